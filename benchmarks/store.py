@@ -16,8 +16,8 @@ import numpy as np
 from benchmarks.timing import Row
 from ptosim.client import connect
 from ptosim.service import methods
-from ptosim.service.limits import Limits
-from ptosim.service.service import Service
+from ptosim.service.lab.service import Service
+from ptosim.service.wire.limits import Limits
 from tests.server import Server
 
 # Each sum differs from all before it, so every dispatch stores a new payload.

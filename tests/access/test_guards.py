@@ -13,7 +13,7 @@ import trustme
 from ptosim.client import connect
 from ptosim.client.cli import serve
 from ptosim.engine.isa.words import Word
-from ptosim.service import server as serving
+from ptosim.service.transport import server as serving
 from tests.postgres import free_port
 from tests.server import Server
 from tests.service.programs import SORT_TEXT, sortable
@@ -114,7 +114,7 @@ def started(monkeypatch):
     """The settings with which `serve` would start. Nothing listens."""
     found = []
     monkeypatch.setattr(serving, "serve", lambda settings, ready: found.append(settings))
-    monkeypatch.setattr("ptosim.service.logs.configure", lambda level: None)
+    monkeypatch.setattr("ptosim.service.transport.logs.configure", lambda level: None)
     return found
 
 

@@ -4,12 +4,13 @@ import re
 
 import pytest
 
-from ptosim.service.access import Policy
-from ptosim.service.methods import METHODS, Access
-from ptosim.service.rest import create_app
-from ptosim.service.scheduler import Scheduler
-from ptosim.service.service import Service
-from ptosim.service.upkeep import Upkeep
+from ptosim.service.lab.access import Policy
+from ptosim.service.lab.method import Access
+from ptosim.service.lab.scheduler import Scheduler
+from ptosim.service.lab.service import Service
+from ptosim.service.lab.upkeep import Upkeep
+from ptosim.service.methods import METHODS
+from ptosim.service.transport.rest import create_app
 from ptosim.v1 import simulator_pb2
 from tests.service.programs import SORT, sortable
 from tests.service.wire import Refused, Rest, Stream, Unary

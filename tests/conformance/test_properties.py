@@ -5,7 +5,7 @@ import random
 import pytest
 
 from ptosim.engine.bundle import bundle, plan
-from ptosim.service.errors import Reason, ServiceError
+from ptosim.service.wire.errors import Reason, ServiceError
 from tests.conformance.cases import FILES, load, set_up
 from tests.service.wire import InProcess
 

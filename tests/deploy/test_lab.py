@@ -12,7 +12,7 @@ import urllib3
 
 from ptosim.client import connect
 from ptosim.schema.protobuf import to_message
-from ptosim.service.errors import ERROR_METADATA, Reason, ServiceError
+from ptosim.service.wire.errors import ERROR_METADATA, Reason, ServiceError
 from tests.deploy.lab import Lab
 from tests.deploy.load import STEP, new_session, steps, stream
 from tests.service.wire import Refused, Unary

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from attrs import fields
 
-from ptosim.service.errors import Reason
-from ptosim.service.limits import Limits
 from ptosim.service.methods import METHODS
+from ptosim.service.wire.errors import Reason
+from ptosim.service.wire.limits import Limits
 
 PAGE = (Path(__file__).parents[2] / "docs/api.md").read_text()
 

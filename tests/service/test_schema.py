@@ -85,7 +85,10 @@ def test_the_service_and_its_stream_have_every_method():
 @pytest.mark.parametrize(
     ("module", "unwanted"),
     [
-        ("ptosim.service.service", "fastapi starlette grpc google.protobuf psycopg sqlite3 numba"),
+        (
+            "ptosim.service.lab.service",
+            "fastapi starlette grpc google.protobuf psycopg sqlite3 numba",
+        ),
         ("ptosim.client.cli", "numpy pydantic"),
     ],
 )

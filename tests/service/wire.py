@@ -10,9 +10,9 @@ import grpc
 from google.protobuf.json_format import ParseDict
 
 from ptosim.schema.protobuf import message_class, to_fields
+from ptosim.service.lab.service import Service
 from ptosim.service.methods import METHODS
-from ptosim.service.service import Service
-from ptosim.service.sessions import LOCAL
+from ptosim.service.store.sessions import LOCAL
 from ptosim.v1 import common_pb2, simulator_pb2, simulator_pb2_grpc
 
 BY_KEY = {method.key: method for method in METHODS}

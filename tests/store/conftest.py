@@ -2,8 +2,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from ptosim.service.limits import Limits
-from ptosim.service.service import Service
+from ptosim.service.lab.service import Service
+from ptosim.service.wire.limits import Limits
 from tests.service.wire import InProcess
 
 

@@ -13,8 +13,8 @@ from ptosim.engine.revision import Revision
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.feature_map import FeatureMap
 from ptosim.engine.state.options import TileLifetime
-from ptosim.service.limits import Limits
-from ptosim.service.saved.export import write_file
+from ptosim.service.store.saved.export import write_file
+from ptosim.service.wire.limits import Limits
 from tests.engine.pes_driver import A0, Core, assemble, bundle, counting, subview
 
 TOP = (1 << 64) - 4

@@ -9,9 +9,9 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from ptosim.client import connect
-from ptosim.service.errors import Reason, ServiceError
 from ptosim.service.store import postgresql
 from ptosim.service.store.database import Disconnected
+from ptosim.service.wire.errors import Reason, ServiceError
 from tests.server import Server
 from tests.service.wire import Refused, Rest, Unary
 

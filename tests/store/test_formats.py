@@ -9,8 +9,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from ptosim.service.errors import ServiceError
 from ptosim.service.store import BadStore, migrations, open_database
+from ptosim.service.wire.errors import ServiceError
 from tests.service.wire import InProcess, Session
 from tests.store.states import TOP, assemble, local_writer, machine_of, shared_writer
 

@@ -7,9 +7,9 @@ import re
 import pytest
 
 from ptosim.engine.state import memory
-from ptosim.service.errors import Reason, ServiceError
-from ptosim.service.limits import Limits
-from ptosim.service.saved.export import read_file
+from ptosim.service.store.saved.export import read_file
+from ptosim.service.wire.errors import Reason, ServiceError
+from ptosim.service.wire.limits import Limits
 from tests.conformance.cases import FILES, load, program, set_up
 from tests.service.wire import InProcess, Session
 from tests.store.states import TOP, dump, everything, exported, machine_of

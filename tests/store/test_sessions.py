@@ -6,9 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from ptosim.service.errors import Reason, ServiceError
-from ptosim.service.methods import METHODS, Access
+from ptosim.service.lab.method import Access
+from ptosim.service.methods import METHODS
 from ptosim.service.store import versions
+from ptosim.service.wire.errors import Reason, ServiceError
 from tests.service.programs import BROKEN_SORT, SORT, SORT_TEXT, sortable
 from tests.service.wire import InProcess, Session
 from tests.store.states import count, dump, everything, exported, machine_of

@@ -13,8 +13,8 @@ from ptosim.client.transports.retrying import Retrying
 from ptosim.schema.reference import OperationInfo, RuleInfo
 from ptosim.schema.runs import RunResult
 from ptosim.service import methods
-from ptosim.service.errors import ServiceError
-from ptosim.service.methods import Method, Reply
+from ptosim.service.lab.method import Method, Reply
+from ptosim.service.wire.errors import ServiceError
 
 
 def connect(

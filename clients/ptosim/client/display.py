@@ -7,7 +7,7 @@ import numpy as np
 from ptosim.client.arrays import Array
 from ptosim.schema.execution import Fault
 from ptosim.schema.tiles import TileInfo
-from ptosim.service import reports
+from ptosim.service.wire import reports
 
 _TABLE_ROWS, _TABLE_COLUMNS = 8, 12
 _MAP_ROWS, _MAP_COLUMNS = 32, 64

@@ -12,7 +12,7 @@ from ptosim.engine import numerics
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.schema import execution
 from ptosim.schema.tiles import TileInfo
-from ptosim.service import reports
+from ptosim.service.wire import reports
 
 
 @frozen(eq=False, repr=False)

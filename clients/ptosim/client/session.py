@@ -15,8 +15,9 @@ from ptosim.engine.isa.datatypes import DataType
 from ptosim.schema.execution import QueryResult
 from ptosim.schema.sessions import SessionInfo
 from ptosim.schema.tiles import TileInfo, TileList
-from ptosim.service import methods, reports
-from ptosim.service.methods import Method, Reply
+from ptosim.service import methods
+from ptosim.service.lab.method import Method, Reply
+from ptosim.service.wire import reports
 
 TileName = int | str | TileInfo | Tile | Operand
 """A register's number, `t#1`, `S3`, what `allocate` gave, or a result of the last Program."""

@@ -2,63 +2,13 @@
 
 import re
 from collections.abc import Callable
-from enum import Enum
-from functools import cached_property
 from inspect import getdoc
-from typing import Any, Generic, TypeVar
+from typing import Any
 
-from attrs import frozen
-from pydantic import ValidationError
-
-from ptosim.schema.fields import Model
-from ptosim.service.call import Call
-from ptosim.service.errors import refusal
-from ptosim.service.handlers import execution, reference, runs, sessions, tiles
-
-Request = TypeVar("Request", bound=Model)
-Reply = TypeVar("Reply", bound=Model)
-
-
-class Access(Enum):
-    """What a method does to the session that its request names."""
-
-    none = 0
-    read = 1
-    write = 2
-
-
-@frozen(eq=False)
-class Method(Generic[Request, Reply]):
-    key: str
-    """The handler's name, which is also the method's field in a stream's messages."""
-    name: str
-    """The RPC's name."""
-    verb: str
-    path: str
-    path_fields: tuple[str, ...]
-    body: str | None
-    """What the HTTP body holds: "*" for all other fields, or one field, which is raw bytes if it
-    is `data`. The remaining fields go in the query string. A reply of type Data is raw too."""
-    access: Access
-    request: type[Request]
-    reply: type[Reply]
-    handler: Callable[[Call, Request], Reply]
-    summary: str
-
-    @cached_property
-    def defaults(self) -> list[tuple[str, object]]:
-        """The request's fields in the order of their names, each with its default."""
-        fields = sorted(self.request.model_fields.items())
-        return [(name, info.get_default(call_default_factory=True)) for name, info in fields]
-
-    def parse(self, fields: object) -> Request:
-        """The request from plain data. Raises ServiceError."""
-        try:
-            request: Request = self.request.__pydantic_validator__.validate_python(fields)
-        except ValidationError as error:
-            raise refusal(error) from None
-        return request
-
+from ptosim.service.handlers import execution, reference, sessions, tiles
+from ptosim.service.lab.call import Call
+from ptosim.service.lab.method import Access, Method, Reply, Request
+from ptosim.service.scenarios import runs
 
 METHODS: list[Method[Any, Any]] = []
 

@@ -45,7 +45,7 @@ def command(
     gc.disable()
     from ptosim.client.errors import RequestError
     from ptosim.client.scenarios import batch, files, summaries
-    from ptosim.service.reports import printable, trace_lines
+    from ptosim.service.wire.reports import printable, trace_lines
 
     gc.freeze()
     gc.enable()

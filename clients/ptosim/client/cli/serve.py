@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import click
 from attrs import fields
 
-from ptosim.service.limits import Limits
+from ptosim.service.wire.limits import Limits
 
 if TYPE_CHECKING:
-    from ptosim.service.access import Policy
-    from ptosim.service.settings import Settings
+    from ptosim.service.lab.access import Policy
+    from ptosim.service.transport.settings import Settings
 
 _Command = Callable[..., None]
 _FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
@@ -80,9 +80,9 @@ def _address(text: str) -> tuple[str, int]:
 @_limits
 def command(**flags: Any) -> None:
     """Serve the simulator over REST and gRPC. Port 0 takes a free port."""
-    from ptosim.service import logs
-    from ptosim.service.server import serve
-    from ptosim.service.workers import supervise
+    from ptosim.service.transport import logs
+    from ptosim.service.transport.server import serve
+    from ptosim.service.transport.workers import supervise
 
     def ready(http: str, grpc: str) -> None:
         scheme = "https" if flags["tls_cert"] else "http"
@@ -97,8 +97,8 @@ def command(**flags: Any) -> None:
 
 
 def _settings(flags: dict[str, Any]) -> "Settings":
-    from ptosim.service.settings import Settings
     from ptosim.service.store import MEMORY, default_url
+    from ptosim.service.transport.settings import Settings
 
     store = flags["store"] or default_url()
     limits = Limits(**{limit.name: flags[limit.name] for limit in fields(Limits)})
@@ -127,7 +127,7 @@ def _tls(certificate: Path | None, key: Path | None) -> tuple[Path, Path] | None
 
 
 def _policy(flags: dict[str, Any], store: str, limits: Limits) -> "Policy":
-    from ptosim.service.access import Policy, host_name, is_loopback
+    from ptosim.service.lab.access import Policy, host_name, is_loopback
     from ptosim.service.store import MEMORY, open_database, tokens
 
     exposed = not all(is_loopback(flags[name][0]) for name in ("http", "grpc"))

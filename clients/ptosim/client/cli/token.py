@@ -8,9 +8,9 @@ import click
 
 from ptosim.client.cli.serve import store_option
 from ptosim.schema.sessions import to_owner
-from ptosim.service.limits import Limits
 from ptosim.service.store import MEMORY, default_url, open_database, tokens
 from ptosim.service.store.database import Database, Unavailable
+from ptosim.service.wire.limits import Limits
 
 
 @contextmanager

@@ -14,9 +14,9 @@ from ptosim.client.client import Client
 from ptosim.client.errors import RequestError
 from ptosim.client.scenarios import files, update
 from ptosim.schema.runs import Difference, ScenarioResult
-from ptosim.service import reports
 from ptosim.service.scenarios import documents
 from ptosim.service.scenarios.documents import Document, DocumentError
+from ptosim.service.wire import reports
 
 Status = Literal["passed", "updated", "failed", "unusable"]
 

@@ -6,7 +6,7 @@ from itertools import groupby
 from xml.etree import ElementTree
 
 from ptosim.client.scenarios.outcomes import Outcome
-from ptosim.service.reports import printable
+from ptosim.service.wire.reports import printable
 
 _JUNIT_TAGS = {"failed": "failure", "unusable": "error"}
 

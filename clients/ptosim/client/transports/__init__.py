@@ -5,7 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 
-from ptosim.service.methods import Method, Reply, Request
+from ptosim.service.lab.method import Method, Reply, Request
 
 
 class Transport(Protocol):

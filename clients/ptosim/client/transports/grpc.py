@@ -9,8 +9,9 @@ from ptosim.client.errors import RequestError, unavailable
 from ptosim.client.transports import Endpoint
 from ptosim.schema.common import Error
 from ptosim.schema.protobuf import message_class, to_fields, to_message
-from ptosim.service.errors import ERROR_METADATA
-from ptosim.service.methods import METHODS, Method, Reply, Request
+from ptosim.service.lab.method import Method, Reply, Request
+from ptosim.service.methods import METHODS
+from ptosim.service.wire.errors import ERROR_METADATA
 
 # By default a reply may be only 4 MiB, and a restarted server is not tried again for minutes.
 _OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_reconnect_backoff_ms", 1000)]

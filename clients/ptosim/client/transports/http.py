@@ -12,7 +12,7 @@ from pydantic_core import to_json
 from ptosim.client.errors import RequestError, unavailable
 from ptosim.client.transports import Endpoint
 from ptosim.schema.common import Data, Error
-from ptosim.service.methods import Method, Reply, Request
+from ptosim.service.lab.method import Method, Reply, Request
 
 _CONNECT_SECONDS = 10
 _NOT_HTTP = "it does not speak HTTP/1; for a gRPC port, write grpc://"

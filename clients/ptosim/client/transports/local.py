@@ -1,8 +1,8 @@
 """A service of the client's own, in this process."""
 
-from ptosim.service.limits import Limits
-from ptosim.service.methods import Method, Reply, Request
-from ptosim.service.service import Service
+from ptosim.service.lab.method import Method, Reply, Request
+from ptosim.service.lab.service import Service
+from ptosim.service.wire.limits import Limits
 
 
 class LocalTransport:

@@ -7,7 +7,7 @@ import time
 
 from ptosim.client.errors import NoAnswer, RequestError
 from ptosim.client.transports import Transport
-from ptosim.service.methods import Method, Reply, Request
+from ptosim.service.lab.method import Method, Reply, Request
 
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.02, 1.0
 _FIRST_CONTACT_SECONDS = 0.5

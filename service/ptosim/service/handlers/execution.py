@@ -26,10 +26,10 @@ from ptosim.schema.execution import (
     QueryResult,
     Wait,
 )
-from ptosim.service.call import Call
-from ptosim.service.errors import Reason, ServiceError
 from ptosim.service.handlers.tiles import register_of
-from ptosim.service.programs import (
+from ptosim.service.lab.call import Call
+from ptosim.service.wire.errors import Reason, ServiceError
+from ptosim.service.wire.programs import (
     STOP,
     Opening,
     Program,
@@ -38,9 +38,9 @@ from ptosim.service.programs import (
     one_of,
     program_of,
 )
-from ptosim.service.records import record_of
-from ptosim.service.results import Results
-from ptosim.service.views import fault_info
+from ptosim.service.wire.records import record_of
+from ptosim.service.wire.results import Results
+from ptosim.service.wire.views import fault_info
 
 _ARGUMENTS = sorted({name for names in CHECKS.values() for name in names})
 
@@ -49,7 +49,7 @@ def dispatch(call: Call, request: DispatchRequest, whole: bool = False) -> Dispa
     """Run a program up to its first fault. The bundles before that stay committed."""
     one_of(request, "bundles", "commands", "code", "assembly", "instruction")
     if request.instruction is None:
-        program = program_of(call, request)
+        program = program_of(call, call.machine.revision, request)
         if whole and program.commands:
             program = program._replace(whole=True)
         return _run(call, request, program, request.first_command, request.max_bundles)

@@ -21,10 +21,10 @@ from ptosim.schema.reference import (
     RuleInfo,
     RuleList,
 )
-from ptosim.service.call import Call
-from ptosim.service.errors import Reason, ServiceError
 from ptosim.service.examples import examples
-from ptosim.service.programs import one_of, parse_words, split_code
+from ptosim.service.lab.call import Call
+from ptosim.service.wire.errors import Reason, ServiceError
+from ptosim.service.wire.programs import one_of, parse_words, split_code
 
 
 def assemble(call: Call, request: AssembleRequest) -> MachineCode:

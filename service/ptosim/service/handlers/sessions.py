@@ -22,9 +22,9 @@ from ptosim.schema.sessions import (
     WriteGprsRequest,
     WriteMemoryRequest,
 )
-from ptosim.service.call import Call
-from ptosim.service.saved.export import read_file, write_file
-from ptosim.service.sessions import Session, expiry
+from ptosim.service.lab.call import Call
+from ptosim.service.store.saved.export import read_file, write_file
+from ptosim.service.store.sessions import Session, expiry
 
 
 def create_session(call: Call, request: CreateSessionRequest) -> SessionInfo:

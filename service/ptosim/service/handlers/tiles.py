@@ -28,12 +28,12 @@ from ptosim.schema.tiles import (
     TileList,
     WriteTileDataRequest,
 )
-from ptosim.service import contents
-from ptosim.service.call import Call
-from ptosim.service.errors import Reason, ServiceError
-from ptosim.service.programs import one_of
-from ptosim.service.records import tile_name
-from ptosim.service.views import tile_info
+from ptosim.service.lab.call import Call
+from ptosim.service.wire import contents
+from ptosim.service.wire.errors import Reason, ServiceError
+from ptosim.service.wire.programs import one_of
+from ptosim.service.wire.records import tile_name
+from ptosim.service.wire.views import tile_info
 
 _Place = int
 """A Local tile's register, or the complement of a Shared tile's id, as in the engine."""

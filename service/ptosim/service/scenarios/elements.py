@@ -17,8 +17,8 @@ from ptosim.engine.state.tile import Tile
 from ptosim.schema.fields import portable
 from ptosim.schema.runs import Difference
 from ptosim.schema.scenarios import Contents, ExpectedContents
-from ptosim.service import contents
-from ptosim.service.programs import one_of
+from ptosim.service.wire import contents
+from ptosim.service.wire.programs import one_of
 
 SHOWN = 8
 """How many differing elements a failure lists."""

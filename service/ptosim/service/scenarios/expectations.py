@@ -24,11 +24,11 @@ from ptosim.schema.scenarios import (
 )
 from ptosim.schema.sessions import ReadMemoryRequest
 from ptosim.schema.tiles import TileInfo
-from ptosim.service import contents, reports
-from ptosim.service.call import Call
-from ptosim.service.errors import ServiceError
 from ptosim.service.handlers import sessions, tiles
+from ptosim.service.lab.call import Call
 from ptosim.service.scenarios import elements
+from ptosim.service.wire import contents, reports
+from ptosim.service.wire.errors import ServiceError
 
 _DESCRIPTOR = [
     name

@@ -8,11 +8,11 @@ from ptosim.schema.reference import GetRuleRequest
 from ptosim.schema.runs import ScenarioResult
 from ptosim.schema.scenarios import Expect, ExpectedFault, Given, GivenMemory, Scenario
 from ptosim.schema.sessions import WriteGprsRequest, WriteMemoryRequest
-from ptosim.service import contents
-from ptosim.service.call import Call
 from ptosim.service.handlers import execution, reference, sessions, tiles
+from ptosim.service.lab.call import Call
 from ptosim.service.scenarios import elements
 from ptosim.service.scenarios.expectations import Judge, is_empty, within
+from ptosim.service.wire import contents
 
 _PROGRAM = Scenario.model_fields.keys() & DispatchRequest.model_fields.keys()
 

@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from ptosim.service.limits import Limits
-from ptosim.service.sessions import Sessions
+from ptosim.service.store.sessions import Sessions
+from ptosim.service.wire.limits import Limits
 
 if TYPE_CHECKING:
     from ptosim.service.store.database import Database

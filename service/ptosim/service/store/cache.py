@@ -3,7 +3,7 @@
 import threading
 from collections import OrderedDict
 
-from ptosim.service.sessions import Session
+from ptosim.service.store.sessions import Session
 
 
 class Cache:

@@ -4,9 +4,9 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from ptosim.service.sessions import Conflict
 from ptosim.service.store import versions
 from ptosim.service.store.database import Connection, Database
+from ptosim.service.store.sessions import Conflict
 
 _SCANNED_AT_ONCE, _DELETED_AT_ONCE = 5000, 250
 _SECONDS_AT_ONCE = 2

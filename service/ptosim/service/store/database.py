@@ -11,8 +11,8 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any, Protocol, TypeVar
 
-from ptosim.service.call import Lengthy
-from ptosim.service.errors import Reason, ServiceError
+from ptosim.service.wire.budget import Lengthy
+from ptosim.service.wire.errors import Reason, ServiceError
 
 Row = tuple[Any, ...]
 _Result = TypeVar("_Result")

@@ -6,17 +6,17 @@ import time
 from contextlib import suppress
 from functools import partial
 
-from ptosim.service.call import Lengthy
-from ptosim.service.errors import Reason, ServiceError
-from ptosim.service.limits import Limits
-from ptosim.service.saved import Damaged
-from ptosim.service.sessions import Conflict, Receipt, Session
 from ptosim.service.store import tokens, versions
 from ptosim.service.store.cache import Cache
 from ptosim.service.store.collector import Collector
 from ptosim.service.store.database import Connection, Database, Unavailable
 from ptosim.service.store.migrations import MIGRATIONS
+from ptosim.service.store.saved import Damaged
+from ptosim.service.store.sessions import Conflict, Receipt, Session
 from ptosim.service.store.versions import COLUMNS
+from ptosim.service.wire.budget import Lengthy
+from ptosim.service.wire.errors import Reason, ServiceError
+from ptosim.service.wire.limits import Limits
 
 _ID = re.compile("[0-9a-f]{32}")
 _MOST_HURRIED_REPLY = 64 << 10

@@ -4,8 +4,8 @@ import threading
 import time
 from collections import Counter, OrderedDict
 
-from ptosim.service.limits import Limits
-from ptosim.service.sessions import LOCAL, Conflict, Receipt, Session, charge
+from ptosim.service.store.sessions import LOCAL, Conflict, Receipt, Session, charge
+from ptosim.service.wire.limits import Limits
 
 _MOST_RECEIPT_BYTES, _RECEIPT_OVERHEAD = 64 << 20, 400
 

@@ -7,8 +7,6 @@ from typing import Any, TypeVar
 import psycopg
 from psycopg.conninfo import conninfo_to_dict
 
-from ptosim.service.call import Lengthy
-from ptosim.service.sessions import Conflict
 from ptosim.service.store import BadStore
 from ptosim.service.store.database import (
     Connection,
@@ -18,6 +16,8 @@ from ptosim.service.store.database import (
     Row,
     Unreachable,
 )
+from ptosim.service.store.sessions import Conflict
+from ptosim.service.wire.budget import Lengthy
 
 _Result = TypeVar("_Result")
 

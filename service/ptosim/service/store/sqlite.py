@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import TypeVar
 
-from ptosim.service.call import Lengthy
-from ptosim.service.sessions import Conflict
 from ptosim.service.store import BadStore
 from ptosim.service.store.database import Connection, Database, Failed, Refused, Row, Unavailable
+from ptosim.service.store.sessions import Conflict
+from ptosim.service.wire.budget import Lengthy
 
 _Result = TypeVar("_Result")
 

@@ -7,13 +7,13 @@ from hashlib import sha256
 from typing import NamedTuple
 
 from ptosim.engine.machine import Machine
-from ptosim.service.call import Lengthy
-from ptosim.service.limits import Limits
-from ptosim.service.saved import require
-from ptosim.service.saved.head import save_head
-from ptosim.service.saved.parts import Part, changed_parts, load, load_head
-from ptosim.service.sessions import Conflict, Session, charge
 from ptosim.service.store.database import Connection, Row
+from ptosim.service.store.saved import require
+from ptosim.service.store.saved.head import save_head
+from ptosim.service.store.saved.parts import Part, changed_parts, load, load_head
+from ptosim.service.store.sessions import Conflict, Session, charge
+from ptosim.service.wire.budget import Lengthy
+from ptosim.service.wire.limits import Limits
 
 COLUMNS = "id, owner, idle_seconds, expires, readers, version, charge, head"
 

@@ -10,10 +10,10 @@ from typing import Generic
 from pydantic_core import to_json
 
 from ptosim.schema.fields import Model
-from ptosim.service.call import Call
-from ptosim.service.errors import Reason, ServiceError
-from ptosim.service.methods import Method, Reply, Request
-from ptosim.service.sessions import Receipt
+from ptosim.service.lab.call import Call
+from ptosim.service.lab.method import Method, Reply, Request
+from ptosim.service.store.sessions import Receipt
+from ptosim.service.wire.errors import Reason, ServiceError
 
 _LONGEST_PLAIN_REPLY = 2048
 _BULKY = {"data", "code", "bundles"}

@@ -16,8 +16,8 @@ from ptosim.engine.revision import Revision
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
 from ptosim.schema.fields import Model, to_integer, to_tile_name
-from ptosim.service.call import Call
-from ptosim.service.records import commands_of, tile_name
+from ptosim.service.wire.budget import Budget
+from ptosim.service.wire.records import commands_of, tile_name
 
 _Parsed = TypeVar("_Parsed")
 
@@ -58,20 +58,20 @@ def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
     return given[0] if given else None
 
 
-def program_of(call: Call, request: execution.DispatchRequest) -> Program:
+def program_of(budget: Budget, revision: Revision, request: execution.DispatchRequest) -> Program:
     if request.commands is not None:
-        return Program(parse_words(call, request.commands, decode_hex))
+        return Program(parse_words(budget, request.commands, decode_hex))
     if request.code is not None:
-        return Program(list(map(decode, split_code(call, request.code))))
+        return Program(list(map(decode, split_code(budget, request.code))))
     if request.assembly is not None:
         text = asm.read(request.assembly)
-        call.limits.require("max_commands", len(text.commands))
+        budget.limits.require("max_commands", len(text.commands))
         return Program(text.commands, lines=text.lines, whole=bool(text.commands))
-    return _from_records(call, request.bundles or ())
+    return _from_records(budget, revision, request.bundles or ())
 
 
-def parse_words(call: Call, words: list[str], parse: Callable[[str], _Parsed]) -> list[_Parsed]:
-    call.limits.require("max_commands", len(words))
+def parse_words(budget: Budget, words: list[str], parse: Callable[[str], _Parsed]) -> list[_Parsed]:
+    budget.limits.require("max_commands", len(words))
     parsed: list[_Parsed] = []
     try:
         parsed.extend(map(parse, words))
@@ -80,13 +80,13 @@ def parse_words(call: Call, words: list[str], parse: Callable[[str], _Parsed]) -
     return parsed
 
 
-def split_code(call: Call, code: bytes) -> list[Word]:
-    call.limits.require("max_commands", len(code) // 8)  # no instruction is longer
+def split_code(budget: Budget, code: bytes) -> list[Word]:
+    budget.limits.require("max_commands", len(code) // 8)  # no instruction is longer
     try:
         words = split(code)
     except ValueError as error:
         raise InvalidInput("code", str(error)) from None
-    call.limits.require("max_commands", len(words))
+    budget.limits.require("max_commands", len(words))
     return words
 
 
@@ -97,18 +97,18 @@ def header_of(revision: Revision, record: Bundle, field: str) -> tuple[Command, 
         raise InvalidInput(f"{field}.{error.field}", error.cause) from None
 
 
-def _from_records(call: Call, records: Sequence[Bundle]) -> Program:
-    call.limits.require("max_commands", 2 * len(records))
+def _from_records(budget: Budget, revision: Revision, records: Sequence[Bundle]) -> Program:
+    budget.limits.require("max_commands", 2 * len(records))
     commands: list[Command] = []
     ends = []
     known: dict[int, tuple[Command, ...]] = {}  # by identity, since hashing a record is slow
     for number, record in enumerate(records):
         if id(record) not in known:
-            header = header_of(call.machine.revision, record, f"bundles[{number}]")
+            header = header_of(revision, record, f"bundles[{number}]")
             known[id(record)] = (*header, STOP)
         commands += known[id(record)]
         ends.append(len(commands))
-    call.limits.require("max_commands", len(commands))
+    budget.limits.require("max_commands", len(commands))
     return Program(commands, ends=ends)
 
 

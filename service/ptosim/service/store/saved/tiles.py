@@ -16,7 +16,7 @@ from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor
 from ptosim.engine.state.feature_map import FeatureMap, FeatureMapLayout
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.fields import Model, spelled
-from ptosim.service.saved import require
+from ptosim.service.store.saved import require
 
 _LONGEST_LINE = 8192
 _Extent = Annotated[int, Field(ge=0, le=MAX_EXTENT)]

@@ -12,7 +12,7 @@ from ptosim.engine.isa.encodings import decode_hex, encode
 from ptosim.engine.isa.registers import PES, Relative, SourceField, TileName
 from ptosim.engine.revision import Revision
 from ptosim.schema.fields import Model
-from ptosim.service.saved import require
+from ptosim.service.store.saved import require
 
 Word = Annotated[int, Field(ge=0, lt=1 << 64)]
 

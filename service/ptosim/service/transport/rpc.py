@@ -14,9 +14,10 @@ from grpc_reflection.v1alpha import reflection
 from ptosim.engine.errors import LimitExceeded
 from ptosim.schema.fields import Model
 from ptosim.schema.protobuf import message_class, to_arguments, to_fields, to_message
-from ptosim.service.errors import ERROR_METADATA, Reason, ServiceError, refusal
-from ptosim.service.methods import METHODS, Method
-from ptosim.service.scheduler import Scheduler, shutting_down
+from ptosim.service.lab.method import Method
+from ptosim.service.lab.scheduler import Scheduler, shutting_down
+from ptosim.service.methods import METHODS
+from ptosim.service.wire.errors import ERROR_METADATA, Reason, ServiceError, refusal
 from ptosim.v1.simulator_pb2 import StreamReply, StreamRequest
 
 SERVICE = "ptosim.v1.Simulator"

@@ -5,13 +5,13 @@ import time
 from typing import Any
 
 from ptosim.engine.errors import LimitExceeded
-from ptosim.service.call import Call
-from ptosim.service.errors import REFUSALS, Reason, ServiceError, refusal
-from ptosim.service.limits import Limits
-from ptosim.service.methods import Access, Method, Reply, Request
-from ptosim.service.receipts import Ticket
-from ptosim.service.sessions import LOCAL, Conflict, Session, Sessions, expiry
+from ptosim.service.lab.call import Call
+from ptosim.service.lab.method import Access, Method, Reply, Request
+from ptosim.service.lab.receipts import Ticket
 from ptosim.service.store import MEMORY, open_sessions
+from ptosim.service.store.sessions import LOCAL, Conflict, Session, Sessions, expiry
+from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
+from ptosim.service.wire.limits import Limits
 
 _ATTEMPTS = 20
 _LEAST_CLAIM_SECONDS, _CLAIM_POLL_SECONDS = 0.25, 0.002

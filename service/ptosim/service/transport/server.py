@@ -13,13 +13,13 @@ from functools import partial
 
 import uvicorn
 
-from ptosim.service import logs
-from ptosim.service.rest import create_app
-from ptosim.service.rpc import RpcServer
-from ptosim.service.scheduler import Scheduler
-from ptosim.service.service import Service
-from ptosim.service.settings import Settings, joined
-from ptosim.service.upkeep import Upkeep
+from ptosim.service.lab.scheduler import Scheduler
+from ptosim.service.lab.service import Service
+from ptosim.service.lab.upkeep import Upkeep
+from ptosim.service.transport import logs
+from ptosim.service.transport.rest import create_app
+from ptosim.service.transport.rpc import RpcServer
+from ptosim.service.transport.settings import Settings, joined
 
 _LAST_REPLY_SECONDS = 0.1
 """For telling the callers whose calls outlast the grace."""

@@ -11,12 +11,12 @@ from time import perf_counter
 from typing import Any, TypeVar
 
 from ptosim.engine.errors import LimitExceeded
-from ptosim.service import metrics
-from ptosim.service.access import Policy
-from ptosim.service.call import Lengthy
-from ptosim.service.errors import Reason, ServiceError, refusal
-from ptosim.service.methods import Method
-from ptosim.service.service import Service
+from ptosim.service.lab import metrics
+from ptosim.service.lab.access import Policy
+from ptosim.service.lab.method import Method
+from ptosim.service.lab.service import Service
+from ptosim.service.wire.budget import Lengthy
+from ptosim.service.wire.errors import Reason, ServiceError, refusal
 
 _Rendered = TypeVar("_Rendered")
 

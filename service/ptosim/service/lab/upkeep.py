@@ -4,8 +4,8 @@ import asyncio
 import logging
 from collections.abc import Awaitable, Callable
 
-from ptosim.service import metrics
-from ptosim.service.service import Service
+from ptosim.service.lab import metrics
+from ptosim.service.lab.service import Service
 from ptosim.service.store.database import Unavailable
 
 _PROBE_SECONDS, _SWEEP_SECONDS = 1, 10

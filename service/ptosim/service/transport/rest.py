@@ -21,13 +21,15 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from ptosim.engine.errors import LimitExceeded
 from ptosim.schema.common import Data
 from ptosim.schema.fields import Model
-from ptosim.service import inspector, metrics
-from ptosim.service.access import Policy
-from ptosim.service.errors import Reason, ServiceError, refusal
-from ptosim.service.methods import METHODS, Method
-from ptosim.service.openapi import openapi
-from ptosim.service.scheduler import Scheduler, shutting_down
-from ptosim.service.upkeep import Upkeep
+from ptosim.service import inspector
+from ptosim.service.lab import metrics
+from ptosim.service.lab.access import Policy
+from ptosim.service.lab.method import Method
+from ptosim.service.lab.scheduler import Scheduler, shutting_down
+from ptosim.service.lab.upkeep import Upkeep
+from ptosim.service.methods import METHODS
+from ptosim.service.transport.openapi import openapi
+from ptosim.service.wire.errors import Reason, ServiceError, refusal
 
 
 class _Name(StringConvertor):

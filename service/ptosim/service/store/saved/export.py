@@ -9,10 +9,10 @@ from io import BytesIO
 
 from ptosim.engine.errors import InvalidInput, LimitExceeded
 from ptosim.engine.machine import Machine
-from ptosim.service.limits import Limits
-from ptosim.service.saved import FORMAT, Damaged, invariants, require
-from ptosim.service.saved.head import save_head
-from ptosim.service.saved.parts import BLOCK_BYTES, Part, changed_parts, load, load_head
+from ptosim.service.store.saved import FORMAT, Damaged, invariants, require
+from ptosim.service.store.saved.head import save_head
+from ptosim.service.store.saved.parts import BLOCK_BYTES, Part, changed_parts, load, load_head
+from ptosim.service.wire.limits import Limits
 
 _LONGEST_HEAD = 256 << 10
 _MOST_TILE_BYTES = 64 << 20

@@ -14,8 +14,8 @@ from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.tile_file import LocalGeneration
 from ptosim.schema.fields import Model, spelled
-from ptosim.service.saved import FORMAT, require
-from ptosim.service.saved.commands import SavedCommand, Word, load_header, save_header
+from ptosim.service.store.saved import FORMAT, require
+from ptosim.service.store.saved.commands import SavedCommand, Word, load_header, save_header
 
 _Register = Annotated[int, Field(ge=0, lt=TILE_REGISTERS)]
 _SharedId = Annotated[int, Field(ge=0, lt=SHARED_TILES)]

@@ -18,9 +18,9 @@ from ptosim.schema.execution import (
     TracedOperand,
     TracedRun,
 )
-from ptosim.service.call import Call
-from ptosim.service.programs import Program
-from ptosim.service.views import tile_info
+from ptosim.service.wire.budget import Budget
+from ptosim.service.wire.programs import Program
+from ptosim.service.wire.views import tile_info
 
 
 @lru_cache(maxsize=8192)
@@ -46,7 +46,7 @@ def _result(
 
 
 class Results:
-    def __init__(self, call: Call, options: CommitBundleRequest, program: Program) -> None:
+    def __init__(self, budget: Budget, options: CommitBundleRequest, program: Program) -> None:
         self.bundles: list[BundleResult] = []
         self.flags = 0
         self.position = 0
@@ -54,13 +54,13 @@ class Results:
         self.next_command: int | None = None
         self.closing = False
         """Whether the program's commands are over, and its end is committing the last bundle."""
-        self._call, self._program = call, program
+        self._budget, self._program = budget, program
         self._tracing, self._with_origins = options.trace or options.origins, options.origins
         self._operands = self._origins = 0
 
     def observe(self, step: Step) -> None:
         if self.bundles:  # one bundle is never worth doing again on a thread
-            self._call.tick()
+            self._budget.tick()
         result = _result(
             step.operation.name,
             tuple(step.sources),
@@ -110,18 +110,18 @@ class Results:
 
     def _accesses(self, run: Run) -> list[MemoryAccess]:
         ranges = [(access.kind, *each) for access in run.accesses for each in access.ranges()]
-        self._call.foresee(lengthy=len(ranges) > 512)
+        self._budget.foresee(lengthy=len(ranges) > 512)
         self._count(len(ranges))
         return [MemoryAccess(kind=kind, address=at, length=length) for kind, at, length in ranges]
 
     def _origins_of(self, run: Run, slot: int) -> Origins | None:
         if not (self._with_origins and run.origins):
             return None
-        self._call.foresee(lengthy=True)
+        self._budget.foresee(lengthy=True)
         rows, columns = run.tiles[slot].descriptor.valid_shape
         source, row, column, _ = np.broadcast_arrays(*run.origins(), np.empty((rows, columns, 1)))
         self._origins += source.size
-        self._call.limits.require("max_trace_origins", self._origins)
+        self._budget.limits.require("max_trace_origins", self._origins)
         return Origins(
             rows=rows,
             columns=columns,
@@ -133,7 +133,7 @@ class Results:
 
     def _count(self, operands: int) -> None:
         self._operands += operands
-        self._call.limits.require("max_trace_operands", self._operands)
+        self._budget.limits.require("max_trace_operands", self._operands)
 
 
 def _operands(

@@ -11,7 +11,7 @@ from ptosim.engine.state import fault as engine
 from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor
 from ptosim.schema.execution import Fault
 from ptosim.schema.tiles import TileInfo
-from ptosim.service.records import record_of
+from ptosim.service.wire.records import record_of
 
 _DESCRIBED = [name for name in TileInfo.model_fields if hasattr(UNALLOCATED, name)]
 

@@ -4,8 +4,8 @@ from pathlib import Path
 
 from attrs import frozen
 
-from ptosim.service.access import Policy
-from ptosim.service.limits import Limits
+from ptosim.service.lab.access import Policy
+from ptosim.service.wire.limits import Limits
 
 Address = tuple[str, int]
 

@@ -6,7 +6,8 @@ from pydantic.json_schema import models_json_schema
 
 from ptosim.schema.common import Data, Error
 from ptosim.schema.fields import Model
-from ptosim.service.methods import METHODS, Method
+from ptosim.service.lab.method import Method
+from ptosim.service.methods import METHODS
 
 _Json = dict[str, Any]
 

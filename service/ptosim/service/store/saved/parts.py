@@ -17,10 +17,10 @@ from ptosim.engine.state import memory as engine_memory
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.shared_file import SharedGeneration, SharedTile
 from ptosim.engine.state.tile_file import FREE
-from ptosim.service.errors import refusal
-from ptosim.service.saved import Damaged, require
-from ptosim.service.saved.head import Head
-from ptosim.service.saved.tiles import load_tiles, save_tiles
+from ptosim.service.store.saved import Damaged, require
+from ptosim.service.store.saved.head import Head
+from ptosim.service.store.saved.tiles import load_tiles, save_tiles
+from ptosim.service.wire.errors import refusal
 
 BLOCK_BYTES = 16384
 """The format's unit of memory, whatever the size of the engine's pages."""

@@ -5,8 +5,8 @@ import re
 
 from attrs import frozen
 
-from ptosim.service.errors import Reason, ServiceError
-from ptosim.service.sessions import LOCAL, Sessions
+from ptosim.service.store.sessions import LOCAL, Sessions
+from ptosim.service.wire.errors import Reason, ServiceError
 
 _HOST = re.compile(r"(?:\[(.*)\]|([^:]*))(?::[0-9]*)?")
 

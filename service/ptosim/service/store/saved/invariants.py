@@ -12,7 +12,7 @@ from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE, SharedFile
 from ptosim.engine.state.storage import whole_blocks
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import TileFile
-from ptosim.service.saved import Damaged, require
+from ptosim.service.store.saved import Damaged, require
 
 
 def check(machine: Machine) -> None:

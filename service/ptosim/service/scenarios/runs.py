@@ -3,9 +3,9 @@
 from ptosim.engine.errors import InvalidInput
 from ptosim.schema.runs import RunResult, RunScenariosRequest, ScenarioResult
 from ptosim.schema.scenarios import Scenario
-from ptosim.service.call import Call
-from ptosim.service.errors import REFUSALS, Reason, ServiceError, refusal
+from ptosim.service.lab.call import Call
 from ptosim.service.scenarios import documents, runner
+from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
 
 
 def run_scenarios(call: Call, request: RunScenariosRequest) -> RunResult:

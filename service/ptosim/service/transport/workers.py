@@ -14,8 +14,8 @@ from multiprocessing.process import BaseProcess
 from attrs import evolve
 from prometheus_client.multiprocess import mark_process_dead
 
-from ptosim.service.metrics import SHARED_DIRECTORY
-from ptosim.service.settings import Address, Settings, joined
+from ptosim.service.lab.metrics import SHARED_DIRECTORY
+from ptosim.service.transport.settings import Address, Settings, joined
 
 _log = logging.getLogger("ptosim")
 
@@ -95,7 +95,7 @@ def _start(settings: Settings, workers: list[BaseProcess]) -> None:
 
 
 def _work(settings: Settings, report: Connection) -> None:
-    from ptosim.service.server import serve
+    from ptosim.service.transport.server import serve
 
     try:
         serve(settings, lambda http, grpc: report.send(None))

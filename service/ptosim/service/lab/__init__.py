@@ -1,0 +1,1 @@
+"""Many callers on one service: access, quotas, retries and scheduling."""

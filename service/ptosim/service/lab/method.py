@@ -1,0 +1,57 @@
+"""What the service knows of a method. The methods themselves are in `service/methods.py`."""
+
+from collections.abc import Callable
+from enum import Enum
+from functools import cached_property
+from typing import Generic, TypeVar
+
+from attrs import frozen
+from pydantic import ValidationError
+
+from ptosim.schema.fields import Model
+from ptosim.service.lab.call import Call
+from ptosim.service.wire.errors import refusal
+
+Request = TypeVar("Request", bound=Model)
+Reply = TypeVar("Reply", bound=Model)
+
+
+class Access(Enum):
+    """What a method does to the session that its request names."""
+
+    none = 0
+    read = 1
+    write = 2
+
+
+@frozen(eq=False)
+class Method(Generic[Request, Reply]):
+    key: str
+    """The handler's name, which is also the method's field in a stream's messages."""
+    name: str
+    """The RPC's name."""
+    verb: str
+    path: str
+    path_fields: tuple[str, ...]
+    body: str | None
+    """What the HTTP body holds: "*" for all other fields, or one field, which is raw bytes if it
+    is `data`. The remaining fields go in the query string. A reply of type Data is raw too."""
+    access: Access
+    request: type[Request]
+    reply: type[Reply]
+    handler: Callable[[Call, Request], Reply]
+    summary: str
+
+    @cached_property
+    def defaults(self) -> list[tuple[str, object]]:
+        """The request's fields in the order of their names, each with its default."""
+        fields = sorted(self.request.model_fields.items())
+        return [(name, info.get_default(call_default_factory=True)) for name, info in fields]
+
+    def parse(self, fields: object) -> Request:
+        """The request from plain data. Raises ServiceError."""
+        try:
+            request: Request = self.request.__pydantic_validator__.validate_python(fields)
+        except ValidationError as error:
+            raise refusal(error) from None
+        return request

@@ -1,0 +1,1 @@
+"""REST, gRPC, the server and its workers."""

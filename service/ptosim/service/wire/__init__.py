@@ -1,0 +1,1 @@
+"""Engine values to and from the schema, within the service's limits."""
