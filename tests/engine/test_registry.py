@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from ptosim.engine.revision import CURRENT
+from ptosim.engine.revisions import DEFAULT
 
 CATALOG = Path(__file__).parents[3] / "shared/isa/tile-operations.json"
 ATTRIBUTES = {
@@ -37,6 +37,6 @@ def test_the_registry_is_the_catalog():
             set(each.operands),
             set(each.attributes),
         )
-        for name, each in CURRENT.operations.items()
+        for name, each in DEFAULT.operations.items()
     }
     assert registry == catalog

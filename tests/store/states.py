@@ -9,7 +9,7 @@ from ptosim.engine.isa.commands import TileBinding
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.isa.registers import Hand, Relative
 from ptosim.engine.machine import Wait
-from ptosim.engine.revision import Revision
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.feature_map import FeatureMap
 from ptosim.engine.state.options import TileLifetime

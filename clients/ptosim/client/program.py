@@ -11,12 +11,12 @@ from attrs import field, frozen
 from ptosim.client.arrays import dtype_of, word_of
 from ptosim.engine import numerics
 from ptosim.engine.asm import spellings
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import HAND_SIZE, SHARED_SIZE_CODES, WORD_MASK, Hand, size_bytes
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import CURRENT
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.raw import row_bytes
@@ -124,10 +124,10 @@ class Program:
     def __getattr__(self, name: str) -> Emitter:
         if operation := name.isupper() and spellings.OPERATIONS.values.get(name.lower()):
             return partial(self._emit, operation)
-        raise AttributeError(f"{name} is not an operation of PTO ISA {CURRENT.name}")
+        raise AttributeError(f"{name} is not an operation of PTO ISA {DEFAULT.name}")
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *(each.name for each in CURRENT.operations.values())]
+        return [*super().__dir__(), *(each.name for each in DEFAULT.operations.values())]
 
     def existing(self, name: str, tile_type: TileType) -> Operand:
         """A tile that the session holds before the program starts, such as `t#1` or `S0`."""

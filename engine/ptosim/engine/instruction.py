@@ -5,12 +5,12 @@ from typing import Any
 
 from attrs import frozen
 
+from ptosim.engine.bundle.call import Controls
 from ptosim.engine.bundle.header import GPR_OPERANDS
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import WORD_MASK, TileName
-from ptosim.engine.ops.call import Controls
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import Revision
+from ptosim.engine.revisions.revision import Revision
 
 _RANGES = {
     **dict.fromkeys(("natural0", "natural1"), range(65536)),

@@ -10,6 +10,7 @@ from attrs import evolve
 from ptosim.engine.bundle.binding import Unpublished
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
 from ptosim.engine.bundle.commit import Agent, Step, commit_bundle, commit_instruction
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import InvalidInput, Unimplemented
 from ptosim.engine.instruction import Instruction
 from ptosim.engine.isa.commands import (
@@ -28,8 +29,8 @@ from ptosim.engine.isa.commands import (
     Unsupported,
 )
 from ptosim.engine.isa.registers import PES, WORD_MASK, Hand
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import CURRENT, SELECTOR, Revision
+from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions.revision import SELECTOR, Revision
 from ptosim.engine.scalar.execution import execute as execute_scalar
 from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
 from ptosim.engine.state.memory import Memory
@@ -87,7 +88,7 @@ class Machine:
     __slots__ = ("bundle", "last_fault", "options", "revision", "state", "waiting")
 
     def __init__(
-        self, options: Options, memory_limit: int = 1 << 64, revision: Revision = CURRENT
+        self, options: Options, memory_limit: int = 1 << 64, revision: Revision = DEFAULT
     ) -> None:
         self.options = options
         self.revision = revision
@@ -215,7 +216,7 @@ class Machine:
 
     def _operate(self, operation: Operation, bundle: Bundle, agent: Agent, position: int) -> Step:
         """The linter's machine does this without data."""
-        return commit_bundle(self.state, self.revision, operation, bundle, agent, position)
+        return commit_bundle(self.state, operation, bundle, agent, position)
 
     def _handle(self, fault: Fault) -> None:
         """Act as the trap handler: record the fault with its bundle, and close that bundle."""

@@ -4,11 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 
+from ptosim.engine.bundle.call import Operand
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import Bits
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Operand
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Fault, Rule, Trap
 from ptosim.engine.state.raw import as_numeric, payload

@@ -5,12 +5,12 @@ from functools import cache, partial
 from types import CodeType, FunctionType, ModuleType
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.machine import Machine
-from ptosim.engine.ops.registry import Operation
 from ptosim.engine.state.fault import Rule
 
 _PACKAGES_WITH_RULES = tuple(
-    f"ptosim.engine.{name}" for name in ("bundle", "machine", "ops", "revision", "scalar", "state")
+    f"ptosim.engine.{name}" for name in ("bundle", "machine", "ops", "revisions", "scalar", "state")
 )
 _INPUT_OF = {schema.FLAG: "flag0", schema.DIAGONAL: "diagonal"}
 """Every schema calls these checks, which pass over an operation that lacks the input."""

@@ -11,6 +11,7 @@ from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.errors import Refusal
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.commands import (
     Command,
     DataAttributes,
@@ -28,7 +29,6 @@ from ptosim.engine.isa.encodings import field
 from ptosim.engine.isa.forms import Field
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import ALL_PES, PE_MODES, PES_OF, Hand, SourceField, size_bytes
-from ptosim.engine.ops.registry import Operation
 
 _EXTENT = Field("a dimension", (0, 16))
 _EXTENTS = {"Row": "Row", "Col": "LB2", "ValidCol": "LB0", "ValidRow": "LB1"}

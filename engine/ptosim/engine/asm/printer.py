@@ -18,7 +18,7 @@ from ptosim.engine.isa.encodings import Word, decode, form_of
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import GPR_NAMES
-from ptosim.engine.revision import CURRENT
+from ptosim.engine.revisions import DEFAULT
 
 
 class Dialect(Named):
@@ -79,7 +79,7 @@ def _type(data_type: DataType | None, dialect: Dialect) -> str:
 
 
 def _start(start: isa.Start, dialect: Dialect) -> str:
-    operation = CURRENT.selectors.get((start.family, start.selector))
+    operation = DEFAULT.selectors.get((start.family, start.selector))
     name = spell.operation_name(operation) if operation else str(start.selector)
     data_type = _type(start.data_type, dialect)
     if dialect is Dialect.linx64:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from ptosim.engine.asm.tokens import Vocabulary
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import DataLayout
@@ -19,8 +20,7 @@ from ptosim.engine.isa.registers import (
     SourceField,
     size_bytes,
 )
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import CURRENT
+from ptosim.engine.revisions import DEFAULT
 
 
 def names(enumeration: Iterable[Named]) -> dict[str, Any]:
@@ -61,7 +61,7 @@ LOCAL_SIZES, SHARED_SIZES = _sizes("Local", LOCAL_SIZE_CODES), _sizes("Shared", 
 LOOP_BOUNDS = Vocabulary("lb0, lb1 or lb2", {f"lb{index}": index for index in range(3)})
 OPERATIONS = Vocabulary(
     "an operation",
-    {name: op for op in CURRENT.operations.values() for name in (op.name, operation_name(op))},
+    {name: op for op in DEFAULT.operations.values() for name in (op.name, operation_name(op))},
 )
 
 Settings = dict[str, Any]

@@ -9,12 +9,11 @@ from attrs import define, evolve
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.plan import Plan, plan_bundle
 from ptosim.engine.bundle.views import local_view
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import ALL_PES, HAND_SIZE, PES, PES_OF, Hand, size_bytes
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import Revision
 from ptosim.engine.state.fault import FaultCode, Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import NO_TILE, Tile
@@ -52,9 +51,7 @@ def participants(agent: Agent, mask: int | None) -> Sequence[int]:
     return PES_OF[mask or ALL_PES] if agent == "all" else (agent,)
 
 
-def bind(
-    state: State, revision: Revision, operation: Operation, bundle: Bundle, agent: Agent
-) -> Bound:
+def bind(state: State, operation: Operation, bundle: Bundle, agent: Agent) -> Bound:
     """What ExecuteBundleTileOperation does before it turns to the operation's own schema."""
     tiles, pes = state.tiles, participants(agent, bundle.pe_mask)
     if bundle.plain and not tiles.generations:
@@ -71,13 +68,13 @@ def bind(
     if matrix and bundle.shared_bindings:
         if unpublished is not None:
             raise Unpublished(unpublished)
-        beyond = _read_shared(state, revision, bundle, pes[0])
-        working = [pe for pe in pes if not _bare(revision, bundle, pe, beyond[pe]).idle]
+        beyond = _read_shared(state, operation, bundle, pes[0])
+        working = [pe for pe in pes if not _bare(operation, bundle, pe, beyond[pe]).idle]
         if not working:
             unread = [NO_TILE] * len(bundle.sources)
             return Bound(state, pes, [], [], {pe: unread + beyond[pe] for pe in pes})
 
-    with _after_header(revision, bundle, pes[0]) if matrix else nullcontext():
+    with _after_header(operation, bundle, pes[0]) if matrix else nullcontext():
         sources = list(map(tiles.resolve, bundle.sources))
         viewers = PES if operation.name == "GMOV" else working  # a peer may be outside the mask
         seen, registers = _borrow_views(state, bundle, sources, viewers, alone=bool(beyond))
@@ -87,17 +84,17 @@ def bind(
             for binding, assemble in bundle.shared_destinations
         ]
     if bundle.shared_bindings and not matrix:
-        beyond = _read_shared(state, revision, bundle, pes[0])
+        beyond = _read_shared(state, operation, bundle, pes[0])
         pes = participants("all", bundle.pe_mask)
     return Bound(seen, pes, sources, registers, beyond, writers, targets, unpublished)
 
 
 def _read_shared(
-    state: State, revision: Revision, bundle: Bundle, pe: int
+    state: State, operation: Operation, bundle: Bundle, pe: int
 ) -> dict[int, list[Tile]]:
     """The Shared sources by PE. A view must be legal on each PE in the mask, whoever runs."""
     members = participants("all", bundle.pe_mask)
-    with _after_header(revision, bundle, pe):
+    with _after_header(operation, bundle, pe):
         read = {member: shared.read_sources(state, bundle, member) for member in members}
     return {each: read.get(each, read[members[0]]) for each in PES}
 
@@ -122,19 +119,19 @@ def _borrow_views(
     return evolve(state, tiles=tiles), registers
 
 
-def _bare(revision: Revision, bundle: Bundle, pe: int, read: list[Tile]) -> Plan:
+def _bare(operation: Operation, bundle: Bundle, pe: int, read: list[Tile]) -> Plan:
     """The plan as far as it can be made without the Local sources."""
     tiles = [NO_TILE] * len(bundle.sources) + read
-    return plan_bundle(revision, bundle, pe, tuple(tile.descriptor for tile in tiles))
+    return plan_bundle(operation, bundle, pe, tuple(tile.descriptor for tile in tiles))
 
 
 @contextmanager
-def _after_header(revision: Revision, bundle: Bundle, pe: int) -> Iterator[None]:
+def _after_header(operation: Operation, bundle: Bundle, pe: int) -> Iterator[None]:
     """For work that the specification does once the header's structure has passed."""
     try:
         yield
     except Trap:
-        plan = _bare(revision, bundle, pe, [NO_TILE] * len(bundle.shared_sources))
+        plan = _bare(operation, bundle, pe, [NO_TILE] * len(bundle.shared_sources))
         before_any_source = plan.idle and not bundle.shared_sources
         if plan.refusal and (
             before_any_source or plan.refusal.rule.code is FaultCode.BundleControl

@@ -10,12 +10,11 @@ from attrs import evolve
 from ptosim.engine.bundle import generations
 from ptosim.engine.bundle.binding import Agent, Bound, bind, participants
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Controls, Kernel, Run
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.plan import Plan, Planner, plan_bundle, plan_operation
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import PES, pe_bit
-from ptosim.engine.ops.call import Controls, Kernel, Run
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import Revision
 from ptosim.engine.state.fault import Fault, Rule, Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile_file import Fragments
@@ -52,7 +51,6 @@ class Step(NamedTuple):
 
 def commit_bundle(
     state: State,
-    revision: Revision,
     operation: Operation,
     bundle: Bundle,
     agent: Agent,
@@ -64,8 +62,8 @@ def commit_bundle(
         return Step(operation, [], [], 0, [], at)
     bound = None
     try:
-        bound = bind(state, revision, operation, bundle, agent)
-        work = _plan_runs(planner, revision, bundle, bound, agent)
+        bound = bind(state, operation, bundle, agent)
+        work = _plan_runs(planner, operation, bundle, bound, agent)
         if not work:
             return Step(operation, [], [], 0, [], at, bundle.shared_ids[0], (), bound.unpublished)
         destinations, flags = _execute(state, bundle, bound, work, agent)
@@ -86,7 +84,7 @@ def _on_parent(fault: Fault, bound: Bound, operation: Operation) -> Fault:
 
 
 def _plan_runs(
-    planner: Planner, revision: Revision, bundle: Bundle, bound: Bound, agent: Agent
+    planner: Planner, operation: Operation, bundle: Bundle, bound: Bound, agent: Agent
 ) -> _Work:
     """A run for each PE that has something to do, with the header checks behind it.
 
@@ -100,7 +98,7 @@ def _plan_runs(
         if bound.beyond:
             held += bound.beyond[pe]
         descriptors = tuple(map(_DESCRIPTOR, held))
-        plan = planner(revision, bundle, pe if agent == "all" else agent, descriptors)
+        plan = planner(operation, bundle, pe if agent == "all" else agent, descriptors)
         scalars = {}
         for name, register, constant in plan.scalars:
             scalars[name] = state.scalars[pe].gprs[register] + constant

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES
 from ptosim.engine.isa.registers import PES, Hand, size_bytes
-from ptosim.engine.ops.registry import Operation
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.parent import empty_parent, joined
 from ptosim.engine.state.state import State

@@ -5,6 +5,7 @@ from functools import cached_property
 from attrs import define, field
 
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Controls, Operand, Run, Scope
 from ptosim.engine.isa.commands import (
     DataAttributes,
     ScalarBinding,
@@ -15,7 +16,6 @@ from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import ALL_PES
-from ptosim.engine.ops.call import Controls, Operand, Run, Scope
 from ptosim.engine.state.descriptor import Descriptor
 
 GPR_OPERANDS = ("address", "scalar0", "scalar1", "diagonal", "flag0")

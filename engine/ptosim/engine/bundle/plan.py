@@ -12,12 +12,11 @@ from attrs import evolve, frozen
 
 from ptosim.engine.bundle import schema
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Call, Controls, Kernel, Operand, Run
 from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.views import row_major
 from ptosim.engine.isa.commands import Family, SharedBinding, Start
-from ptosim.engine.ops.call import Call, Controls, Kernel, Operand, Run
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import Revision
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
 from ptosim.engine.state.tile import Tile
@@ -60,26 +59,26 @@ class Plan:
     """The header, legal or refused, leaves this PE nothing Local to read, allocate or compute."""
 
 
-Planner = Callable[[Revision, Bundle, int, tuple[Descriptor, ...]], Plan]
+Planner = Callable[[Operation, Bundle, int, tuple[Descriptor, ...]], Plan]
 
 
 @lru_cache(maxsize=2048)
 def plan_bundle(
-    revision: Revision, bundle: Bundle, pe: int, sources: tuple[Descriptor | None, ...]
+    operation: Operation, bundle: Bundle, pe: int, sources: tuple[Descriptor | None, ...]
 ) -> Plan:
     """`sources` are the Local ones and then the Shared, each narrowed by its view.
 
     A linter gives None for one that it does not know, and gets NotKnown if the plan needs it.
     """
     assert isinstance(bundle.start, Start)
-    operation, count = revision.select(bundle.start), len(bundle.sources)
+    count = len(bundle.sources)
     local = _operands("source", operation.sources, sources[:count], 0)
     shared = _shared_operands("source", bundle.shared_sources, sources[count:], count)
     header = Header(operation, pe, bundle, bundle.start, local, shared)
     try:
         if operation.family is not Family.CUBE:
             header.inputs = header.sources = tuple(row_major(header, each) for each in local)
-        _require_transport(revision, header)
+        _require_transport(header)
         plan = _plan_result(header, operation.bundle(header))
     except Trap as trap:
         header.defer(_refusal(trap.fault))
@@ -185,9 +184,9 @@ def _refuse_empty(destination: Operand, _: Run) -> None:
     EMPTY_DESTINATION.fail(destination, "at least 1 valid row", 0)
 
 
-def _require_transport(revision: Revision, header: Header) -> None:
+def _require_transport(header: Header) -> None:
     operation, conversion = header.operation, header.attributes.data_layout
     if conversion.is_cube_conversion and operation.family is not Family.CUBE:
         found = "B.DATR data_layout", "no CUBE conversion", conversion
-        TRANSPORT_SELECTOR.require((Family.TLSU, operation.selector) in revision.selectors, *found)
+        TRANSPORT_SELECTOR.require(operation.tlsu_selector, *found)
         TRANSPORT.require(operation.name in ("TLOAD", "TSTORE"), *found)

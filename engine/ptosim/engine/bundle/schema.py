@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from attrs import fields, frozen
 
+from ptosim.engine.bundle.call import Operand, Run, known
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import DataAttributes, TileBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import GPR_NAMES, signed
-from ptosim.engine.ops.call import Operand, Run, known
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import FaultCode, Rule
 

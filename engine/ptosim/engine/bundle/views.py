@@ -3,10 +3,10 @@
 import numpy as np
 from attrs import evolve
 
+from ptosim.engine.bundle.call import Operand
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location
-from ptosim.engine.ops.call import Operand
 from ptosim.engine.state.descriptor import (
     Shape,
     block_shape,

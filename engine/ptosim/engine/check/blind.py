@@ -8,11 +8,11 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Kernel, Run
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.plan import Plan, plan_bundle
 from ptosim.engine.check.knowledge import Knowledge, name_value
 from ptosim.engine.isa.registers import HAND_SIZE, Hand
-from ptosim.engine.ops.call import Kernel, Run
-from ptosim.engine.revision import Revision
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
 from ptosim.engine.state.state import State
@@ -44,10 +44,10 @@ def stand_in(descriptor: Descriptor) -> Tile:
 
 @lru_cache(maxsize=2048)
 def blind_plan(
-    revision: Revision, bundle: Bundle, pe: int, sources: tuple[Descriptor | None, ...]
+    operation: Operation, bundle: Bundle, pe: int, sources: tuple[Descriptor | None, ...]
 ) -> Plan:
     """The engine's plan, with checks that give way where they need data, and no kernel."""
-    plan = plan_bundle(revision, bundle, pe, sources)
+    plan = plan_bundle(operation, bundle, pe, sources)
     results = [stand_in(tile.descriptor) for tile in plan.destinations]
 
     def kernel(run: Run) -> None:

@@ -9,16 +9,15 @@ from attrs import evolve
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.binding import participants
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Run
 from ptosim.engine.bundle.commit import commit_bundle
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.plan import Plan
 from ptosim.engine.check.blind import Partial, blind_plan, staged, stand_in
 from ptosim.engine.check.knowledge import Descriptors, Generation, Held, Knowledge, Place
 from ptosim.engine.check.report import Reason
 from ptosim.engine.isa.commands import Assemble, Dimension, Family, Start
 from ptosim.engine.isa.registers import ALL_PES, PES, Hand, pe_bit, size_bytes
-from ptosim.engine.ops.call import Run
-from ptosim.engine.ops.registry import Operation
-from ptosim.engine.revision import Revision
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
@@ -27,7 +26,6 @@ from ptosim.engine.state.unknown import UNKNOWN_WORD, NotKnown
 
 def judge(
     base: State,
-    revision: Revision,
     operation: Operation,
     bundle: Bundle,
     known: Knowledge,
@@ -39,13 +37,13 @@ def judge(
     if not (reason := _obstacle(known, bundle)):
         state = staged(base, known, bundle)
         try:
-            step = commit_bundle(state, revision, operation, bundle, "all", 0, blind_plan)
+            step = commit_bundle(state, operation, bundle, "all", 0, blind_plan)
             return _committed(known, bundle, state, step.destinations, line), None
         except NotKnown:
             reason = Reason.offset
     generations.require_reversible(operation, bundle)
     shared.require_assembly(bundle)
-    results = _from_header(base, revision, bundle, known)
+    results = _from_header(base, operation, bundle, known)
     return passed_over(known, bundle, [Held.described(each, line) for each in results]), reason
 
 
@@ -107,13 +105,13 @@ def _committed(
 
 
 def _from_header(
-    base: State, revision: Revision, bundle: Bundle, known: Knowledge
+    base: State, operation: Operation, bundle: Bundle, known: Knowledge
 ) -> list[Descriptors]:
     """Apply the rules that need nothing unknown. Gives the results, if they need nothing either."""
     plans: dict[int, Plan] = {}
     with suppress(NotKnown):
         for pe in participants("all", bundle.pe_mask):
-            plan = blind_plan(revision, bundle, pe, _sources(known, bundle, pe))
+            plan = blind_plan(operation, bundle, pe, _sources(known, bundle, pe))
             gprs = base.scalars[pe].gprs
             scalars = {name: gprs[register] + constant for name, register, constant in plan.scalars}
             run = Run(base, pe, [], cast(Any, Partial()), scalars)

@@ -8,6 +8,7 @@ from attrs import evolve
 from ptosim.engine.asm import Program
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.commit import ON_PE, Agent, Step
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.schema import ATTRIBUTE
 from ptosim.engine.check import bundles
 from ptosim.engine.check.flow import Block
@@ -25,7 +26,6 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF
 from ptosim.engine.machine import POST_COMMIT, Machine
-from ptosim.engine.ops.registry import Operation
 from ptosim.engine.scalar.instructions import SOURCE_NAMES, T1, U1
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime
@@ -99,7 +99,7 @@ class Walker(Machine):
 
     def _operate(self, operation: Operation, bundle: Bundle, agent: Agent, position: int) -> Step:
         self.known, self.reason = bundles.judge(
-            self.state, self.revision, operation, bundle, self.known, self.line
+            self.state, operation, bundle, self.known, self.line
         )
         return Step(operation, [], [], 0, [])
 

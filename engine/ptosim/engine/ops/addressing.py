@@ -5,9 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
+from ptosim.engine.bundle.call import Run
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.registers import WORD_MASK, signed
-from ptosim.engine.ops.call import Run
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Shape, power_of_two_above
 from ptosim.engine.state.fault import FaultCode, Rule

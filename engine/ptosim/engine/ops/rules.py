@@ -3,9 +3,9 @@
 from functools import partial
 
 from ptosim.engine import numerics
+from ptosim.engine.bundle.call import Operand, Run, Scope, known
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Layout, StorageKind
-from ptosim.engine.ops.call import Operand, Run, Scope, known
 from ptosim.engine.state.descriptor import Shape, block_shape
 from ptosim.engine.state.fault import Rule
 

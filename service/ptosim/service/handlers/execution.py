@@ -10,7 +10,7 @@ from ptosim.engine import queries
 from ptosim.engine.errors import InvalidInput, Unimplemented
 from ptosim.engine.isa.commands import Command, Stop
 from ptosim.engine.isa.controls import Axis
-from ptosim.engine.revision import SELECTOR
+from ptosim.engine.revisions.revision import SELECTOR
 from ptosim.engine.state.fault import Fault as EngineFault
 from ptosim.schema.common import ChangeRequest, Empty, SessionRequest
 from ptosim.schema.execution import (

@@ -3,10 +3,10 @@
 from difflib import get_close_matches
 
 from ptosim.engine import asm
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.encodings import Word
-from ptosim.engine.ops.registry import Operation
 from ptosim.engine.reference import rules_of
-from ptosim.engine.revision import CURRENT
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.fault import RULES, Rule
 from ptosim.schema.common import Empty
 from ptosim.schema.reference import (
@@ -49,7 +49,7 @@ def list_operations(call: Call, request: Empty) -> OperationList:
     """List the tile operations."""
     call.foresee(lengthy=True)
     return OperationList(
-        isa=CURRENT.name, operations=list(map(_operation_info, CURRENT.operations.values()))
+        isa=DEFAULT.name, operations=list(map(_operation_info, DEFAULT.operations.values()))
     )
 
 

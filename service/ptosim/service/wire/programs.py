@@ -12,7 +12,7 @@ from ptosim.engine.instruction import Instruction
 from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.encodings import Word, decode, decode_hex, split
-from ptosim.engine.revision import Revision
+from ptosim.engine.revisions.revision import Revision
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
 from ptosim.schema.fields import Model, to_integer, to_tile_name

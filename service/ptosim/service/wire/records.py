@@ -23,7 +23,7 @@ from ptosim.engine.isa.registers import (
     TileName,
 )
 from ptosim.engine.machine import Machine
-from ptosim.engine.revision import Revision
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.options import TileNames
 from ptosim.schema import bundles as records
 

@@ -4,6 +4,7 @@ from functools import partial
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Controls, Kernel, Operand, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.controls import Rounding
@@ -11,7 +12,6 @@ from ptosim.engine.isa.datatypes import DataType, data_types
 from ptosim.engine.isa.layouts import DataLayout, Layout, Location
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.call import Call, Controls, Kernel, Operand, Run, Scope
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.descriptor import Descriptor, cube_tile
 from ptosim.engine.state.fault import Rule

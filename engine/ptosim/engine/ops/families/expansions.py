@@ -7,16 +7,16 @@ import numpy as np
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle.operation import Schema
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.numerics import Flagged
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Origins, Run
 from ptosim.engine.ops.families.elementwise import operands
 from ptosim.engine.ops.families.elementwise.functions import ADD, DIV, MAX, MIN, MUL, SUB, Binary
-from ptosim.engine.ops.registry import Schema
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Rule
 

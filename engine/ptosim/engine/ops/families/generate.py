@@ -6,13 +6,13 @@ import numpy as np
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import data_types
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor
 

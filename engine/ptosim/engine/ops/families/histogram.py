@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import DataType
@@ -19,7 +20,6 @@ from ptosim.engine.numerics.lanes import (
     widen,
 )
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.fault import Rule

@@ -6,12 +6,12 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Rule

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import Family
@@ -18,7 +19,6 @@ from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Layout, StorageKind
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.addressing import probe, require_row_pitch
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Descriptor, Shape

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import open_schema
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType, data_types
@@ -16,7 +17,6 @@ from ptosim.engine.numerics.lanes import (
     down,
 )
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.fault import Rule
 

@@ -1,6 +1,7 @@
 """GMOV: each PE copies a peer's fragment of a tile."""
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import inherited
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import Family
@@ -8,7 +9,6 @@ from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.isa.registers import ALL_PES, PES
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Rule

@@ -7,12 +7,12 @@ from attrs import evolve
 from numpy.typing import NDArray
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Run
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import PES
 from ptosim.engine.ops.addressing import probe_rows, require_row_pitch
-from ptosim.engine.ops.call import Call, Kernel, Run
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Descriptor, Shape

@@ -5,11 +5,11 @@ from functools import partial
 import numpy as np
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import open_schema, shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.fault import FaultCode, Rule

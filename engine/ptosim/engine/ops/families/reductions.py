@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.controls import Axis
@@ -16,7 +17,6 @@ from ptosim.engine.isa.datatypes import Bits, DataType, data_types
 from ptosim.engine.numerics import Flagged
 from ptosim.engine.numerics.formats import BINARY
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.families.elementwise import operands
 from ptosim.engine.ops.families.elementwise.functions import NUMBERS
 from ptosim.engine.state.descriptor import Descriptor

@@ -5,6 +5,7 @@ from attrs import evolve
 
 from ptosim.engine.bundle import schema
 from ptosim.engine.bundle.bundle import MASKS_AGREE
+from ptosim.engine.bundle.call import Kernel, Operand, Run
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.bundle.shared import quarters
@@ -13,7 +14,6 @@ from ptosim.engine.isa.layouts import Location
 from ptosim.engine.isa.registers import PES, WORD_MASK, size_bytes
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.addressing import Rectangle
-from ptosim.engine.ops.call import Kernel, Operand, Run
 from ptosim.engine.state.descriptor import Descriptor, Shape, ordinary_tile
 from ptosim.engine.state.fault import Rule, Trap
 from ptosim.engine.state.raw import row_bytes

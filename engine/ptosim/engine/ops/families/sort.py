@@ -6,6 +6,7 @@ import numpy as np
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import DataType
@@ -14,7 +15,6 @@ from ptosim.engine.numerics import kernels
 from ptosim.engine.numerics.formats import BINARY, Binary, nan_lane, signaling_lane
 from ptosim.engine.numerics.lanes import Lane, across, down, lane, where
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Origins, Run, Scope
 from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.fault import Rule

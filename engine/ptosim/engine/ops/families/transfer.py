@@ -3,6 +3,7 @@
 from functools import partial
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import inherited
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import DataAttributes, Family
@@ -12,7 +13,6 @@ from ptosim.engine.isa.layouts import DataLayout, Layout
 from ptosim.engine.isa.registers import PES_OF
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.addressing import Rectangle
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.families import shared_transfer
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.descriptor import Descriptor, Shape, cube_tile

@@ -10,7 +10,7 @@ from ptosim.engine.bundle.bundle import Bundle, extend
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.encodings import decode_hex, encode
 from ptosim.engine.isa.registers import PES, Relative, SourceField, TileName
-from ptosim.engine.revision import Revision
+from ptosim.engine.revisions.revision import Revision
 from ptosim.schema.fields import Model
 from ptosim.service.store.saved import require
 

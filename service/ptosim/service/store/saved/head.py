@@ -7,7 +7,8 @@ from pydantic_core import to_json
 
 from ptosim.engine.isa.registers import GPR_NAMES, HAND_SIZE, SHARED_TILES, TILE_REGISTERS, Hand
 from ptosim.engine.machine import Machine, Wait
-from ptosim.engine.revision import CURRENT, Revision
+from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.instructions import QUEUE_DEPTH
 from ptosim.engine.state.fault import RULES, Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
@@ -70,7 +71,7 @@ class Head(Model):
 
     def new_machine(self) -> Machine:
         """An empty machine with these options."""
-        require(self.isa == CURRENT.name, f"it follows ISA {self.isa}, not {CURRENT.name}")
+        require(self.isa == DEFAULT.name, f"it follows ISA {self.isa}, not {DEFAULT.name}")
         names, lifetime = TileNames[self.tile_names], TileLifetime[self.tile_lifetime]
         return Machine(Options(names, lifetime, self.last_address + 1))
 

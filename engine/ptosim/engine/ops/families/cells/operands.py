@@ -8,12 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Operand, Origins, Run
 from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle.operation import Schema
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Operand, Origins, Run
-from ptosim.engine.ops.registry import Schema, operation
+from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor, cube_tile
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.raw import row_bytes

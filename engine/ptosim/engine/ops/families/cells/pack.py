@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Origins, Run
 from ptosim.engine.ops.families.cells.operands import (
     CONTROL,
     cell_bundle,

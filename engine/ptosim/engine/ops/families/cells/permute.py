@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.families.cells.operands import (
     NARROW_TYPES,
     byte_origins,

@@ -4,10 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Origins, Run
 from ptosim.engine.ops.families.cells.operands import (
     CONTROL,
     NARROW_TYPES,

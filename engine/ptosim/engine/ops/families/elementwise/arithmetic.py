@@ -7,15 +7,15 @@ import numpy as np
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.bundle.destination import open_schema, shaped
 from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle.operation import Prepare, Schema
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.ops.families.elementwise import functions, operands
 from ptosim.engine.ops.families.elementwise.functions import FLOATS, INTEGERS, Binary, Function
-from ptosim.engine.ops.registry import Prepare, Schema
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Rule
 

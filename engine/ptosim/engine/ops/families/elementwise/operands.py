@@ -6,11 +6,11 @@ import numpy as np
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.ops.families.elementwise.functions import NUMBERS, Function
 from ptosim.engine.ops.payload import Reader
 from ptosim.engine.ops.registry import operation

@@ -6,13 +6,13 @@ import numpy as np
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.numerics import Flagged
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.call import Call, Kernel, Operand, Origins, Run, Scope
 from ptosim.engine.ops.families.elementwise import operands
 from ptosim.engine.ops.payload import Reader
 from ptosim.engine.state.descriptor import Descriptor, predicate_tile

@@ -7,12 +7,12 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle import schema, views
+from ptosim.engine.bundle.call import Operand, Run
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import FixedPointAttributes
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative, pe_bit
-from ptosim.engine.ops.call import Operand, Run
 from ptosim.engine.ops.families.matrix import cooperative, fixed_point, operands
 from ptosim.engine.ops.families.matrix.product import (
     ACCUMULATOR,

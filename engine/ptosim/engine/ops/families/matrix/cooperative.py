@@ -2,11 +2,11 @@
 
 from attrs import evolve
 
+from ptosim.engine.bundle.call import Operand
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import ALL_PES
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Operand
 from ptosim.engine.ops.families.matrix.product import Product
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule

@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
+from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
-from ptosim.engine.ops.call import Call, Kernel, Operand, Run
 from ptosim.engine.ops.families.matrix import fixed_point
 from ptosim.engine.ops.families.matrix.maxima import maxima
 from ptosim.engine.ops.families.matrix.product import (

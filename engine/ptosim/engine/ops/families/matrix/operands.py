@@ -2,10 +2,10 @@
 
 from collections.abc import Callable
 
+from ptosim.engine.bundle.call import Operand, Run, Scope
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Layout, Location
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Operand, Run, Scope
 from ptosim.engine.ops.families.matrix import fixed_point
 from ptosim.engine.ops.families.matrix.product import (
     ACCUMULATOR,

@@ -3,10 +3,10 @@
 from functools import partial
 from itertools import product as combinations
 
+from ptosim.engine.bundle.call import Call, Kernel, Operand
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.call import Call, Kernel, Operand
 from ptosim.engine.ops.families.matrix import operands
 from ptosim.engine.ops.families.matrix.bundle import matrix_bundle
 from ptosim.engine.ops.families.matrix.kernel import product_kernel

@@ -2,9 +2,9 @@
 
 from attrs import field, frozen
 
+from ptosim.engine.bundle.call import Controls, Operand
 from ptosim.engine.isa.commands import FixedPointAttributes
 from ptosim.engine.isa.datatypes import DataType, data_types
-from ptosim.engine.ops.call import Controls, Operand
 from ptosim.engine.ops.families.matrix.fixed_point import MODES, VECTOR_RELU, Mode
 
 ORDINARY_TYPES = data_types(

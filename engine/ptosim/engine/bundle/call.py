@@ -20,7 +20,7 @@ from ptosim.engine.state.tile import Tile, padded
 from ptosim.engine.state.unknown import NotKnown
 
 if TYPE_CHECKING:
-    from ptosim.engine.ops.registry import Operation
+    from ptosim.engine.bundle.operation import Operation
 
 
 @frozen(kw_only=True, slots=False)

@@ -1,17 +1,14 @@
 """What a revision of the ISA decides. A machine holds one such value."""
 
-import importlib
-import pkgutil
 from collections.abc import Mapping
 from difflib import get_close_matches
 from functools import cached_property
 
 from attrs import frozen
 
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
-from ptosim.engine.ops import families
-from ptosim.engine.ops.registry import DEFINED, Operation
 from ptosim.engine.state.fault import FaultCode, Rule
 
 SELECTOR = Rule(
@@ -51,13 +48,3 @@ class Revision:
                 "BSTART", f"an operation of {self.name}", f"{start.family} {start.selector:#05x}"
             )
         return operation
-
-
-def _operations() -> dict[str, Operation]:
-    for module in pkgutil.walk_packages(families.__path__, f"{families.__name__}."):
-        importlib.import_module(module.name)
-    ordered = sorted(DEFINED, key=lambda each: (each.family.value, each.selector))
-    return {each.name: each for each in ordered}
-
-
-CURRENT = Revision("0.58.5", _operations(), pool_bytes=256 * 1024)
