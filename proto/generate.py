@@ -1,4 +1,4 @@
-"""Generate the Python stubs of the .proto files: beside them, or under the folder given."""
+"""Write the .proto files and their Python stubs: in this folder, or under the one given."""
 
 import sys
 from importlib.resources import files
@@ -6,14 +6,24 @@ from pathlib import Path
 
 from grpc_tools import protoc  # type: ignore[import-untyped]
 
+from proto.numbering import Numbering
+from proto.sources import sources
+
 ROOT = Path(__file__).parent
 
 
 def generate(out: Path) -> int:
-    common = ["protoc", f"-I{ROOT}", f"-I{files('grpc_tools') / '_proto'}"]
-    sources = sorted(map(str, ROOT.glob("ptosim/v1/*.proto")))
-    service = str(ROOT / "ptosim/v1/simulator.proto")
-    status: int = protoc.main([*common, f"--python_out={out}", f"--pyi_out={out}", *sources])
+    numbering = Numbering((ROOT / "numbers.toml").read_text())
+    package = out / "ptosim/v1"
+    package.mkdir(parents=True, exist_ok=True)
+    texts = {package / f"{name}.proto": text for name, text in sources(numbering)}
+    for path, text in texts.items():
+        path.write_text(text, "utf-8")
+    (out / "numbers.toml").write_text(str(numbering))
+    common = ["protoc", f"-I{out}", f"-I{files('grpc_tools') / '_proto'}"]
+    stubs = f"--python_out={out}", f"--pyi_out={out}"
+    status: int = protoc.main([*common, *stubs, *map(str, texts)])
+    service = str(package / "simulator.proto")
     return status or protoc.main([*common, f"--grpc_python_out={out}", service])
 
 

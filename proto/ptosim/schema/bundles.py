@@ -1,4 +1,9 @@
-"""Binding records: a bundle's header as data, with the specification's field names."""
+"""Binding records: a bundle's header as data, with the specification's field names.
+
+A record becomes the commands that machine words would give, so what no word can say is refused.
+A size is a size code, 1..12, or the bytes that it stands for: 128, 256, 512 and so on.
+A GPR that is left out is "zero".
+"""
 
 from typing import Annotated
 
@@ -32,10 +37,17 @@ class BundleDataAttributes(Model):
 
     data_type: DataTypeName | None = None
     data_layout: Annotated[str, *spelled(DataLayout)] = "NORM"
+    """Either "NORM", or a conversion such as "ND2M16"."""
     pad_value: Annotated[str, *spelled(Pad)] | None = None
+    """Either "Zero", "Max", "Min" or "Null"."""
     byte_id: Annotated[int, *between(0, 3)] | None = None
+    """The same two bits as `pad_value`, as THISTOGRAM reads them. Give at most one of the two."""
     comparison_mode: ComparisonName = "EQ"
+    """Either "EQ", "NE", "LT", "GT", "LE" or "GE"."""
     rounding_mode: RoundingName | None = None
+    """One of "RNE", "RTZ", "RTM", "RTP", "RNA", "RTO" and "RHB". Without it, the operation's own
+    default.
+    """
     saturating: bool = False
     canonicalize: bool = False
 
@@ -76,7 +88,10 @@ class BundleHintAttributes(Model):
 
 
 class BundleDimension(Model):
-    """B.DIM: the low 16 bits of a GPR plus a constant. Either alone may stand for the record."""
+    """B.DIM: the low 16 bits of a GPR plus a constant. The GPR is read when the bundle is bound.
+
+    In JSON, a register's name or a number alone may stand for the record.
+    """
 
     gpr: Gpr = "zero"
     immediate: Annotated[int, *between(0, (1 << 17) - 1)] = 0
@@ -94,7 +109,7 @@ Dimension = Annotated[
 
 
 class BundleSubview(Model):
-    """B.SUBVIEW: narrows a source to `size_code`, from `gpr` plus `immediate` cells."""
+    """B.SUBVIEW: narrows a source to a size, from an offset of `gpr` plus `immediate` cells."""
 
     size_code: Size
     gpr: Gpr = "zero"
@@ -107,6 +122,7 @@ class BundleAssemble(Model):
     init: bool = False
     last: bool = False
     size_code: Size = 0
+    """The parent's size, which goes with `init`."""
     gpr: Gpr = "zero"
     immediate: CellOffset = 0
 
@@ -115,11 +131,15 @@ class BundleTileBinding(Model):
     """B.IOT: up to two sources, and a destination if it has a size."""
 
     source0: TileName | None = None
+    """Here "32" is always a register and "t#1" an age, whatever the session's `tile_names`."""
     source1: TileName | None = None
     destination_hand: HandName | None = None
+    """By default "T"."""
     destination_size: Size = 0
     pe_mask: PeMask = ALL_PES
+    """One of the eight masks that PEMode encodes. 15 by default."""
     last: bool | None = None
+    """By default, true on the bundle's final binding only."""
     source0_subview: BundleSubview | None = None
     source1_subview: BundleSubview | None = None
     assemble: BundleAssemble | None = None
@@ -131,6 +151,7 @@ class BundleSharedBinding(Model):
     shared_id: SharedId
     size_code: Size = 0
     pe_mask: PeMask = ALL_PES
+    """15 by default."""
     subview: BundleSubview | None = None
     assemble: BundleAssemble | None = None
 
@@ -145,10 +166,16 @@ class BundleScalarBinding(Model):
 
 
 class Bundle(Model):
-    """A BSTART and its header commands. Whatever is left out is a command that is absent."""
+    """A BSTART and its header commands. A record that is left out is a command that is absent,
+    which is not the same as one whose fields are zero.
+    """
 
     op: Annotated[str, Field(max_length=64, examples=["TSORT"])]
+    """An operation's name. An open scalar block is shown with its kind here: "STD", "FP", "SYS" or
+    "TRACE".
+    """
     data_type: DataTypeName | None = None
+    """Only TMOV may leave it out."""
     data_attributes: BundleDataAttributes | None = None
     fixed_point_attributes: BundleFixedPointAttributes | None = None
     control_attributes: BundleControlAttributes | None = None

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Annotated, Any, Literal, TypeVar, get_args
+from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
 
 import numpy as np
 from pydantic import (
@@ -26,6 +26,12 @@ EXACT_IN_JSON = 1 << 53
 """JavaScript and protobuf's Value hold numbers as doubles, so larger integers travel as text."""
 
 _Item = TypeVar("_Item")
+
+
+class Wire(NamedTuple):
+    """Field metadata: an integer's type in protobuf, where that is not uint32."""
+
+    type: str
 
 
 class Model(BaseModel):
@@ -177,17 +183,19 @@ def _bytes(value: object) -> object:
 
 
 _PORTABLE = PlainSerializer(portable, when_used="json")
+_WIDE = Wire("uint64")
 _REGISTER, _RELATIVE = _range(0, TILE_REGISTERS - 1), "[tumn]#([1-9]|1[0-6])"
 
 Many = Annotated[list[_Item], Field(fail_fast=True)]
 """A list that may be long, so that only its first error is worth finding."""
 
 HexWords = Many[Annotated[str, Field(max_length=40, examples=["0x00000001"])]]
-Unsigned = Annotated[int, *between(0, WORD_MASK), _PORTABLE]
-Word = Annotated[int, *_read_as(_word, {"type": "integer"}, _INTEGER_TEXT), _PORTABLE]
+Unsigned = Annotated[int, *between(0, WORD_MASK), _PORTABLE, _WIDE]
+Signed = Annotated[int, Wire("sint32")]
+Word = Annotated[int, *_read_as(_word, {"type": "integer"}, _INTEGER_TEXT), _PORTABLE, _WIDE]
 """64 bits. A negative number stands for its two's complement."""
 AddressSpace = Annotated[
-    Annotated[int, *between(1, 1 << 64), _PORTABLE] | None,
+    Annotated[int, *between(1, 1 << 64), _PORTABLE, _WIDE] | None,
     AfterValidator(lambda size: None if size == 1 << 64 else size),
 ]
 Number = Annotated[

@@ -9,19 +9,13 @@ from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.struct_pb2 import ListValue
 
-from ptosim.schema import bundles, common, execution, reference, runs, sessions, tiles
 from ptosim.schema.fields import Model, portable
+from ptosim.schema.messages import MODELS
 from ptosim.v1 import simulator_pb2
 
 _Convert = Callable[[Any], Any]
 _JSON_LIKE = "google.protobuf.ListValue", "google.protobuf.Struct"
 
-MODELS: dict[str, type[Model]] = {
-    name: value
-    for module in (bundles, common, execution, reference, runs, sessions, tiles)
-    for name, value in vars(module).items()
-    if isinstance(value, type) and issubclass(value, Model) and value is not Model
-}
 _CLASSES: dict[str, type[Message]] = {
     name: GetMessageClass(simulator_pb2.DESCRIPTOR.pool.FindMessageTypeByName(f"ptosim.v1.{name}"))
     for name in MODELS

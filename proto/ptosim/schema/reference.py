@@ -11,29 +11,36 @@ class AssembleRequest(Model):
     """Assembly text, in either dialect. Both encode alike, so `dialect` changes nothing."""
 
     assembly: str
+    """Either dialect, a listing, or the one-line form."""
     dialect: DialectName = "linx64v5"
+    """Both dialects encode alike, so this changes nothing."""
 
 
 class MachineCode(Model):
     """Hex words, with four digits for each 16 bits."""
 
     commands: list[str]
+    """Hex words, with four digits for each 16 bits."""
 
 
 class DisassembleRequest(Model):
     """One of `commands` and `code`."""
 
     commands: HexWords | None = None
+    """One of hex words and little-endian machine code."""
     code: Binary | None = None
     dialect: DialectName = "linx64v5"
+    """Either "linx64v5" (the default, also "v5") or "linx64"."""
 
 
 class Listing(Model):
     assembly: str
+    """One line for each word."""
 
 
 class OperandInfo(Model):
     name: str
+    """Its key in an Instruction's operands."""
     role: str
 
 
@@ -45,6 +52,7 @@ class OperationInfo(Model):
 
     name: str
     family: str
+    """The table that `selector` indexes: "TEPL", "TLSU" or "CUBE"."""
     selector: int
     engine: str
     summary: str
@@ -52,7 +60,9 @@ class OperationInfo(Model):
     data_types: list[str]
     layouts: list[str]
     attributes: list[str]
+    """The fields of B.DATR that may be nonzero."""
     rules: list[str]
+    """The ids of the rules that it can break."""
 
 
 class OperationList(Model):
@@ -69,9 +79,12 @@ class RuleInfo(Model):
 
     id: str
     code: str
+    """The fault class."""
     sentence: str
     specification: str
+    """The function of the specification that it comes from."""
     example: str | None = None
+    """An example that breaks it."""
 
 
 class RuleList(Model):

@@ -29,6 +29,7 @@ def to_owner(name: str) -> str:
 
 class CreateSessionRequest(options.SessionOptions):
     idle_seconds: IdleSeconds | None = None
+    """How long the session may go unused; 0 for ever. Without it, the server's default."""
     request_id: RequestId = ""
 
 
@@ -37,43 +38,55 @@ class SessionInfo(Model):
 
     session_id: str
     isa: str
+    """The revision of the ISA that the session follows."""
     tile_names: str
     tile_lifetime: str
     memory_bytes: AddressSpace = None
-    idle_seconds: int
+    idle_seconds: Unsigned
+    """The session expires when it has been unused for this long. 0 means never."""
     expire_time: str | None = None
+    """When it will expire unless it is used, as in "2030-01-31T12:00:00Z"."""
     owner: str
     readers: list[str]
+    """The other owners who may read it."""
     read_only: bool = False
+    """True if the caller is one of those readers."""
 
 
 class ShareSessionRequest(ChangeRequest):
     """The owners who may read, export and fork a session. An empty list ends the sharing."""
 
     readers: Annotated[list[Annotated[str, AfterValidator(to_owner)]], Field(max_length=100)]
+    """The owners who may read, export and fork the session. None ends the sharing."""
 
 
 class SetExpiryRequest(ChangeRequest):
     """0 means never."""
 
     idle_seconds: IdleSeconds
+    """0 means never."""
 
 
 class ImportSessionRequest(Model):
     data: Binary
+    """What ExportSession gave."""
     request_id: RequestId = ""
 
 
 class ListSessionsRequest(Model):
     page_size: Annotated[int, *between(1, 10_000)] = 1000
+    """1000 by default, and at most 10000."""
     page_token: str = ""
+    """The `next_page_token` of the page before."""
 
 
 class SessionList(Model):
     """Sessions in the order of their ids. `next_page_token` is empty on the last page."""
 
     sessions: list[SessionInfo]
+    """In the order of their ids."""
     next_page_token: str = ""
+    """Empty on the last page."""
 
 
 class ReadGprsRequest(SessionRequest):
@@ -84,6 +97,7 @@ class WriteGprsRequest(ChangeRequest):
     """New values for some registers, by name or number."""
 
     gprs: dict[Gpr, Word]
+    """The others keep their values, and "zero" stays zero."""
     pe: Pe = 0
 
 
@@ -91,6 +105,7 @@ class Gprs(Model):
     """All of one PE's registers, by name."""
 
     gprs: dict[str, Unsigned]
+    """All 24, by ABI name."""
 
 
 class ReadMemoryRequest(SessionRequest):

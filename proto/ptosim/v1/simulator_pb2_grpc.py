@@ -40,6 +40,76 @@ class SimulatorStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.BindBundle = channel.unary_unary(
+                '/ptosim.v1.Simulator/BindBundle',
+                request_serializer=ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
+                _registered_method=True)
+        self.GetBundle = channel.unary_unary(
+                '/ptosim.v1.Simulator/GetBundle',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
+                _registered_method=True)
+        self.DropBundle = channel.unary_unary(
+                '/ptosim.v1.Simulator/DropBundle',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                _registered_method=True)
+        self.CommitBundle = channel.unary_unary(
+                '/ptosim.v1.Simulator/CommitBundle',
+                request_serializer=ptosim_dot_v1_dot_execution__pb2.CommitBundleRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
+                _registered_method=True)
+        self.Dispatch = channel.unary_unary(
+                '/ptosim.v1.Simulator/Dispatch',
+                request_serializer=ptosim_dot_v1_dot_execution__pb2.DispatchRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
+                _registered_method=True)
+        self.Query = channel.unary_unary(
+                '/ptosim.v1.Simulator/Query',
+                request_serializer=ptosim_dot_v1_dot_execution__pb2.QueryRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_execution__pb2.QueryResult.FromString,
+                _registered_method=True)
+        self.GetFault = channel.unary_unary(
+                '/ptosim.v1.Simulator/GetFault',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_execution__pb2.FaultState.FromString,
+                _registered_method=True)
+        self.ClearFault = channel.unary_unary(
+                '/ptosim.v1.Simulator/ClearFault',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                _registered_method=True)
+        self.Assemble = channel.unary_unary(
+                '/ptosim.v1.Simulator/Assemble',
+                request_serializer=ptosim_dot_v1_dot_reference__pb2.AssembleRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.MachineCode.FromString,
+                _registered_method=True)
+        self.Disassemble = channel.unary_unary(
+                '/ptosim.v1.Simulator/Disassemble',
+                request_serializer=ptosim_dot_v1_dot_reference__pb2.DisassembleRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.Listing.FromString,
+                _registered_method=True)
+        self.ListOperations = channel.unary_unary(
+                '/ptosim.v1.Simulator/ListOperations',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.OperationList.FromString,
+                _registered_method=True)
+        self.ListRules = channel.unary_unary(
+                '/ptosim.v1.Simulator/ListRules',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.RuleList.FromString,
+                _registered_method=True)
+        self.GetRule = channel.unary_unary(
+                '/ptosim.v1.Simulator/GetRule',
+                request_serializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
+                _registered_method=True)
+        self.RunScenarios = channel.unary_unary(
+                '/ptosim.v1.Simulator/RunScenarios',
+                request_serializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
+                _registered_method=True)
         self.CreateSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/CreateSession',
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.CreateSessionRequest.SerializeToString,
@@ -69,6 +139,26 @@ class SimulatorStub:
                 '/ptosim.v1.Simulator/ResetSession',
                 request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_sessions__pb2.SessionInfo.FromString,
+                _registered_method=True)
+        self.ReadGprs = channel.unary_unary(
+                '/ptosim.v1.Simulator/ReadGprs',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.ReadGprsRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
+                _registered_method=True)
+        self.WriteGprs = channel.unary_unary(
+                '/ptosim.v1.Simulator/WriteGprs',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.WriteGprsRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
+                _registered_method=True)
+        self.ReadMemory = channel.unary_unary(
+                '/ptosim.v1.Simulator/ReadMemory',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.ReadMemoryRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_common__pb2.Data.FromString,
+                _registered_method=True)
+        self.WriteMemory = channel.unary_unary(
+                '/ptosim.v1.Simulator/WriteMemory',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
                 _registered_method=True)
         self.ShareSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/ShareSession',
@@ -120,96 +210,6 @@ class SimulatorStub:
                 request_serializer=ptosim_dot_v1_dot_tiles__pb2.WriteTileDataRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_tiles__pb2.TileInfo.FromString,
                 _registered_method=True)
-        self.ReadGprs = channel.unary_unary(
-                '/ptosim.v1.Simulator/ReadGprs',
-                request_serializer=ptosim_dot_v1_dot_sessions__pb2.ReadGprsRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
-                _registered_method=True)
-        self.WriteGprs = channel.unary_unary(
-                '/ptosim.v1.Simulator/WriteGprs',
-                request_serializer=ptosim_dot_v1_dot_sessions__pb2.WriteGprsRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
-                _registered_method=True)
-        self.ReadMemory = channel.unary_unary(
-                '/ptosim.v1.Simulator/ReadMemory',
-                request_serializer=ptosim_dot_v1_dot_sessions__pb2.ReadMemoryRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_common__pb2.Data.FromString,
-                _registered_method=True)
-        self.WriteMemory = channel.unary_unary(
-                '/ptosim.v1.Simulator/WriteMemory',
-                request_serializer=ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-                _registered_method=True)
-        self.BindBundle = channel.unary_unary(
-                '/ptosim.v1.Simulator/BindBundle',
-                request_serializer=ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
-                _registered_method=True)
-        self.GetBundle = channel.unary_unary(
-                '/ptosim.v1.Simulator/GetBundle',
-                request_serializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
-                _registered_method=True)
-        self.DropBundle = channel.unary_unary(
-                '/ptosim.v1.Simulator/DropBundle',
-                request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-                _registered_method=True)
-        self.CommitBundle = channel.unary_unary(
-                '/ptosim.v1.Simulator/CommitBundle',
-                request_serializer=ptosim_dot_v1_dot_execution__pb2.CommitBundleRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
-                _registered_method=True)
-        self.Dispatch = channel.unary_unary(
-                '/ptosim.v1.Simulator/Dispatch',
-                request_serializer=ptosim_dot_v1_dot_execution__pb2.DispatchRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
-                _registered_method=True)
-        self.Query = channel.unary_unary(
-                '/ptosim.v1.Simulator/Query',
-                request_serializer=ptosim_dot_v1_dot_execution__pb2.QueryRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_execution__pb2.QueryResult.FromString,
-                _registered_method=True)
-        self.GetFault = channel.unary_unary(
-                '/ptosim.v1.Simulator/GetFault',
-                request_serializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_execution__pb2.FaultState.FromString,
-                _registered_method=True)
-        self.ClearFault = channel.unary_unary(
-                '/ptosim.v1.Simulator/ClearFault',
-                request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-                _registered_method=True)
-        self.RunScenarios = channel.unary_unary(
-                '/ptosim.v1.Simulator/RunScenarios',
-                request_serializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
-                _registered_method=True)
-        self.Assemble = channel.unary_unary(
-                '/ptosim.v1.Simulator/Assemble',
-                request_serializer=ptosim_dot_v1_dot_reference__pb2.AssembleRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_reference__pb2.MachineCode.FromString,
-                _registered_method=True)
-        self.Disassemble = channel.unary_unary(
-                '/ptosim.v1.Simulator/Disassemble',
-                request_serializer=ptosim_dot_v1_dot_reference__pb2.DisassembleRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_reference__pb2.Listing.FromString,
-                _registered_method=True)
-        self.ListOperations = channel.unary_unary(
-                '/ptosim.v1.Simulator/ListOperations',
-                request_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_reference__pb2.OperationList.FromString,
-                _registered_method=True)
-        self.ListRules = channel.unary_unary(
-                '/ptosim.v1.Simulator/ListRules',
-                request_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_reference__pb2.RuleList.FromString,
-                _registered_method=True)
-        self.GetRule = channel.unary_unary(
-                '/ptosim.v1.Simulator/GetRule',
-                request_serializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
-                _registered_method=True)
         self.Stream = channel.stream_stream(
                 '/ptosim.v1.Simulator/Stream',
                 request_serializer=ptosim_dot_v1_dot_simulator__pb2.StreamRequest.SerializeToString,
@@ -219,6 +219,104 @@ class SimulatorStub:
 
 class SimulatorServicer:
     """Missing associated documentation comment in .proto file."""
+
+    def BindBundle(self, request, context):
+        """Open a bundle from binding records, in place of any open one. It does not run yet.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetBundle(self, request, context):
+        """Show the open bundle as binding records.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DropBundle(self, request, context):
+        """Drop the open bundle without running it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CommitBundle(self, request, context):
+        """Run the open bundle, as a BSTOP does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Dispatch(self, request, context):
+        """Run a program up to its first fault. The bundles before that stay committed.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Query(self, request, context):
+        """Ask one of the specification's four payload predicates.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetFault(self, request, context):
+        """Show the last fault.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ClearFault(self, request, context):
+        """Forget the last fault.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Assemble(self, request, context):
+        """Turn assembly text into machine words.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Disassemble(self, request, context):
+        """Turn machine words into assembly text.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListOperations(self, request, context):
+        """List the tile operations.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRules(self, request, context):
+        """List the rules that a fault can name.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRule(self, request, context):
+        """Explain one rule.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def RunScenarios(self, request, context):
+        """Run a file of scenarios, each on a throw-away session, and judge their expectations.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def CreateSession(self, request, context):
         """Make a session, with no tiles, and with registers and memory all zero.
@@ -257,6 +355,34 @@ class SimulatorServicer:
 
     def ResetSession(self, request, context):
         """Put a session back as it was when it was made.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadGprs(self, request, context):
+        """Read one PE's general registers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WriteGprs(self, request, context):
+        """Write some of one PE's general registers.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadMemory(self, request, context):
+        """Read a range of memory.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WriteMemory(self, request, context):
+        """Write a range of memory.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -332,132 +458,6 @@ class SimulatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
-    def ReadGprs(self, request, context):
-        """Read one PE's general registers.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def WriteGprs(self, request, context):
-        """Write some of one PE's general registers.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ReadMemory(self, request, context):
-        """Read a range of memory.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def WriteMemory(self, request, context):
-        """Write a range of memory.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def BindBundle(self, request, context):
-        """Open a bundle from binding records, in place of any open one. It does not run yet.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def GetBundle(self, request, context):
-        """Show the open bundle as binding records.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def DropBundle(self, request, context):
-        """Drop the open bundle without running it.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def CommitBundle(self, request, context):
-        """Run the open bundle, as a BSTOP does.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Dispatch(self, request, context):
-        """Run a program up to its first fault. The bundles before that stay committed.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Query(self, request, context):
-        """Ask one of the specification's four payload predicates.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def GetFault(self, request, context):
-        """Show the last fault.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ClearFault(self, request, context):
-        """Forget the last fault.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def RunScenarios(self, request, context):
-        """Run a file of scenarios, each on a throw-away session, and judge their expectations.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Assemble(self, request, context):
-        """Turn assembly text into machine words.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def Disassemble(self, request, context):
-        """Turn machine words into assembly text.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ListOperations(self, request, context):
-        """List the tile operations.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def ListRules(self, request, context):
-        """List the rules that a fault can name.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def GetRule(self, request, context):
-        """Explain one rule.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
     def Stream(self, request_iterator, context):
         """Any of the calls above, applied and answered in the order in which they are sent. A refused
         call is answered with `error`, and the stream goes on.
@@ -469,6 +469,76 @@ class SimulatorServicer:
 
 def add_SimulatorServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'BindBundle': grpc.unary_unary_rpc_method_handler(
+                    servicer.BindBundle,
+                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_execution__pb2.BundleState.SerializeToString,
+            ),
+            'GetBundle': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetBundle,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_execution__pb2.BundleState.SerializeToString,
+            ),
+            'DropBundle': grpc.unary_unary_rpc_method_handler(
+                    servicer.DropBundle,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ),
+            'CommitBundle': grpc.unary_unary_rpc_method_handler(
+                    servicer.CommitBundle,
+                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.CommitBundleRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.SerializeToString,
+            ),
+            'Dispatch': grpc.unary_unary_rpc_method_handler(
+                    servicer.Dispatch,
+                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.DispatchRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.SerializeToString,
+            ),
+            'Query': grpc.unary_unary_rpc_method_handler(
+                    servicer.Query,
+                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.QueryRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_execution__pb2.QueryResult.SerializeToString,
+            ),
+            'GetFault': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetFault,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_execution__pb2.FaultState.SerializeToString,
+            ),
+            'ClearFault': grpc.unary_unary_rpc_method_handler(
+                    servicer.ClearFault,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ),
+            'Assemble': grpc.unary_unary_rpc_method_handler(
+                    servicer.Assemble,
+                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.AssembleRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.MachineCode.SerializeToString,
+            ),
+            'Disassemble': grpc.unary_unary_rpc_method_handler(
+                    servicer.Disassemble,
+                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.DisassembleRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.Listing.SerializeToString,
+            ),
+            'ListOperations': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListOperations,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.OperationList.SerializeToString,
+            ),
+            'ListRules': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRules,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.RuleList.SerializeToString,
+            ),
+            'GetRule': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRule,
+                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.SerializeToString,
+            ),
+            'RunScenarios': grpc.unary_unary_rpc_method_handler(
+                    servicer.RunScenarios,
+                    request_deserializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_runs__pb2.RunResult.SerializeToString,
+            ),
             'CreateSession': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSession,
                     request_deserializer=ptosim_dot_v1_dot_sessions__pb2.CreateSessionRequest.FromString,
@@ -498,6 +568,26 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.ResetSession,
                     request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_sessions__pb2.SessionInfo.SerializeToString,
+            ),
+            'ReadGprs': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadGprs,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.ReadGprsRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.SerializeToString,
+            ),
+            'WriteGprs': grpc.unary_unary_rpc_method_handler(
+                    servicer.WriteGprs,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.WriteGprsRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.SerializeToString,
+            ),
+            'ReadMemory': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadMemory,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.ReadMemoryRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_common__pb2.Data.SerializeToString,
+            ),
+            'WriteMemory': grpc.unary_unary_rpc_method_handler(
+                    servicer.WriteMemory,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
             ),
             'ShareSession': grpc.unary_unary_rpc_method_handler(
                     servicer.ShareSession,
@@ -549,96 +639,6 @@ def add_SimulatorServicer_to_server(servicer, server):
                     request_deserializer=ptosim_dot_v1_dot_tiles__pb2.WriteTileDataRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_tiles__pb2.TileInfo.SerializeToString,
             ),
-            'ReadGprs': grpc.unary_unary_rpc_method_handler(
-                    servicer.ReadGprs,
-                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.ReadGprsRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.SerializeToString,
-            ),
-            'WriteGprs': grpc.unary_unary_rpc_method_handler(
-                    servicer.WriteGprs,
-                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.WriteGprsRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.Gprs.SerializeToString,
-            ),
-            'ReadMemory': grpc.unary_unary_rpc_method_handler(
-                    servicer.ReadMemory,
-                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.ReadMemoryRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_common__pb2.Data.SerializeToString,
-            ),
-            'WriteMemory': grpc.unary_unary_rpc_method_handler(
-                    servicer.WriteMemory,
-                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-            ),
-            'BindBundle': grpc.unary_unary_rpc_method_handler(
-                    servicer.BindBundle,
-                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_execution__pb2.BundleState.SerializeToString,
-            ),
-            'GetBundle': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetBundle,
-                    request_deserializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_execution__pb2.BundleState.SerializeToString,
-            ),
-            'DropBundle': grpc.unary_unary_rpc_method_handler(
-                    servicer.DropBundle,
-                    request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-            ),
-            'CommitBundle': grpc.unary_unary_rpc_method_handler(
-                    servicer.CommitBundle,
-                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.CommitBundleRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.SerializeToString,
-            ),
-            'Dispatch': grpc.unary_unary_rpc_method_handler(
-                    servicer.Dispatch,
-                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.DispatchRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_execution__pb2.DispatchResult.SerializeToString,
-            ),
-            'Query': grpc.unary_unary_rpc_method_handler(
-                    servicer.Query,
-                    request_deserializer=ptosim_dot_v1_dot_execution__pb2.QueryRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_execution__pb2.QueryResult.SerializeToString,
-            ),
-            'GetFault': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetFault,
-                    request_deserializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_execution__pb2.FaultState.SerializeToString,
-            ),
-            'ClearFault': grpc.unary_unary_rpc_method_handler(
-                    servicer.ClearFault,
-                    request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-            ),
-            'RunScenarios': grpc.unary_unary_rpc_method_handler(
-                    servicer.RunScenarios,
-                    request_deserializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_runs__pb2.RunResult.SerializeToString,
-            ),
-            'Assemble': grpc.unary_unary_rpc_method_handler(
-                    servicer.Assemble,
-                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.AssembleRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_reference__pb2.MachineCode.SerializeToString,
-            ),
-            'Disassemble': grpc.unary_unary_rpc_method_handler(
-                    servicer.Disassemble,
-                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.DisassembleRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_reference__pb2.Listing.SerializeToString,
-            ),
-            'ListOperations': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListOperations,
-                    request_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-                    response_serializer=ptosim_dot_v1_dot_reference__pb2.OperationList.SerializeToString,
-            ),
-            'ListRules': grpc.unary_unary_rpc_method_handler(
-                    servicer.ListRules,
-                    request_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-                    response_serializer=ptosim_dot_v1_dot_reference__pb2.RuleList.SerializeToString,
-            ),
-            'GetRule': grpc.unary_unary_rpc_method_handler(
-                    servicer.GetRule,
-                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.SerializeToString,
-            ),
             'Stream': grpc.stream_stream_rpc_method_handler(
                     servicer.Stream,
                     request_deserializer=ptosim_dot_v1_dot_simulator__pb2.StreamRequest.FromString,
@@ -654,6 +654,384 @@ def add_SimulatorServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Simulator:
     """Missing associated documentation comment in .proto file."""
+
+    @staticmethod
+    def BindBundle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/BindBundle',
+            ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.SerializeToString,
+            ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetBundle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/GetBundle',
+            ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
+            ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DropBundle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/DropBundle',
+            ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
+            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CommitBundle(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/CommitBundle',
+            ptosim_dot_v1_dot_execution__pb2.CommitBundleRequest.SerializeToString,
+            ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Dispatch(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/Dispatch',
+            ptosim_dot_v1_dot_execution__pb2.DispatchRequest.SerializeToString,
+            ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Query(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/Query',
+            ptosim_dot_v1_dot_execution__pb2.QueryRequest.SerializeToString,
+            ptosim_dot_v1_dot_execution__pb2.QueryResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetFault(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/GetFault',
+            ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
+            ptosim_dot_v1_dot_execution__pb2.FaultState.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ClearFault(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ClearFault',
+            ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
+            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Assemble(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/Assemble',
+            ptosim_dot_v1_dot_reference__pb2.AssembleRequest.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.MachineCode.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Disassemble(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/Disassemble',
+            ptosim_dot_v1_dot_reference__pb2.DisassembleRequest.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.Listing.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListOperations(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ListOperations',
+            ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.OperationList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRules(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ListRules',
+            ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.RuleList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRule(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/GetRule',
+            ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RunScenarios(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/RunScenarios',
+            ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
+            ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def CreateSession(request,
@@ -807,6 +1185,114 @@ class Simulator:
             '/ptosim.v1.Simulator/ResetSession',
             ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
             ptosim_dot_v1_dot_sessions__pb2.SessionInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadGprs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ReadGprs',
+            ptosim_dot_v1_dot_sessions__pb2.ReadGprsRequest.SerializeToString,
+            ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WriteGprs(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/WriteGprs',
+            ptosim_dot_v1_dot_sessions__pb2.WriteGprsRequest.SerializeToString,
+            ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadMemory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ReadMemory',
+            ptosim_dot_v1_dot_sessions__pb2.ReadMemoryRequest.SerializeToString,
+            ptosim_dot_v1_dot_common__pb2.Data.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WriteMemory(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/WriteMemory',
+            ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.SerializeToString,
+            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1077,492 +1563,6 @@ class Simulator:
             '/ptosim.v1.Simulator/WriteTileData',
             ptosim_dot_v1_dot_tiles__pb2.WriteTileDataRequest.SerializeToString,
             ptosim_dot_v1_dot_tiles__pb2.TileInfo.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ReadGprs(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/ReadGprs',
-            ptosim_dot_v1_dot_sessions__pb2.ReadGprsRequest.SerializeToString,
-            ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def WriteGprs(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/WriteGprs',
-            ptosim_dot_v1_dot_sessions__pb2.WriteGprsRequest.SerializeToString,
-            ptosim_dot_v1_dot_sessions__pb2.Gprs.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ReadMemory(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/ReadMemory',
-            ptosim_dot_v1_dot_sessions__pb2.ReadMemoryRequest.SerializeToString,
-            ptosim_dot_v1_dot_common__pb2.Data.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def WriteMemory(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/WriteMemory',
-            ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.SerializeToString,
-            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def BindBundle(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/BindBundle',
-            ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.SerializeToString,
-            ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def GetBundle(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/GetBundle',
-            ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
-            ptosim_dot_v1_dot_execution__pb2.BundleState.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def DropBundle(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/DropBundle',
-            ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
-            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def CommitBundle(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/CommitBundle',
-            ptosim_dot_v1_dot_execution__pb2.CommitBundleRequest.SerializeToString,
-            ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Dispatch(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/Dispatch',
-            ptosim_dot_v1_dot_execution__pb2.DispatchRequest.SerializeToString,
-            ptosim_dot_v1_dot_execution__pb2.DispatchResult.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Query(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/Query',
-            ptosim_dot_v1_dot_execution__pb2.QueryRequest.SerializeToString,
-            ptosim_dot_v1_dot_execution__pb2.QueryResult.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def GetFault(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/GetFault',
-            ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
-            ptosim_dot_v1_dot_execution__pb2.FaultState.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ClearFault(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/ClearFault',
-            ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
-            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def RunScenarios(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/RunScenarios',
-            ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
-            ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Assemble(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/Assemble',
-            ptosim_dot_v1_dot_reference__pb2.AssembleRequest.SerializeToString,
-            ptosim_dot_v1_dot_reference__pb2.MachineCode.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def Disassemble(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/Disassemble',
-            ptosim_dot_v1_dot_reference__pb2.DisassembleRequest.SerializeToString,
-            ptosim_dot_v1_dot_reference__pb2.Listing.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ListOperations(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/ListOperations',
-            ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-            ptosim_dot_v1_dot_reference__pb2.OperationList.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def ListRules(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/ListRules',
-            ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
-            ptosim_dot_v1_dot_reference__pb2.RuleList.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def GetRule(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/GetRule',
-            ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
-            ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
             options,
             channel_credentials,
             insecure,
