@@ -12,7 +12,7 @@ serve: .venv/ready
 	$(BIN)/ptosim serve
 
 stubs: .venv/ready
-	$(BIN)/python -m proto.generate
+	$(BIN)/python -m protogen
 	$(BIN)/python -m ptosim.schema.scenarios > docs/scenario.schema.json
 
 docs: .venv/ready

@@ -15,7 +15,7 @@ RELEASED = FileDescriptorSet.FromString(Path(__file__).with_name("released.binpb
 
 
 def test_the_committed_files_are_current(tmp_path):
-    subprocess.run([sys.executable, "-m", "proto.generate", tmp_path], check=True, cwd=ROOT)
+    subprocess.run([sys.executable, "-m", "protogen", tmp_path], check=True)
     fresh, committed = (
         {
             path.name: path.read_text()

@@ -105,11 +105,6 @@ class SimulatorStub:
                 request_serializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
                 _registered_method=True)
-        self.RunScenarios = channel.unary_unary(
-                '/ptosim.v1.Simulator/RunScenarios',
-                request_serializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
-                _registered_method=True)
         self.CreateSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/CreateSession',
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.CreateSessionRequest.SerializeToString,
@@ -210,6 +205,11 @@ class SimulatorStub:
                 request_serializer=ptosim_dot_v1_dot_tiles__pb2.WriteTileDataRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_tiles__pb2.TileInfo.FromString,
                 _registered_method=True)
+        self.RunScenarios = channel.unary_unary(
+                '/ptosim.v1.Simulator/RunScenarios',
+                request_serializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
+                _registered_method=True)
         self.Stream = channel.stream_stream(
                 '/ptosim.v1.Simulator/Stream',
                 request_serializer=ptosim_dot_v1_dot_simulator__pb2.StreamRequest.SerializeToString,
@@ -306,13 +306,6 @@ class SimulatorServicer:
 
     def GetRule(self, request, context):
         """Explain one rule.
-        """
-        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
-        context.set_details('Method not implemented!')
-        raise NotImplementedError('Method not implemented!')
-
-    def RunScenarios(self, request, context):
-        """Run a file of scenarios, each on a throw-away session, and judge their expectations.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -458,6 +451,13 @@ class SimulatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def RunScenarios(self, request, context):
+        """Run a file of scenarios, each on a throw-away session, and judge their expectations.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Stream(self, request_iterator, context):
         """Any of the calls above, applied and answered in the order in which they are sent. A refused
         call is answered with `error`, and the stream goes on.
@@ -533,11 +533,6 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.GetRule,
                     request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.SerializeToString,
-            ),
-            'RunScenarios': grpc.unary_unary_rpc_method_handler(
-                    servicer.RunScenarios,
-                    request_deserializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_runs__pb2.RunResult.SerializeToString,
             ),
             'CreateSession': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSession,
@@ -638,6 +633,11 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.WriteTileData,
                     request_deserializer=ptosim_dot_v1_dot_tiles__pb2.WriteTileDataRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_tiles__pb2.TileInfo.SerializeToString,
+            ),
+            'RunScenarios': grpc.unary_unary_rpc_method_handler(
+                    servicer.RunScenarios,
+                    request_deserializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_runs__pb2.RunResult.SerializeToString,
             ),
             'Stream': grpc.stream_stream_rpc_method_handler(
                     servicer.Stream,
@@ -996,33 +996,6 @@ class Simulator:
             '/ptosim.v1.Simulator/GetRule',
             ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
             ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
-            options,
-            channel_credentials,
-            insecure,
-            call_credentials,
-            compression,
-            wait_for_ready,
-            timeout,
-            metadata,
-            _registered_method=True)
-
-    @staticmethod
-    def RunScenarios(request,
-            target,
-            options=(),
-            channel_credentials=None,
-            call_credentials=None,
-            insecure=False,
-            compression=None,
-            wait_for_ready=None,
-            timeout=None,
-            metadata=None):
-        return grpc.experimental.unary_unary(
-            request,
-            target,
-            '/ptosim.v1.Simulator/RunScenarios',
-            ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
-            ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1563,6 +1536,33 @@ class Simulator:
             '/ptosim.v1.Simulator/WriteTileData',
             ptosim_dot_v1_dot_tiles__pb2.WriteTileDataRequest.SerializeToString,
             ptosim_dot_v1_dot_tiles__pb2.TileInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def RunScenarios(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/RunScenarios',
+            ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
+            ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,4 +1,4 @@
-"""Write the .proto files and their Python stubs: in this folder, or under the one given."""
+"""Write the .proto files and their Python stubs: in proto/, or under the one given."""
 
 import sys
 from importlib.resources import files
@@ -6,10 +6,10 @@ from pathlib import Path
 
 from grpc_tools import protoc  # type: ignore[import-untyped]
 
-from proto.numbering import Numbering
-from proto.sources import sources
+from protogen.numbering import Numbering
+from protogen.sources import sources
 
-ROOT = Path(__file__).parent
+ROOT = Path(__file__).parents[1]
 
 
 def generate(out: Path) -> int:

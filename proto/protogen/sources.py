@@ -10,7 +10,7 @@ from typing import Annotated, Any, Literal, Union, get_args, get_origin
 
 from pydantic.fields import FieldInfo
 
-from proto.numbering import Numbering
+from protogen.numbering import Numbering
 from ptosim.schema.fields import Model, Wire
 from ptosim.schema.messages import MODELS, MODULES
 from ptosim.service.methods import METHODS

@@ -1,0 +1,1 @@
+"""`python -m protogen` writes the .proto files and their stubs. It is not shipped."""
