@@ -6,7 +6,7 @@ from inspect import getdoc
 from typing import Any
 
 from ptosim.service.handlers import execution, reference, sessions, tiles
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.scenarios import runs
 
@@ -14,7 +14,7 @@ METHODS: list[Method[Any, Any]] = []
 
 
 def _method(
-    route: str, handler: Callable[[Call, Request], Reply], access: Access, body: str = "*"
+    route: str, handler: Callable[[Context, Request], Reply], access: Access, body: str = "*"
 ) -> Method[Request, Reply]:
     verb, path = route.replace(" S", " /v1/sessions/{session_id}").split()
     method = Method(

@@ -27,16 +27,16 @@ from ptosim.schema.execution import (
     Wait,
 )
 from ptosim.service.handlers.tiles import register_of
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.programs import (
     STOP,
     Opening,
-    Program,
+    Submission,
     header_of,
     instruction_of,
     one_of,
-    program_of,
+    submission_of,
 )
 from ptosim.service.wire.records import record_of
 from ptosim.service.wire.results import Results
@@ -45,23 +45,23 @@ from ptosim.service.wire.views import fault_info
 _ARGUMENTS = sorted({name for names in CHECKS.values() for name in names})
 
 
-def dispatch(call: Call, request: DispatchRequest, whole: bool = False) -> DispatchResult:
+def dispatch(call: Context, request: DispatchRequest, whole: bool = False) -> DispatchResult:
     """Run a program up to its first fault. The bundles before that stay committed."""
     one_of(request, "bundles", "commands", "code", "assembly", "instruction")
     if request.instruction is None:
-        program = program_of(call, call.machine.revision, request)
+        program = submission_of(call, call.machine.revision, request)
         if whole and program.commands:
             program = program._replace(whole=True)
         return _run(call, request, program, request.first_command, request.max_bundles)
     if request.first_command:
         raise InvalidInput("first_command", "a direct instruction has no commands")
-    machine, results = call.machine, Results(call, request, Program(()))
+    machine, results = call.machine, Results(call, request, Submission(()))
     instruction = instruction_of(machine.revision, request.instruction)
     fault = machine.execute(instruction, results.observe, request.pe)
     return _finish(call, request, results, fault_info(machine, fault) if fault else None)
 
 
-def bind_bundle(call: Call, request: BindBundleRequest) -> BundleState:
+def bind_bundle(call: Context, request: BindBundleRequest) -> BundleState:
     """Open a bundle from binding records, in place of any open one. It does not run yet."""
     machine = call.machine
     machine.bundle = None
@@ -71,37 +71,37 @@ def bind_bundle(call: Call, request: BindBundleRequest) -> BundleState:
     return get_bundle(call, request)
 
 
-def get_bundle(call: Call, request: SessionRequest) -> BundleState:
+def get_bundle(call: Context, request: SessionRequest) -> BundleState:
     """Show the open bundle as binding records."""
     if bundle := call.machine.bundle:
         return BundleState(bundle=record_of(call.machine, (bundle.start, *bundle.commands)))
     return BundleState()
 
 
-def drop_bundle(call: Call, request: ChangeRequest) -> Empty:
+def drop_bundle(call: Context, request: ChangeRequest) -> Empty:
     """Drop the open bundle without running it."""
     call.machine.bundle = None
     return Empty()
 
 
-def commit_bundle(call: Call, request: CommitBundleRequest) -> DispatchResult:
+def commit_bundle(call: Context, request: CommitBundleRequest) -> DispatchResult:
     """Run the open bundle, as a BSTOP does."""
-    return _run(call, request, Program((STOP,)))
+    return _run(call, request, Submission((STOP,)))
 
 
-def get_fault(call: Call, request: SessionRequest) -> FaultState:
+def get_fault(call: Context, request: SessionRequest) -> FaultState:
     """Show the last fault."""
     fault = call.machine.last_fault
     return FaultState(fault=fault_info(call.machine, fault) if fault else None)
 
 
-def clear_fault(call: Call, request: ChangeRequest) -> Empty:
+def clear_fault(call: Context, request: ChangeRequest) -> Empty:
     """Forget the last fault."""
     call.machine.last_fault = None
     return Empty()
 
 
-def query(call: Call, request: QueryRequest) -> QueryResult:
+def query(call: Context, request: QueryRequest) -> QueryResult:
     """Ask one of the specification's four payload predicates."""
     needed = CHECKS[request.check]
     for name in _ARGUMENTS:
@@ -112,7 +112,7 @@ def query(call: Call, request: QueryRequest) -> QueryResult:
     return QueryResult(answer=cause is None, cause=cause and fault_info(call.machine, cause))
 
 
-def _argument(call: Call, request: QueryRequest, name: str) -> Any:
+def _argument(call: Context, request: QueryRequest, name: str) -> Any:
     value = getattr(request, name)
     if name in ("axis", "extent"):
         return Axis[value] if name == "axis" else value
@@ -120,9 +120,9 @@ def _argument(call: Call, request: QueryRequest, name: str) -> Any:
 
 
 def _run(
-    call: Call,
+    call: Context,
     options: CommitBundleRequest,
-    program: Program,
+    program: Submission,
     first: int = 0,
     most: int | None = None,
 ) -> DispatchResult:
@@ -160,7 +160,7 @@ def _run(
     return _finish(call, options, results, placed, waiting)
 
 
-def _placed(call: Call, fault: EngineFault, program: Program, closing: bool) -> Fault:
+def _placed(call: Context, fault: EngineFault, program: Submission, closing: bool) -> Fault:
     """A bundle that fails to commit is blamed at its BSTART's line, not at whatever ended it."""
     position = fault.command or 0
     commits = isinstance(program.commands[position], Opening | Stop)
@@ -171,7 +171,7 @@ def _placed(call: Call, fault: EngineFault, program: Program, closing: bool) -> 
 
 
 def _finish(
-    call: Call,
+    call: Context,
     options: CommitBundleRequest,
     results: Results,
     fault: Fault | None,

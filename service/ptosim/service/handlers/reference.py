@@ -22,19 +22,19 @@ from ptosim.schema.reference import (
     RuleList,
 )
 from ptosim.service.examples import examples
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.programs import one_of, parse_words, split_code
 
 
-def assemble(call: Call, request: AssembleRequest) -> MachineCode:
+def assemble(call: Context, request: AssembleRequest) -> MachineCode:
     """Turn assembly text into machine words."""
     words = asm.assemble(request.assembly)
     call.limits.require("max_commands", len(words))
     return MachineCode(commands=list(map(str, words)))
 
 
-def disassemble(call: Call, request: DisassembleRequest) -> Listing:
+def disassemble(call: Context, request: DisassembleRequest) -> Listing:
     """Turn machine words into assembly text."""
     one_of(request, "commands", "code")
     if request.code is None:
@@ -45,7 +45,7 @@ def disassemble(call: Call, request: DisassembleRequest) -> Listing:
     return Listing(assembly=asm.disassemble(words, asm.Dialect[request.dialect]))
 
 
-def list_operations(call: Call, request: Empty) -> OperationList:
+def list_operations(call: Context, request: Empty) -> OperationList:
     """List the tile operations."""
     call.foresee(lengthy=True)
     return OperationList(
@@ -53,12 +53,12 @@ def list_operations(call: Call, request: Empty) -> OperationList:
     )
 
 
-def list_rules(call: Call, request: Empty) -> RuleList:
+def list_rules(call: Context, request: Empty) -> RuleList:
     """List the rules that a fault can name."""
     return RuleList(rules=[_rule_info(RULES[name]) for name in sorted(RULES)])
 
 
-def get_rule(call: Call, request: GetRuleRequest) -> RuleInfo:
+def get_rule(call: Context, request: GetRuleRequest) -> RuleInfo:
     """Explain one rule."""
     name = request.id[:100].lower()
     if name not in RULES:

@@ -22,23 +22,23 @@ from ptosim.schema.sessions import (
     WriteGprsRequest,
     WriteMemoryRequest,
 )
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.store.saved.export import read_file, write_file
 from ptosim.service.store.sessions import Session, expiry
 
 
-def create_session(call: Call, request: CreateSessionRequest) -> SessionInfo:
+def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
     """Make a session, with no tiles, and with registers and memory all zero."""
     return _info(call, call.create(new_machine(call, request), request.idle_seconds))
 
 
-def new_machine(call: Call, request: SessionOptions) -> Machine:
+def new_machine(call: Context, request: SessionOptions) -> Machine:
     names, lifetime = TileNames[request.tile_names], TileLifetime[request.tile_lifetime]
     options = Options(names, lifetime, request.memory_bytes or 1 << 64)
     return Machine(options, call.limits.max_memory_bytes)
 
 
-def list_sessions(call: Call, request: ListSessionsRequest) -> SessionList:
+def list_sessions(call: Context, request: ListSessionsRequest) -> SessionList:
     """List the sessions that you own or may read, a page at a time."""
     call.foresee(lengthy=True)
     found = call.sessions.page(call.caller, request.page_token, request.page_size + 1)
@@ -47,62 +47,62 @@ def list_sessions(call: Call, request: ListSessionsRequest) -> SessionList:
     return SessionList(sessions=page, next_page_token=token)
 
 
-def get_session(call: Call, request: SessionRequest) -> SessionInfo:
+def get_session(call: Context, request: SessionRequest) -> SessionInfo:
     """Show a session's options, owner, readers and expiry."""
     return _info(call, call.session)
 
 
-def delete_session(call: Call, request: ChangeRequest) -> Empty:
+def delete_session(call: Context, request: ChangeRequest) -> Empty:
     """Delete a session."""
     call.deleted = True
     return Empty()
 
 
-def fork_session(call: Call, request: ChangeRequest) -> SessionInfo:
+def fork_session(call: Context, request: ChangeRequest) -> SessionInfo:
     """Make an independent copy of a session, which is yours and is shared with no one."""
     source = call.session
     idle_seconds = source.idle_seconds if source.owner == call.caller else None
     return _info(call, call.create(call.machine.fork(), idle_seconds, source))
 
 
-def reset_session(call: Call, request: ChangeRequest) -> SessionInfo:
+def reset_session(call: Context, request: ChangeRequest) -> SessionInfo:
     """Put a session back as it was when it was made."""
     old = call.machine
     call.machine = Machine(old.options, call.limits.max_memory_bytes, old.revision)
     return _info(call, call.session)
 
 
-def share_session(call: Call, request: ShareSessionRequest) -> SessionInfo:
+def share_session(call: Context, request: ShareSessionRequest) -> SessionInfo:
     """Say which other owners may read a session, in place of those who could."""
     call.session = call.session._replace(readers=tuple(sorted(set(request.readers))))
     return _info(call, call.session)
 
 
-def set_expiry(call: Call, request: SetExpiryRequest) -> SessionInfo:
+def set_expiry(call: Context, request: SetExpiryRequest) -> SessionInfo:
     """Say how long a session may go unused before it expires."""
     seconds = request.idle_seconds
     call.session = call.session._replace(idle_seconds=seconds, expires=expiry(seconds))
     return _info(call, call.session)
 
 
-def export_session(call: Call, request: SessionRequest) -> Data:
+def export_session(call: Context, request: SessionRequest) -> Data:
     """Give a session's whole state as one file."""
     call.foresee(lengthy=True)
     return Data(data=write_file(call.machine, call.limits, call.tick))
 
 
-def import_session(call: Call, request: ImportSessionRequest) -> SessionInfo:
+def import_session(call: Context, request: ImportSessionRequest) -> SessionInfo:
     """Make a session from an exported file."""
     call.foresee(lengthy=True)
     return _info(call, call.create(read_file(request.data, call.limits, call.tick)))
 
 
-def read_gprs(call: Call, request: ReadGprsRequest) -> Gprs:
+def read_gprs(call: Context, request: ReadGprsRequest) -> Gprs:
     """Read one PE's general registers."""
     return _gprs(call.machine, request.pe)
 
 
-def write_gprs(call: Call, request: WriteGprsRequest) -> Gprs:
+def write_gprs(call: Context, request: WriteGprsRequest) -> Gprs:
     """Write some of one PE's general registers."""
     scalars = call.machine.state.scalars
     for name, value in request.gprs.items():
@@ -110,7 +110,7 @@ def write_gprs(call: Call, request: WriteGprsRequest) -> Gprs:
     return _gprs(call.machine, request.pe)
 
 
-def read_memory(call: Call, request: ReadMemoryRequest) -> Data:
+def read_memory(call: Context, request: ReadMemoryRequest) -> Data:
     """Read a range of memory."""
     _require_inside(call.machine, request.address, request.length)
     call.limits.require("max_body_bytes", request.length)
@@ -118,7 +118,7 @@ def read_memory(call: Call, request: ReadMemoryRequest) -> Data:
     return Data(data=call.machine.state.memory.read(request.address, request.length))
 
 
-def write_memory(call: Call, request: WriteMemoryRequest) -> Empty:
+def write_memory(call: Context, request: WriteMemoryRequest) -> Empty:
     """Write a range of memory."""
     _require_inside(call.machine, request.address, len(request.data))
     call.machine.state.memory.write(request.address, request.data)
@@ -135,7 +135,7 @@ def _gprs(machine: Machine, pe: int) -> Gprs:
     return Gprs(gprs=dict(zip(GPR_NAMES, machine.state.scalars[pe].gprs, strict=True)))
 
 
-def _info(call: Call, session: Session) -> SessionInfo:
+def _info(call: Context, session: Session) -> SessionInfo:
     options = session.machine.options
     return SessionInfo(
         session_id=session.id,

@@ -28,7 +28,7 @@ from ptosim.schema.tiles import (
     TileList,
     WriteTileDataRequest,
 )
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.wire import contents
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.programs import one_of
@@ -39,7 +39,7 @@ _Place = int
 """A Local tile's register, or the complement of a Shared tile's id, as in the engine."""
 
 
-def allocate_tile(call: Call, request: AllocateTileRequest) -> TileInfo:
+def allocate_tile(call: Context, request: AllocateTileRequest) -> TileInfo:
     """Allocate a tile in a register, in a hand (T by default), or as a Shared tile."""
     one_of(request, "index", "hand", "shared_id", required=False)
     machine, tile = call.machine, _new_tile(request)
@@ -66,7 +66,7 @@ def give_fragment(machine: Machine, register: int, pe: int, request: AllocateTil
     _store(machine, register, pe, {pe: tile})
 
 
-def list_tiles(call: Call, request: ListTilesRequest) -> TileList:
+def list_tiles(call: Context, request: ListTilesRequest) -> TileList:
     """List the allocated tiles, and each pool's use."""
     machine, state = call.machine, call.machine.state
     return TileList(
@@ -78,7 +78,7 @@ def list_tiles(call: Call, request: ListTilesRequest) -> TileList:
     )
 
 
-def get_tile(call: Call, request: GetTileRequest) -> TileInfo:
+def get_tile(call: Context, request: GetTileRequest) -> TileInfo:
     """Show a tile's descriptor, and its contents in the forms asked for."""
     place = _find(call.machine, request.index)
     tile, forms = _held(call.machine, place, request.pe), dict[str, Any]()
@@ -94,7 +94,7 @@ def get_tile(call: Call, request: GetTileRequest) -> TileInfo:
     return _info(call.machine, place, request.pe).model_copy(update=forms)
 
 
-def release_tile(call: Call, request: ReleaseTileRequest) -> Empty:
+def release_tile(call: Context, request: ReleaseTileRequest) -> Empty:
     """Free a tile's register and its share of the pools."""
     if (place := _find(call.machine, request.index)) < 0:
         call.machine.state.shared.release(~place)
@@ -103,7 +103,7 @@ def release_tile(call: Call, request: ReleaseTileRequest) -> Empty:
     return Empty()
 
 
-def read_tile_data(call: Call, request: ReadTileDataRequest) -> Data:
+def read_tile_data(call: Context, request: ReadTileDataRequest) -> Data:
     """Read a tile's valid region as little-endian bytes in row order, or as a .npy file."""
     tile = _held(call.machine, _find(call.machine, request.index), request.pe)
     if tile.defined is not None and not tile.valid_defined.all():
@@ -112,7 +112,7 @@ def read_tile_data(call: Call, request: ReadTileDataRequest) -> Data:
     return Data(data=contents.to_npy(tile) if request.format == "npy" else contents.to_data(tile))
 
 
-def write_tile_data(call: Call, request: WriteTileDataRequest) -> TileInfo:
+def write_tile_data(call: Context, request: WriteTileDataRequest) -> TileInfo:
     """Replace a tile's valid region, from little-endian bytes in row order or a .npy file."""
     machine, place = call.machine, _find(call.machine, request.index)
     array = contents.read_npy(request.data) if request.format == "npy" else None

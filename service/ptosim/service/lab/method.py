@@ -9,7 +9,7 @@ from attrs import frozen
 from pydantic import ValidationError
 
 from ptosim.schema.fields import Model
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import refusal
 
 Request = TypeVar("Request", bound=Model)
@@ -39,7 +39,7 @@ class Method(Generic[Request, Reply]):
     access: Access
     request: type[Request]
     reply: type[Reply]
-    handler: Callable[[Call, Request], Reply]
+    handler: Callable[[Context, Request], Reply]
     summary: str
 
     @cached_property

@@ -10,7 +10,7 @@ from typing import Generic
 from pydantic_core import to_json
 
 from ptosim.schema.fields import Model
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Method, Reply, Request
 from ptosim.service.store.sessions import Receipt
 from ptosim.service.wire.errors import Reason, ServiceError
@@ -36,7 +36,7 @@ class Ticket(Generic[Request, Reply]):
         packed = text if len(text) <= _LONGEST_PLAIN_REPLY else zlib.compress(text, 1)
         return Receipt(self._key, self._fingerprint(), packed)
 
-    def earlier_reply(self, call: Call) -> Reply | None:
+    def earlier_reply(self, call: Context) -> Reply | None:
         if not (receipt := call.sessions.receipt(self._key, call.patient)):
             return None
         if receipt.fingerprint != self._fingerprint():

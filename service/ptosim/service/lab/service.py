@@ -5,7 +5,7 @@ import time
 from typing import Any
 
 from ptosim.engine.errors import LimitExceeded
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.lab.receipts import Ticket
 from ptosim.service.store import MEMORY, open_sessions
@@ -39,7 +39,7 @@ class Service:
         ticket = Ticket(method, request, caller, request_id) if request_id else None
         claim = 0.0
         for _ in range(_ATTEMPTS):
-            call, began = Call(self.limits, self.sessions, hurry_until, caller), time.monotonic()
+            call, began = Context(self.limits, self.sessions, hurry_until, caller), time.monotonic()
             # A receipt is looked for only once nothing could be stored, since most have none.
             try:
                 try:
@@ -65,7 +65,7 @@ class Service:
 
     def _attempt(
         self,
-        call: Call,
+        call: Context,
         method: Method[Any, Reply],
         request: Any,
         ticket: Ticket[Any, Reply] | None,
@@ -93,7 +93,7 @@ class Service:
             raise
         return reply
 
-    def _find(self, call: Call, session_id: str, writes: bool) -> Session:
+    def _find(self, call: Context, session_id: str, writes: bool) -> Session:
         if not (session := self.sessions.find(session_id, call.caller, call.patient)):
             cause = f"there is no session {session_id!r:.50}; it may have expired"
             raise ServiceError(Reason.SESSION_NOT_FOUND, cause, "session_id")
@@ -105,7 +105,7 @@ class Service:
             self.sessions.touch(session, call.patient)
         return session
 
-    def _claim(self, call: Call, needed: float) -> float:
+    def _claim(self, call: Context, needed: float) -> float:
         """Have others hold back for a while, or a busy replica would beat us every time."""
         seconds = _LEAST_CLAIM_SECONDS + 2 * needed
         while not self.sessions.claim(call.session.id, until := time.time() + seconds):

@@ -25,7 +25,7 @@ from ptosim.schema.scenarios import (
 from ptosim.schema.sessions import ReadMemoryRequest
 from ptosim.schema.tiles import TileInfo
 from ptosim.service.handlers import sessions, tiles
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
 from ptosim.service.wire import contents, reports
 from ptosim.service.wire.errors import ServiceError
@@ -55,7 +55,7 @@ def is_empty(expect: Expect) -> bool:
 
 
 class Judge:
-    def __init__(self, call: Call, result: DispatchResult, record: bool) -> None:
+    def __init__(self, call: Context, result: DispatchResult, record: bool) -> None:
         self._call, self._result, self._record = call, result, record
         self._failures: list[Failure] = []
         self._bytes_read = 0

@@ -9,7 +9,7 @@ from ptosim.schema.runs import ScenarioResult
 from ptosim.schema.scenarios import Expect, ExpectedFault, Given, GivenMemory, Scenario
 from ptosim.schema.sessions import WriteGprsRequest, WriteMemoryRequest
 from ptosim.service.handlers import execution, reference, sessions, tiles
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
 from ptosim.service.scenarios.expectations import Judge, is_empty, within
 from ptosim.service.wire import contents
@@ -17,7 +17,7 @@ from ptosim.service.wire import contents
 _PROGRAM = Scenario.model_fields.keys() & DispatchRequest.model_fields.keys()
 
 
-def run(call: Call, scenario: Scenario, trace: bool, record: bool) -> ScenarioResult:
+def run(call: Context, scenario: Scenario, trace: bool, record: bool) -> ScenarioResult:
     if scenario.assembly_file is not None:
         cause = "a server reads no files; `ptosim run` sends this one as `assembly`"
         raise InvalidInput("assembly_file", cause)
@@ -39,7 +39,7 @@ def run(call: Call, scenario: Scenario, trace: bool, record: bool) -> ScenarioRe
     )
 
 
-def _perform(call: Call, scenario: Scenario, trace: bool) -> DispatchResult:
+def _perform(call: Context, scenario: Scenario, trace: bool) -> DispatchResult:
     """The program, and then the query unless the program stopped."""
     program = {name: getattr(scenario, name) for name in _PROGRAM}
     result = DispatchResult(flags=0, bundles=[])
@@ -52,7 +52,7 @@ def _perform(call: Call, scenario: Scenario, trace: bool) -> DispatchResult:
     return result
 
 
-def _require_named(call: Call, fault: ExpectedFault) -> None:
+def _require_named(call: Context, fault: ExpectedFault) -> None:
     if not (fault.rule or fault.code):
         raise InvalidInput("expect.fault", "a fault needs a rule or a code")
     if fault.rule:
@@ -60,7 +60,7 @@ def _require_named(call: Call, fault: ExpectedFault) -> None:
             reference.get_rule(call, GetRuleRequest(id=fault.rule))
 
 
-def _set_up(call: Call, given: Given) -> None:
+def _set_up(call: Context, given: Given) -> None:
     registers = set[int | None]()
     for number, tile in enumerate(given.tiles):
         with within(f"given.tiles[{number}]"):
@@ -77,7 +77,7 @@ def _set_up(call: Call, given: Given) -> None:
             _write(call, memory)
 
 
-def _write(call: Call, memory: GivenMemory) -> None:
+def _write(call: Context, memory: GivenMemory) -> None:
     form = elements.form_of(memory, required=True)
     tile = elements.tile_of(elements.in_memory(memory), memory)
     if not tile.valid_defined.all():

@@ -3,12 +3,12 @@
 from ptosim.engine.errors import InvalidInput
 from ptosim.schema.runs import RunResult, RunScenariosRequest, ScenarioResult
 from ptosim.schema.scenarios import Scenario
-from ptosim.service.lab.call import Call
+from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import documents, runner
 from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
 
 
-def run_scenarios(call: Call, request: RunScenariosRequest) -> RunResult:
+def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     """Run a file of scenarios, each on a throw-away session, and judge their expectations."""
     call.foresee(lengthy=True)
     try:
@@ -31,7 +31,9 @@ def run_scenarios(call: Call, request: RunScenariosRequest) -> RunResult:
     return RunResult(passed=all(each.passed for each in results), scenarios=results)
 
 
-def _run(call: Call, request: RunScenariosRequest, document: documents.Document) -> ScenarioResult:
+def _run(
+    call: Context, request: RunScenariosRequest, document: documents.Document
+) -> ScenarioResult:
     try:
         if not isinstance(document.value, dict):
             raise InvalidInput("body", "a scenario has keys, such as given, assembly and expect")

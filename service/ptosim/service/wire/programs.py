@@ -25,7 +25,7 @@ STOP = Stop()
 Opening = Start | BlockStart | TraceHint
 
 
-class Program(NamedTuple):
+class Submission(NamedTuple):
     commands: Sequence[Command]
     lines: Sequence[int] = ()
     """For text, the line of each command."""
@@ -58,15 +58,17 @@ def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
     return given[0] if given else None
 
 
-def program_of(budget: Budget, revision: Revision, request: execution.DispatchRequest) -> Program:
+def submission_of(
+    budget: Budget, revision: Revision, request: execution.DispatchRequest
+) -> Submission:
     if request.commands is not None:
-        return Program(parse_words(budget, request.commands, decode_hex))
+        return Submission(parse_words(budget, request.commands, decode_hex))
     if request.code is not None:
-        return Program(list(map(decode, split_code(budget, request.code))))
+        return Submission(list(map(decode, split_code(budget, request.code))))
     if request.assembly is not None:
         text = asm.read(request.assembly)
         budget.limits.require("max_commands", len(text.commands))
-        return Program(text.commands, lines=text.lines, whole=bool(text.commands))
+        return Submission(text.commands, lines=text.lines, whole=bool(text.commands))
     return _from_records(budget, revision, request.bundles or ())
 
 
@@ -97,7 +99,7 @@ def header_of(revision: Revision, record: Bundle, field: str) -> tuple[Command, 
         raise InvalidInput(f"{field}.{error.field}", error.cause) from None
 
 
-def _from_records(budget: Budget, revision: Revision, records: Sequence[Bundle]) -> Program:
+def _from_records(budget: Budget, revision: Revision, records: Sequence[Bundle]) -> Submission:
     budget.limits.require("max_commands", 2 * len(records))
     commands: list[Command] = []
     ends = []
@@ -109,7 +111,7 @@ def _from_records(budget: Budget, revision: Revision, records: Sequence[Bundle])
         commands += known[id(record)]
         ends.append(len(commands))
     budget.limits.require("max_commands", len(commands))
-    return Program(commands, ends=ends)
+    return Submission(commands, ends=ends)
 
 
 def instruction_of(revision: Revision, given: execution.Instruction) -> Instruction:

@@ -19,7 +19,7 @@ from ptosim.schema.execution import (
     TracedRun,
 )
 from ptosim.service.wire.budget import Budget
-from ptosim.service.wire.programs import Program
+from ptosim.service.wire.programs import Submission
 from ptosim.service.wire.views import tile_info
 
 
@@ -46,7 +46,7 @@ def _result(
 
 
 class Results:
-    def __init__(self, budget: Budget, options: CommitBundleRequest, program: Program) -> None:
+    def __init__(self, budget: Budget, options: CommitBundleRequest, program: Submission) -> None:
         self.bundles: list[BundleResult] = []
         self.flags = 0
         self.position = 0

@@ -8,7 +8,7 @@ from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.limits import Limits
 
 
-class Call(Budget):
+class Context(Budget):
     """One call's context. Only a method on a session has `session` and `machine`.
 
     A handler stores nothing itself. What it leaves here is stored if it returns.
