@@ -15,7 +15,6 @@ from ptosim.schema.fields import (
     Agent,
     Binary,
     HexWords,
-    Many,
     Model,
     Pe,
     Signed,
@@ -73,7 +72,7 @@ class CommitBundleRequest(ChangeRequest):
 class DispatchRequest(CommitBundleRequest):
     """A program, as exactly one of `bundles`, `commands`, `code`, `assembly` and `instruction`."""
 
-    bundles: Many[Annotated[Bundle, WrapValidator(_validate_once)]] | None = None
+    bundles: list[Annotated[Bundle, WrapValidator(_validate_once)]] | None = None
     """Binding records, each of which is committed."""
     commands: HexWords | None = None
     """Hex words, with four digits for each 16 bits. A bundle that they leave open stays open."""

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Annotated, Any, Literal, NamedTuple, TypeVar, get_args
+from typing import Annotated, Any, Literal, NamedTuple, get_args
 
 import numpy as np
 from pydantic import (
@@ -14,18 +14,19 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    GetCoreSchemaHandler,
     PlainSerializer,
     PlainValidator,
     WithJsonSchema,
 )
+from pydantic_core import CoreSchema
 
 from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import GPR_NAMES, SHARED_TILES, TILE_REGISTERS, WORD_MASK, Relative
+from ptosim.schema.bounds import bound
 
 EXACT_IN_JSON = 1 << 53
 """JavaScript and protobuf's Value hold numbers as doubles, so larger integers travel as text."""
-
-_Item = TypeVar("_Item")
 
 
 class Wire(NamedTuple):
@@ -36,6 +37,11 @@ class Wire(NamedTuple):
 
 class Model(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, defer_build=True)
+
+    @classmethod
+    def __get_pydantic_core_schema__(cls, source: Any, handler: GetCoreSchemaHandler) -> CoreSchema:
+        bound(handler.resolve_ref_schema(schema := handler(source)))
+        return schema
 
 
 def fields_at(title: str, path: Iterable[int | str]) -> list[str]:
@@ -173,11 +179,14 @@ def _agent(value: object) -> int | str:
     return "all" if isinstance(value, str) and value.lower() == "all" else _within(value, 0, 3)
 
 
+_SPACES = dict.fromkeys(map(ord, " \t\n\r\v\f\xa0"))
+
+
 def _bytes(value: object) -> object:
     if not isinstance(value, str):
         return value
     try:
-        return base64.b64decode("".join(value.split()), validate=True)
+        return base64.b64decode(value.translate(_SPACES), validate=True)
     except ValueError as error:
         raise ValueError(f"expected base64: {error}") from None
 
@@ -186,10 +195,7 @@ _PORTABLE = PlainSerializer(portable, when_used="json")
 _WIDE = Wire("uint64")
 _REGISTER, _RELATIVE = _range(0, TILE_REGISTERS - 1), "[tumn]#([1-9]|1[0-6])"
 
-Many = Annotated[list[_Item], Field(fail_fast=True)]
-"""A list that may be long, so that only its first error is worth finding."""
-
-HexWords = Many[Annotated[str, Field(max_length=40, examples=["0x00000001"])]]
+HexWords = list[Annotated[str, Field(max_length=40, examples=["0x00000001"])]]
 Unsigned = Annotated[int, *between(0, WORD_MASK), _PORTABLE, _WIDE]
 Signed = Annotated[int, Wire("sint32")]
 Word = Annotated[int, *_read_as(_word, {"type": "integer"}, _INTEGER_TEXT), _PORTABLE, _WIDE]

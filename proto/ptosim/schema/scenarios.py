@@ -15,7 +15,6 @@ from ptosim.schema.fields import (
     AnyTileName,
     Binary,
     Gpr,
-    Many,
     Model,
     Number,
     Pe,
@@ -83,9 +82,9 @@ class GivenMemory(Contents):
 class Given(Model):
     """The state before the program. A register has one value for all PEs, or a list of four."""
 
-    tiles: Annotated[Many[GivenTile], Field(max_length=128, default_factory=list)]
+    tiles: Annotated[list[GivenTile], Field(max_length=128, default_factory=list)]
     gprs: Annotated[dict[Gpr, PerPe], Field(default_factory=dict)]
-    memory: Annotated[Many[GivenMemory], Field(max_length=_MOST, default_factory=list)]
+    memory: Annotated[list[GivenMemory], Field(max_length=_MOST, default_factory=list)]
 
 
 class ExpectedContents(Contents):
@@ -145,9 +144,9 @@ class Expect(Model):
     A register has one value, which is PE0's, or a list of four.
     """
 
-    tiles: Annotated[Many[ExpectedTile], Field(max_length=256, default_factory=list)]
+    tiles: Annotated[list[ExpectedTile], Field(max_length=256, default_factory=list)]
     gprs: Annotated[dict[Gpr, PerPe], Field(default_factory=dict)]
-    memory: Annotated[Many[ExpectedMemory], Field(max_length=_MOST, default_factory=list)]
+    memory: Annotated[list[ExpectedMemory], Field(max_length=_MOST, default_factory=list)]
     flags: Unsigned | None = None
     fault: Annotated[
         ExpectedFault | None,
@@ -173,8 +172,8 @@ class Scenario(Model):
     assembly_file: str | None = Field(
         default=None, description="`ptosim run` sends it as `assembly`."
     )
-    bundles: Many[Bundle] | None = None
-    commands: Many[str] | None = None
+    bundles: list[Bundle] | None = None
+    commands: list[str] | None = None
     code: Binary | None = None
     instruction: Instruction | None = None
     query: Query | None = None

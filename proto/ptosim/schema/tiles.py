@@ -18,7 +18,6 @@ from ptosim.schema.common import ChangeRequest, SessionRequest
 from ptosim.schema.fields import (
     AnyTileName,
     Binary,
-    Many,
     Model,
     Number,
     Pe,
@@ -33,8 +32,8 @@ HandName = Annotated[str, *spelled(Hand)]
 SharedId = Annotated[int, *between(0, SHARED_TILES - 1)]
 Format = Annotated[str, *spelled(("raw", "npy"))]
 Extent = Annotated[int, *between(0, 65535)]
-Elements = Many[Many[Unsigned | None]]
-Values = Many[Many[Number | None]]
+Elements = list[list[Unsigned | None]]
+Values = list[list[Number | None]]
 Positive = Annotated[int, *between(1, 65535)]
 
 
