@@ -12,7 +12,7 @@ from ptosim.engine.isa.commands import Dimension
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.encodings import decode_hex
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.options import Options, TileLifetime

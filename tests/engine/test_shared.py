@@ -10,7 +10,7 @@ from ptosim.engine.asm import read
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.machine import Wait
+from ptosim.engine.run.machine import Wait
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.tile import Tile
 from tests.engine.pes_driver import A0, A1, A2, Core, assemble, bundle, counting

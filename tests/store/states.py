@@ -1,5 +1,6 @@
 """A machine with every kind of state, and a view of any machine that overlooks nothing."""
 
+from collections.abc import Mapping
 from enum import Enum
 
 import attrs
@@ -8,8 +9,8 @@ import numpy as np
 from ptosim.engine.isa.commands import TileBinding
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.isa.registers import Hand, Relative
-from ptosim.engine.machine import Wait
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.machine import Wait
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.feature_map import FeatureMap
 from ptosim.engine.state.options import TileLifetime
@@ -61,13 +62,13 @@ def dump(value, fields=None):
     """Plain data from every attribute of every object. `fields` collects their names."""
     if isinstance(value, Rule | Revision):
         return getattr(value, "id", None) or value.name
-    if value is None or isinstance(value, int | str | Enum | np.integer):
+    if value is None or isinstance(value, int | str | Enum | frozenset | np.integer):
         return value
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
     if isinstance(value, memoryview):
         return bytes(value)
-    if isinstance(value, dict):
+    if isinstance(value, Mapping):
         return {key: dump(item, fields) for key, item in value.items()}
     kind = type(value)
     if kind in (list, tuple):
@@ -76,7 +77,7 @@ def dump(value, fields=None):
         names = [field.name for field in attrs.fields(kind)]
     else:
         names = getattr(kind, "_fields", None) or getattr(kind, "__slots__", None) or vars(value)
-    names = [name for name in names if name not in ("_own", "limit")]  # the service's, not state
+    names = [name for name in names if name != "limit"]  # the service's, not state
     if fields is not None:
         fields[kind.__name__] = " ".join(sorted(names))
     return kind, {name: dump(getattr(value, name), fields) for name in names}

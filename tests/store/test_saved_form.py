@@ -6,7 +6,7 @@ import re
 
 import pytest
 
-from ptosim.engine.state import memory
+from ptosim.engine.state import memory, pages
 from ptosim.service.store.saved.export import read_file
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.limits import Limits
@@ -16,7 +16,7 @@ from tests.store.states import TOP, dump, everything, exported, machine_of
 
 SAVED = {
     "Machine": "bundle last_fault options revision state waiting",
-    "Options": "memory_bytes tile_lifetime tile_names",
+    "Options": "allow memory_bytes tile_lifetime tile_names",
     "State": "memory scalars shared tiles",
     "TileFile": "ages generations options pool_bytes registers used",
     "SharedFile": "generations pool_bytes tiles",
@@ -62,8 +62,9 @@ def test_whatever_a_case_leaves_comes_back_the_same(name, size):
 def test_the_file_does_not_depend_on_the_size_of_a_page(page_bytes, monkeypatch):
     data = exported(everything())
     monkeypatch.setattr(memory, "PAGE_BYTES", page_bytes)
-    monkeypatch.setattr(memory, "_LAST_PAGE", (1 << 64) // page_bytes - 1)
-    monkeypatch.setattr(memory, "_ZEROS", memoryview(bytes(page_bytes)))
+    monkeypatch.setattr(pages, "PAGE_BYTES", page_bytes)
+    monkeypatch.setattr(memory, "LAST_PAGE", (1 << 64) // page_bytes - 1)
+    monkeypatch.setattr(pages, "ZEROS", memoryview(bytes(page_bytes)))
     monkeypatch.setattr(memory, "_cached_pieces", memory._all_pieces)
     again = exported(imported(data))
     monkeypatch.undo()

@@ -6,7 +6,7 @@ from types import CodeType, FunctionType, ModuleType
 
 from ptosim.engine.bundle import schema
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.fault import Rule
 
 _PACKAGES_WITH_RULES = tuple(

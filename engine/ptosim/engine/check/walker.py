@@ -25,7 +25,7 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF
-from ptosim.engine.machine import POST_COMMIT, Machine
+from ptosim.engine.run.machine import POST_COMMIT, Machine
 from ptosim.engine.scalar.instructions import SOURCE_NAMES, T1, U1
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime

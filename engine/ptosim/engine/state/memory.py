@@ -13,12 +13,9 @@ from numpy.typing import NDArray
 
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.datatypes import Bits
+from ptosim.engine.state.pages import LAST_PAGE, PAGE_BYTES, PageTable
 
 Addresses = NDArray[np.uint64]
-
-PAGE_BYTES = 16384
-_LAST_PAGE = (1 << 64) // PAGE_BYTES - 1
-_ZEROS = memoryview(bytes(PAGE_BYTES))
 
 _Piece = tuple[int, slice, slice, int]
 """Part of a transfer: a page, counted from the first; the bytes of that page; the bytes of the
@@ -32,22 +29,16 @@ _CHEAP_BYTES_PER_LANE = 64
 
 
 class Memory:
-    """A fork shares its pages until either side writes one, so a changed page is a new object."""
+    __slots__ = ("limit", "pages", "size")
 
-    __slots__ = ("_own", "limit", "pages", "size")
-
-    def __init__(self, size: int, limit: int) -> None:
+    def __init__(self, size: int, limit: int, pages: PageTable | None = None) -> None:
         self.size = size
         self.limit = limit
         """How many bytes of pages may exist: a limit of the service, not of the ISA."""
-        self.pages: dict[int, memoryview] = {}
-        self._own: set[int] = set()
+        self.pages = PageTable() if pages is None else pages
 
     def fork(self) -> "Memory":
-        fork = Memory(self.size, self.limit)
-        fork.pages = self.pages.copy()
-        self._own = set()
-        return fork
+        return Memory(self.size, self.limit, self.pages.fork())
 
     def read(self, address: int, length: int) -> bytes:
         return bytes(self.read_rows(address, 1, length, length))
@@ -55,17 +46,36 @@ class Memory:
     def write(self, address: int, data: bytes) -> None:
         self.write_rows(address, 1, len(data), len(data), memoryview(data))
 
+    def fill(self, address: int, length: int, byte: int) -> None:
+        """Set a range that does not wrap. Zeros cost nothing where no page exists."""
+        numbers: Collection[int] = _pages_of(address, length)
+        if byte:
+            self._require_room(len(numbers))
+        else:
+            fewer, more = sorted([numbers, self.pages], key=len)
+            numbers = [number for number in fewer if number in more]
+        self._claim(numbers)
+        for number in numbers:
+            start = address - number * PAGE_BYTES
+            np.asarray(self.pages[number])[max(start, 0) : start + length] = byte
+
+    def copy(self, destination: int, source: int, length: int) -> None:
+        """Copy between ranges that neither wrap nor overlap, a page at a time."""
+        numbers = _pages_of(destination, length)
+        self._require_room(len(numbers))
+        self._claim(numbers)
+        for done in range(0, length, PAGE_BYTES):
+            self.write(destination + done, self.read(source + done, min(PAGE_BYTES, length - done)))
+
     def read_rows(self, address: int, rows: int, width: int, stride: int) -> bytearray:
         """`rows` rows of `width` bytes, joined. `stride` is signed."""
         first, offset = divmod(address, PAGE_BYTES)
-        get = self.pages.get
+        read = self.pages.read
         return bytearray().join(
             [
-                get(first + page & _LAST_PAGE, _ZEROS)[span]
+                read(first + page & LAST_PAGE)[span]
                 if count == 1
-                else _strided(
-                    get(first + page & _LAST_PAGE, _ZEROS)[span], count, width, stride
-                ).tobytes()
+                else _strided(read(first + page & LAST_PAGE)[span], count, width, stride).tobytes()
                 for page, span, _, count in _pieces(offset, rows, width, stride)
             ]
         )
@@ -75,8 +85,8 @@ class Memory:
     ) -> None:
         """The reverse of `read_rows`. Where rows overlap, the later one stays."""
         first, offset = divmod(address, PAGE_BYTES)
-        pieces, pages = _pieces(offset, rows, width, stride), self.pages
-        numbers = [first + piece[0] & _LAST_PAGE for piece in pieces]
+        pieces, pages = _pieces(offset, rows, width, stride), self.pages.dirty
+        numbers = [first + piece[0] & LAST_PAGE for piece in pieces]
         self._claim(numbers)
         for number, (_, span, part, count) in zip(numbers, pieces, strict=False):
             if count == 1:
@@ -96,8 +106,7 @@ class Memory:
                 return table.take(elements.view(np.int64))
         values = np.zeros(len(addresses), carrier)
         for number, (lanes, places) in _by_page(addresses, carrier.itemsize).items():
-            if number in self.pages:
-                values[lanes] = np.frombuffer(self.pages[number], carrier).take(places)
+            values[lanes] = np.frombuffer(self.pages.read(number), carrier).take(places)
         return values
 
     def scatter(self, addresses: Addresses, values: Bits) -> None:
@@ -109,15 +118,19 @@ class Memory:
 
     def _claim(self, numbers: Collection[int]) -> None:
         """Make these pages writable: all of them or, past the limit, none."""
-        if self._own.issuperset(numbers):
-            return
-        wanted = set(numbers) - self._own
-        new = len(wanted.difference(self.pages))
-        if new and (len(self.pages) + new) * PAGE_BYTES > self.limit:
+        pages = self.pages
+        if wanted := set(numbers).difference(pages.dirty):
+            self._require_room(pages.missing(wanted), len(pages))
+            for number in wanted:
+                pages.claim(number)
+
+    def _require_room(self, new: int, old: int = 0) -> None:
+        if new and (old + new) * PAGE_BYTES > self.limit:
             raise LimitExceeded("max_memory_bytes", self.limit)
-        for number in wanted:
-            self.pages[number] = memoryview(bytearray(self.pages.get(number, _ZEROS)))
-        self._own |= wanted
+
+
+def _pages_of(address: int, length: int) -> range:
+    return range(address // PAGE_BYTES, -(-(address + length) // PAGE_BYTES) if length else 0)
 
 
 def _strided(span: memoryview, rows: int, width: int, stride: int) -> NDArray[np.void]:

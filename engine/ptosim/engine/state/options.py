@@ -2,6 +2,7 @@
 
 from attrs import frozen
 
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.named import Named
 
 
@@ -25,3 +26,4 @@ class Options:
     tile_lifetime: TileLifetime = TileLifetime.explicit
     memory_bytes: int = 1 << 64
     """The size of the address space."""
+    allow: frozenset[Departure] = frozenset()

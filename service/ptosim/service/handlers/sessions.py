@@ -4,7 +4,7 @@ import time
 
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import GPR_NAMES
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.schema.common import ChangeRequest, Data, Empty, SessionRequest
 from ptosim.schema.options import SessionOptions

@@ -9,7 +9,7 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.isa.registers import PES, PES_OF, Hand
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
 from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape
 from ptosim.engine.state.fault import Trap

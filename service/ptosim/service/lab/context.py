@@ -2,7 +2,7 @@
 
 import secrets
 
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.service.store.sessions import LOCAL, Session, Sessions, expiry
 from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.limits import Limits

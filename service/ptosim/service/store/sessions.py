@@ -3,8 +3,8 @@
 import time
 from typing import Any, NamedTuple, Protocol
 
-from ptosim.engine.machine import Machine
-from ptosim.engine.state.memory import PAGE_BYTES
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.state.pages import PAGE_BYTES
 
 LOCAL = "local"
 """The owner of what is made without a token."""

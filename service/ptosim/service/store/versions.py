@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.service.store.database import Connection, Row
 from ptosim.service.store.saved import require
 from ptosim.service.store.saved.head import save_head

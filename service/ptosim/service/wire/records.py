@@ -22,8 +22,8 @@ from ptosim.engine.isa.registers import (
     SourceField,
     TileName,
 )
-from ptosim.engine.machine import Machine
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import TileNames
 from ptosim.schema import bundles as records
 

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import asdict
 
 from ptosim.engine.isa.named import Named
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import fault as engine
 from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor
 from ptosim.schema.execution import Fault

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from io import BytesIO
 
 from ptosim.engine.errors import InvalidInput, LimitExceeded
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.service.store.saved import FORMAT, Damaged, invariants, require
 from ptosim.service.store.saved.head import save_head
 from ptosim.service.store.saved.parts import BLOCK_BYTES, Part, changed_parts, load, load_head

@@ -5,10 +5,11 @@ from typing import Annotated, Any
 from pydantic import Field
 from pydantic_core import to_json
 
+from ptosim.engine.isa.departures import Departure, departures
 from ptosim.engine.isa.registers import GPR_NAMES, HAND_SIZE, SHARED_TILES, TILE_REGISTERS, Hand
-from ptosim.engine.machine import Machine, Wait
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.machine import Machine, Wait
 from ptosim.engine.scalar.instructions import QUEUE_DEPTH
 from ptosim.engine.state.fault import RULES, Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
@@ -59,6 +60,7 @@ class Head(Model):
     tile_names: Annotated[str, *spelled(TileNames)]
     tile_lifetime: Annotated[str, *spelled(TileLifetime)]
     last_address: Word
+    allow: tuple[Annotated[str, *spelled(Departure)], ...] = ()
     scalars: Annotated[list[_Scalars], _FOUR]
     ages: Annotated[list[tuple[_Register, ...]], _FOUR]
     """Each hand's named registers, newest first."""
@@ -73,7 +75,7 @@ class Head(Model):
         """An empty machine with these options."""
         require(self.isa == DEFAULT.name, f"it follows ISA {self.isa}, not {DEFAULT.name}")
         names, lifetime = TileNames[self.tile_names], TileLifetime[self.tile_lifetime]
-        return Machine(Options(names, lifetime, self.last_address + 1))
+        return Machine(Options(names, lifetime, self.last_address + 1, departures(self.allow)))
 
     def restore(self, machine: Machine) -> None:
         """All but what the head says of Shared tiles, which goes with their parts."""
@@ -99,6 +101,7 @@ def save_head(machine: Machine) -> bytes:
         "tile_names": options.tile_names.name,
         "tile_lifetime": options.tile_lifetime.name,
         "last_address": options.memory_bytes - 1,
+        "allow": sorted(each.name for each in options.allow),
         "scalars": [{"gprs": each.gprs, "t": each.t, "u": each.u} for each in state.scalars],
         "ages": state.tiles.ages,
         "generations": [

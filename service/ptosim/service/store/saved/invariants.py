@@ -5,7 +5,7 @@ from attrs import evolve
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.layouts import CELL_BYTES, StorageKind
 from ptosim.engine.isa.registers import HAND_SIZE
-from ptosim.engine.machine import Machine
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE, SharedFile

@@ -12,8 +12,8 @@ from typing import Any
 from pydantic import ValidationError
 
 from ptosim.engine.isa.registers import PES, SHARED_TILES, TILE_REGISTERS
-from ptosim.engine.machine import Machine
-from ptosim.engine.state import memory as engine_memory
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.state import pages as engine_pages
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.shared_file import SharedGeneration, SharedTile
 from ptosim.engine.state.tile_file import FREE
@@ -50,8 +50,8 @@ def changed_parts(machine: Machine, base: Machine | None = None) -> Iterator[Par
     for number in _changed(new.shared.generations, old.shared.generations):
         generation = new.shared.generations.get(number)
         yield f"parent/{number}", save_tiles([generation.parent]) if generation else None
-    page_bytes, pages = engine_memory.PAGE_BYTES, new.memory.pages
-    changed = _changed(pages, old.memory.pages)
+    page_bytes, pages = engine_pages.PAGE_BYTES, new.memory.pages
+    changed = pages.changed_since(old.memory.pages)
     for block in sorted({b for page in changed for b in _overlap(page, page_bytes, BLOCK_BYTES)}):
         address = block * BLOCK_BYTES
         written = any(page in pages for page in _overlap(block, BLOCK_BYTES, page_bytes))

@@ -1,0 +1,1 @@
+"""The machine: dispatch, PEs that fetch and take turns, and host services."""
