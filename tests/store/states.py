@@ -88,7 +88,7 @@ def exported(machine):
 
 
 def machine_of(api, session_id):
-    return api.service.sessions.find(session_id, api.owner, True).machine
+    return api.service.sessions.find(session_id, api.owner).machine
 
 
 def count(api, table):

@@ -1,4 +1,4 @@
-"""A store that is full, busy, frozen or gone fails calls cleanly, and then serves again."""
+"""A store that is busy, frozen or gone fails calls cleanly, and then serves again."""
 
 import os
 import signal
@@ -10,23 +10,12 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 
 from ptosim.client import connect
 from ptosim.service.store import postgresql
-from ptosim.service.store.database import Disconnected
+from ptosim.service.store.postgresql import Disconnected
 from ptosim.service.wire.errors import Reason, ServiceError
 from tests.server import Server
 from tests.service.wire import Refused, Rest, Unary
 
 ADD = "C.BSTART.STD\naddi a0, 1, ->a0"
-
-
-def test_a_full_sqlite_changes_nothing_and_still_reads(tmp_path, replica):
-    api = replica(f"sqlite:///{tmp_path}/db")
-    session, sessions = api.session(), api.service.sessions
-    sessions.database.read("PRAGMA max_page_count = 1")  # which means its present size
-    with pytest.raises(ServiceError, match="unavailable; nothing changed"):
-        session.write_memory(address=0, data=b"x")
-    assert session.read_memory(address=0, length=1) == b"\0"
-    sessions.probe()  # the limit went with the connection that failed
-    session.write_memory(address=0, data=b"x")
 
 
 @pytest.mark.parametrize("applied", [False, True])
@@ -52,18 +41,23 @@ def test_a_commit_whose_answer_is_lost_is_settled_by_a_retry(
 def test_a_frozen_postgresql_times_out_and_a_closed_connection_goes_unnoticed(postgres, replica):
     api = replica(postgres.new_store(), store_timeout_seconds=1)
     session, database = api.session(), api.service.sessions.database
-    ((backend,),) = database.read("SELECT pg_backend_pid()")
-    os.kill(backend, signal.SIGSTOP)
+
+    def backends():
+        """The pool lends its connections in turn."""
+        return {database.read("SELECT pg_backend_pid()")[0][0] for _ in range(10)}
+
+    for backend in (frozen := backends()):
+        os.kill(backend, signal.SIGSTOP)
     try:
         with pytest.raises(ServiceError) as refused:
             session.read_gprs()
     finally:
-        os.kill(backend, signal.SIGCONT)
+        for backend in frozen:
+            os.kill(backend, signal.SIGCONT)
     assert refused.value.reason is Reason.UNAVAILABLE
-    ((backend,),) = database.read("SELECT pg_backend_pid()")
-    replica(postgres.new_store()).service.sessions.database.read(
-        "SELECT pg_terminate_backend(?::int)", backend
-    )
+    other = replica(postgres.new_store()).service.sessions.database
+    for backend in backends():
+        other.read("SELECT pg_terminate_backend(?::int)", backend)
     assert session.dispatch(assembly=ADD)["fault"] is None
 
 

@@ -62,7 +62,7 @@ def test_a_file_of_format_1_imports(any_store, replica):
 def test_a_store_of_format_1_opens(tmp_path, replica):
     (tmp_path / "db").write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
     service = replica(f"sqlite:///{tmp_path}/db").service
-    assert service.sessions.owner_of(TOKEN, True) == "ada"
+    assert service.sessions.owner_of(TOKEN) == "ada"
     (shared,) = InProcess(service, "bo").list_sessions()["sessions"]
     assert (shared["owner"], shared["expire_time"]) == ("ada", None)
     session = Session(InProcess(service, "ada"), shared["session_id"])

@@ -121,7 +121,7 @@ def test_every_call_that_changes_something_takes_a_request_id():
     creating = {"create_session", "fork_session", "import_session"}
     for method in METHODS:
         changes = method.access is Access.write or method.key in creating
-        assert ("request_id" in method.request.model_fields) == changes, method.key
+        assert method.changes == changes, method.key
 
 
 def test_a_request_id_applies_once(any_store, replica, later):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import partial
 from inspect import getdoc
 from typing import Any
 
@@ -14,7 +15,11 @@ METHODS: list[Method[Any, Any]] = []
 
 
 def _method(
-    route: str, handler: Callable[[Context, Request], Reply], access: Access, body: str = "*"
+    route: str,
+    handler: Callable[[Context, Request], Reply],
+    access: Access,
+    body: str = "*",
+    quick: bool = False,
 ) -> Method[Request, Reply]:
     verb, path = route.replace(" S", " /v1/sessions/{session_id}").split()
     method = Method(
@@ -29,35 +34,37 @@ def _method(
         reply=handler.__annotations__["return"],
         handler=handler,
         summary=getdoc(handler) or "",
+        quick=quick,
     )
     METHODS.append(method)
     return method
 
 
+_quick = partial(_method, quick=True)
 _NONE, _READ, _WRITE = Access
 
 # Routes are tried in this order, so the busiest come first.
-DISPATCH = _method("POST S:dispatch", execution.dispatch, _WRITE)
-QUERY = _method("POST S:query", execution.query, _READ)
+DISPATCH = _quick("POST S:dispatch", execution.dispatch, _WRITE)
+QUERY = _quick("POST S:query", execution.query, _READ)
 
-READ_TILE_DATA = _method("GET S/tiles/{index}/data", tiles.read_tile_data, _READ)
-WRITE_TILE_DATA = _method("PUT S/tiles/{index}/data", tiles.write_tile_data, _WRITE, "data")
-ALLOCATE_TILE = _method("POST S/tiles", tiles.allocate_tile, _WRITE)
-LIST_TILES = _method("GET S/tiles", tiles.list_tiles, _READ)
-GET_TILE = _method("GET S/tiles/{index}", tiles.get_tile, _READ)
-RELEASE_TILE = _method("DELETE S/tiles/{index}", tiles.release_tile, _WRITE)
+READ_TILE_DATA = _quick("GET S/tiles/{index}/data", tiles.read_tile_data, _READ)
+WRITE_TILE_DATA = _quick("PUT S/tiles/{index}/data", tiles.write_tile_data, _WRITE, "data")
+ALLOCATE_TILE = _quick("POST S/tiles", tiles.allocate_tile, _WRITE)
+LIST_TILES = _quick("GET S/tiles", tiles.list_tiles, _READ)
+GET_TILE = _quick("GET S/tiles/{index}", tiles.get_tile, _READ)
+RELEASE_TILE = _quick("DELETE S/tiles/{index}", tiles.release_tile, _WRITE)
 
-READ_GPRS = _method("GET S/gprs", sessions.read_gprs, _READ)
-WRITE_GPRS = _method("PUT S/gprs", sessions.write_gprs, _WRITE)
-READ_MEMORY = _method("GET S/memory", sessions.read_memory, _READ)
-WRITE_MEMORY = _method("PUT S/memory", sessions.write_memory, _WRITE, "data")
+READ_GPRS = _quick("GET S/gprs", sessions.read_gprs, _READ)
+WRITE_GPRS = _quick("PUT S/gprs", sessions.write_gprs, _WRITE)
+READ_MEMORY = _quick("GET S/memory", sessions.read_memory, _READ)
+WRITE_MEMORY = _quick("PUT S/memory", sessions.write_memory, _WRITE, "data")
 
-BIND_BUNDLE = _method("PUT S/bundle", execution.bind_bundle, _WRITE, "bundle")
-GET_BUNDLE = _method("GET S/bundle", execution.get_bundle, _READ)
-DROP_BUNDLE = _method("DELETE S/bundle", execution.drop_bundle, _WRITE)
-COMMIT_BUNDLE = _method("POST S/bundle:commit", execution.commit_bundle, _WRITE)
-GET_FAULT = _method("GET S/fault", execution.get_fault, _READ)
-CLEAR_FAULT = _method("DELETE S/fault", execution.clear_fault, _WRITE)
+BIND_BUNDLE = _quick("PUT S/bundle", execution.bind_bundle, _WRITE, "bundle")
+GET_BUNDLE = _quick("GET S/bundle", execution.get_bundle, _READ)
+DROP_BUNDLE = _quick("DELETE S/bundle", execution.drop_bundle, _WRITE)
+COMMIT_BUNDLE = _quick("POST S/bundle:commit", execution.commit_bundle, _WRITE)
+GET_FAULT = _quick("GET S/fault", execution.get_fault, _READ)
+CLEAR_FAULT = _quick("DELETE S/fault", execution.clear_fault, _WRITE)
 
 CREATE_SESSION = _method("POST /v1/sessions", sessions.create_session, _NONE)
 LIST_SESSIONS = _method("GET /v1/sessions", sessions.list_sessions, _NONE)

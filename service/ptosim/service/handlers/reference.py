@@ -41,13 +41,11 @@ def disassemble(call: Context, request: DisassembleRequest) -> Listing:
         words = parse_words(call, request.commands or [], Word.parse)
     else:
         words = split_code(call, request.code)
-    call.foresee(lengthy=len(words) > 32)
     return Listing(assembly=asm.disassemble(words, asm.Dialect[request.dialect]))
 
 
 def list_operations(call: Context, request: Empty) -> OperationList:
     """List the tile operations."""
-    call.foresee(lengthy=True)
     return OperationList(
         isa=DEFAULT.name, operations=list(map(_operation_info, DEFAULT.operations.values()))
     )

@@ -40,7 +40,6 @@ def new_machine(call: Context, request: SessionOptions) -> Machine:
 
 def list_sessions(call: Context, request: ListSessionsRequest) -> SessionList:
     """List the sessions that you own or may read, a page at a time."""
-    call.foresee(lengthy=True)
     found = call.sessions.page(call.caller, request.page_token, request.page_size + 1)
     page = [_info(call, session) for session in found[: request.page_size]]
     token = page[-1].session_id if len(found) > len(page) else ""
@@ -87,13 +86,11 @@ def set_expiry(call: Context, request: SetExpiryRequest) -> SessionInfo:
 
 def export_session(call: Context, request: SessionRequest) -> Data:
     """Give a session's whole state as one file."""
-    call.foresee(lengthy=True)
     return Data(data=write_file(call.machine, call.limits, call.tick))
 
 
 def import_session(call: Context, request: ImportSessionRequest) -> SessionInfo:
     """Make a session from an exported file."""
-    call.foresee(lengthy=True)
     return _info(call, call.create(read_file(request.data, call.limits, call.tick)))
 
 

@@ -31,13 +31,13 @@ class Policy:
     hosts: frozenset[str] | None = frozenset()
     """The names that Host may have besides loopback's; None for any."""
 
-    def caller(self, sessions: Sessions, authorization: str | None, patient: bool) -> str:
+    def caller(self, sessions: Sessions, authorization: str | None) -> str:
         words = authorization.split() if authorization else None
         if not words or words[0].lower() != "bearer":
             if not self.require_tokens:
                 return LOCAL
             cause = "this server needs a token, as `Authorization: Bearer TOKEN`"
-        elif owner := sessions.owner_of(" ".join(words[1:]), patient):
+        elif owner := sessions.owner_of(" ".join(words[1:])):
             return owner
         else:
             cause = "the token is unknown, or has been revoked"

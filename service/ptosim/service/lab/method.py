@@ -41,6 +41,14 @@ class Method(Generic[Request, Reply]):
     reply: type[Reply]
     handler: Callable[[Context, Request], Reply]
     summary: str
+    quick: bool
+    """Whether most calls cost less than a hop to a thread, and so are tried on the event loop.
+    Only such a method's handler need `foresee` long work."""
+
+    @cached_property
+    def changes(self) -> bool:
+        """Whether it makes, changes or deletes a session."""
+        return "request_id" in self.request.model_fields
 
     @cached_property
     def defaults(self) -> list[tuple[str, object]]:

@@ -15,7 +15,12 @@ _CALLS = Histogram(
     ["method", "outcome"],
     buckets=(0.0005, 0.002, 0.01, 0.05, 0.25, 1, 5, 30),
 )
-STORE_READY = Gauge("ptosim_store_ready", "1 if the store works.", multiprocess_mode="livemin")
+STORE_READY = Gauge(
+    "ptosim_store_ready", "1 if the store can be read.", multiprocess_mode="livemin"
+)
+STORE_WRITABLE = Gauge(
+    "ptosim_store_writable", "0 if the latest write failed.", multiprocess_mode="livemin"
+)
 WAITING_CALLS = Gauge(
     "ptosim_calls_in_flight", "Calls that wait or run on a thread.", multiprocess_mode="livesum"
 )

@@ -37,13 +37,12 @@ class Ticket(Generic[Request, Reply]):
         return Receipt(self._key, self._fingerprint(), packed)
 
     def earlier_reply(self, call: Context) -> Reply | None:
-        if not (receipt := call.sessions.receipt(self._key, call.patient)):
+        if not (receipt := call.sessions.receipt(self._key)):
             return None
         if receipt.fingerprint != self._fingerprint():
             cause = "it has already been used for a different request"
             raise ServiceError(Reason.REQUEST_ID_REUSED, cause, "request_id")
         plain = receipt.reply.startswith(b"{")
-        call.foresee(lengthy=not plain)
         text = receipt.reply if plain else zlib.decompress(receipt.reply)
         return self._method.reply.model_validate_json(text)
 

@@ -30,7 +30,8 @@ _log = logging.getLogger("ptosim")
 
 
 class Scheduler:
-    """A hop to a thread costs more than most calls do, so each is first tried inline.
+    """A hop to a thread costs as much as a small call, so one is first tried on the event loop,
+    unless its store would make it wait there.
 
     Giving up costs nothing but the time spent, since a call changes nothing before its end.
     """
@@ -51,12 +52,11 @@ class Scheduler:
         """The owner for whom a call of this name is made. Raises only ServiceError."""
         began, sessions = perf_counter(), self.service.sessions
         try:
-            try:
-                return self.policy.caller(sessions, authorization, False)
-            except Lengthy:
-                return await asyncio.get_running_loop().run_in_executor(
-                    self._doorkeepers, self.policy.caller, sessions, authorization, True
-                )
+            if not (authorization and sessions.reads_wait):
+                return self.policy.caller(sessions, authorization)
+            return await asyncio.get_running_loop().run_in_executor(
+                self._doorkeepers, self.policy.caller, sessions, authorization
+            )
         except ServiceError as refused:
             _record(name, None, began, refused)
             raise
@@ -78,11 +78,11 @@ class Scheduler:
         began, work = perf_counter(), partial(self._apply, method, caller, read, render)
         # Each caller has a queue of its own, so no one can sense or hold up another's session.
         queue = f"{caller} {session_id}" if session_id else ""
-        small = size <= (_INLINE_RAW_BYTES if method.body == "data" else _INLINE_BYTES)
         try:
             if self._in_flight[caller] >= (most := self.service.limits.max_concurrent_calls):
                 raise refusal(LimitExceeded("max_concurrent_calls", most))
-            reply = _inline(work) if small and queue not in self._latest else None
+            inline = self._suits_loop(method, size) and queue not in self._latest
+            reply = _inline(work) if inline else None
             if reply is None:
                 # A caller may hang up, but a thread cannot be stopped, so the call keeps its turn.
                 reply = await asyncio.shield(self._enqueue(caller, queue, partial(work, math.inf)))
@@ -99,6 +99,12 @@ class Scheduler:
         self._threads.shutdown()
         self._doorkeepers.shutdown()
         return True
+
+    def _suits_loop(self, method: Method[Any, Any], size: int) -> bool:
+        sessions = self.service.sessions
+        waits = sessions.writes_wait if method.changes else sessions.reads_wait
+        small = size <= (_INLINE_RAW_BYTES if method.body == "data" else _INLINE_BYTES)
+        return method.quick and small and not waits
 
     def _apply(
         self,

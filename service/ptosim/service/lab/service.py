@@ -85,7 +85,7 @@ class Service:
         else:
             return (ticket and ticket.earlier_reply(call)) or reply
         try:
-            self.sessions.commit(old, new, ticket.receipt(reply) if ticket else None, call.patient)
+            self.sessions.commit(old, new, ticket.receipt(reply) if ticket else None)
         except LimitExceeded:
             call.foresee(lengthy=True)
             if self.sessions.expire(time.time()):  # which may have made room
@@ -94,7 +94,10 @@ class Service:
         return reply
 
     def _find(self, call: Context, session_id: str, writes: bool) -> Session:
-        if not (session := self.sessions.find(session_id, call.caller, call.patient)):
+        find = self.sessions.find if call.patient else self.sessions.at_hand
+        session = find(session_id, call.caller)
+        call.foresee(lengthy=not session or session.needs_touch())
+        if not session:
             cause = f"there is no session {session_id!r:.50}; it may have expired"
             raise ServiceError(Reason.SESSION_NOT_FOUND, cause, "session_id")
         if writes and session.owner != call.caller:
@@ -102,7 +105,7 @@ class Service:
             raise ServiceError(Reason.PERMISSION_DENIED, cause, "session_id")
         if session.needs_touch():
             session = session._replace(expires=expiry(session.idle_seconds))
-            self.sessions.touch(session, call.patient)
+            self.sessions.touch(session)
         return session
 
     def _claim(self, call: Context, needed: float) -> float:

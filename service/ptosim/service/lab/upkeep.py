@@ -18,7 +18,7 @@ class Upkeep:
         self._probe: asyncio.Task[str | None] | None = None
 
     async def trouble(self) -> str | None:
-        """Why the store does not work now. All who ask share one probe, and none waits long."""
+        """Why the store cannot be read now. All who ask share one probe, and none waits long."""
         if self._probe is None or self._probe.done():
             self._probe = asyncio.create_task(asyncio.to_thread(self._cause))
         done, _ = await asyncio.wait([self._probe], timeout=2 * _PROBE_SECONDS)
@@ -37,6 +37,7 @@ class Upkeep:
                 await report(was_ready := ready)
             sessions, size = self._service.sessions.resident()
             metrics.STORE_READY.set(ready)
+            metrics.STORE_WRITABLE.set(self._service.sessions.writable())
             metrics.RESIDENT_SESSIONS.set(sessions)
             metrics.RESIDENT_BYTES.set(size)
             await asyncio.sleep(_PROBE_SECONDS)

@@ -10,7 +10,6 @@ from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
 
 def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     """Run a file of scenarios, each on a throw-away session, and judge their expectations."""
-    call.foresee(lengthy=True)
     try:
         found = documents.load(documents.decode(request.data))
     except documents.DocumentError as error:

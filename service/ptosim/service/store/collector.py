@@ -5,7 +5,7 @@ from contextlib import suppress
 from functools import partial
 
 from ptosim.service.store import versions
-from ptosim.service.store.database import Connection, Database
+from ptosim.service.store.database import Connection, Database, marks
 from ptosim.service.store.sessions import Conflict
 
 _SCANNED_AT_ONCE, _DELETED_AT_ONCE = 5000, 250
@@ -24,15 +24,16 @@ class Collector:
     def expire(self, before: float) -> list[str]:
         expired, deleted = "expires > 0 AND expires < ?", []
         for (found,) in self._database.read(f"SELECT id FROM sessions WHERE {expired}", before):
+            work = partial(_expire, f"id = ? AND {expired}", found, before)
             with suppress(Conflict):
-                if self._database.write(partial(_expire, f"id = ? AND {expired}", found, before)):
+                if self._database.write(work, urgent=True):
                     deleted.append(found)
                     self.wanted = True
         return deleted
 
     def forget_receipts(self, before: float) -> None:
         rows = self._database.read("SELECT id FROM receipts WHERE made < ? LIMIT 200000", before)
-        self._delete("DELETE FROM receipts WHERE id IN ({})", [key for (key,) in rows])
+        self._delete("DELETE FROM receipts WHERE id IN {}", [key for (key,) in rows])
 
     def free_payloads(self) -> None:
         """A writer that takes up a payload meanwhile wins or loses by the foreign key."""
@@ -45,17 +46,16 @@ class Collector:
                 *(self._scanned, _SCANNED_AT_ONCE),
             )
             orphans = [digest for digest, unused in rows if unused]
-            self._delete(f"DELETE FROM payloads WHERE digest IN ({{}}) AND {_UNUSED}", orphans)
+            self._delete(f"DELETE FROM payloads WHERE digest IN {{}} AND {_UNUSED}", orphans)
             self._scanned = rows[-1][0] if len(rows) == _SCANNED_AT_ONCE else None
 
     def _delete(self, statement: str, keys: list[bytes]) -> None:
         for start in range(0, len(keys), _DELETED_AT_ONCE):
             batch = keys[start : start + _DELETED_AT_ONCE]
             try:
-                self._database.write(partial(_run, statement, batch))
+                self._database.write_aside(partial(_run, statement, batch), urgent=True)
             except Conflict:
                 self.wanted = True
-            time.sleep(0.001)  # or SQLite's other writers would never get a turn
 
 
 def _expire(condition: str, session_id: str, before: float, connection: Connection) -> bool:
@@ -63,4 +63,4 @@ def _expire(condition: str, session_id: str, before: float, connection: Connecti
 
 
 def _run(statement: str, keys: list[bytes], connection: Connection) -> None:
-    connection.run(statement.format(",".join("?" * len(keys))), *keys)
+    connection.run(statement.format(marks(len(keys))), *keys)

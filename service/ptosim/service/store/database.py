@@ -1,171 +1,152 @@
-"""What SQLite and PostgreSQL have in common: pooled connections, transactions and failure.
+"""What SQLite and PostgreSQL have in common: transactions, and the ways in which they fail.
 
-Statements are written once, in the SQL that both speak, with `?` for parameters. SQLAlchemy
-Core would triple the CPU time of a call's statements, and a small call may cost only two commits.
+Statements are written once, in the SQL that both speak, with `?` for parameters and BLOB for bytes.
+SQLAlchemy Core would triple the CPU time of a call's statements.
 """
 
 import logging
 import threading
+import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
 from typing import Any, Protocol, TypeVar
 
-from ptosim.service.wire.budget import Lengthy
 from ptosim.service.wire.errors import Reason, ServiceError
 
 Row = tuple[Any, ...]
-_Result = TypeVar("_Result")
+Result = TypeVar("Result")
 
-_CONNECTIONS = 10
+_PAUSE_SECONDS = 0.002
 _log = logging.getLogger("ptosim")
 
 
 class Failed(Exception):
     """A driver's error, in words that are fit for the log."""
 
+    uncertain = False
+    """Whether a write may have been committed all the same."""
+
 
 class Refused(Failed):
     """The database answered, and did nothing."""
 
 
-class Unreachable(Failed):
-    """The database did not answer."""
-
-
-class Disconnected(Unreachable):
-    """The database closed the connection."""
-
-
-class Connection(Protocol):
-    """Raises Conflict for a broken constraint or a deadlock, and Failed for any other error."""
-
-    patient: bool
-
-    def run(self, statement: str, *parameters: object) -> list[Row]: ...
-    def run_many(self, statement: str, rows: Sequence[Row]) -> None: ...
-    def roll_back(self) -> None: ...
-    def close(self) -> None: ...
+class Full(Refused):
+    """The database has no room."""
 
 
 class Unavailable(ServiceError):
-    def __init__(self, cause: str, uncertain: bool = False) -> None:
-        outcome = (
-            "the call may have been applied, so repeat it only with the same request_id"
-            if uncertain
-            else "nothing changed"
-        )
-        super().__init__(Reason.UNAVAILABLE, f"the store is unavailable; {outcome}")
-        self.cause = cause
+    def __init__(self, failure: Failed) -> None:
+        self.cause = str(failure)
         """For the operator, not for the caller."""
+        self.full = isinstance(failure, Full)
+        outcome = "nothing changed"
+        if failure.uncertain:
+            outcome = "the call may have been applied, so repeat it only with the same request_id"
+        elif self.full:
+            outcome += ". It is full: delete sessions to make room"
+        super().__init__(Reason.UNAVAILABLE, f"the store is unavailable; {outcome}")
+
+
+class Connection(Protocol):
+    def run(self, statement: str, *parameters: object) -> list[Row]:
+        """Raises Conflict for a broken constraint or a deadlock, and Failed for any other error."""
+
+
+Work = Callable[[Connection], Result]
+"""The statements of one transaction. It may be run again after a failure that changed nothing."""
 
 
 class Database(ABC):
-    BYTES: str
-    """The column type for bytes."""
-    SNAPSHOT: str
-    """Begins a transaction whose reads all see one moment."""
-    WRITE: str
+    """A driver's methods raise Failed, which the public ones turn into Unavailable."""
+
     TABLES: str
     """Lists the names of the tables."""
+    REMOTE: bool
+    """Whether even a read has to wait for another process."""
 
-    def __init__(self, timeout: int) -> None:
-        self.timeout = timeout
-        self.write_failed = False
-        """Whether the latest write failed, as on a full disk, where reads still work."""
-        self._unreachable: str | None = None
-        self._idle: list[Connection] = []
-        self._places = threading.Semaphore(_CONNECTIONS)
-        self._retrying = threading.Lock()
+    def __init__(self) -> None:
+        self.writable = True
+        """False from a write that fails until one succeeds. Reads may work all the while."""
+        self._aside = threading.Lock()
 
-    @abstractmethod
-    def connect(self) -> Connection: ...
+    def read(self, statement: str, *parameters: object) -> list[Row]:
+        try:
+            return self._read(statement, parameters)
+        except Failed as failure:
+            raise Unavailable(failure) from None
+
+    def snapshot(self, work: Work[Result]) -> Result:
+        """Reads that all see one moment."""
+        try:
+            return self._snapshot(work)
+        except Failed as failure:
+            raise Unavailable(failure) from None
+
+    def write(self, work: Work[Result], urgent: bool = False) -> Result:
+        """All of `work`, durably, or none of it.
+
+        An `urgent` write, such as one that frees room, may use what is kept back for a full disk.
+        """
+        try:
+            result = self._write(work, urgent)
+        except Failed as failure:
+            if self.writable:
+                _log.error("store cannot be written", extra={"fields": {"cause": str(failure)}})
+            self.writable = False
+            raise Unavailable(failure) from None
+        self.writable |= not urgent
+        return result
+
+    def write_aside(self, work: Work[Result], urgent: bool = False) -> Result:
+        """One of a long series of writes. They go one at a time, and leave gaps for all others."""
+        with self._aside:
+            time.sleep(_PAUSE_SECONDS)
+            return self.write(work, urgent)
 
     @abstractmethod
     def prepare(self) -> None:
-        """Called once the database is known to be ours to change."""
+        """Called once the database is known to be ours to change. Raises Failed."""
 
     @abstractmethod
     def lock_tables(self, connection: Connection) -> None:
         """Keep other processes from migrating until this transaction ends."""
 
-    def read(self, statement: str, *parameters: object, patient: bool = True) -> list[Row]:
-        return self._use(lambda connection: connection.run(statement, *parameters), None, patient)
+    @abstractmethod
+    def verify(self) -> None:
+        """Raise Failed if the database that we hold is no longer the one that its URL names."""
 
-    def snapshot(self, work: Callable[[Connection], _Result], patient: bool = True) -> _Result:
-        return self._use(work, self.SNAPSHOT, patient)
+    @abstractmethod
+    def close(self) -> None: ...
 
-    def write(self, work: Callable[[Connection], _Result], patient: bool = True) -> _Result:
-        """All of `work`, durably, or none of it."""
-        try:
-            result = self._use(work, self.WRITE, patient)
-        except Unavailable as error:
-            if not self.write_failed:
-                _log.error("store cannot be written", extra={"fields": {"cause": error.cause}})
-            self.write_failed = True
-            raise
-        self.write_failed = False
-        return result
+    @abstractmethod
+    def _read(self, statement: str, parameters: Row) -> list[Row]: ...
 
-    def close(self) -> None:
-        idle, self._idle = self._idle, []
-        for connection in idle:
-            connection.close()
+    @abstractmethod
+    def _snapshot(self, work: Work[Result]) -> Result: ...
 
-    def _use(
-        self, work: Callable[[Connection], _Result], begin: str | None, patient: bool
-    ) -> _Result:
-        # While the store is out of reach one caller at a time waits for it, and the rest fail fast.
-        if (cause := self._unreachable) and not self._retrying.acquire(blocking=False):
-            raise Unavailable(cause)
-        try:
-            if not self._places.acquire(timeout=self.timeout if patient else 0):
-                raise Unavailable("every connection is in use") if patient else Lengthy
-            try:
-                return self._transact(work, begin, patient)
-            finally:
-                self._places.release()
-        finally:
-            if cause:
-                self._retrying.release()
+    @abstractmethod
+    def _write(self, work: Work[Result], urgent: bool) -> Result: ...
 
-    def _transact(
-        self, work: Callable[[Connection], _Result], begin: str | None, patient: bool
-    ) -> _Result:
-        connection, committing = None, False
-        with suppress(IndexError):
-            connection = self._idle.pop()
-        pooled = connection is not None
-        try:
-            connection = connection or self.connect()
-            connection.patient = patient
-            if begin:
-                connection.run(begin)
-            result = work(connection)
-            if begin:
-                committing = begin == self.WRITE
-                connection.run("COMMIT")
-        except Failed as error:
-            if connection:
-                connection.close()
-            if isinstance(error, Unreachable):
-                self.close()
-            if isinstance(error, Disconnected) and pooled and not committing:
-                return self._transact(work, begin, patient)  # it may be back from a restart
-            self._unreachable = str(error) if isinstance(error, Unreachable) else None
-            raise Unavailable(str(error), committing and not isinstance(error, Refused)) from None
-        except BaseException:
-            if connection:
-                self._roll_back(connection)
-            raise
-        self._unreachable = None
-        self._idle.append(connection)
-        return result
 
-    def _roll_back(self, connection: Connection) -> None:
-        try:
-            connection.roll_back()
-        except Failed:
-            connection.close()
-        else:
-            self._idle.append(connection)
+@contextmanager
+def committing() -> Iterator[None]:
+    """Around a write's COMMIT, whose outcome is unknown if it fails in any way but a refusal."""
+    try:
+        yield
+    except Failed as failure:
+        failure.uncertain = not isinstance(failure, Refused)
+        raise
+
+
+def marks(count: int) -> str:
+    return f"({','.join('?' * count)})"
+
+
+def insert(connection: Connection, statement: str, rows: Sequence[Row]) -> None:
+    """Put all the rows at `{}`. A statement for each would queue for the interpreter each time."""
+    if rows:
+        values = ",".join([marks(len(rows[0]))] * len(rows))
+        connection.run(statement.format(values), *chain.from_iterable(rows))

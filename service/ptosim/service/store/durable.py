@@ -9,17 +9,16 @@ from functools import partial
 from ptosim.service.store import tokens, versions
 from ptosim.service.store.cache import Cache
 from ptosim.service.store.collector import Collector
-from ptosim.service.store.database import Connection, Database, Unavailable
+from ptosim.service.store.database import Connection, Database, Failed, Row, Unavailable
 from ptosim.service.store.migrations import MIGRATIONS
 from ptosim.service.store.saved import Damaged
 from ptosim.service.store.sessions import Conflict, Receipt, Session
 from ptosim.service.store.versions import COLUMNS
-from ptosim.service.wire.budget import Lengthy
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.limits import Limits
 
 _ID = re.compile("[0-9a-f]{32}")
-_MOST_HURRIED_REPLY = 64 << 10
+_MIGRATED = "another release of ptosim has changed the store's format"
 _log = logging.getLogger("ptosim")
 
 
@@ -28,27 +27,38 @@ class DurableSessions:
         self.database, self._limits = database, limits
         self._cache = Cache(limits.cache_bytes)
         self._collector = Collector(database)
-        self._outdated = False
-        """Whether a newer release has migrated the store while this one ran."""
+        self.reads_wait, self.writes_wait = database.REMOTE, True
+        self._unsound: str | None = None
+        """Why the store may not be used although it answers, as of the latest probe."""
 
-    def find(self, session_id: str, caller: str, patient: bool) -> Session | None:
-        self._require_current()
+    def find(self, session_id: str, caller: str) -> Session | None:
+        if not (row := self._latest(session_id, caller)):
+            return None
+        return self._cached(row) or self.database.snapshot(
+            partial(self._load, session_id, caller, self._cache.get(session_id))
+        )
+
+    def at_hand(self, session_id: str, caller: str) -> Session | None:
+        row = self._latest(session_id, caller)
+        return self._cached(row) if row else None
+
+    def _latest(self, session_id: str, caller: str) -> Row | None:
+        self._require_sound()
         if not _ID.fullmatch(session_id):
             return None
         statement = (
             "SELECT id, owner, idle_seconds, expires, readers, version FROM sessions WHERE id = ?"
         )
-        rows = self.database.read(statement, session_id, patient=patient)
-        if not rows:
+        if not (rows := self.database.read(statement, session_id)):
             self._cache.drop(session_id)
-        if not (rows and versions.visible(rows[0], caller)):
+        return rows[0] if rows and versions.visible(rows[0], caller) else None
+
+    def _cached(self, row: Row) -> Session | None:
+        session_id, _, _, expires, _, version = row
+        cached = self._cache.get(session_id)
+        if not (cached and cached.stored.version == version):
             return None
-        cached, expires, version = self._cache.get(session_id), rows[0][3], rows[0][5]
-        if cached and cached.stored.version == version:
-            return cached if cached.expires == expires else cached._replace(expires=expires)
-        if not patient:
-            raise Lengthy
-        return self.database.snapshot(partial(self._load, session_id, caller, cached))
+        return cached if cached.expires == expires else cached._replace(expires=expires)
 
     def _load(
         self, session_id: str, caller: str, cached: Session | None, connection: Connection
@@ -65,20 +75,15 @@ class DurableSessions:
         self._cache.put(session, session.stored.ram)
         return session
 
-    def touch(self, session: Session, patient: bool) -> None:
+    def touch(self, session: Session) -> None:
         statement = "UPDATE sessions SET expires = ? WHERE id = ? AND idle_seconds = ?"
         parameters = session.expires, session.id, session.idle_seconds
         with suppress(Unavailable, Conflict):  # a full disk is no reason to refuse a read
-            self.database.write(lambda connection: connection.run(statement, *parameters), patient)
+            self.database.write(lambda connection: connection.run(statement, *parameters))
 
-    def commit(
-        self, old: Session | None, new: Session | None, receipt: Receipt | None, patient: bool
-    ) -> None:
-        self._require_current()
-        large = receipt and len(receipt.reply) > _MOST_HURRIED_REPLY
-        if (large or not new) and not patient:
-            raise Lengthy
-        write = versions.Write(old, new, patient) if new else None
+    def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
+        self._require_sound()
+        write = versions.Write(old, new) if new else None
 
         def apply(connection: Connection) -> None:
             if receipt:
@@ -92,7 +97,7 @@ class DurableSessions:
                 raise Conflict
 
         # If the outcome is unknown the cache keeps the old version, and the next call finds out.
-        self.database.write(apply, patient)
+        self.database.write(apply, urgent=not new)
         self._collector.wanted = True
         if write:
             self._cache.put(write.session, write.session.stored.ram)
@@ -110,9 +115,9 @@ class DurableSessions:
 
         return not self.database.read(held, session_id, time.time()) and self.database.write(apply)
 
-    def receipt(self, key: bytes, patient: bool) -> Receipt | None:
+    def receipt(self, key: bytes) -> Receipt | None:
         statement = "SELECT id, fingerprint, reply FROM receipts WHERE id = ?"
-        rows = self.database.read(statement, key, patient=patient)
+        rows = self.database.read(statement, key)
         return Receipt(*rows[0]) if rows else None
 
     def page(self, caller: str, after: str, size: int) -> list[Session]:
@@ -125,28 +130,33 @@ class DurableSessions:
         )
         return list(map(versions.outline, rows))
 
-    def owner_of(self, token: str, patient: bool) -> str | None:
-        return tokens.owner_of(self.database, token, patient)
+    def owner_of(self, token: str) -> str | None:
+        return tokens.owner_of(self.database, token)
 
     def expire(self, before: float) -> bool:
-        self._require_current()
+        self._require_sound()
         expired = self._collector.expire(before)
         for session_id in expired:
             self._cache.drop(session_id)
         return bool(expired)
 
     def collect(self) -> None:
-        self._require_current()
+        self._require_sound()
         self._collector.forget_receipts(time.time() - self._limits.request_id_seconds)
         self._collector.free_payloads()
 
     def probe(self) -> None:
-        rows = self.database.read("SELECT version FROM ptosim_format")
-        self._outdated = rows[0][0] != len(MIGRATIONS)
-        self._require_current()
-        if self.database.write_failed:
-            statement = "UPDATE ptosim_format SET probes = probes + 1"
-            self.database.write(lambda connection: connection.run(statement))
+        try:
+            self.database.verify()
+        except Failed as failure:
+            self._unsound = str(failure)
+        else:
+            ((found,),) = self.database.read("SELECT version FROM ptosim_format")
+            self._unsound = None if found == len(MIGRATIONS) else _MIGRATED
+        self._require_sound()
+
+    def writable(self) -> bool:
+        return self.database.writable
 
     def resident(self) -> tuple[int, int]:
         return self._cache.usage()
@@ -154,6 +164,6 @@ class DurableSessions:
     def close(self) -> None:
         self.database.close()
 
-    def _require_current(self) -> None:
-        if self._outdated:
-            raise Unavailable("another release of ptosim has changed the store's format")
+    def _require_sound(self) -> None:
+        if cause := self._unsound:
+            raise Unavailable(Failed(cause))

@@ -11,6 +11,8 @@ _MOST_RECEIPT_BYTES, _RECEIPT_OVERHEAD = 64 << 20, 400
 
 
 class MemorySessions:
+    reads_wait = writes_wait = False
+
     def __init__(self, limits: Limits) -> None:
         self._limits = limits
         self._lock = threading.Lock()
@@ -20,18 +22,18 @@ class MemorySessions:
         self._receipts: OrderedDict[bytes, tuple[float, Receipt]] = OrderedDict()
         self._receipt_bytes = 0
 
-    def find(self, session_id: str, caller: str, patient: bool) -> Session | None:
+    def find(self, session_id: str, caller: str) -> Session | None:
         session = self._sessions.get(session_id)
         return session if session and session.visible_to(caller) else None
 
-    def touch(self, session: Session, patient: bool) -> None:
+    at_hand = find
+
+    def touch(self, session: Session) -> None:
         with self._lock:
             if self._is_latest(session):
                 self._sessions[session.id] = session
 
-    def commit(
-        self, old: Session | None, new: Session | None, receipt: Receipt | None, patient: bool
-    ) -> None:
+    def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
         with self._lock:
             if (old and not self._is_latest(old)) or (receipt and receipt.key in self._receipts):
                 raise Conflict
@@ -54,7 +56,7 @@ class MemorySessions:
             self._claims = {k: end for k, end in self._claims.items() if end >= time.time()}
             return self._claims.setdefault(session_id, until) == until
 
-    def receipt(self, key: bytes, patient: bool) -> Receipt | None:
+    def receipt(self, key: bytes) -> Receipt | None:
         return self._receipts.get(key, (0, None))[1]
 
     def page(self, caller: str, after: str, size: int) -> list[Session]:
@@ -62,7 +64,7 @@ class MemorySessions:
             found = [s for s in self._sessions.values() if s.id > after and s.visible_to(caller)]
         return sorted(found, key=lambda session: session.id)[:size]
 
-    def owner_of(self, token: str, patient: bool) -> str | None:
+    def owner_of(self, token: str) -> str | None:
         """There are no tokens here, so one that a client sends out of habit means nothing."""
         return LOCAL
 
@@ -81,6 +83,9 @@ class MemorySessions:
 
     def probe(self) -> None:
         """Memory is always there."""
+
+    def writable(self) -> bool:
+        return True
 
     def resident(self) -> tuple[int, int]:
         with self._lock:

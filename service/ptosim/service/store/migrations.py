@@ -1,7 +1,7 @@
 """The store's tables, as the steps that make each format from the one before."""
 
 from ptosim.service.store import BadStore
-from ptosim.service.store.database import Connection, Database, Unavailable
+from ptosim.service.store.database import Connection, Database, Failed, Unavailable
 
 MIGRATIONS: list[tuple[str, ...]] = [
     (
@@ -16,13 +16,13 @@ MIGRATIONS: list[tuple[str, ...]] = [
             readers TEXT NOT NULL,
             charge BIGINT NOT NULL,
             claim DOUBLE PRECISION NOT NULL DEFAULT 0,
-            head {bytes} NOT NULL
+            head BLOB NOT NULL
         )""",
-        "CREATE TABLE payloads (digest {bytes} PRIMARY KEY, data {bytes} NOT NULL)",
+        "CREATE TABLE payloads (digest BLOB PRIMARY KEY, data BLOB NOT NULL)",
         """CREATE TABLE parts (
             session_id TEXT NOT NULL REFERENCES sessions ON DELETE CASCADE,
             name TEXT NOT NULL,
-            digest {bytes} NOT NULL REFERENCES payloads,
+            digest BLOB NOT NULL REFERENCES payloads,
             PRIMARY KEY (session_id, name)
         )""",
         "CREATE INDEX parts_by_digest ON parts (digest)",
@@ -30,14 +30,14 @@ MIGRATIONS: list[tuple[str, ...]] = [
             name TEXT PRIMARY KEY, sessions BIGINT NOT NULL, charge BIGINT NOT NULL
         )""",
         """CREATE TABLE receipts (
-            id {bytes} PRIMARY KEY,
+            id BLOB PRIMARY KEY,
             made DOUBLE PRECISION NOT NULL,
-            fingerprint {bytes} NOT NULL,
-            reply {bytes} NOT NULL
+            fingerprint BLOB NOT NULL,
+            reply BLOB NOT NULL
         )""",
         """CREATE TABLE tokens (
             id TEXT PRIMARY KEY,
-            digest {bytes} NOT NULL UNIQUE,
+            digest BLOB NOT NULL UNIQUE,
             owner TEXT NOT NULL,
             made DOUBLE PRECISION NOT NULL
         )""",
@@ -53,16 +53,18 @@ def migrate(database: Database) -> None:
         database.lock_tables(connection)
         for step in MIGRATIONS[_format(database, connection) :]:
             for statement in step:
-                connection.run(statement.format(bytes=database.BYTES))
+                connection.run(statement)
         connection.run("UPDATE ptosim_format SET version = ?", len(MIGRATIONS))
 
     try:
         found = database.snapshot(lambda connection: _format(database, connection))
         database.prepare()
         if found < len(MIGRATIONS):
-            database.write(apply)
-    except Unavailable as error:
-        raise BadStore(f"cannot open the store: {error.cause}") from None
+            database.write(apply, urgent=True)
+    except (Unavailable, Failed) as error:
+        database.close()
+        cause = error.cause if isinstance(error, Unavailable) else error
+        raise BadStore(f"cannot open the store: {cause}") from None
     except BadStore:
         database.close()
         raise

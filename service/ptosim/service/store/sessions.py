@@ -69,20 +69,23 @@ class Conflict(Exception):
 
 
 class Sessions(Protocol):
-    """Safe to use from any thread. Where the store fails, a method raises ServiceError.
+    """Safe to use from any thread. Where the store fails, a method raises ServiceError."""
 
-    Unless `patient`, a method that would have to wait raises Lengthy and changes nothing.
-    """
+    reads_wait: bool
+    """Whether `at_hand` and `owner_of` may wait, and so must stay off the event loop."""
+    writes_wait: bool
+    """The same for `commit` and `receipt`."""
 
-    def find(self, session_id: str, caller: str, patient: bool) -> Session | None:
+    def find(self, session_id: str, caller: str) -> Session | None:
         """The latest version, if it has not expired and the caller may see it."""
 
-    def touch(self, session: Session, patient: bool) -> None:
+    def at_hand(self, session_id: str, caller: str) -> Session | None:
+        """As `find`, but None too if it would have to be loaded."""
+
+    def touch(self, session: Session) -> None:
         """Store a later `expires`, if possible. That makes no new version."""
 
-    def commit(
-        self, old: Session | None, new: Session | None, receipt: Receipt | None, patient: bool
-    ) -> None:
+    def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
         """Create, replace or delete a session, with its receipt and within its owner's quotas.
 
         Raises Conflict if `old` is no longer the latest version, if another call has a claim on it,
@@ -92,12 +95,12 @@ class Sessions(Protocol):
     def claim(self, session_id: str, until: float) -> bool:
         """Reserve the next version up to a time. False while another call's claim stands."""
 
-    def receipt(self, key: bytes, patient: bool) -> Receipt | None: ...
+    def receipt(self, key: bytes) -> Receipt | None: ...
 
     def page(self, caller: str, after: str, size: int) -> list[Session]:
         """Some visible sessions, in the order of their ids. Only their machines' options count."""
 
-    def owner_of(self, token: str, patient: bool) -> str | None: ...
+    def owner_of(self, token: str) -> str | None: ...
 
     def expire(self, before: float) -> bool:
         """Delete the sessions that had expired by then, and say whether there were any."""
@@ -106,7 +109,10 @@ class Sessions(Protocol):
         """Free some of what nothing needs any longer."""
 
     def probe(self) -> None:
-        """Return only if calls can be served."""
+        """Return only if sessions can be read."""
+
+    def writable(self) -> bool:
+        """False from a write that fails until one succeeds."""
 
     def resident(self) -> tuple[int, int]:
         """How many sessions are in RAM, and about how many bytes they take."""

@@ -1,37 +1,45 @@
-"""SQLite, which is quick enough to use from the event loop for as long as nothing makes it wait."""
+"""SQLite. A process writes through one connection, and each thread reads through one of its own."""
 
 import os
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import TypeVar
 
 from ptosim.service.store import BadStore
-from ptosim.service.store.database import Connection, Database, Failed, Refused, Row, Unavailable
+from ptosim.service.store.database import (
+    Connection,
+    Database,
+    Failed,
+    Full,
+    Refused,
+    Result,
+    Row,
+    Work,
+    committing,
+)
+from ptosim.service.store.reserve import Reserve
 from ptosim.service.store.sessions import Conflict
-from ptosim.service.wire.budget import Lengthy
 
-_Result = TypeVar("_Result")
-
-_SLOW_WRITE_SECONDS, _POLL_SECONDS = 0.02, 0.0005
+_POLL_SECONDS = 0.0005
 _SETTINGS = (
     "synchronous = FULL",
     "foreign_keys = ON",
     "journal_size_limit = 8000000",
     "cache_size = -256",  # KiB. Each connection would keep 2 MB beside the budget of `cache_bytes`
 )
+_NO_ROOM = sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE
+"""The second is what a disk quota or a limit on the size of files gives."""
 
 
 class Sqlite(Database):
-    BYTES = "BLOB"
-    SNAPSHOT = "BEGIN"
-    WRITE = "BEGIN IMMEDIATE"
     TABLES = "SELECT name FROM sqlite_master WHERE type = 'table'"
+    REMOTE = False
 
     def __init__(self, path: Path, timeout: int) -> None:
-        super().__init__(timeout)
+        super().__init__()
         if sqlite3.sqlite_version_info < (3, 35):  # the first with RETURNING
             raise BadStore(
                 f"the store needs SQLite 3.35, and this Python has {sqlite3.sqlite_version}; "
@@ -41,83 +49,131 @@ class Sqlite(Database):
             path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
             if not path.exists():
                 os.close(os.open(path, os.O_CREAT, 0o600))
+            self._path = path.resolve()
+            self._reserve = Reserve(self._path)
         except OSError as error:
             raise BadStore(f"cannot open the store: {error}; see --store") from None
-        self._uri = f"{path.absolute().as_uri()}?mode=rw"
+        self._timeout = timeout
+        self._files: dict[str, tuple[int, int] | None] = {}
+        self._readers = threading.local()
+        self._writer: _Connection | None = None
         self._writing = threading.Lock()
-        self._slow = False
-
-    def connect(self) -> Connection:
-        return _Connection(self._uri, self.timeout)
+        self._page_bytes = self._most_pages = 0
 
     def prepare(self) -> None:
-        self.read("PRAGMA journal_mode = WAL")
+        """The writer stays open from here on, so SQLite never replaces any of its three files."""
+        self._writer = _Connection(self._path, self._timeout)
+        self._writer.run("PRAGMA journal_mode = WAL")
+        self._writer.run(self.TABLES)  # a first read makes the log
+        ((self._page_bytes,),) = self._writer.run("PRAGMA page_size")
+        names = [f"{self._path}{suffix}" for suffix in ("", "-wal", "-shm")]
+        self._files = {name: _identity(name) for name in names}
 
     def lock_tables(self, connection: Connection) -> None:
         """Any write has the whole database to itself."""
 
-    def write(self, work: Callable[[Connection], _Result], patient: bool = True) -> _Result:
+    def verify(self) -> None:
+        """SQLite would go on committing to a file that has no name, until it closed it."""
+        for name, identity in self._files.items():
+            if _identity(name) != identity:
+                raise Failed(f"{name} has been deleted or replaced; restart the server")
+
+    def close(self) -> None:
+        self._readers, self._writer = threading.local(), None
+
+    def _read(self, statement: str, parameters: Row) -> list[Row]:
+        return self._reader().run(statement, *parameters)
+
+    def _snapshot(self, work: Work[Result]) -> Result:
+        with (reader := self._reader()).transaction("BEGIN"):
+            return work(reader)
+
+    def _write(self, work: Work[Result], urgent: bool) -> Result:
         """Threads queue here, since SQLite's own lock wakes no one when it comes free."""
-        if self._slow and not patient:
-            raise Lengthy
-        if not self._writing.acquire(timeout=self.timeout if patient else 0):
-            raise Unavailable("database is locked") if patient else Lengthy
-        began = time.perf_counter()
+        if not (writer := self._writer):
+            raise Refused("the store has been closed")
+        if not self._writing.acquire(timeout=self._timeout):
+            raise Refused("database is locked")
         try:
-            return super().write(work, patient)
+            return self._transact(writer, work, urgent)
+        except Full:
+            if urgent:
+                self._reserve.release()
+            writer.run("PRAGMA wal_checkpoint")  # so that the log starts over in the room it has
+            return self._transact(writer, work, urgent)
         finally:
-            self._slow = time.perf_counter() - began > _SLOW_WRITE_SECONDS
             self._writing.release()
+
+    def _transact(self, writer: "_Connection", work: Work[Result], urgent: bool) -> Result:
+        self.verify()
+        # SQLite takes a count below the present size to mean the present size.
+        most = max(1, self._reserve.most_bytes(urgent) // self._page_bytes)
+        if most != self._most_pages:
+            writer.run(f"PRAGMA max_page_count = {most}")
+            self._most_pages = most
+        with writer.transaction("BEGIN IMMEDIATE"):
+            result = work(writer)
+            with committing():
+                writer.run("COMMIT")
+                self.verify()
+        return result
+
+    def _reader(self) -> "_Connection":
+        reader: _Connection | None = getattr(self._readers, "connection", None)
+        if not reader:
+            self.verify()
+            reader = self._readers.connection = _Connection(self._path, self._timeout)
+        return reader
 
 
 class _Connection:
-    def __init__(self, uri: str, timeout: int) -> None:
+    """It closes once no thread holds it."""
+
+    def __init__(self, path: Path, timeout: int) -> None:
+        uri, self._timeout = f"{path.as_uri()}?mode=rw", timeout
         try:
             self._raw = sqlite3.connect(
                 uri, timeout=0, isolation_level=None, check_same_thread=False, uri=True
             )
         except sqlite3.Error as error:
             raise Failed(str(error)) from None
-        self._timeout = timeout
-        self._settings = list(_SETTINGS)
-        """Applied by the first statement, when it is known whether they may wait."""
-        self.patient = True
+        for setting in _SETTINGS:
+            self.run(f"PRAGMA {setting}")
+
+    def __del__(self) -> None:
+        with suppress(AttributeError):  # if it never opened
+            self._raw.close()
 
     def run(self, statement: str, *parameters: object) -> list[Row]:
+        """SQLite's own wait backs off to 100 ms, and would miss the gaps that writers leave."""
         deadline = time.monotonic() + self._timeout
         while True:
             try:
-                while self._settings:
-                    self._raw.execute(f"PRAGMA {self._settings[-1]}")
-                    self._settings.pop()
                 return self._raw.execute(statement, parameters).fetchall()
+            except sqlite3.IntegrityError:
+                raise Conflict from None
             except sqlite3.Error as error:
-                if _code(error) != sqlite3.SQLITE_BUSY or time.monotonic() > deadline:
-                    raise _translated(error) from None
-            if not self.patient:
-                raise Lengthy
+                code = getattr(error, "sqlite_errorcode", 0)
+                if code & 0xFF != sqlite3.SQLITE_BUSY:
+                    raise (Full if code in _NO_ROOM else Failed)(str(error)) from None
+                if time.monotonic() > deadline:
+                    raise Refused(str(error)) from None
             time.sleep(_POLL_SECONDS)
 
-    def run_many(self, statement: str, rows: Sequence[Row]) -> None:
+    @contextmanager
+    def transaction(self, begin: str) -> Iterator[None]:
+        """What has not been committed by its end is undone."""
+        self.run(begin)
         try:
-            self._raw.executemany(statement, rows)
-        except sqlite3.Error as error:
-            raise _translated(error) from None
-
-    def roll_back(self) -> None:
-        if self._raw.in_transaction:
-            self.run("ROLLBACK")
-
-    def close(self) -> None:
-        self._raw.close()
+            yield
+        finally:
+            if self._raw.in_transaction:
+                self.run("ROLLBACK")
 
 
-def _code(error: sqlite3.Error) -> int:
-    return getattr(error, "sqlite_errorcode", 0) & 0xFF
-
-
-def _translated(error: sqlite3.Error) -> Exception:
-    if isinstance(error, sqlite3.IntegrityError):
-        return Conflict()
-    refused = _code(error) in (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_FULL)
-    return (Refused if refused else Failed)(str(error))
+def _identity(name: str) -> tuple[int, int] | None:
+    try:
+        found = os.stat(name)
+    except OSError:
+        return None
+    return found.st_dev, found.st_ino

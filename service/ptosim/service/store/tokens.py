@@ -31,12 +31,12 @@ def listed(database: Database) -> list[TokenInfo]:
 def revoke(database: Database, id_or_token: str) -> bool:
     statement = "DELETE FROM tokens WHERE id = ? OR digest = ? RETURNING id"
     parameters = id_or_token, _digest(id_or_token)
-    return bool(database.write(lambda connection: connection.run(statement, *parameters)))
+    return bool(database.write(lambda each: each.run(statement, *parameters), urgent=True))
 
 
-def owner_of(database: Database, token: str, patient: bool) -> str | None:
+def owner_of(database: Database, token: str) -> str | None:
     statement = "SELECT owner FROM tokens WHERE digest = ?"
-    rows = database.read(statement, _digest(token), patient=patient)
+    rows = database.read(statement, _digest(token))
     return rows[0][0] if rows else None
 
 

@@ -12,12 +12,10 @@ from ptosim.service.store.saved import require
 from ptosim.service.store.saved.head import save_head
 from ptosim.service.store.saved.parts import Part, changed_parts, load, load_head
 from ptosim.service.store.sessions import Conflict, Session, charge
-from ptosim.service.wire.budget import Lengthy
 from ptosim.service.wire.limits import Limits
 
 COLUMNS = "id, owner, idle_seconds, expires, readers, version, charge, head"
 
-_MOST_HURRIED_BYTES, _MOST_HURRIED_PARTS = 256 << 10, 64
 _PARTS_AT_ONCE = 256
 _SESSION_RAM, _PART_RAM = 8192, 1024
 """What Python's objects take beside the bytes that are saved."""
@@ -85,11 +83,11 @@ def read(connection: Connection, row: Row, known: Stored | None, memory_limit: i
 class Write:
     """A new version, encoded before its transaction begins. A fork's parts are its source's."""
 
-    def __init__(self, old: Session | None, new: Session, patient: bool) -> None:
+    def __init__(self, old: Session | None, new: Session) -> None:
         base: Stored | None = new.stored
         parts = base.parts.copy() if base else {}
         self._payloads: dict[bytes, bytes] = {}
-        changed, size = [], 0
+        changed = []
         for name, data in changed_parts(new.machine, base.machine if base else None):
             if data is None:
                 del parts[name]
@@ -97,11 +95,7 @@ class Write:
             elif (part := (sha256(data).digest(), len(data))) != parts.get(name):
                 parts[name], self._payloads[part[0]] = part, data
                 changed.append(name)
-            if (size := size + len(data or b"")) > _MOST_HURRIED_BYTES and not patient:
-                raise Lengthy
         self._changed = changed if old else list(parts)
-        if len(self._changed) > _MOST_HURRIED_PARTS and not patient:
-            raise Lengthy
         self._before: Stored | None = old.stored if old else None
         self._claim = float(old.claim if old else 0)
         self._head = save_head(new.machine)
@@ -133,17 +127,19 @@ class Write:
     def _apply_parts(self, connection: Connection) -> None:
         """If a payload is collected under us, the foreign key makes that a Conflict."""
         session_id, parts = self.session.id, self._after.parts
-        if self._payloads:
-            statement = "INSERT INTO payloads VALUES (?, ?) ON CONFLICT DO NOTHING"
-            connection.run_many(statement, sorted(self._payloads.items()))  # so none deadlock
-        if kept := [(session_id, name, parts[name][0]) for name in self._changed if name in parts]:
-            connection.run_many(
-                "INSERT INTO parts VALUES (?, ?, ?)"
-                " ON CONFLICT (session_id, name) DO UPDATE SET digest = excluded.digest",
-                kept,
-            )
-        if gone := [(session_id, name) for name in self._changed if name not in parts]:
-            connection.run_many("DELETE FROM parts WHERE session_id = ? AND name = ?", gone)
+        for row in sorted(self._payloads.items()):  # so that none deadlock
+            connection.run("INSERT INTO payloads VALUES (?, ?) ON CONFLICT DO NOTHING", *row)
+        for name in self._changed:
+            if name in parts:
+                connection.run(
+                    "INSERT INTO parts VALUES (?, ?, ?)"
+                    " ON CONFLICT (session_id, name) DO UPDATE SET digest = excluded.digest",
+                    *(session_id, name, parts[name][0]),
+                )
+            else:
+                connection.run(
+                    "DELETE FROM parts WHERE session_id = ? AND name = ?", session_id, name
+                )
 
 
 def delete(connection: Connection, condition: str, *parameters: object) -> bool:
