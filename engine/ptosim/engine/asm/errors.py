@@ -26,7 +26,7 @@ class AssemblyError(ValueError):
     def __str__(self) -> str:
         hint = f"; did you mean '{self.suggestion}'?" if self.suggestion else ""
         start = max(0, self.column - _SHOWN_COLUMNS + 40)
-        shown = _printable(self.text[start : start + _SHOWN_COLUMNS])
+        shown = printable(self.text[start : start + _SHOWN_COLUMNS])
         indent = "".join(c if c == "\t" else " " for c in shown[: self.column - 1 - start])
         head = f"{self.file}:{self.line}:{self.column}: error: {self.message}{hint}"
         return f"{head}\n{shown}\n{indent}^"
@@ -36,6 +36,6 @@ class UnsupportedInstruction(AssemblyError):
     """An instruction that may well be legal, but that ptosim cannot encode."""
 
 
-def _printable(text: str) -> str:
+def printable(text: str) -> str:
     """Control characters would act on the reader's terminal."""
     return "".join(c if c.isprintable() or c == "\t" else "\ufffd" for c in text)

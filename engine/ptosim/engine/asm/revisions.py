@@ -5,6 +5,9 @@ import re
 OLDER = "is from an older revision of the ISA than 0.58.5"
 NEWER = "is from a newer revision of the ISA than 0.58.5"
 
+OTHER_REVISION = "load.other-revision"
+"""The id of the warning."""
+
 _OLDER = re.compile(
     r"""tsize | b\.(?:text|arg|iod|ioti|attr|eq|ne|ltu?|geu?) | c\.b\.(?:ios|dim)
     | [lv]\.(?!bst)[a-z].* | u?int(?:8|16|32|64)

@@ -12,7 +12,10 @@ from ptosim.engine.isa.forms import Field
 
 T = TypeVar("T")
 
-_TOKEN = re.compile(r"->|<<|-?[A-Za-z0-9_.#$]+|\S")
+QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\\w{1,3}|\\.)')"""
+"""A string or a character."""
+
+_TOKEN = re.compile(rf"->|<<|>>|-?[A-Za-z0-9_.#$]+|{QUOTED}|\S")
 _NUMBER = re.compile(r"-?(?:[1-9][0-9]{0,30}|0|0x[0-9a-f]{1,32}|0b[01]{1,64})")
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
 _LONGEST_SPELLING = 40
@@ -49,11 +52,12 @@ def parse_number(word: str) -> int | None:
 class Tokens:
     """`next` is the token ahead in lower case, or empty at the end. `at` is its number."""
 
-    __slots__ = ("_words", "at", "next", "text")
+    __slots__ = ("_words", "_written", "at", "next", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self._words: list[str] = [*map(str.lower, _TOKEN.findall(text)), "", "", ""]
+        self._written: list[str] = _TOKEN.findall(text)
+        self._words = [*map(str.lower, self._written), "", "", ""]
         self.at, self.next = 0, self._words[0]
 
     def take(self) -> str:
@@ -62,6 +66,23 @@ class Tokens:
             self.at += 1
             self.next = self._words[self.at]
         return taken
+
+    def take_as_written(self) -> str:
+        """Names and strings keep their letter case."""
+        return self._written[self.at - 1].removeprefix("-") if self.take() else ""
+
+    def accept_minus(self) -> bool:
+        """A minus is part of the word after it, so that a negative number is one token."""
+        if self.next[:1] != "-" or self.next == "->":
+            return False
+        if self.next == "-":
+            self.take()
+        else:
+            self.next = self.next[1:]
+        return True
+
+    def skip_rest(self) -> None:
+        self.at, self.next = len(self._written), ""
 
     def peek(self, distance: int) -> str:
         """The token that is one or two beyond `next`."""
