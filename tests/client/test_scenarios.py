@@ -1,9 +1,13 @@
 """What a scenario means, through the call that runs it."""
 
+import base64
+import io
 import json
 from pathlib import Path
 
 import jsonschema_rs
+import ml_dtypes
+import numpy as np
 import pytest
 import yaml
 
@@ -185,6 +189,69 @@ def test_the_published_schema_is_fresh_and_fits_the_samples():
     for sample in yaml.safe_load_all(NEGATE.replace(".nan", "nan") + "---\nexpect: {fault: none}"):
         validator.validate(sample)
         assert not validator.is_valid(sample | {"expcet": {}})
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "[{assembly: '', expect: {flags: 0}}, {assembly: '', expect: {flags: '0X0'}}]",
+        "name: 12\npe: ALL\ncommands: [0x0800]\nexpect: {fault: none, gprs: {A0: 0b0}}",
+        "options: {tile_lifetime: RECYCLE}\nassembly: ''\n"
+        "given: {tiles: [{data_type: fp32, layout: rowmajor, hand: u, pe_mask: 1100,"
+        " values: [1e-4, NaN, -Inf, '0x10']}]}\n"
+        "expect: {tiles: [{tile: U#1, values: [1e-4, nan, -inf, 16], rtol: 1e-3}]}",
+        "given: {tiles: [{data_type: s8, pe_mask: 0110, values: [1]}]}\nassembly: ''\n"
+        "expect: {tiles: [{tile: '0', pe: 1, pe_mask: '0110'}]}",
+    ],
+)
+def test_the_published_schema_admits_what_runs(text):
+    validator = jsonschema_rs.validator_for(json.loads(json_schema()))
+    assert connect().run_scenarios(text).passed
+    validator.validate(yaml.safe_load(text))
+
+
+@pytest.mark.parametrize(
+    "wrong", [[[{}]], [{"expcet": {}}], {"given": {"tiles": [{"data_type": "fp33"}]}}, 3]
+)
+def test_the_published_schema_refuses_what_does_not_run(wrong):
+    assert not jsonschema_rs.validator_for(json.loads(json_schema())).is_valid(wrong)
+
+
+def with_npy(array, version=None):
+    np.lib.format.write_array(file := io.BytesIO(), array, version)
+    return {"data": base64.b64encode(file.getvalue()).decode(), "format": "npy"}
+
+
+@pytest.mark.parametrize("version", [(1, 0), (2, 0), (3, 0)])
+@pytest.mark.parametrize(
+    ("dtype", "given", "elements"),
+    [
+        (">f4", {}, [0x3F800000, 0xC0400000]),
+        (ml_dtypes.float8_e5m2, {}, [0x3C, 0xC2]),
+        (ml_dtypes.float8_e5m2, {"data_type": "E4M3"}, [0x38, 0xC4]),
+        (ml_dtypes.float8_e5m2, {"data_type": "S8"}, [1, 0xFD]),
+        (ml_dtypes.float8_e4m3fn, {"data_type": "E4M3"}, [0x38, 0xC4]),
+        (np.dtype(ml_dtypes.bfloat16).newbyteorder(">"), {"data_type": "BF16"}, [0x3F80, 0xC040]),
+    ],
+)
+def test_every_npy_file_that_numpy_writes_is_read(version, dtype, given, elements):
+    tile = given | with_npy(np.float32([1, -3]).astype(dtype), version)
+    expect = {"tiles": [{"tile": "t#1", "elements": elements}]}
+    assert run(json.dumps({"given": {"tiles": [tile]}, "assembly": "", "expect": expect})).passed
+
+
+@pytest.mark.parametrize("shape", [(3, 70_000), (700, 300)])
+def test_a_difference_or_a_refusal_far_into_a_large_array_is_placed(shape):
+    array, at = np.zeros(shape, np.float32), (shape[0] - 1, shape[1] - 2)
+    array[at] = 1e9
+    memory = {"address": 0, **with_npy(array)}
+    (failure,) = run(json.dumps({"assembly": "", "expect": {"memory": [memory]}})).failures
+    (found,) = failure.differences
+    assert (found.element, found.address) == (list(at), array.nbytes - 8)
+    for data_type in "FP16", "S16":
+        given = {"memory": [memory | {"data_type": data_type}]}
+        with pytest.raises(RequestError, match=rf"data\[{at[0]}\]\[{at[1]}\]: 1000000000"):
+            run(json.dumps({"assembly": "", "given": given}))
 
 
 def test_each_pe_can_be_given_its_own_contents():

@@ -64,7 +64,7 @@ class InProcess(Caller):
         self.close = self.service.sessions.close
 
     def call(self, method, fields):
-        reply = self.service.call(method, method.parse(fields), caller=self.owner)
+        reply = self.service.call(method, method.parse(fields), self.owner)
         return reply.data if method.reply.__name__ == "Data" else reply.model_dump(mode="json")
 
 

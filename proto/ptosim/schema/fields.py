@@ -111,7 +111,14 @@ def _text(pattern: str) -> dict[str, Any]:
     return {"type": "string", "pattern": f"^({pattern})$"}
 
 
-_INTEGER_TEXT = _text("-?[0-9]+|0x[0-9a-fA-F]+")
+def any_case(pattern: str) -> str:
+    """JSON Schema's patterns have no flag for it."""
+    return re.sub("[a-zA-Z]", lambda letter: f"[{letter[0].upper()}{letter[0].lower()}]", pattern)
+
+
+_INTEGER = "[-+]?([0-9][0-9_]*|0[xXoObB][0-9a-fA-F_]+)"
+_INTEGER_TEXT = _text(_INTEGER)
+_REAL = f"[-+]?(([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?|{any_case('nan|inf|infinity')})"
 
 
 def between(low: int, high: int) -> Any:
@@ -193,7 +200,8 @@ def _bytes(value: object) -> object:
 
 _PORTABLE = PlainSerializer(portable, when_used="json")
 _WIDE = Wire("uint64")
-_REGISTER, _RELATIVE = _range(0, TILE_REGISTERS - 1), "[tumn]#([1-9]|1[0-6])"
+_GPR_NAME = {"type": "string", "enum": list(GPR_NAMES)}
+_REGISTER, _RELATIVE = _range(0, TILE_REGISTERS - 1), f"[tumnTUMN]#([1-9]|1[0-6])|{_INTEGER}"
 
 HexWords = list[Annotated[str, Field(max_length=40, examples=["0x00000001"])]]
 Unsigned = Annotated[int, *between(0, WORD_MASK), _PORTABLE, _WIDE]
@@ -205,7 +213,7 @@ AddressSpace = Annotated[
     AfterValidator(lambda size: None if size == 1 << 64 else size),
 ]
 Number = Annotated[
-    int | float, *_read_as(_number, {"type": "number"}, _text("nan|-?inf|-?[0-9]+")), _PORTABLE
+    int | float, *_read_as(_number, {"type": "number"}, _text(f"{_REAL}|{_INTEGER}")), _PORTABLE
 ]
 Binary = Annotated[
     bytes,
@@ -214,12 +222,14 @@ Binary = Annotated[
     WithJsonSchema({"type": "string", "contentEncoding": "base64"}),
 ]
 Pe = Annotated[int, *between(0, 3)]
-Agent = Annotated[int | Literal["all"], *_read_as(_agent, _range(0, 3), _text("all"))]
-PeMask = Annotated[int, *_read_as(_mask, _range(0, 15), _text("[01]{4}"))]
-Gpr = Annotated[str, *_read_as(_gpr, {"type": "string", "enum": list(GPR_NAMES)}, _range(0, 23))]
+Agent = Annotated[
+    int | Literal["all"], *_read_as(_agent, _range(0, 3), _text(f"{any_case('all')}|[0-3]"))
+]
+PeMask = Annotated[int, *_read_as(_mask, _range(0, 15), _INTEGER_TEXT)]
+Gpr = Annotated[str, *_read_as(_gpr, _GPR_NAME, _range(0, 23), _INTEGER_TEXT)]
 TileName = Annotated[int | str, *_read_as(to_tile_name, _REGISTER, _text(_RELATIVE))]
 """A Local tile, by its register's number or as `t#1`."""
 AnyTileName = Annotated[
-    int | str, *_read_as(_any_tile_name, _REGISTER, _text(f"{_RELATIVE}|S[0-9]+"))
+    int | str, *_read_as(_any_tile_name, _REGISTER, _text(f"{_RELATIVE}|[Ss][0-9]+"))
 ]
 """A Local tile, or a Shared one as `S3`."""

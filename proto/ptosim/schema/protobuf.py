@@ -1,14 +1,17 @@
 """The one converter between models and protobuf messages, driven by the messages' descriptors."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Container, Iterable
 from functools import cache
 from typing import Any, cast
 
 from google.protobuf.descriptor import Descriptor, FieldDescriptor
+from google.protobuf.descriptor_pb2 import FileDescriptorProto
+from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
 from google.protobuf.struct_pb2 import ListValue
 
+from ptosim.engine.pace import paced
 from ptosim.schema.fields import Model, portable
 from ptosim.schema.messages import MODELS
 from ptosim.v1 import simulator_pb2
@@ -25,6 +28,21 @@ _CLASSES: dict[str, type[Message]] = {
 def message_class(model: type[Model]) -> type[Message]:
     """The message of the same name."""
     return _CLASSES[model.__name__]
+
+
+def outline(whole: type[Message], names: Container[str]) -> type[Message]:
+    """A class that parses only one of these fields, its `choice`, and leaves a message as bytes."""
+    descriptor = whole.DESCRIPTOR
+    file = FileDescriptorProto(name="outline.proto", package="ptosim.v1", syntax="proto3")
+    message = file.message_type.add(name=descriptor.name)
+    for field in descriptor.fields:
+        if field.name in names:
+            kind: Any = field.TYPE_BYTES if field.message_type else field.type
+            message.field.add(name=field.name, number=field.number, type=kind, oneof_index=0)
+    if message.field:
+        message.oneof_decl.add(name="choice")
+    added = DescriptorPool().AddSerializedFile(file.SerializeToString())
+    return GetMessageClass(added.message_types_by_name[descriptor.name])
 
 
 def to_message(model: Model) -> Message:
@@ -99,9 +117,9 @@ def _field_reader(field: FieldDescriptor) -> _Convert | None:
     if kind is None:
         return (lambda values: values[:]) if field.is_repeated else None
     if kind.GetOptions().map_entry:
-        return dict
+        return lambda entries: dict(paced(entries.items()))
     if kind.full_name in _JSON_LIKE:
-        return (lambda rows: list(map(_list, rows))) if field.is_repeated else _struct
+        return (lambda rows: list(map(_list, paced(rows)))) if field.is_repeated else _struct
     read = _reader(kind)
     return _each(GetMessageClass(kind).SerializeToString, read, read) if field.is_repeated else read
 
@@ -114,7 +132,7 @@ def _each(key: _Convert, convert_once: _Convert, convert: _Convert) -> _Convert:
             return list(map(convert, items))
         known: dict[object, Any] = {}
         converted = []
-        for item in items:
+        for item in paced(items, 256):
             if (identity := key(item)) not in known:
                 known[identity] = convert_once(item)
             converted.append(known[identity])
@@ -131,8 +149,8 @@ def _zero(field: FieldDescriptor) -> object:
 
 def _rows(rows: list[list[Any]]) -> list[ListValue]:
     messages = [ListValue() for _ in rows]
-    for message, row in zip(messages, rows, strict=True):
-        message.extend(cast(Iterable[Any], map(portable, row)))
+    for message, row in paced(zip(messages, rows, strict=True), 64):
+        message.extend(cast(Iterable[Any], map(portable, paced(row))))
     return messages
 
 
@@ -143,11 +161,11 @@ def _portable(value: object) -> object:
 
 
 def _list(message: Any) -> list[Any]:
-    return list(map(_value, message.values))
+    return list(map(_value, paced(message.values)))
 
 
 def _struct(message: Any) -> dict[str, Any]:
-    return {key: _value(value) for key, value in message.fields.items()}
+    return {key: _value(value) for key, value in paced(message.fields.items())}
 
 
 def _value(message: Any) -> Any:

@@ -21,6 +21,7 @@ from ptosim.schema.fields import (
     PeMask,
     Unsigned,
     Word,
+    any_case,
     spelled,
 )
 from ptosim.schema.options import SessionOptions
@@ -182,8 +183,32 @@ class Scenario(Model):
 
 def json_schema() -> str:
     dialect = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
-    text = json.dumps(dialect | Scenario.model_json_schema(), indent=2)
+    one_or_many = {"type": ["object", "array"], "items": {"$ref": "#", "type": "object"}}
+    plain = json.dumps(dialect | Scenario.model_json_schema() | one_or_many)
+    text = json.dumps(json.loads(plain, object_hook=_as_typed), indent=2)
     return re.sub(r"\n {9,}|\n {8}(?=})", " ", text)  # a line for each field
+
+
+_MASKS = sorted({int(f"{mask:b}", base) for mask in range(16) for base in (8, 10)})
+_UNQUOTED: dict[str, dict[str, Any]] = {
+    "pe_mask": {"type": "integer", "enum": _MASKS},
+    "name": {"type": "number"},
+    "commands": {"type": "array", "items": {"type": ["string", "number"]}},
+    **{
+        name: {"type": "string", "pattern": "^[0-9.]+[eE][-+]?[0-9]+$"} for name in ("rtol", "atol")
+    },
+}
+"""What an editor's YAML makes of values such as 0110, 0x0800 and 1e-4, which we read as text."""
+
+
+def _as_typed(schema: dict[str, Any]) -> dict[str, Any]:
+    """Admit a name in any letter case. The names stay listed too, for an editor to offer."""
+    if schema.get("type") == "string" and (names := schema.pop("enum", None)):
+        schema["anyOf"] = [{"enum": names}, {"pattern": f"^({any_case('|'.join(names))})$"}]
+    for name, field in schema.get("properties", {}).items():
+        if name in _UNQUOTED:
+            field["anyOf"].append(_UNQUOTED[name])
+    return schema
 
 
 if __name__ == "__main__":

@@ -10,6 +10,7 @@ from ptosim.engine import queries
 from ptosim.engine.errors import InvalidInput, Unimplemented
 from ptosim.engine.isa.commands import Command, Stop
 from ptosim.engine.isa.controls import Axis
+from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import SELECTOR
 from ptosim.engine.state.fault import Fault as EngineFault
 from ptosim.schema.common import ChangeRequest, Empty, SessionRequest
@@ -130,7 +131,7 @@ def _run(
     last = len(program.commands) - 1
     if first > last + 1:
         raise InvalidInput("first_command", f"expected 0..{last + 1}, found {first}")
-    commands: Iterable[Command] = program.commands[first:]
+    commands: Iterable[Command] = paced(program.commands[first:])
     if most:
         commands = takewhile(lambda _: len(results.bundles) < most, commands)
     call.foresee(lengthy=last > 256)

@@ -29,7 +29,7 @@ from ptosim.schema.tiles import (
     WriteTileDataRequest,
 )
 from ptosim.service.lab.context import Context
-from ptosim.service.wire import contents
+from ptosim.service.wire import contents, npy
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.programs import one_of
 from ptosim.service.wire.records import tile_name
@@ -115,7 +115,7 @@ def read_tile_data(call: Context, request: ReadTileDataRequest) -> Data:
 def write_tile_data(call: Context, request: WriteTileDataRequest) -> TileInfo:
     """Replace a tile's valid region, from little-endian bytes in row order or a .npy file."""
     machine, place = call.machine, _find(call.machine, request.index)
-    array = contents.read_npy(request.data) if request.format == "npy" else None
+    array = npy.read(request.data) if request.format == "npy" else None
     pes = PES if request.pe is None else (request.pe,)
     old = {pe: _held(machine, place, pe) for pe in pes}
     new = {tile: _overwritten(tile, request.data, array) for tile in set(old.values())}
@@ -193,7 +193,7 @@ def _new_tile(request: AllocateTileRequest) -> Tile:
     form = one_of(request, "elements", "values", "data", required=False)
     array = None
     if request.data is not None and request.format == "npy":
-        array = contents.read_npy(request.data)
+        array = npy.read(request.data)
     descriptor = _descriptor(request, _data_type(request, array), _valid(request, form, array))
     if request.elements is not None:
         return contents.from_elements(descriptor, request.elements)

@@ -3,7 +3,7 @@
 import secrets
 
 from ptosim.engine.run.machine import Machine
-from ptosim.service.store.sessions import LOCAL, Session, Sessions, expiry
+from ptosim.service.store.sessions import Session, Sessions, expiry
 from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.limits import Limits
 
@@ -21,9 +21,9 @@ class Context(Budget):
     """For a method that writes, a fork. It becomes the session's if the handler returns."""
 
     def __init__(
-        self, limits: Limits, sessions: Sessions, hurry_until: float, caller: str = LOCAL
+        self, limits: Limits, sessions: Sessions, hurry_until: float, began: float, caller: str
     ) -> None:
-        super().__init__(limits, hurry_until)
+        super().__init__(limits, hurry_until, began)
         self.sessions, self.caller = sessions, caller
         self.keep = True
         """A handler clears this to drop its fork."""

@@ -115,7 +115,9 @@ class Scheduler:
         hurry_until: float,
     ) -> _Rendered:
         try:
-            return render(self.service.call(method, method.parse(read()), hurry_until, caller))
+            return self.service.answer(
+                method, lambda: method.parse(read()), render, caller, hurry_until
+            )
         except (ServiceError, Lengthy):
             raise
         except Exception:

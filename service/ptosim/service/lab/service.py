@@ -2,16 +2,21 @@
 
 import math
 import time
-from typing import Any
+from collections.abc import Callable
+from typing import Any, TypeVar
 
 from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.pace import Watch
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.lab.receipts import Ticket
 from ptosim.service.store import MEMORY, open_sessions
 from ptosim.service.store.sessions import LOCAL, Conflict, Session, Sessions, expiry
+from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
 from ptosim.service.wire.limits import Limits
+
+_Rendered = TypeVar("_Rendered")
 
 _ATTEMPTS = 20
 _LEAST_CLAIM_SECONDS, _CLAIM_POLL_SECONDS = 0.25, 0.002
@@ -24,37 +29,49 @@ class Service:
         self.limits = limits or Limits()
         self.sessions: Sessions = open_sessions(store, self.limits)
 
-    def call(
+    def call(self, method: Method[Request, Reply], request: Request, caller: str = LOCAL) -> Reply:
+        """Apply one call in full, or raise ServiceError and change nothing."""
+        return self.answer(method, lambda: request, lambda reply: reply, caller)
+
+    def answer(
         self,
         method: Method[Request, Reply],
-        request: Request,
+        read: Callable[[], Request],
+        render: Callable[[Reply], _Rendered],
+        caller: str,
         hurry_until: float = math.inf,
-        caller: str = LOCAL,
-    ) -> Reply:
-        """Apply one call in full, or raise ServiceError and change nothing.
+    ) -> _Rendered:
+        """As `call`, with one deadline from reading the request to rendering the reply.
 
         Past `hurry_until`, a reading of `perf_counter`, it may give up by raising Lengthy.
         """
+        arrived = time.perf_counter()
+        try:
+            with Watch(Budget(self.limits, hurry_until, arrived).tick):
+                request = read()
+        except LimitExceeded as error:
+            raise refusal(error) from None
         request_id = request.__dict__.get("request_id")
         ticket = Ticket(method, request, caller, request_id) if request_id else None
         claim = 0.0
         for _ in range(_ATTEMPTS):
-            call, began = Context(self.limits, self.sessions, hurry_until, caller), time.monotonic()
+            call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
+            began = time.monotonic()
             # A receipt is looked for only once nothing could be stored, since most have none.
             try:
                 try:
-                    return self._attempt(call, method, request, ticket, claim)
+                    return self._attempt(call, method, request, render, ticket, claim)
                 except Conflict:
                     call.foresee(lengthy=True)
                     if earlier := ticket and ticket.earlier_reply(call):
-                        return earlier
+                        return render(earlier)
                     if method.access is Access.write:
                         claim = self._claim(call, time.monotonic() - began)
             except (*REFUSALS, ServiceError) as error:
                 refused = error if isinstance(error, ServiceError) else refusal(error)
                 reachable = refused.reason is not Reason.UNAVAILABLE
                 if reachable and (earlier := ticket and ticket.earlier_reply(call)):
-                    return earlier
+                    return render(earlier)
                 raise refused from None
         raise ServiceError(Reason.UNAVAILABLE, "other calls keep changing the session; try again")
 
@@ -68,14 +85,16 @@ class Service:
         call: Context,
         method: Method[Any, Reply],
         request: Any,
+        render: Callable[[Reply], _Rendered],
         ticket: Ticket[Any, Reply] | None,
         claim: float,
-    ) -> Reply:
+    ) -> _Rendered:
         writes = method.access is Access.write
         if method.access is not Access.none:
             call.session = found = self._find(call, request.session_id, writes)
             call.machine = found.machine.fork() if writes else found.machine
-        reply = method.handler(call, request)
+        with Watch(call.tick):  # nothing is stored yet, so a late reply can still be refused
+            rendered = render(reply := method.handler(call, request))
         new: Session | None
         if call.created:
             old, new = None, call.created
@@ -83,7 +102,8 @@ class Service:
             old = found._replace(claim=claim) if claim else found
             new = None if call.deleted else call.session.succeeded_by(call.machine)
         else:
-            return (ticket and ticket.earlier_reply(call)) or reply
+            earlier = ticket.earlier_reply(call) if ticket else None
+            return render(earlier) if earlier else rendered
         try:
             self.sessions.commit(old, new, ticket.receipt(reply) if ticket else None)
         except LimitExceeded:
@@ -91,7 +111,7 @@ class Service:
             if self.sessions.expire(time.time()):  # which may have made room
                 raise Conflict from None
             raise
-        return reply
+        return rendered
 
     def _find(self, call: Context, session_id: str, writes: bool) -> Session:
         find = self.sessions.find if call.patient else self.sessions.at_hand

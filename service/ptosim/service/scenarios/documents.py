@@ -12,6 +12,8 @@ from typing import Any, NamedTuple
 import yaml
 from yaml import events
 
+from ptosim.engine.pace import paced, tick
+
 MAX_DEPTH = 32
 MAX_YAML_NODES = 500_000
 MAX_ALIASED_CHARACTERS = 1 << 20
@@ -81,6 +83,7 @@ def load(text: str) -> list[Document]:
     documents: list[Document] = []
     for value, root in _documents(text):
         if isinstance(value, list):
+            value = value[: MAX_DOCUMENTS + 1]
             documents += [Document(v, root and root.children[n]) for n, v in enumerate(value)]
         elif value is not None:
             documents.append(Document(value, root))
@@ -102,6 +105,7 @@ def _documents(text: str) -> Iterator[Document]:
 
 
 def _unique(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    tick()
     if len(mapping := dict(pairs)) < len(pairs):
         raise ValueError  # the YAML reader will say where
     return mapping
@@ -111,7 +115,7 @@ class _Reader:
     def __init__(self, text: str) -> None:
         # Text that is copied from a web page has no-break spaces.
         self._text = text.replace("\xa0", " ")
-        self._events: Iterator[Any] = yaml.parse(self._text, yaml.CSafeLoader)
+        self._events: Iterator[Any] = paced(yaml.parse(self._text, yaml.CSafeLoader))
         self._anchors: dict[str, Node] = {}
         self._nodes = self._aliased = 0
 
@@ -193,14 +197,18 @@ class _Reader:
         if getattr(event, "style", None) not in ("", ">"):
             return
         text = self._text[event.start_mark.index : event.end_mark.index]
-        lines, kept = text.splitlines()[bool(event.style) :], event.value.splitlines()
         # A writer of YAML may wrap a long statement, and then it does so after a comma.
-        statements = sum(bool(line.strip()) and not line.rstrip().endswith(",") for line in lines)
-        if statements > sum(bool(line.strip()) for line in kept):
+        statements = sum(not line.endswith(",") for line in _lines(text)) - bool(event.style)
+        if statements > sum(1 for _ in _lines(event.value)):
             raise _error(event, "YAML joins these lines into one; begin them with `assembly: |`")
 
 
 _NONE: dict[Any, Node] = {}
+
+
+def _lines(text: str) -> Iterator[str]:
+    """Those that are not blank."""
+    return (line[0].rstrip() for line in paced(re.finditer(r"\S[^\r\n]*", text)))
 
 
 def _error(event: Any, message: str) -> DocumentError:

@@ -1,7 +1,7 @@
 """A scenario's contents as tiles, and how one tile differs from what was expected of it."""
 
 import base64
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from attrs import evolve
@@ -11,13 +11,14 @@ from ptosim.engine import numerics
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Layout
+from ptosim.engine.pace import paced
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.fields import portable
 from ptosim.schema.runs import Difference
 from ptosim.schema.scenarios import Contents, ExpectedContents
-from ptosim.service.wire import contents
+from ptosim.service.wire import contents, npy
 from ptosim.service.wire.programs import one_of
 
 SHOWN = 8
@@ -34,7 +35,7 @@ def form_of(given: Contents, required: bool = False) -> str | None:
 def array_of(given: Contents) -> NDArray[Any] | None:
     if given.data is None or given.format != "npy":
         return None
-    return contents.read_npy(given.data, any_rank=True)
+    return npy.read(given.data, any_rank=True)
 
 
 def shape_of(given: Contents) -> Shape | None:
@@ -76,13 +77,19 @@ def tile_of(descriptor: Descriptor, given: Contents) -> Tile:
 
 def recorded(actual: Tile, given: Contents) -> object:
     """The tile's contents, in the form that `given` has."""
-    if given.data is not None or given.format == "npy":
+    if is_binary(given):
         data = contents.to_npy(actual) if given.format == "npy" else contents.to_data(actual)
         return base64.b64encode(data).decode() if actual.valid_defined.all() else None
     if given.elements is None:
-        return [list(map(portable, row)) for row in contents.to_values(actual)]
-    data_type, rows = actual.descriptor.data_type, contents.to_elements(actual)
-    return [[None if bits is None else _hex(data_type, bits) for bits in row] for row in rows]
+        return [list(map(portable, paced(row))) for row in paced(contents.to_values(actual), 64)]
+    data_type, rows = actual.descriptor.data_type, paced(contents.to_elements(actual), 64)
+    return [
+        [None if bits is None else _hex(data_type, bits) for bits in paced(row)] for row in rows
+    ]
+
+
+def is_binary(given: Contents) -> bool:
+    return given.data is not None or given.format == "npy"
 
 
 def with_padding(tile: Tile, shape: Shape) -> Tile:
@@ -96,48 +103,68 @@ def differences(
     actual: Tile, expected: ExpectedContents, address: int | None = None
 ) -> tuple[int, list[Difference]]:
     """How many elements differ, and the first few."""
-    data_type = actual.descriptor.data_type
-    found = numerics.decode(data_type, np.ascontiguousarray(actual.valid))
-    numbers = _numbers(expected)
-    tolerant = expected.rtol is not None or expected.atol is not None
-    bits: Bits | None = None
-    if tolerant and numbers:
-        values, defined = numbers
-    else:
-        wanted = tile_of(actual.descriptor, expected)
-        bits, defined = np.ascontiguousarray(wanted.valid), wanted.valid_defined
-        values = numerics.decode(data_type, bits)
-    if tolerant:
-        with np.errstate(all="ignore"):
-            same = np.isclose(found, values, expected.rtol or 0, expected.atol or 0, equal_nan=True)
-    else:
-        same = (actual.valid == bits) | (np.isnan(found) & np.isnan(values) & bool(numbers))
-    wrong = np.argwhere((defined != actual.valid_defined) | (defined & ~same))
+    data_type, columns = actual.descriptor.data_type, actual.valid.shape[1]
+    numbers, tolerant = _numbers(expected), (expected.rtol, expected.atol) != (None, None)
+    wanted = None if tolerant and numbers else tile_of(actual.descriptor, expected)
+    count, first = 0, list[Difference]()
+    for window in contents.windows(actual.valid.shape):
+        found = _Side.of(actual, window)
+        if wanted:
+            wants = _Side.of(wanted, window)
+        elif numbers:
+            with np.errstate(all="ignore"):
+                wants = _Side(numbers[0][window].astype(float), None, numbers[1][window])
+        if tolerant:
+            rtol, atol = expected.rtol or 0, expected.atol or 0
+            with np.errstate(all="ignore"):
+                same = np.isclose(found.values, wants.values, rtol, atol, equal_nan=True)
+        else:
+            both_nan = np.isnan(found.values) & np.isnan(wants.values)
+            same = (found.bits == wants.bits) | (both_nan & bool(numbers))
+        wrong = np.argwhere((wants.defined != found.defined) | (wants.defined & ~same))
+        count += len(wrong)
+        for at in map(tuple, wrong[: SHOWN - len(first)].tolist()):
+            row, column = window[0].start + at[0], window[1].start + at[1]
+            offset = row * row_bytes(columns, data_type) + column * data_type.bits // 8
+            first.append(
+                Difference(
+                    element=[row, column],
+                    address=None if address is None else address + offset,
+                    expected=wants.value(at),
+                    expected_bits=wants.hex(data_type, at),
+                    actual=found.value(at),
+                    actual_bits=found.hex(data_type, at),
+                )
+            )
+    return count, first
 
-    def difference(row: int, column: int) -> Difference:
-        at = row, column
-        offset = row * row_bytes(found.shape[1], data_type) + column * data_type.bits // 8
-        has, wants = actual.valid_defined[at], defined[at]
-        return Difference(
-            element=[row, column],
-            address=None if address is None else address + offset,
-            expected=str(values[at]) if wants else "undefined",
-            expected_bits=_hex(data_type, bits[at]) if wants and bits is not None else None,
-            actual=str(found[at]) if has else "undefined",
-            actual_bits=_hex(data_type, actual.valid[at]) if has else None,
-        )
 
-    return len(wrong), [difference(*at) for at in wrong[:SHOWN].tolist()]
+class _Side(NamedTuple):
+    """A window on what was expected or found."""
+
+    values: NDArray[Any]
+    bits: Bits | None
+    defined: Mask
+
+    @classmethod
+    def of(cls, tile: Tile, window: contents.Window) -> "_Side":
+        bits = np.ascontiguousarray(tile.valid[window])
+        values = numerics.decode(tile.descriptor.data_type, bits)
+        return cls(values, bits, tile.valid_defined[window])
+
+    def value(self, at: tuple[int, int]) -> str:
+        return str(self.values[at]) if self.defined[at] else "undefined"
+
+    def hex(self, data_type: DataType, at: tuple[int, int]) -> str | None:
+        return None if self.bits is None or not self.defined[at] else _hex(data_type, self.bits[at])
 
 
-def _numbers(given: Contents) -> tuple[NDArray[np.float64], Mask] | None:
+def _numbers(given: Contents) -> tuple[NDArray[Any], Mask] | None:
     """Contents that are numbers and not bits, before any rounding, and where they are defined."""
     if given.values is not None:
-        defined = [[value is not None for value in row] for row in given.values]
-        return np.array(given.values, float), np.array(defined, bool)
+        return contents.grid(given.values, contents.shape_of("values", given.values), float)
     if (array := array_of(given)) is not None and array.dtype.kind == "f":
-        with np.errstate(all="ignore"):
-            return array.astype(float), np.ones(array.shape, bool)
+        return array, np.broadcast_to(True, array.shape)
     return None
 
 

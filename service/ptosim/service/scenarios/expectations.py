@@ -8,6 +8,7 @@ from typing import Any
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.pace import paced
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.tile import Tile
@@ -36,6 +37,8 @@ _DESCRIPTOR = [
     if name in TileInfo.model_fields and (name == "data_type" or name not in Contents.model_fields)
 ]
 _NOTHING = "nothing is expected here; `ptosim run --update` records what there is"
+MAX_RECORDED = 1 << 20
+"""Elements that one scenario may record as text."""
 
 
 @contextmanager
@@ -58,7 +61,7 @@ class Judge:
     def __init__(self, call: Context, result: DispatchResult, record: bool) -> None:
         self._call, self._result, self._record = call, result, record
         self._failures: list[Failure] = []
-        self._bytes_read = 0
+        self._bytes_read = self._numbers_recorded = 0
 
     def failures(self, expect: Expect) -> list[Failure]:
         fault = self._result.fault
@@ -66,7 +69,8 @@ class Judge:
             self._fail("expect", reports.wait_text(wait))
         elif is_empty(expect):
             message = "the program faulted" if fault else _NOTHING
-            self._fail("expect", message, self._everything)
+            with within("expect"):
+                self._fail("expect", message, self._everything)
         elif fault and not expect.fault:
             self._fail("expect", "the program faulted, and no fault is expected")
         else:
@@ -76,10 +80,10 @@ class Judge:
     def _check(self, expect: Expect) -> None:
         if expect.fault:
             self._fault(expect.fault, self._result.fault)
-        for number, tile in enumerate(expect.tiles):
+        for number, tile in enumerate(paced(expect.tiles, 1)):
             with within(field := f"expect.tiles[{number}]"):
                 self._tile(field, tile)
-        for number, memory in enumerate(expect.memory):
+        for number, memory in enumerate(paced(expect.memory, 1)):
             with within(field := f"expect.memory[{number}]"):
                 self._memory(field, memory)
         self._gprs(expect.gprs)
@@ -98,6 +102,14 @@ class Judge:
         self._failures.append(
             Failure(field=field, message=message, differences=differences or [], recorded=recorded)
         )
+
+    def _recorded(self, tile: Tile, form: Contents) -> object:
+        self._call.tick()
+        self._numbers_recorded += 0 if elements.is_binary(form) else tile.bits.size
+        if self._numbers_recorded > MAX_RECORDED:
+            cause = f"at most {MAX_RECORDED} elements are recorded as numbers"
+            raise InvalidInput("values", f"{cause}; expect them with `npy` or `data`")
+        return elements.recorded(tile, form)
 
     def _fault(self, expected: ExpectedFault, fault: Fault | None) -> None:
         if fault is None:
@@ -127,7 +139,7 @@ class Judge:
         if form:
             self._contents(f"{field}.{form}", tile, expected)
         elif not described or implies_contents:
-            self._fail(f"{field}.values", _NOTHING, lambda: elements.recorded(tile, expected))
+            self._fail(f"{field}.values", _NOTHING, lambda: self._recorded(tile, expected))
         return None
 
     def _equal(self, field: str, expected: object, found: object) -> None:
@@ -139,7 +151,7 @@ class Judge:
         if form:
             self._contents(f"{field}.{form}", tile, expected, expected.address)
         else:
-            self._fail(f"{field}.values", _NOTHING, lambda: elements.recorded(tile, expected))
+            self._fail(f"{field}.values", _NOTHING, lambda: self._recorded(tile, expected))
 
     def _read(self, expected: ExpectedMemory) -> Tile:
         if expected.length is not None and expected.data_type is None:
@@ -158,7 +170,7 @@ class Judge:
         self, field: str, tile: Tile, expected: ExpectedContents, address: int | None = None
     ) -> None:
         def found() -> object:
-            return elements.recorded(tile, expected)
+            return self._recorded(tile, expected)
 
         valid, physical = tile.descriptor.valid_shape, tile.descriptor.shape
         shape = elements.shape_of(expected) or valid
@@ -208,7 +220,7 @@ class Judge:
             "tiles": [
                 each for name in reversed(written) for each in self._written(name, written[name])
             ],
-            "memory": [self._stored(*each) for each in _merged(stores)],
+            "memory": [self._stored(*each) for each in paced(_merged(stores), 1)],
         }
         return {key: value for key, value in found.items() if value} or {"fault": "none"}
 
@@ -218,13 +230,13 @@ class Judge:
             place = {"tile": info.name or name} | ({"pe": pe} if pe else {})
             yield place | {
                 "data_type": info.data_type,
-                "values": elements.recorded(tile, Contents()),
+                "values": self._recorded(tile, Contents()),
             }
 
     def _stored(self, address: int, length: int, data_type: str) -> dict[str, object]:
         data_type = "U8" if length % DataType[data_type].element_bytes else data_type
         place = ExpectedMemory(address=address, length=length, data_type=data_type)
-        values = elements.recorded(self._read(place), place)
+        values = self._recorded(self._read(place), place)
         return {"address": hex(address), "data_type": data_type, "values": values}
 
 

@@ -2,6 +2,8 @@
 
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import PES
+from ptosim.engine.pace import paced
+from ptosim.engine.state.raw import to_bytes
 from ptosim.schema.execution import DispatchRequest, DispatchResult
 from ptosim.schema.options import SessionOptions
 from ptosim.schema.reference import GetRuleRequest
@@ -12,7 +14,6 @@ from ptosim.service.handlers import execution, reference, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
 from ptosim.service.scenarios.expectations import Judge, is_empty, within
-from ptosim.service.wire import contents
 
 _PROGRAM = Scenario.model_fields.keys() & DispatchRequest.model_fields.keys()
 
@@ -62,7 +63,7 @@ def _require_named(call: Context, fault: ExpectedFault) -> None:
 
 def _set_up(call: Context, given: Given) -> None:
     registers = set[int | None]()
-    for number, tile in enumerate(given.tiles):
+    for number, tile in enumerate(paced(given.tiles, 1)):
         with within(f"given.tiles[{number}]"):
             elements.form_of(tile)
             if tile.pe is not None and tile.index is not None and tile.index in registers:
@@ -72,7 +73,7 @@ def _set_up(call: Context, given: Given) -> None:
     for pe in PES if given.gprs else ():
         gprs = {name: words[pe % len(words)] for name, words in given.gprs.items()}
         sessions.write_gprs(call, WriteGprsRequest(session_id="", gprs=gprs, pe=pe))
-    for number, memory in enumerate(given.memory):
+    for number, memory in enumerate(paced(given.memory, 1)):
         with within(f"given.memory[{number}]"):
             _write(call, memory)
 
@@ -82,7 +83,6 @@ def _write(call: Context, memory: GivenMemory) -> None:
     tile = elements.tile_of(elements.in_memory(memory), memory)
     if not tile.valid_defined.all():
         raise InvalidInput(str(form), "memory has no undefined elements")
-    data = contents.to_data(tile)
-    sessions.write_memory(
-        call, WriteMemoryRequest(session_id="", address=memory.address, data=data)
-    )
+    data = to_bytes(tile.valid, tile.descriptor.data_type).reshape(-1).data  # not a copy
+    request = WriteMemoryRequest.model_construct(session_id="", address=memory.address, data=data)
+    sessions.write_memory(call, request)

@@ -1,15 +1,24 @@
 """A file of scenarios in one call."""
 
+import re
+
 from ptosim.engine.errors import InvalidInput
+from ptosim.engine.pace import Watch
 from ptosim.schema.runs import RunResult, RunScenariosRequest, ScenarioResult
 from ptosim.schema.scenarios import Scenario
 from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import documents, runner
+from ptosim.service.wire.census import admit_json
 from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
+
+MAX_FAILURES = 10_000
+"""Once a reply lists so many, each further scenario lists only its first."""
 
 
 def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     """Run a file of scenarios, each on a throw-away session, and judge their expectations."""
+    if re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", request.data):
+        admit_json(call.limits, request.data)
     try:
         found = documents.load(documents.decode(request.data))
     except documents.DocumentError as error:
@@ -17,26 +26,31 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
         raise ServiceError(Reason.INVALID_ARGUMENT, message, "body", line=error.line) from None
     if len(found) > 1 and (request.trace or request.record):
         raise InvalidInput("trace" if request.trace else "record", "it takes one scenario a call")
-    results = []
+    results, listed = [], 0
     for number, document in enumerate(found, 1):
         try:
-            results.append(_run(call, request, document))
+            result = run_one(call, document.value, request.trace, request.record)
         except ServiceError as refused:
             if len(found) > 1:
                 message = f"scenario {number}: {refused}"
                 refused.args = (message,)
                 refused.error = refused.error.model_copy(update={"message": message})
             raise
+        if listed >= MAX_FAILURES:
+            result = result.model_copy(update={"failures": result.failures[:1]})
+        listed += len(result.failures)
+        results.append(result)
     return RunResult(passed=all(each.passed for each in results), scenarios=results)
 
 
-def _run(
-    call: Context, request: RunScenariosRequest, document: documents.Document
-) -> ScenarioResult:
+def run_one(call: Context, fields: object, trace: bool, record: bool) -> ScenarioResult:
+    """A scenario from plain data. Raises ServiceError."""
     try:
-        if not isinstance(document.value, dict):
-            raise InvalidInput("body", "a scenario has keys, such as given, assembly and expect")
-        scenario = Scenario.model_validate(document.value)
-        return runner.run(call, scenario, request.trace, request.record)
+        with Watch(call.tick):
+            if not isinstance(fields, dict):
+                raise InvalidInput(
+                    "body", "a scenario has keys, such as given, assembly and expect"
+                )
+            return runner.run(call, Scenario.model_validate(fields), trace, record)
     except REFUSALS as error:
         raise refusal(error) from None

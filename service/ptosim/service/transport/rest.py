@@ -29,7 +29,9 @@ from ptosim.service.lab.scheduler import Scheduler, shutting_down
 from ptosim.service.lab.upkeep import Upkeep
 from ptosim.service.methods import METHODS
 from ptosim.service.transport.openapi import openapi
+from ptosim.service.wire.census import admit_json
 from ptosim.service.wire.errors import Reason, ServiceError, refusal
+from ptosim.service.wire.limits import Limits
 
 
 class _Name(StringConvertor):
@@ -95,7 +97,8 @@ class _Endpoint:
             if body is None:
                 return
             session_id = scope["path_params"].get("session_id")
-            read = partial(_fields, method, scope, body, _text(given, b"idempotency-key"))
+            limits, request_id = self._scheduler.service.limits, _text(given, b"idempotency-key")
+            read = partial(_fields, limits, method, scope, body, request_id)
             reply = await self._scheduler.run(
                 method, caller, session_id, len(body), read, self._render
             )
@@ -125,18 +128,22 @@ class _Endpoint:
             chunks.append(event["body"])
             size += len(event["body"])
             if size <= limit and not event["more_body"]:
+                if size < declared:
+                    cause = f"Content-Length is {declared}, but {size} bytes came"
+                    raise ServiceError(Reason.INVALID_ARGUMENT, cause, "body")
                 return b"".join(chunks)
         raise refusal(LimitExceeded("max_body_bytes", limit))
 
 
 def _fields(
-    method: Method[Any, Any], scope: Scope, body: bytes, request_id: str | None
+    limits: Limits, method: Method[Any, Any], scope: Scope, body: bytes, request_id: str | None
 ) -> dict[str, Any]:
     """A request's fields, from its body, its path, its query string and Idempotency-Key."""
     fields: dict[str, Any] = {}
     if method.body == "data":
         fields = {"data": body}
     elif method.body:
+        admit_json(limits, body)
         fields = _object(body) if method.body == "*" else {method.body: _object(body)}
     given = scope["path_params"].items()
     if query := scope["query_string"]:

@@ -13,10 +13,11 @@ from grpc_reflection.v1alpha import reflection
 
 from ptosim.engine.errors import LimitExceeded
 from ptosim.schema.fields import Model
-from ptosim.schema.protobuf import message_class, to_arguments, to_fields, to_message
+from ptosim.schema.protobuf import message_class, outline, to_arguments, to_fields, to_message
 from ptosim.service.lab.method import Method
 from ptosim.service.lab.scheduler import Scheduler, shutting_down
 from ptosim.service.methods import METHODS
+from ptosim.service.wire.census import admit_message
 from ptosim.service.wire.errors import ERROR_METADATA, Reason, ServiceError, refusal
 from ptosim.v1.simulator_pb2 import StreamReply, StreamRequest
 
@@ -25,6 +26,9 @@ SERVICE = "ptosim.v1.Simulator"
 _Context = grpc.aio.ServicerContext[bytes, bytes]
 _Message = TypeVar("_Message", bound=Message)
 _BY_KEY = {method.key: method for method in METHODS}
+_ENVELOPE = outline(StreamRequest, _BY_KEY)
+_ADDRESSES = {method: outline(message_class(method.request), ["session_id"]) for method in METHODS}
+"""The event loop reads no more of a message than these, since a parse may take long."""
 
 
 class RpcServer:
@@ -86,8 +90,7 @@ class RpcServer:
     async def _unary(self, method: Method[Any, Any], data: bytes, context: _Context) -> bytes:
         try:
             caller = await self._scheduler.identify(method.name, _authorization(context))
-            request = self._parse(message_class(method.request), data)
-            return await self._run(method, caller, request, len(data), _unary_reply)
+            return await self._run(method, caller, data, _unary_reply)
         except ServiceError as refused:
             await _abort(context, refused)
             raise
@@ -120,11 +123,11 @@ class RpcServer:
 
     async def _answer(self, data: bytes, caller: str) -> bytes:
         try:
-            envelope = self._parse(StreamRequest, data)
-            if (key := envelope.WhichOneof("call")) is None:
+            envelope = self._parse(_ENVELOPE, data)
+            if (key := envelope.WhichOneof("choice")) is None:
                 raise ServiceError(Reason.INVALID_ARGUMENT, "the message names no call", "call")
             render = partial(_stream_reply, key)
-            return await self._run(_BY_KEY[key], caller, getattr(envelope, key), len(data), render)
+            return await self._run(_BY_KEY[key], caller, getattr(envelope, key), render)
         except ServiceError as refused:
             return _stream_reply("error", refused.error)
 
@@ -137,15 +140,15 @@ class RpcServer:
             raise ServiceError(Reason.INVALID_ARGUMENT, str(error), "body") from None
 
     async def _run(
-        self,
-        method: Method[Any, Any],
-        caller: str,
-        request: Message,
-        size: int,
-        render: Callable[[Any], bytes],
+        self, method: Method[Any, Any], caller: str, data: bytes, render: Callable[[Any], bytes]
     ) -> bytes:
-        session_id, read = getattr(request, "session_id", None), partial(to_fields, request)
-        return await self._scheduler.run(method, caller, session_id, size, read, render)
+        session_id = getattr(self._parse(_ADDRESSES[method], data), "session_id", None)
+        read = partial(self._fields, message_class(method.request), data)
+        return await self._scheduler.run(method, caller, session_id, len(data), read, render)
+
+    def _fields(self, kind: type[Message], data: bytes) -> dict[str, Any]:
+        admit_message(self._scheduler.service.limits, kind, data)
+        return to_fields(self._parse(kind, data))
 
 
 def _authorization(context: _Context) -> str | None:

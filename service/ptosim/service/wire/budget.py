@@ -14,11 +14,12 @@ class Lengthy(Exception):
 class Budget:
     __slots__ = "_until", "limits", "patient"
 
-    def __init__(self, limits: Limits, hurry_until: float = math.inf) -> None:
+    def __init__(self, limits: Limits, hurry_until: float, began: float) -> None:
+        """The times are readings of `perf_counter`."""
         self.limits = limits
         self.patient = hurry_until == math.inf
         allowed = limits.max_dispatch_seconds or math.inf
-        self._until = perf_counter() + allowed if self.patient else hurry_until
+        self._until = began + allowed if self.patient else hurry_until
 
     def tick(self) -> None:
         """Called between pieces of work whose sum may be long."""

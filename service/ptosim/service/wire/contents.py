@@ -1,27 +1,40 @@
 """A tile's contents in the forms in which they travel: elements, values, bytes and .npy."""
 
 import io
-from collections.abc import Sequence
-from tokenize import TokenError
+from collections.abc import Iterator, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
-from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import StorageKind
+from ptosim.engine.pace import paced, tick
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.raw import from_bytes, row_bytes, to_bytes
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.fields import EXACT_IN_JSON
+from ptosim.service.wire import npy
 
 _Cell = TypeVar("_Cell")
 Rows = Sequence[Sequence[_Cell | None]]
 
-_HEADER_READERS = {(1, 0): npy.read_array_header_1_0, (2, 0): npy.read_array_header_2_0}
+Window = tuple[slice, slice]
+
+_WINDOW = 1 << 16
+
+
+def windows(shape: tuple[int, ...]) -> Iterator[Window]:
+    """A matrix in row order, in pieces so small that work on one is quick and takes little room."""
+    rows, columns = shape
+    height = max(1, _WINDOW // max(1, columns))
+    for row in range(0, rows, height):
+        for column in range(0, columns, _WINDOW):
+            if row or column:
+                tick()
+            yield slice(row, row + height), slice(column, column + _WINDOW)
 
 
 def shape_of(field: str, rows: Rows[float]) -> Shape:
@@ -37,7 +50,7 @@ def from_elements(descriptor: Descriptor, rows: Rows[int]) -> Tile:
     shape = Shape(len(rows), max(map(len, rows), default=0))
     if shape.rows > descriptor.rows or shape.columns > descriptor.columns:
         raise InvalidInput("elements", f"{shape} do not fit a tile of {descriptor.shape}")
-    bits, defined = _grid(rows, shape, np.uint64)
+    bits, defined = grid(rows, shape, np.uint64)
     _require("elements", bits <= _largest_bits(descriptor), bits, _too_wide(descriptor))
     return Tile.holding(descriptor, bits.astype(descriptor.data_type.carrier), defined)
 
@@ -47,7 +60,7 @@ def from_values(descriptor: Descriptor, rows: Rows[float]) -> Tile:
     shape = shape_of("values", rows)
     _require_valid_shape("values", descriptor, shape)
     # As objects, integers of 64 bits stay exact beside floats.
-    values, defined = _grid(rows, shape, object if descriptor.data_type.is_integer else np.float64)
+    values, defined = grid(rows, shape, object if descriptor.data_type.is_integer else np.float64)
     return Tile.holding(descriptor, _encode("values", descriptor, values, defined), defined)
 
 
@@ -56,7 +69,7 @@ def bits_of_data(descriptor: Descriptor, data: bytes) -> Bits:
     (rows, columns), data_type = descriptor.valid_shape, descriptor.data_type
     width = row_bytes(columns, data_type)
     if len(data) != rows * width:
-        hint = "; for a .npy file, set format to npy" if data.startswith(npy.MAGIC_PREFIX) else ""
+        hint = "; for a .npy file, set format to npy" if data.startswith(npy.MAGIC) else ""
         wanted = f"{rows * width} bytes for {descriptor.valid_shape} {data_type}"
         raise InvalidInput("data", f"expected {wanted}, found {len(data)}{hint}")
     bits = from_bytes(np.frombuffer(data, np.uint8).reshape(rows, width), data_type, columns)
@@ -65,28 +78,10 @@ def bits_of_data(descriptor: Descriptor, data: bytes) -> Bits:
     return bits
 
 
-def read_npy(data: bytes, any_rank: bool = False) -> NDArray[Any]:
-    """A matrix that views `data`, so that no header can make it allocate or unpickle anything."""
-    file = io.BytesIO(data)
-    try:
-        shape, fortran, dtype = _HEADER_READERS[npy.read_magic(file)](file)
-        array = np.frombuffer(data, dtype, offset=file.tell())
-        too_deep = len(shape) > 2 and not any_rank
-        if dtype.kind not in "biufV" or dtype.names or too_deep or min(shape, default=0) < 0:
-            raise ValueError(f"expected a matrix of numbers, found {shape} of {dtype}")
-        array = array.reshape(shape, order="F" if fortran else "C")
-        array = array.reshape(-1, shape[-1]) if len(shape) > 2 else array
-    except (
-        *(ValueError, TypeError, LookupError, OverflowError),
-        *(SyntaxError, TokenError, RecursionError, MemoryError),  # the header is a Python literal
-    ) as error:
-        raise InvalidInput("data", f"not a usable .npy file: {error}") from None
-    return np.atleast_2d(array.astype(dtype.newbyteorder("="), copy=False))
-
-
 def type_of(array: NDArray[Any]) -> DataType | None:
     if array.dtype.kind == "f":
-        return DataType.__members__.get(f"FP{8 * array.itemsize}")
+        name = "E5M2" if array.itemsize == 1 else f"FP{8 * array.itemsize}"
+        return DataType.__members__.get(name)
     prefix = {"i": "S", "u": "U", "b": "U"}.get(array.dtype.kind)
     return DataType.__members__.get(f"{prefix}{8 * array.itemsize}")
 
@@ -98,11 +93,13 @@ def bits_of_array(descriptor: Descriptor, array: NDArray[Any]) -> Bits:
     raw = array.dtype.kind in "uV" and array.itemsize == data_type.element_bytes
     if raw or type_of(array) is data_type:
         bits = np.ascontiguousarray(array).view(data_type.carrier)
-        _require("data", bits <= _largest_bits(descriptor), bits, _too_wide(descriptor))
+        for at in windows(bits.shape):
+            fits = bits[at] <= _largest_bits(descriptor)
+            _require("data", fits, bits[at], _too_wide(descriptor), at)
         return bits
     if array.dtype.kind == "V" or array.itemsize > 8:
         raise InvalidInput("data", f"items of {array.itemsize} bytes are not {data_type}")
-    return _encode("data", descriptor, array.astype(object) if data_type.is_integer else array)
+    return _encode("data", descriptor, array)
 
 
 def to_elements(tile: Tile) -> list[list[int | None]]:
@@ -145,33 +142,46 @@ def _rows(array: NDArray[Any], defined: Mask | None) -> list[list[Any]]:
     return rows
 
 
-def _grid(rows: Rows[float], shape: Shape, dtype: type) -> tuple[NDArray[Any], Mask]:
-    grid: NDArray[Any] = np.zeros(shape, dtype)
+def grid(rows: Rows[float], shape: Shape, dtype: type) -> tuple[NDArray[Any], Mask]:
+    """Rows as a matrix, and where it is defined."""
+    cells: NDArray[Any] = np.zeros(shape, dtype)
     defined = np.zeros(shape, bool)
-    for number, row in enumerate(rows):
-        grid[number, : len(row)] = [0 if cell is None else cell for cell in row]
-        defined[number, : len(row)] = [cell is not None for cell in row]
-    return grid, defined
+    for down, across in windows(shape):
+        for number, row in enumerate(paced(rows[down]), down.start):
+            part = row[across]
+            at = number, slice(across.start, across.start + len(part))
+            cells[at] = [0 if cell is None else cell for cell in part]
+            defined[at] = [cell is not None for cell in part]
+    return cells, defined
 
 
 def _encode(
     field: str, descriptor: Descriptor, values: NDArray[Any], defined: Mask | None = None
 ) -> Bits:
     """Floats round to nearest. A number that the type cannot come near is refused."""
+    bits = np.empty(values.shape, descriptor.data_type.carrier)
+    for at in windows(values.shape):
+        part = values[at].astype(np.float32) if type_of(values) is DataType.E5M2 else values[at]
+        if defined is not None and not descriptor.data_type.is_integer:
+            part = np.where(defined[at], part, 1)  # E8M0 has no zero
+        bits[at] = _encode_window(field, descriptor, part, at)
+    return bits
+
+
+def _encode_window(field: str, descriptor: Descriptor, values: NDArray[Any], at: Window) -> Bits:
     data_type = descriptor.data_type
     if data_type.is_integer:
         low = data_type.integers.start
         high = low + _largest_bits(descriptor)
         fits = np.frompyfunc(lambda value: _is_whole(value) and low <= value <= high, 1, 1)
-        _require(field, fits(values).astype(bool), values, f"is not an integer in {low}..{high}")
+        values, cause = values.astype(object), f"is not an integer in {low}..{high}"
+        _require(field, fits(values).astype(bool), values, cause, at)
         whole = values.astype(np.int64 if data_type.is_signed else np.uint64)
         return numerics.encode(data_type, whole)[0]
-    if defined is not None:
-        values = np.where(defined, values, 1)  # E8M0 has no zero
     bits, flags = numerics.encode(data_type, values)
     if flags & (numerics.OVERFLOW | numerics.INVALID):
         cause = f"is outside the range of {data_type}"
-        _require(field, _in_range(data_type, values), values, cause)
+        _require(field, _in_range(data_type, values), values, cause, at)
     return bits
 
 
@@ -201,10 +211,13 @@ def _too_wide(descriptor: Descriptor) -> str:
     return f"is too wide for {'a predicate' if predicate else descriptor.data_type}"
 
 
-def _require(field: str, holds: Mask, values: NDArray[Any], cause: str) -> None:
+def _require(
+    field: str, holds: Mask, values: NDArray[Any], cause: str, at: Window = np.s_[0:, 0:]
+) -> None:
     if not holds.all():
         row, column = divmod(int(np.argmin(holds)), holds.shape[1])
-        raise InvalidInput(f"{field}[{row}][{column}]", f"{values[row, column]} {cause}")
+        place = f"{field}[{at[0].start + row}][{at[1].start + column}]"
+        raise InvalidInput(place, f"{values[row, column]} {cause}")
 
 
 def _require_valid_shape(field: str, descriptor: Descriptor, shape: Shape) -> None:

@@ -14,6 +14,7 @@ def _limit(default: int, meaning: str) -> Any:
 @frozen(kw_only=True)
 class Limits:
     max_body_bytes: int = _limit(32 << 20, "Bytes in a request, or in one read of memory.")
+    max_records: int = _limit(1 << 20, "Objects, lists and messages in a request.")
     max_commands: int = _limit(1_000_000, "Commands in a program.")
     max_sessions: int = _limit(10_000, "Sessions that one owner may have.")
     max_owner_bytes: int = _limit(8 << 30, "Bytes of memory and tiles in an owner's sessions.")

@@ -12,6 +12,7 @@ from ptosim.engine.instruction import Instruction
 from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.encodings import Word, decode, decode_hex, split
+from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
@@ -64,7 +65,7 @@ def submission_of(
     if request.commands is not None:
         return Submission(parse_words(budget, request.commands, decode_hex))
     if request.code is not None:
-        return Submission(list(map(decode, split_code(budget, request.code))))
+        return Submission(list(map(decode, paced(split_code(budget, request.code)))))
     if request.assembly is not None:
         text = asm.read(request.assembly)
         budget.limits.require("max_commands", len(text.commands))
@@ -76,7 +77,7 @@ def parse_words(budget: Budget, words: list[str], parse: Callable[[str], _Parsed
     budget.limits.require("max_commands", len(words))
     parsed: list[_Parsed] = []
     try:
-        parsed.extend(map(parse, words))
+        parsed.extend(map(parse, paced(words)))
     except ValueError as error:
         raise InvalidInput(f"commands[{len(parsed)}]", str(error)) from None
     return parsed
@@ -104,7 +105,7 @@ def _from_records(budget: Budget, revision: Revision, records: Sequence[Bundle])
     commands: list[Command] = []
     ends = []
     known: dict[int, tuple[Command, ...]] = {}  # by identity, since hashing a record is slow
-    for number, record in enumerate(records):
+    for number, record in enumerate(paced(records)):
         if id(record) not in known:
             header = header_of(revision, record, f"bundles[{number}]")
             known[id(record)] = (*header, STOP)

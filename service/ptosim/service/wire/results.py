@@ -8,6 +8,7 @@ import numpy as np
 
 from ptosim.engine.bundle.call import Run
 from ptosim.engine.bundle.commit import Step
+from ptosim.engine.pace import paced
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.execution import (
     BundleResult,
@@ -112,7 +113,9 @@ class Results:
         ranges = [(access.kind, *each) for access in run.accesses for each in access.ranges()]
         self._budget.foresee(lengthy=len(ranges) > 512)
         self._count(len(ranges))
-        return [MemoryAccess(kind=kind, address=at, length=length) for kind, at, length in ranges]
+        return [
+            MemoryAccess(kind=kind, address=at, length=length) for kind, at, length in paced(ranges)
+        ]
 
     def _origins_of(self, run: Run, slot: int) -> Origins | None:
         if not (self._with_origins and run.origins):
