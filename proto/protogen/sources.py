@@ -120,7 +120,8 @@ def _type(annotation: Any) -> str:
         return "string"
     if origin in (list, tuple):
         item = _type(arguments[0])
-        return f"repeated {_LIST if item.startswith('repeated') else item}"
+        nested = _LIST if item.startswith("repeated") else _STRUCT
+        return f"repeated {nested if ' ' in item else item}"
     if origin is dict:
         return _STRUCT if arguments[1] is Any else f"map<string, {_type(arguments[1])}>"
     return _SCALARS.get(annotation) or MODELS[annotation.__name__].__name__

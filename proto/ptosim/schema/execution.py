@@ -23,6 +23,7 @@ from ptosim.schema.fields import (
     between,
     spelled,
 )
+from ptosim.schema.places import CodeLine, Place, WarningInfo
 from ptosim.schema.tiles import TileInfo
 
 _LARGEST_COUNT = (1 << 32) - 1
@@ -118,6 +119,14 @@ class Fault(Model):
     """
     bundle: Bundle | None = None
     """The bundle that was open, which is now closed."""
+    pc: Unsigned | None = None
+    """In fetched code, the instruction's address. `line` is then its line, if the file is text."""
+    symbol: str | None = None
+    """The same place, as in "main+0x1c"."""
+    block: list[CodeLine] | None = None
+    """The block that holds `pc`."""
+    calls: list[Place] | None = None
+    """The calls that led there, the innermost first."""
 
 
 class TracedOperand(Model):
@@ -215,6 +224,7 @@ class DispatchResult(Model):
     """The union of the bundles' flags."""
     bundles: list[BundleResult]
     """The bundles that committed, in order."""
+    warnings: list[WarningInfo] = []
 
 
 class BindBundleRequest(ChangeRequest):

@@ -182,6 +182,23 @@ def _any_tile_name(value: object) -> int | str:
     return to_tile_name(value)
 
 
+def _symbol(value: object) -> str | None:
+    named = isinstance(value, str) and len(value) <= 1024 and not re.match(r"\s*[-+]?\d", value)
+    return str(value).strip() if named else None
+
+
+def to_address(value: object) -> int | str:
+    return _symbol(value) or _within(value, 0, WORD_MASK)
+
+
+def _word_or_symbol(value: object) -> int | str:
+    return _symbol(value) or _word(value)
+
+
+def _split(value: object) -> object:
+    return [each.strip() for each in value.split(",", 4096)] if isinstance(value, str) else value
+
+
 def _agent(value: object) -> int | str:
     return "all" if isinstance(value, str) and value.lower() == "all" else _within(value, 0, 3)
 
@@ -199,6 +216,7 @@ def _bytes(value: object) -> object:
 
 
 _PORTABLE = PlainSerializer(portable, when_used="json")
+_SYMBOL = {"type": "string"}
 _WIDE = Wire("uint64")
 _GPR_NAME = {"type": "string", "enum": list(GPR_NAMES)}
 _REGISTER, _RELATIVE = _range(0, TILE_REGISTERS - 1), f"[tumnTUMN]#([1-9]|1[0-6])|{_INTEGER}"
@@ -208,6 +226,13 @@ Unsigned = Annotated[int, *between(0, WORD_MASK), _PORTABLE, _WIDE]
 Signed = Annotated[int, Wire("sint32")]
 Word = Annotated[int, *_read_as(_word, {"type": "integer"}, _INTEGER_TEXT), _PORTABLE, _WIDE]
 """64 bits. A negative number stands for its two's complement."""
+Address = Annotated[int | str, *_read_as(to_address, _range(0, WORD_MASK), _SYMBOL), _PORTABLE]
+"""A number, or a symbol as in `table` or `table+8`."""
+WordOrSymbol = Annotated[
+    int | str, *_read_as(_word_or_symbol, {"type": "integer"}, _SYMBOL), _PORTABLE
+]
+from_commas = BeforeValidator(_split)
+"""Field metadata: a list of names may be one text, as a query string or a scenario has it."""
 AddressSpace = Annotated[
     Annotated[int, *between(1, 1 << 64), _PORTABLE, _WIDE] | None,
     AfterValidator(lambda size: None if size == 1 << 64 else size),

@@ -1,9 +1,19 @@
 """The models that travel. Each module here is a .proto file, and each model in it a message."""
 
-from ptosim.schema import bundles, common, execution, reference, runs, sessions, tiles
+from ptosim.schema import (
+    bundles,
+    common,
+    execution,
+    places,
+    programs,
+    reference,
+    runs,
+    sessions,
+    tiles,
+)
 from ptosim.schema.fields import Model
 
-MODULES = bundles, common, execution, reference, runs, sessions, tiles
+MODULES = bundles, common, execution, places, programs, reference, runs, sessions, tiles
 
 MODELS: dict[str, type[Model]] = {
     name: value

@@ -1,9 +1,39 @@
-"""What a machine is made with, by a session or by a scenario. It is no message of its own."""
+"""Groups of fields that several requests and the scenario file share. None is a message."""
 
 from typing import Annotated
 
+from pydantic import BeforeValidator, Field
+
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.revisions import DEFAULT, REVISIONS
 from ptosim.engine.state.options import TileLifetime, TileNames
-from ptosim.schema.fields import AddressSpace, Model, spelled
+from ptosim.schema.fields import (
+    Address,
+    AddressSpace,
+    Binary,
+    Gpr,
+    Model,
+    Unsigned,
+    WordOrSymbol,
+    between,
+    from_commas,
+    spelled,
+)
+from ptosim.schema.places import Piece
+
+_Departure = Annotated[str, *spelled(("toolchain", *map(str, Departure)))]
+Departures = Annotated[list[_Departure], Field(max_length=64), from_commas]
+PeCount = Annotated[int, *between(1, 4)]
+Name = Annotated[str, Field(min_length=1, max_length=1024)]
+Files = Annotated[dict[Name, Binary], Field(max_length=256)]
+Arguments = Annotated[list[Annotated[str, Field(max_length=4096)]], Field(max_length=256)]
+
+
+def _assignments(value: object) -> object:
+    """A query string gives registers as `a0=1,a1=table`."""
+    if isinstance(value, str):
+        return dict(each.partition("=")[::2] for each in value.split(","))
+    return value
 
 
 class SessionOptions(Model):
@@ -13,7 +43,54 @@ class SessionOptions(Model):
     """How a B.IOT source field is read: "relative" (the default) or "absolute"."""
     tile_lifetime: Annotated[str, *spelled(TileLifetime)] = "explicit"
     """Whether a full hand refuses a new tile, "explicit" (the default), or frees its oldest,
-    "recycle".
+    "recycle". With "last_use" it also takes room only until its last read.
     """
     memory_bytes: AddressSpace = None
     """The size of the address space. Without it, all 64 bits."""
+    isa: Annotated[str, *spelled(tuple(REVISIONS))] = DEFAULT.name
+    """The revision of the ISA: "0.58.5" by default."""
+    allow: Departures = []
+    """Departures from the specification to permit, by name. "toolchain" stands for all that only
+    turn a fault into a run. Each use is a warning.
+    """
+
+
+class Start(Model):
+    """How a program starts."""
+
+    pes: PeCount | None = None
+    """How many PEs start: by default four, or one with `call`."""
+    call: Name | None = None
+    """Run this function, with a stack and a return address, in place of the entry."""
+    arguments: Annotated[Arguments, from_commas] = []
+    """What follows the program's name in argv."""
+    strict: bool = False
+    """Do not allow the departures that the file implies, nor any that is only a default."""
+
+
+class Launch(Start):
+    """A program, and what it starts with."""
+
+    program: Binary | None = None
+    """An ELF file, a listing or assembly. Over REST it may be the whole body, in place of JSON."""
+    assembly: str | None = None
+    """In place of `program`, text."""
+    name: Annotated[str, Field(max_length=256)] = "program"
+    """For messages, and argv[0]."""
+    gprs: Annotated[dict[Gpr, WordOrSymbol], BeforeValidator(_assignments)] = {}
+    """Set on every PE that starts."""
+    memory: Annotated[list[Piece], Field(max_length=4096)] = []
+    """Written once the program is in place. Bytes for a symbol must fit in it."""
+    files: Files = {}
+    """All that the program can open, by path or else by base name."""
+
+
+class Bounds(Model):
+    """Where a run pauses."""
+
+    max_steps: Unsigned | None = None
+    """A step is one fetched instruction, of any PE."""
+    max_seconds: Annotated[int, *between(1, (1 << 32) - 1)] | None = None
+    """The server's `max_dispatch_seconds` holds too."""
+    stop: Address | None = None
+    """Pause before fetching from this address."""

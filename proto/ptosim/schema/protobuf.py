@@ -9,7 +9,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto
 from google.protobuf.descriptor_pool import DescriptorPool
 from google.protobuf.message import Message
 from google.protobuf.message_factory import GetMessageClass
-from google.protobuf.struct_pb2 import ListValue
+from google.protobuf.struct_pb2 import ListValue, Struct
 
 from ptosim.engine.pace import paced
 from ptosim.schema.fields import Model, portable
@@ -17,7 +17,7 @@ from ptosim.schema.messages import MODELS
 from ptosim.v1 import simulator_pb2
 
 _Convert = Callable[[Any], Any]
-_JSON_LIKE = "google.protobuf.ListValue", "google.protobuf.Struct"
+_LIST, _STRUCT = "google.protobuf.ListValue", "google.protobuf.Struct"
 
 _CLASSES: dict[str, type[Message]] = {
     name: GetMessageClass(simulator_pb2.DESCRIPTOR.pool.FindMessageTypeByName(f"ptosim.v1.{name}"))
@@ -81,9 +81,12 @@ def _field_writer(field: FieldDescriptor) -> _Convert | None:
         # Tile names and PEs may be numbers in a model.
         return str if field.type == field.TYPE_STRING and not field.is_repeated else None
     if kind.GetOptions().map_entry:
-        return None
-    if kind.full_name in _JSON_LIKE:
-        return _rows if field.is_repeated else _portable
+        convert = _field_writer(kind.fields_by_name["value"])
+        return convert and (lambda values: {key: convert(each) for key, each in values.items()})
+    if kind.full_name == _LIST:
+        return _rows
+    if kind.full_name == _STRUCT:
+        return _structs if field.is_repeated else _portable
     write = _writer(kind)
     if not field.is_repeated:
         return write
@@ -118,8 +121,9 @@ def _field_reader(field: FieldDescriptor) -> _Convert | None:
         return (lambda values: values[:]) if field.is_repeated else None
     if kind.GetOptions().map_entry:
         return lambda entries: dict(paced(entries.items()))
-    if kind.full_name in _JSON_LIKE:
-        return (lambda rows: list(map(_list, paced(rows)))) if field.is_repeated else _struct
+    if kind.full_name in (_LIST, _STRUCT):
+        plain: _Convert = _list if kind.full_name == _LIST else _struct
+        return (lambda items: list(map(plain, paced(items)))) if field.is_repeated else plain
     read = _reader(kind)
     return _each(GetMessageClass(kind).SerializeToString, read, read) if field.is_repeated else read
 
@@ -151,6 +155,13 @@ def _rows(rows: list[list[Any]]) -> list[ListValue]:
     messages = [ListValue() for _ in rows]
     for message, row in paced(zip(messages, rows, strict=True), 64):
         message.extend(cast(Iterable[Any], map(portable, paced(row))))
+    return messages
+
+
+def _structs(items: list[dict[str, Any]]) -> list[Struct]:
+    messages = [Struct() for _ in items]
+    for message, item in zip(messages, items, strict=True):
+        message.update(cast(dict[str, Any], _portable(item)))
     return messages
 
 

@@ -2,6 +2,8 @@
 
 from ptosim.schema.execution import BundleResult, Fault
 from ptosim.schema.fields import Binary, Model, Unsigned
+from ptosim.schema.places import WarningInfo
+from ptosim.schema.programs import ProgramResult
 
 
 class RunScenariosRequest(Model):
@@ -34,7 +36,7 @@ class Failure(Model):
     field: str
     """Its place in the scenario, such as "expect.tiles[0].values"."""
     message: str
-    differences: list[Difference] = []  # noqa: RUF012
+    differences: list[Difference] = []
     """The first few."""
     recorded: str | None = None
     """As JSON, what `field` would have to hold for it to be met."""
@@ -47,6 +49,9 @@ class ScenarioResult(Model):
     fault: Fault | None = None
     """The fault that stopped the program, whether expected or not."""
     trace: list[BundleResult]
+    warnings: list[WarningInfo] = []
+    run: ProgramResult | None = None
+    """How a program ended that was fetched from memory. Its fault and warnings are those above."""
 
 
 class RunResult(Model):

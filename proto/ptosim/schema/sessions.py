@@ -8,6 +8,7 @@ from pydantic import AfterValidator, Field
 from ptosim.schema import options
 from ptosim.schema.common import ChangeRequest, RequestId, SessionRequest
 from ptosim.schema.fields import (
+    Address,
     AddressSpace,
     Binary,
     Gpr,
@@ -19,6 +20,7 @@ from ptosim.schema.fields import (
 )
 
 IdleSeconds = Annotated[int, *between(0, (1 << 32) - 1)]
+Queue = Annotated[list[Word], Field(max_length=4)]
 
 
 def to_owner(name: str) -> str:
@@ -41,6 +43,8 @@ class SessionInfo(Model):
     """The revision of the ISA that the session follows."""
     tile_names: str
     tile_lifetime: str
+    allow: list[str] = []
+    """The departures that it permits, with "toolchain" spelt out."""
     memory_bytes: AddressSpace = None
     idle_seconds: Unsigned
     """The session expires when it has been unused for this long. 0 means never."""
@@ -106,6 +110,36 @@ class Gprs(Model):
 
     gprs: dict[str, Unsigned]
     """All 24, by ABI name."""
+
+
+class ReadScalarsRequest(SessionRequest):
+    pe: Pe = 0
+
+
+class WriteScalarsRequest(ChangeRequest):
+    """New values for some of Scalars' fields. Over gRPC an empty queue counts as not given."""
+
+    pe: Pe = 0
+    pc: Address | None = None
+    """An address, or a symbol of the program that is loaded."""
+    t: Queue | None = None
+    u: Queue | None = None
+    flags: Annotated[int, *between(0, 31)] | None = None
+    rounding: Annotated[int, *between(0, 7)] | None = None
+
+
+class Scalars(Model):
+    """One PE's scalar state, beside its general registers."""
+
+    pc: Unsigned
+    t: list[Unsigned]
+    """The T queue, newest first: t#1 to t#4, or as many as have been written."""
+    u: list[Unsigned]
+    """The U queue, likewise."""
+    flags: int
+    """The scalar floating-point flags, which stay set: CORE_STATE's bits 36:32."""
+    rounding: int
+    """The scalar rounding mode's code: CORE_STATE's bits 39:37."""
 
 
 class ReadMemoryRequest(SessionRequest):

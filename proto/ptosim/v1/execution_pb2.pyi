@@ -1,5 +1,6 @@
 from google.protobuf import struct_pb2 as _struct_pb2
 from ptosim.v1 import bundles_pb2 as _bundles_pb2
+from ptosim.v1 import places_pb2 as _places_pb2
 from ptosim.v1 import tiles_pb2 as _tiles_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -64,7 +65,7 @@ class DispatchRequest(_message.Message):
     def __init__(self, session_id: _Optional[str] = ..., pe: _Optional[str] = ..., check_only: _Optional[bool] = ..., trace: _Optional[bool] = ..., origins: _Optional[bool] = ..., bundles: _Optional[_Iterable[_Union[_bundles_pb2.Bundle, _Mapping]]] = ..., commands: _Optional[_Iterable[str]] = ..., code: _Optional[bytes] = ..., assembly: _Optional[str] = ..., instruction: _Optional[_Union[Instruction, _Mapping]] = ..., first_command: _Optional[int] = ..., max_bundles: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Fault(_message.Message):
-    __slots__ = ("code", "rule", "message", "operation", "operand", "expected", "actual", "tile", "element", "address", "pe", "command", "bundle_index", "line", "bundle")
+    __slots__ = ("code", "rule", "message", "operation", "operand", "expected", "actual", "tile", "element", "address", "pe", "command", "bundle_index", "line", "bundle", "pc", "symbol", "block", "calls")
     CODE_FIELD_NUMBER: _ClassVar[int]
     RULE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
@@ -80,6 +81,10 @@ class Fault(_message.Message):
     BUNDLE_INDEX_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     BUNDLE_FIELD_NUMBER: _ClassVar[int]
+    PC_FIELD_NUMBER: _ClassVar[int]
+    SYMBOL_FIELD_NUMBER: _ClassVar[int]
+    BLOCK_FIELD_NUMBER: _ClassVar[int]
+    CALLS_FIELD_NUMBER: _ClassVar[int]
     code: str
     rule: str
     message: str
@@ -95,7 +100,11 @@ class Fault(_message.Message):
     bundle_index: int
     line: int
     bundle: _bundles_pb2.Bundle
-    def __init__(self, code: _Optional[str] = ..., rule: _Optional[str] = ..., message: _Optional[str] = ..., operation: _Optional[str] = ..., operand: _Optional[str] = ..., expected: _Optional[str] = ..., actual: _Optional[str] = ..., tile: _Optional[int] = ..., element: _Optional[_Iterable[int]] = ..., address: _Optional[int] = ..., pe: _Optional[int] = ..., command: _Optional[int] = ..., bundle_index: _Optional[int] = ..., line: _Optional[int] = ..., bundle: _Optional[_Union[_bundles_pb2.Bundle, _Mapping]] = ...) -> None: ...
+    pc: int
+    symbol: str
+    block: _containers.RepeatedCompositeFieldContainer[_places_pb2.CodeLine]
+    calls: _containers.RepeatedCompositeFieldContainer[_places_pb2.Place]
+    def __init__(self, code: _Optional[str] = ..., rule: _Optional[str] = ..., message: _Optional[str] = ..., operation: _Optional[str] = ..., operand: _Optional[str] = ..., expected: _Optional[str] = ..., actual: _Optional[str] = ..., tile: _Optional[int] = ..., element: _Optional[_Iterable[int]] = ..., address: _Optional[int] = ..., pe: _Optional[int] = ..., command: _Optional[int] = ..., bundle_index: _Optional[int] = ..., line: _Optional[int] = ..., bundle: _Optional[_Union[_bundles_pb2.Bundle, _Mapping]] = ..., pc: _Optional[int] = ..., symbol: _Optional[str] = ..., block: _Optional[_Iterable[_Union[_places_pb2.CodeLine, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[_places_pb2.Place, _Mapping]]] = ...) -> None: ...
 
 class TracedOperand(_message.Message):
     __slots__ = ("name", "role", "tile")
@@ -201,18 +210,20 @@ class Wait(_message.Message):
     def __init__(self, shared_id: _Optional[int] = ..., command: _Optional[int] = ..., bundle_index: _Optional[int] = ..., line: _Optional[int] = ...) -> None: ...
 
 class DispatchResult(_message.Message):
-    __slots__ = ("fault", "waiting", "next_command", "flags", "bundles")
+    __slots__ = ("fault", "waiting", "next_command", "flags", "bundles", "warnings")
     FAULT_FIELD_NUMBER: _ClassVar[int]
     WAITING_FIELD_NUMBER: _ClassVar[int]
     NEXT_COMMAND_FIELD_NUMBER: _ClassVar[int]
     FLAGS_FIELD_NUMBER: _ClassVar[int]
     BUNDLES_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     fault: Fault
     waiting: Wait
     next_command: int
     flags: int
     bundles: _containers.RepeatedCompositeFieldContainer[BundleResult]
-    def __init__(self, fault: _Optional[_Union[Fault, _Mapping]] = ..., waiting: _Optional[_Union[Wait, _Mapping]] = ..., next_command: _Optional[int] = ..., flags: _Optional[int] = ..., bundles: _Optional[_Iterable[_Union[BundleResult, _Mapping]]] = ...) -> None: ...
+    warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
+    def __init__(self, fault: _Optional[_Union[Fault, _Mapping]] = ..., waiting: _Optional[_Union[Wait, _Mapping]] = ..., next_command: _Optional[int] = ..., flags: _Optional[int] = ..., bundles: _Optional[_Iterable[_Union[BundleResult, _Mapping]]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ...) -> None: ...
 
 class BindBundleRequest(_message.Message):
     __slots__ = ("session_id", "bundle", "request_id")

@@ -1,4 +1,6 @@
 from ptosim.v1 import execution_pb2 as _execution_pb2
+from ptosim.v1 import places_pb2 as _places_pb2
+from ptosim.v1 import programs_pb2 as _programs_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -46,18 +48,22 @@ class Failure(_message.Message):
     def __init__(self, field: _Optional[str] = ..., message: _Optional[str] = ..., differences: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ..., recorded: _Optional[str] = ...) -> None: ...
 
 class ScenarioResult(_message.Message):
-    __slots__ = ("name", "passed", "failures", "fault", "trace")
+    __slots__ = ("name", "passed", "failures", "fault", "trace", "warnings", "run")
     NAME_FIELD_NUMBER: _ClassVar[int]
     PASSED_FIELD_NUMBER: _ClassVar[int]
     FAILURES_FIELD_NUMBER: _ClassVar[int]
     FAULT_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    RUN_FIELD_NUMBER: _ClassVar[int]
     name: str
     passed: bool
     failures: _containers.RepeatedCompositeFieldContainer[Failure]
     fault: _execution_pb2.Fault
     trace: _containers.RepeatedCompositeFieldContainer[_execution_pb2.BundleResult]
-    def __init__(self, name: _Optional[str] = ..., passed: _Optional[bool] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., trace: _Optional[_Iterable[_Union[_execution_pb2.BundleResult, _Mapping]]] = ...) -> None: ...
+    warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
+    run: _programs_pb2.ProgramResult
+    def __init__(self, name: _Optional[str] = ..., passed: _Optional[bool] = ..., failures: _Optional[_Iterable[_Union[Failure, _Mapping]]] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., trace: _Optional[_Iterable[_Union[_execution_pb2.BundleResult, _Mapping]]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., run: _Optional[_Union[_programs_pb2.ProgramResult, _Mapping]] = ...) -> None: ...
 
 class RunResult(_message.Message):
     __slots__ = ("passed", "scenarios")

@@ -7,25 +7,30 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateSessionRequest(_message.Message):
-    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "idle_seconds", "request_id")
+    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "idle_seconds", "request_id")
     TILE_NAMES_FIELD_NUMBER: _ClassVar[int]
     TILE_LIFETIME_FIELD_NUMBER: _ClassVar[int]
     MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_FIELD_NUMBER: _ClassVar[int]
     IDLE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     tile_names: str
     tile_lifetime: str
     memory_bytes: int
+    isa: str
+    allow: _containers.RepeatedScalarFieldContainer[str]
     idle_seconds: int
     request_id: str
-    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., idle_seconds: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SessionInfo(_message.Message):
-    __slots__ = ("session_id", "isa", "tile_names", "tile_lifetime", "memory_bytes", "idle_seconds", "expire_time", "owner", "readers", "read_only")
+    __slots__ = ("session_id", "isa", "tile_names", "tile_lifetime", "allow", "memory_bytes", "idle_seconds", "expire_time", "owner", "readers", "read_only")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     ISA_FIELD_NUMBER: _ClassVar[int]
     TILE_NAMES_FIELD_NUMBER: _ClassVar[int]
     TILE_LIFETIME_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_FIELD_NUMBER: _ClassVar[int]
     MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
     IDLE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
@@ -36,13 +41,14 @@ class SessionInfo(_message.Message):
     isa: str
     tile_names: str
     tile_lifetime: str
+    allow: _containers.RepeatedScalarFieldContainer[str]
     memory_bytes: int
     idle_seconds: int
     expire_time: str
     owner: str
     readers: _containers.RepeatedScalarFieldContainer[str]
     read_only: bool
-    def __init__(self, session_id: _Optional[str] = ..., isa: _Optional[str] = ..., tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., expire_time: _Optional[str] = ..., owner: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., isa: _Optional[str] = ..., tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., expire_time: _Optional[str] = ..., owner: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ...) -> None: ...
 
 class ShareSessionRequest(_message.Message):
     __slots__ = ("session_id", "readers", "request_id")
@@ -127,6 +133,48 @@ class Gprs(_message.Message):
     GPRS_FIELD_NUMBER: _ClassVar[int]
     gprs: _containers.ScalarMap[str, int]
     def __init__(self, gprs: _Optional[_Mapping[str, int]] = ...) -> None: ...
+
+class ReadScalarsRequest(_message.Message):
+    __slots__ = ("session_id", "pe")
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    PE_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    pe: int
+    def __init__(self, session_id: _Optional[str] = ..., pe: _Optional[int] = ...) -> None: ...
+
+class WriteScalarsRequest(_message.Message):
+    __slots__ = ("session_id", "pe", "pc", "t", "u", "flags", "rounding", "request_id")
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    PE_FIELD_NUMBER: _ClassVar[int]
+    PC_FIELD_NUMBER: _ClassVar[int]
+    T_FIELD_NUMBER: _ClassVar[int]
+    U_FIELD_NUMBER: _ClassVar[int]
+    FLAGS_FIELD_NUMBER: _ClassVar[int]
+    ROUNDING_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    pe: int
+    pc: str
+    t: _containers.RepeatedScalarFieldContainer[int]
+    u: _containers.RepeatedScalarFieldContainer[int]
+    flags: int
+    rounding: int
+    request_id: str
+    def __init__(self, session_id: _Optional[str] = ..., pe: _Optional[int] = ..., pc: _Optional[str] = ..., t: _Optional[_Iterable[int]] = ..., u: _Optional[_Iterable[int]] = ..., flags: _Optional[int] = ..., rounding: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class Scalars(_message.Message):
+    __slots__ = ("pc", "t", "u", "flags", "rounding")
+    PC_FIELD_NUMBER: _ClassVar[int]
+    T_FIELD_NUMBER: _ClassVar[int]
+    U_FIELD_NUMBER: _ClassVar[int]
+    FLAGS_FIELD_NUMBER: _ClassVar[int]
+    ROUNDING_FIELD_NUMBER: _ClassVar[int]
+    pc: int
+    t: _containers.RepeatedScalarFieldContainer[int]
+    u: _containers.RepeatedScalarFieldContainer[int]
+    flags: int
+    rounding: int
+    def __init__(self, pc: _Optional[int] = ..., t: _Optional[_Iterable[int]] = ..., u: _Optional[_Iterable[int]] = ..., flags: _Optional[int] = ..., rounding: _Optional[int] = ...) -> None: ...
 
 class ReadMemoryRequest(_message.Message):
     __slots__ = ("session_id", "address", "length")

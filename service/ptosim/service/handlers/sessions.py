@@ -3,7 +3,9 @@
 import time
 
 from ptosim.engine.errors import InvalidInput
+from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.revisions import REVISIONS
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.schema.common import ChangeRequest, Data, Empty, SessionRequest
@@ -34,8 +36,8 @@ def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
 
 def new_machine(call: Context, request: SessionOptions) -> Machine:
     names, lifetime = TileNames[request.tile_names], TileLifetime[request.tile_lifetime]
-    options = Options(names, lifetime, request.memory_bytes or 1 << 64)
-    return Machine(options, call.limits.max_memory_bytes)
+    options = Options(names, lifetime, request.memory_bytes or 1 << 64, departures(request.allow))
+    return Machine(options, call.limits.max_memory_bytes, REVISIONS[request.isa])
 
 
 def list_sessions(call: Context, request: ListSessionsRequest) -> SessionList:
@@ -139,6 +141,7 @@ def _info(call: Context, session: Session) -> SessionInfo:
         isa=session.machine.revision.name,
         tile_names=options.tile_names.name,
         tile_lifetime=options.tile_lifetime.name,
+        allow=sorted(each.name for each in options.allow),
         memory_bytes=options.memory_bytes,
         idle_seconds=session.idle_seconds,
         expire_time=_timestamp(session.expires) if session.expires else None,

@@ -1,0 +1,105 @@
+"""Whole programs: an ELF file, a listing or assembly, loaded into memory and fetched from there.
+
+Wherever an address or a register's value is given, so may a symbol: "0x100", "table", "table+8".
+"""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from ptosim.engine.state.options import TileLifetime
+from ptosim.schema.common import ChangeRequest
+from ptosim.schema.execution import Fault
+from ptosim.schema.fields import (
+    Binary,
+    Model,
+    Unsigned,
+    from_commas,
+    spelled,
+)
+from ptosim.schema.options import Bounds, Departures, Launch, Name, SessionOptions
+from ptosim.schema.places import Place, WarningInfo
+
+OUTCOMES = "exited", "returned", "stopped", "fault", "limit", "deadlock"
+
+
+class LoadRequest(Launch, ChangeRequest):
+    """A program, in place of any that was loaded. Tiles and other memory stay as they are."""
+
+
+class SymbolInfo(Model):
+    name: str
+    address: Unsigned
+    size: Unsigned
+
+
+class LoadResult(Model):
+    entry: Unsigned
+    symbols: list[SymbolInfo]
+    warnings: list[WarningInfo]
+
+
+class ResumeRequest(Bounds, ChangeRequest):
+    """With nothing loaded, PE0 runs alone from its PC, with no host services."""
+
+
+class PeInfo(Place):
+    """Where a PE that was started now stands."""
+
+    pe: int
+    state: str
+    """Either "running", "waiting", "exited" or "returned"."""
+    instruction: str | None = None
+    """What it would run next, disassembled."""
+    waits_for: str | None = None
+    """A sentence, if it is waiting."""
+    exit_status: int | None = None
+    steps: Unsigned
+    """Since the program was loaded."""
+    blocks: Unsigned
+    """How many it has started since then."""
+
+
+class ProgramResult(Model):
+    """Why a run ended or paused, and what it did on the way."""
+
+    outcome: str
+    """Either "exited", "returned", "stopped", "fault", "limit" or "deadlock"."""
+    exit_status: int | None = None
+    limit: str | None = None
+    """Which limit was reached, such as "max_steps"."""
+    steps: Unsigned
+    """In this call."""
+    stdout: str
+    """What the program printed in this call."""
+    stdout_data: Binary | None = None
+    """The same as bytes, only if they are not UTF-8."""
+    fault: Fault | None = None
+    warnings: list[WarningInfo]
+    """Those of this call."""
+    pes: list[PeInfo]
+
+
+class FileList(Model):
+    files: dict[str, Binary]
+    """The files that the program has written, by name."""
+
+
+class ExecRequest(Bounds, Launch, SessionOptions):
+    """A whole run, on a throw-away session."""
+
+    tile_lifetime: Annotated[str, *spelled(TileLifetime)] = "last_use"
+    """As a session's, but "last_use" by default."""
+    allow: Departures | None = None  # type: ignore[assignment]
+    """As a session's, but "toolchain" by default."""
+    dump: Annotated[list[Name], Field(max_length=4096), from_commas] = []
+    """Memory to give back: each a symbol, or "WHERE:SIZE"."""
+
+
+class ExecResult(ProgramResult):
+    gprs: list[dict[str, Unsigned]]
+    """Each started PE's registers, by name."""
+    dumps: dict[str, Binary]
+    """By the request's own words for them."""
+    files: dict[str, Binary]
+    """The files that the program wrote, by name."""
