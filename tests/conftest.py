@@ -2,6 +2,7 @@ import os
 
 import pytest
 
+from ptosim.engine.native import tiers
 from tests.postgres import Postgres, programs
 from tests.server import Server
 
@@ -12,6 +13,14 @@ def no_real_state(tmp_path_factory):
     os.environ["PTOSIM_STORE"] = "memory"
     os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
     os.environ.pop("PTOSIM_TOKEN", None)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def python_tier():
+    """No test's tier depends on timing. One that wants compiled code forces it."""
+    os.environ["PTOSIM_TIER"] = "python"
+    with tiers.forced(tiers.Tier.python):
+        yield
 
 
 @pytest.fixture(scope="session")

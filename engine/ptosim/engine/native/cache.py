@@ -1,0 +1,95 @@
+"""Object code on disk, each file named by a hash of what it was made from, and its loading."""
+
+import os
+import platform
+import sys
+import tempfile
+import threading
+from contextlib import suppress
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from llvmlite.binding import LLJIT
+
+SYMBOL = "ptosim_main"
+"""The one function that an object exports."""
+
+_DIGEST_BYTES = sha256().digest_size
+_LINKING = threading.Lock()
+_LINKED: list[object] = []
+"""Code is unloaded when its library is collected, and compiled callers hold bare addresses."""
+
+
+class Job(NamedTuple):
+    """What to compile: LLVM's text, or the function of an entry, as `module:name`."""
+
+    key: str
+    cpu: str
+    text: str = ""
+    entry: str = ""
+
+
+@cache
+def cpu() -> str:
+    """A level of the architecture, and not the host's model, so that a cache can move."""
+    from numpy._core._multiarray_umath import __cpu_features__ as features
+
+    if not features.get("SSE2"):
+        return "generic"
+    level3 = "AVX2", "FMA3", "F16C", "POPCNT"  # no processor has these without the rest
+    return "x86-64-v3" if all(map(features.get, level3)) else "x86-64"
+
+
+def key_of(source: str) -> str:
+    return sha256(f"{sys.platform} {platform.machine()} {cpu()} {source}".encode()).hexdigest()[:32]
+
+
+def directory() -> Path:
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ptosim")
+    return Path(os.environ.get("PTOSIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR") or usual)
+
+
+def read(key: str) -> bytes | None:
+    """A file that is damaged, or that was made for another key, is as good as none."""
+    try:
+        stored = (directory() / f"{key}.o").read_bytes()
+    except OSError:
+        return None
+    code = stored[:-_DIGEST_BYTES]
+    return code if stored == _sealed(key, code) else None
+
+
+def write(key: str, code: bytes) -> None:
+    """Where nothing can be written, each process compiles anew."""
+    with suppress(OSError):
+        directory().mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=directory()) as staging:
+            (staged := Path(staging, key)).write_bytes(_sealed(key, code))
+            staged.replace(directory() / f"{key}.o")
+
+
+def _sealed(key: str, code: bytes) -> bytes:
+    return code + sha256(key.encode() + code).digest()
+
+
+def link(code: bytes) -> int:
+    """Load an object for good, and give its function's address."""
+    from llvmlite.binding import JITLibraryBuilder
+
+    with _LINKING:
+        builder = JITLibraryBuilder().add_object_img(code).add_current_process()
+        library = builder.export_symbol(SYMBOL).link(_linker(), str(len(_LINKED)))
+        _LINKED.append(library)
+        return int(library[SYMBOL])
+
+
+@cache
+def _linker() -> "LLJIT":
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding.create_lljit_compiler(use_jit_link=True)

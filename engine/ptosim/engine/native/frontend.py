@@ -1,0 +1,50 @@
+"""Numba's part of the compiler's process: from an entry's Python to LLVM's text."""
+
+import pkgutil
+from collections.abc import Callable
+from types import FunctionType
+from typing import Any
+
+import numba
+from llvmlite import binding
+from numba import extending
+from numba.core.registry import cpu_target
+
+from ptosim.engine.native.cache import SYMBOL, Job
+from ptosim.engine.native.entries import FORMS, INLINED, INTRINSICS, spell
+
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
+
+
+def lower(job: Job) -> Any:
+    entry = pkgutil.resolve_name(job.entry)
+    if entry.job().key != job.key:
+        raise SystemExit(f"the source of {job.entry} has changed since it was loaded")
+    reached: dict[FunctionType, int] = {}
+    list(spell(entry.function, reached))
+    for function in reached:
+        _declare(function)
+    signature = numba.int64(*[numba.int64] * entry.function.__code__.co_argcount)
+    compiled = numba.cfunc(signature, **_OPTIONS)(entry.function)
+    module = binding.parse_assembly(compiled.inspect_llvm())
+    module.get_function(compiled.native_name).name = SYMBOL
+    # Numba's helpers for raising an exception are not in the process that runs this code.
+    for helper in [each for each in module.functions if each.is_declaration]:
+        if helper.name.startswith(("numba_", "NRT_")):
+            if not any(part in helper.name for part in ("gil", "raise", "pickle", "exc", "Free")):
+                raise SystemExit(f"{job.entry} needs Numba's own {helper.name}")
+            stub = f'define void @"{helper.name}"() {{ call void @llvm.trap() unreachable }}'
+            module.link_in(binding.parse_assembly(stub))
+    return module
+
+
+def _declare(function: FunctionType) -> None:
+    form: Callable[..., object] = FORMS.get(function, function)
+    if function in INTRINSICS:
+        emitter, typing = extending.intrinsic(form), cpu_target.typing_context
+        typing.refresh()
+        typing.insert_global(function, typing.resolve_value_type(emitter))
+        return
+    options = _OPTIONS | {"forceinline": function in INLINED or function in FORMS}
+    options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+    extending.overload(function, jit_options=options, strict=False)(lambda *_, **__: form)
