@@ -34,7 +34,7 @@ class Workload:
 
     def _release(self, step: Step) -> None:
         for register in step.destinations:
-            self.driver.machine.state.tiles.release(register)
+            self.driver.release(register)
 
 
 def workloads() -> Iterator[Workload]:

@@ -27,8 +27,16 @@ class Driver:
         return self.machine.allocate(Tile.holding(descriptor, bits, defined), place)
 
     def read(self, register, dtype=None, pe=0):
-        bits = self.machine.state.tiles.registers[register][pe].valid
+        bits = self.machine.state.tiles[pe].registers[register].valid
         return bits if dtype is None else np.ascontiguousarray(bits).view(dtype)
+
+    @property
+    def used(self):
+        return [file.used for file in self.machine.state.tiles]
+
+    def release(self, register):
+        for file in self.machine.state.tiles:
+            file.release(register)
 
     def set_gprs(self, values, pe=0):
         scalars = self.machine.state.scalars

@@ -80,7 +80,7 @@ class MatrixDriver(Driver):
         return self.a(data_type, array, "RowMajor", location=location, **descriptor)
 
     def descriptor(self, register, pe=0):
-        return self.machine.state.tiles.registers[register][pe].descriptor
+        return self.machine.state.tiles[pe].registers[register].descriptor
 
     def accumulate(self, data_type, values, sources=(), sizes=(), scalars=(), **fields):
         """Run TMATMUL.ACC so that the accumulator ends as `values`. Gives the fault."""

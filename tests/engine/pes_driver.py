@@ -74,7 +74,7 @@ class Core(Driver):
         return self.state.shared.tiles[shared_id].tile
 
     def local(self, register, pe=0):
-        return self.state.tiles.registers[register][pe]
+        return self.state.tiles[pe].registers[register]
 
     def each_pe(self, register, values):
         for pe, value in enumerate(values):

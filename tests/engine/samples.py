@@ -46,8 +46,8 @@ def both_forms(op, data_type, sources, expected, result_type=None, **scalars):
     bits = expected.view(f"u{expected.itemsize}")
     np.testing.assert_array_equal(driver.read(result), bits, strict=True)
 
-    written_type = driver.machine.state.tiles.registers[result][0].descriptor.data_type
-    driver.machine.state.tiles.release(result)
+    written_type = driver.machine.state.tiles[0].registers[result].descriptor.data_type
+    driver.release(result)
     result = driver.tile(written_type.name, ~bits)
     named = {f"source{n}": tile for n, tile in enumerate(tiles)}
     fault = driver.direct(op, destination0=result, **named, **scalars)

@@ -27,14 +27,14 @@ def test_local_writers_land_at_their_offsets_and_the_parent_is_named_at_last():
     core, data = Core(), np.random.default_rng(4).integers(1 << 16, size=(256, 128), dtype="u2")
     core.poke(0, data)
     older = core.tile("U16", counting(8, 8))
-    tiles = core.state.tiles
+    tiles = core.state.tiles[0]
     for n, part in enumerate([2, 0, 3, 1]):
         assert tiles.resolve(Relative(Hand.T, 1)) == older
         core.set_gprs({A0: part * 16384, 3: 256})
         modifier = assemble(128 * part, 65536 * (n == 0), last=n == 3)
         lines = "B.IOT mask=1111, last, ->t<16KB>", modifier, "B.IOR [a0, a1]"
         assert core.ok(bundle("TLOAD U16", *lines, lb=(128, 64))).destinations == [1]
-        assert (tiles.used, tiles.allocated()) == ([65536 + 128] * 4, [0, 1])
+        assert (core.used, tiles.allocated()) == ([65536 + 128] * 4, [0, 1])
         assert tiles.name_of(1) == (Relative(Hand.T, 1) if n == 3 else None)
     assert core.local(1).descriptor.contents_defined
     np.testing.assert_array_equal(core.read(1), data)
@@ -90,7 +90,7 @@ def test_each_pe_places_its_own_part():
     first = fill(1, assemble(0, 256, register="a0"), "1110")
     core.ok(first + fill(2, assemble(0, last=True, register="a2"), "1110"), "all")
     assert [core.read(0, pe=pe)[::8, 0].tolist() for pe in range(3)] == [[1, 2], [2, 1], [1, 2]]
-    assert core.state.tiles.used == [256, 256, 256, 0]
+    assert core.used == [256, 256, 256, 0]
     core.set_gprs({A2: 0}, pe=2)
     second = fill(2, assemble(0, register="a2"), "1110")
     assert core.broken(first + second, "all") == ("TileLegality", "assemble.overlap")
@@ -118,7 +118,7 @@ def test_a_fault_discards_the_generation_that_its_bundle_writes(lines, code, rul
     core.ok(fill(1, assemble(0, 256)))
     fork = core.machine.fork()
     assert core.broken(lines) == (code, rule)
-    assert core.state.tiles.used == [256 * survives] * 4
+    assert core.used == [256 * survives] * 4
     assert (core.attempt(fill(2, assemble(1, last=True))) is None) == survives
     core.machine = fork
     core.ok(fill(2, assemble(1, last=True)))
@@ -128,7 +128,7 @@ def test_a_fault_discards_the_generation_that_its_bundle_writes(lines, code, rul
 def test_generations_of_two_masks_share_a_hand_and_releasing_a_parent_ends_its_own():
     core = Core()
     core.ok(fill(1, assemble(0, 256), "1000") + fill(2, assemble(0, 256), "0100"))
-    core.state.tiles.release(0)
+    core.release(0)
     assert core.broken(fill(3, assemble(1, last=True), "1000"))[1] == "assemble.mask"
     assert core.ok(fill(3, assemble(1, last=True), "0100")).destinations == [1]
 
@@ -138,8 +138,8 @@ def test_init_in_a_hand_that_recycles_frees_its_oldest_tile():
     for _ in range(16):
         core.tile("U16", counting(8, 8))
     core.ok(fill(1, assemble(0, 256)) + fill(2, assemble(1, last=True)) + fill(3, None))
-    assert core.state.tiles.ages[0] == (1, 0, *range(15, 1, -1))
-    assert core.state.tiles.used == [17 * 128] * 4
+    assert core.state.tiles[0].ages[0] == (1, 0, *range(15, 1, -1))
+    assert core.used == [17 * 128] * 4
 
 
 def test_readers_see_the_old_shared_tile_until_last_replaces_it():
@@ -213,4 +213,4 @@ def test_cooperative_writers_leave_a_pe_without_rows_alone():
     core.ok(["BSTOP"], "all")
     product = np.vstack([core.read(0, "f4", pe) for pe in (0, 1)])
     np.testing.assert_array_equal(product, a @ np.hstack([b, b + 1]))
-    assert core.state.tiles.used == [1024, 1024, 0, 0]
+    assert core.used == [1024, 1024, 0, 0]

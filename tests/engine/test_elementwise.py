@@ -146,7 +146,7 @@ def test_compare_then_select(comparison, data_type):
     )
     assert driver.read(right).tobytes() == np.where(by_tile, x, y).tobytes()
 
-    driver.machine.state.tiles.release(right)
+    driver.release(right)
     operands = {"destination0": mask, "source0": left, "scalar0": word(y)}
     assert driver.direct("TCMPS", comparison=comparison, **operands) is None
     (chosen,) = driver.run("TSELS", data_type, [mask, left], [FULL], shape, [word(y)])
@@ -210,7 +210,7 @@ def test_padding_follows_the_header():
     tile = driver.tile("S8", np.ones((1, 3), np.int8), columns=64)
     pad = [DataAttributes(pad_value=Pad.Min)]
     (result,) = driver.run("TNEG", "S8", [tile], [128], (3, 1, 64), extra=pad)
-    bits, defined = driver.machine.state.tiles.registers[result][0].physical()
+    bits, defined = driver.machine.state.tiles[0].registers[result].physical()
     assert defined.all()
     assert bits.ravel().tolist() == [0xFF] * 3 + [0x80] * 125
 

@@ -36,7 +36,7 @@ def test_full_tiles_gather_and_scatter_around_a_base(rng, base, masked):
     (tile,) = driver.run("MGATHER" + suffix, "U32", selectors, [65536], LB, [base], pad)
     assert np.array_equal(driver.read(tile), np.where(active, table[REACH + places], 2**32 - 1))
 
-    driver.machine.state.tiles.release(tile)
+    driver.release(tile)
     values = rng.integers(0, 1 << 32, SHAPE, "u4")
     driver.run("MSCATTER" + suffix, "U32", [driver.tile("U32", values), *selectors], (), LB, [base])
     for place, value in zip(places[active].tolist(), values[active].tolist(), strict=True):

@@ -41,9 +41,10 @@ class Core(MatrixDriver):
         tiles, fragments = self.machine.state.tiles, []
         for pe, part in enumerate(parts):
             register = self.a(data_type, part, layout, pe_mask=8 >> pe, **descriptor)
-            fragments.append(tiles.registers[register][pe])
-            tiles.release(register)
-        tiles.push(register, (*fragments, *fragments[:1] * 3)[:4])
+            fragments.append(tiles[pe].registers[register])
+            self.release(register)
+        for file, fragment in zip(tiles, fragments + fragments[:1] * 3, strict=False):
+            file.push(register, fragment)
         return register
 
     def multiply(self, op, data_type, shared, local=(), lb=(), sizes=(128,), **options):
@@ -61,10 +62,6 @@ class Core(MatrixDriver):
 
     def result(self, dtype=np.uint32):
         return self.read(self.steps[-1].destinations[0], dtype).tolist()
-
-    @property
-    def used(self):
-        return list(self.machine.state.tiles.used)
 
 
 def ones(*shape):
@@ -188,7 +185,7 @@ def test_a_pe_with_no_rows_checks_what_is_shared_and_nothing_local():
     core, absent = Core(), [Relative(Hand.N, 9)]
     b = core.shared("U16", ones(1, 1))
     assert not core.multiply("TMATMUL", "U16", [b], absent, [40], agent=3)
-    assert core.machine.state.tiles.allocated() == []
+    assert core.machine.state.tiles[0].allocated() == []
     assert core.multiply("TMATMUL", "U16", [b], absent, [40], agent=2).rule.id == "name.no-tile"
     assert core.multiply("TMATMUL", "U16", [b], absent, [40, 2], agent=3).operand == "S0 (right)"
     fault = core.multiply("TMATMUL", "U16", [b], [], [40], agent=3)

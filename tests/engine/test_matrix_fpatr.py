@@ -207,7 +207,7 @@ def test_faults_name_the_output_and_allocate_none():
     fault = driver.accumulate("FP32", values, sizes=[128, 128], group_n_code=2, **fields)
     assert fault.rule.id == "allocation.size"
     assert fault.operand == "destination2 (group-max-out) capacity_bytes"
-    assert min(driver.machine.state.tiles.allocated()) == 32
+    assert min(driver.machine.state.tiles[0].allocated()) == 32
 
 
 def test_post_processing_sources_have_location_any():

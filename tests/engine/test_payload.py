@@ -19,7 +19,7 @@ def predicate(driver, bits):
 
 
 def held(driver, register):
-    return driver.machine.state.tiles.registers[register][0]
+    return driver.machine.state.tiles[0].registers[register]
 
 
 def test_tcvt_converts_a_predicates_bytes():

@@ -48,7 +48,7 @@ def test_one_pe_loads_the_whole_pool_and_each_reader_stores_it_once(agent):
     step = core.ok(load("0001", "S63<256KB>", IOR, lb=(256, 256, 256), data_type="FP32"), agent)
     assert (step.shared_destinations, [run.pe for run in step.runs]) == ((63,), [3])
     assert core.state.shared.used == 256 * 1024
-    assert core.state.tiles.used == [0] * 4
+    assert core.used == [0] * 4
 
     core.each_pe(A0, [n << 20 for n in (1, 2, 3, 4)])
     core.each_pe(A1, [1024, 2048, 1024, 1024])
@@ -129,7 +129,7 @@ def test_tmov_to_shared_and_back_with_a_smaller_valid_shape(agent):
     bits, defined = tile.physical()
     assert defined.all()
     assert (bits[:6, :7] == counting(6, 7)).all()
-    assert core.state.tiles.used == [256, 256, 256, 128]
+    assert core.used == [256, 256, 256, 128]
 
 
 def test_with_several_pes_tmov_takes_a_quarter_from_each_fragment():
@@ -182,7 +182,7 @@ def test_illegal_moves_change_nothing(lines, rule):
     before = dict(core.state.shared.tiles)
     assert core.broken(lines) == ("TileLegality", rule)
     assert core.state.shared.tiles == before
-    assert (core.state.tiles.allocated(), core.state.memory.pages) == ([0], {})
+    assert (core.state.tiles[0].allocated(), core.state.memory.pages) == ([0], {})
 
 
 def test_a_plain_write_keeps_the_first_mask_and_leaves_a_fork_alone():
@@ -200,11 +200,11 @@ def test_a_move_from_an_unpublished_tile_has_no_effect(lines):
     assert core.ok(lines).unpublished == 0
     core.share(0, "U16", counting(8, 8), defined=counting(8, 8) > 1)
     assert core.ok(lines).unpublished == 0
-    assert (core.state.tiles.allocated(), core.state.memory.pages) == ([], {})
+    assert (core.state.tiles[0].allocated(), core.state.memory.pages) == ([], {})
     assert (core.machine.bundle, core.machine.waiting) == (None, None)
     core.state.shared.write(0, Tile.holding(core.shared(0).descriptor, counting(8, 8)))
     assert core.ok(lines).unpublished is None
-    assert core.state.tiles.allocated() or core.state.memory.pages
+    assert core.state.tiles[0].allocated() or core.state.memory.pages
 
 
 def test_a_matrix_bundle_waits_and_is_tried_again():
@@ -245,7 +245,7 @@ def test_all_pes_take_dimensions_and_scalars_from_their_own_gprs():
     lines = ["addi a0, 1, ->a0", *bundle("TEXPANDS U16", *fill, lb=(4,))]
     core.ok(lines + bundle("TADD U16", *add, lb=(4,)), "all")
     assert [core.read(16, pe=pe).tolist() for pe in (0, 1)] == [[[22] * 4], [[42] * 4] * 2]
-    assert core.state.tiles.used == [512, 512, 256, 0]
+    assert core.used == [512, 512, 256, 0]
 
     fault = core.attempt(bundle("TMOV U16", "B.IOT u#1, mask=1110, last, ->m<256B>"), "all")
     assert (fault.rule.id, fault.pe, fault.register) == ("operand.not-on-pe", 2, 16)
@@ -253,7 +253,7 @@ def test_all_pes_take_dimensions_and_scalars_from_their_own_gprs():
         bundle("TEXPANDS U16", *[x.replace("1110", "1111") for x in fill], lb=(4,)), "all"
     )
     assert (fault.rule.id, fault.pe) == ("schema.dimension", 3)
-    assert core.state.tiles.allocated() == [0, 16]
+    assert core.state.tiles[0].allocated() == [0, 16]
 
 
 def test_the_example_in_the_manual():
@@ -276,7 +276,7 @@ def test_an_illegal_bstart_is_not_blamed_on_the_bundle_that_it_would_commit():
     fault = core.dispatch(
         [*read("\n".join(lines)).commands, Start(Family.TEPL, 0x065, DataType.U16)]
     )
-    assert (fault.rule.id, fault.operation, core.state.tiles.allocated()) == (
+    assert (fault.rule.id, fault.operation, core.state.tiles[0].allocated()) == (
         "start.selector",
         None,
         [],

@@ -100,7 +100,7 @@ def test_masks_of_zero():
     core.ok(load("S63<128B>", "0000", IOR))
     core.ok(bundle("TMOV U64", "B.IOS mask=0000, ->S1<128B>", "B.IOT t#1, mask=0000, last"))
     core.ok(bundle("TMOV U64", "B.IOS S1, mask=0000", "B.IOT mask=0000, last, ->m<128B>"))
-    assert not (core.state.shared.tiles or core.state.tiles.allocated())
+    assert not (core.state.shared.tiles or core.state.tiles[0].allocated())
     core.tile("U64", counting(1, 1, "u8"))
     move = "B.IOS mask=1000, ->S18<128B>", "B.IOT t#1, mask=1000, last", "B.IOR [a0]"
     assert core.broken(bundle("TMOV U64", *move))[0] == CONTROL
@@ -161,7 +161,7 @@ def test_b_catr():
     core.ok(bundle("TEXPANDS U16", *lines, lb=(8, 8), stop=False))
     assert core.machine.bundle.control == ControlAttributes(*[True] * 6)
     assert core.broken(["BSTOP"]) == ("BundlePostCommit", "catr.trap")
-    assert (core.state.tiles.allocated(), core.machine.bundle) == ([0], None)
+    assert (core.state.tiles[0].allocated(), core.machine.bundle) == ([0], None)
     assert verdict("B.CATR rl") == CONTROL
     assert verdict(TADD, "B.CATR rl", "B.CATR aq") == CONTROL
     assert verdict("BSTART.TMATMUL FP16", "B.CATR dr", "B.IOT t#1, mask=0000", "BSTOP") == CONTROL
@@ -264,10 +264,10 @@ def test_local_life_cycle():
     """assemble-local-lifecycle, but for its replay of one instruction."""
     core = factors()
     for modifier in assemble(4, 1024), assemble(0), assemble(6), assemble(2, last=True):
-        assert core.state.tiles.ages[0] == ()
+        assert core.state.tiles[0].ages[0] == ()
         core.ok(multiply(modifier, nbytes=256))
-        assert core.state.tiles.allocated() == [0, 32, 48]
-    assert core.state.tiles.ages[0] == (0,)
+        assert core.state.tiles[0].allocated() == [0, 32, 48]
+    assert core.state.tiles[0].ages[0] == (0,)
 
 
 @pytest.mark.parametrize(
@@ -294,7 +294,7 @@ def test_local_faults(first, second, code, stays_open):
     core = factors()
     core.ok(first)
     assert core.broken(second)[0] == code
-    assert bool(core.state.tiles.generations) == stays_open
+    assert bool(core.state.tiles[0].generations) == stays_open
     assert core.local(32).descriptor.contents_defined
 
 
@@ -306,7 +306,7 @@ def test_two_assembled_outputs():
         lines += assemble(0, 128, True), "B.IOT mask=1111, last, ->u<128B>"
         fault = core.attempt(bundle("TMATMUL FP16", *lines, assemble(0, parent, True)))
         assert (fault and fault.rule.code.name) == (None if published else LEGALITY)
-        assert core.state.tiles.allocated() == [*published, 32, 48]
+        assert core.state.tiles[0].allocated() == [*published, 32, 48]
 
 
 def test_cube_views():

@@ -22,7 +22,7 @@ def test_relative_names_count_back_from_the_newest_and_close_gaps():
     driver = Driver()
     registers = [driver.tile("U8", one(value)) for value in (10, 20, 30)]
     assert joined(driver, SourceField(0), SourceField(2)) == [30, 10]
-    driver.machine.state.tiles.release(registers[1])
+    driver.release(registers[1])
     assert joined(driver, Relative.parse("t#2"), Relative.parse("U#1")) == [10, 30, 10]
     assert driver.tile("U8", one(40)) == registers[1]
     assert joined(driver, SourceField(0), SourceField(1)) == [40, 30]
@@ -47,14 +47,14 @@ def test_a_seventeenth_tile_faults_unless_the_hand_recycles():
     oldest = Relative(Hand.U, 16)
     assert joined(recycling, oldest, oldest) == [0, 0]
     assert joined(recycling, oldest, Relative(Hand.U, 1)) == [1, 0, 0]
-    assert recycling.machine.state.tiles.used == [16 * 128] * 4
+    assert recycling.used == [16 * 128] * 4
 
 
 def test_each_pe_has_its_own_pool():
     driver = Driver()
     for mask in 0b1000, 0b1000, 0b1100, 0b1111:
         driver.tile("U16", np.uint16([[1]]), capacity_bytes=65536, pe_mask=mask)
-    assert driver.machine.state.tiles.used == [262144, 131072, 65536, 65536]
+    assert driver.used == [262144, 131072, 65536, 65536]
     with pytest.raises(Trap, match="PE0"):
         driver.tile("U8", one(0), pe_mask=0b1001)
     assert driver.fault("TCONCAT", "U16", [0, 0], [128], mask=0b0100) is None
@@ -72,7 +72,7 @@ def test_a_fork_goes_its_own_way():
     other.set_gprs({2: 5})
     other.machine.state.memory.write(1 << 40, b"new")
     driver.machine.state.memory.write((1 << 40) + 3, b"er")
-    assert driver.machine.state.tiles.allocated() == [0]
+    assert driver.machine.state.tiles[0].allocated() == [0]
     assert driver.machine.state.scalars[0].gprs[2] == 0
     assert [each.machine.state.memory.read(1 << 40, 5) for each in (driver, other)] == [
         b"older",

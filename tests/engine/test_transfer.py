@@ -130,7 +130,7 @@ def test_a_cube_tile_is_padded_and_goes_back_without_its_padding():
     memory.write(0, matrix.tobytes())
     load = DataAttributes(data_layout=DataLayout.ND2M32, pad_value=Pad.Max)
     (tile,) = driver.run("TLOAD", "FP16", sizes=[65536], lb=(255, 125), extra=[load])
-    bits, defined = driver.machine.state.tiles.registers[tile][0].physical()
+    bits, defined = driver.machine.state.tiles[0].registers[tile].physical()
     assert defined.all()
     assert np.array_equal(bits, np.pad(matrix, ((0, 3), (0, 1)), constant_values=0x7BFF))
 
@@ -143,14 +143,14 @@ def test_a_cube_tile_is_padded_and_goes_back_without_its_padding():
 def test_tmov_copies_padding_and_tload_keeps_it():
     driver = Driver()
     (padded,) = driver.run("TLOAD", "U8", sizes=[128], lb=(3, 2, 4))
-    tiles = driver.machine.state.tiles.registers
-    whole = tiles[padded][0].holding(tiles[padded][0].descriptor, np.full((32, 4), 7, "u1"))
+    tiles = driver.machine.state.tiles[0].registers
+    whole = tiles[padded].holding(tiles[padded].descriptor, np.full((32, 4), 7, "u1"))
     (moved,) = driver.run("TMOV", "U8", [driver.machine.allocate(whole, 5)], sizes=[128])
     assert driver.direct("TLOAD", destination0=moved) is None
     expected = np.full((32, 4), 7)
     expected[:2, :3] = 0
-    assert np.array_equal(tiles[moved][0].physical()[0], expected)
-    assert tiles[moved][0].physical()[1].all()
+    assert np.array_equal(tiles[moved].physical()[0], expected)
+    assert tiles[moved].physical()[1].all()
 
 
 def test_a_predicate_is_stored_as_its_packed_bytes():

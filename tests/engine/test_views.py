@@ -28,12 +28,12 @@ def test_a_local_view_is_a_row_major_copy_of_its_cells(
 ):
     core, data = Core(), counting(*shape)
     core.tile("U16", data, layout)
-    parent, used = core.local(0), core.state.tiles.used[0]
+    parent, used = core.local(0), core.used[0]
     step = core.ok(move(offset, cells, nbytes))
     np.testing.assert_array_equal(core.read(16), data[region])
-    assert (step.sources, core.state.tiles.allocated()) == ([0], [0, 16])
+    assert (step.sources, core.state.tiles[0].allocated()) == ([0], [0, 16])
     assert core.local(0) is parent
-    assert core.state.tiles.used == [used + nbytes] * 4
+    assert core.used == [used + nbytes] * 4
 
 
 @pytest.mark.parametrize(
@@ -51,7 +51,7 @@ def test_bad_geometry(layout, shape, lines, rule):
     core = Core()
     core.tile("U16", counting(*shape), layout)
     assert core.broken(lines) == ("TileLegality", rule)
-    assert (core.machine.last_fault.register, core.state.tiles.allocated()) == (0, [0])
+    assert (core.machine.last_fault.register, core.state.tiles[0].allocated()) == (0, [0])
 
 
 def test_lb2_gives_the_copy_its_columns_and_a_broadcast_operand_gets_one():
@@ -103,7 +103,7 @@ def test_a_view_in_a_hand_that_recycles_pushes_no_tile_out():
     for _ in range(16):
         core.tile("U16", counting(16, 8), "CUBE_M16")
     core.ok(move(0, 1, 128))
-    assert core.state.tiles.allocated() == list(range(17))
+    assert core.state.tiles[0].allocated() == list(range(17))
 
 
 def test_a_matrix_operation_sees_views_in_their_parents_layouts():

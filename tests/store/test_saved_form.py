@@ -15,11 +15,11 @@ from tests.service.wire import InProcess, Session
 from tests.store.states import TOP, dump, everything, exported, machine_of
 
 SAVED = {
-    "Machine": "bundle last_fault options revision state waiting",
+    "Machine": "bundle last_fault options revision site state waiting",
     "Options": "allow memory_bytes tile_lifetime tile_names",
     "State": "memory scalars shared tiles",
-    "TileFile": "ages generations options pool_bytes registers used",
-    "SharedFile": "generations pool_bytes tiles",
+    "TileFile": "ages generations liveness options pe pool_bytes registers sites used",
+    "SharedFile": "generations liveness options pool_bytes tiles",
     "Memory": "pages size",
     "ScalarRegisters": "gprs t u",
     "Tile": "bits defined descriptor valid",
@@ -27,10 +27,11 @@ SAVED = {
     " pe_mask rows storage_kind valid_columns valid_rows",
     "LocalGeneration": "covered register",
     "SharedGeneration": "covered parent",
-    "SharedTile": "published tile",
+    "SharedTile": "published site tile",
     "Bundle": "commands start",
     "Wait": "command shared_id",
-    "Fault": "actual address bundle command element expected operand operation pe register rule",
+    "Fault": "actual address bundle cause command element expected made operand operation pe"
+    " register rule tile",
 }
 
 
@@ -85,14 +86,14 @@ def edited(old, new):
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
-        (b"session 1", b"session 2", "format 2, from a newer ptosim"),
+        (b"session 2", b"session 3", "format 3, from a newer ptosim"),
         (b"ptosim-session", b"something", "does not begin"),
         (b'"0.58.5"', b'"0.99.0"', "follows ISA 0.99.0"),
         (b'"gprs":[0,', b'"gprs":[1,', "register zero"),
         (b'"gprs":[0,', b'"gprs":[', "gprs"),
         (b"[[6,4,3,2,5]", b"[[6,4,3,2,2]", "one name"),
         (b"[[6,4,3,2,5],[16]", b"[[6,4,3,2,16],[5]", "another's tile"),
-        (b'"covered":["1"', b'"covered":["7"', "past its end"),
+        (b'"covered":"1"', b'"covered":"7"', "past its end"),
         (b'"published":[1]', b'"published":[9]', "missing"),
         (b'{"7":"1"}', b"{}", "parents and generations"),
         (b'"latched":[3,4,5,6]', b'"latched":[3]', "latches 4"),
@@ -129,7 +130,7 @@ def test_tiles_that_overfill_a_pool_are_refused():
     session.allocate_tile(data_type="U8", valid_rows=256, valid_columns=256)
     machine = machine_of(api, session.id).fork()
     for register in range(1, 5):
-        machine.state.tiles.push(register, machine.state.tiles.registers[0])
+        machine.state.tiles[2].push(register, machine.state.tiles[2].registers[0])
     with pytest.raises(ServiceError, match="overfill"):
         api.import_session(data=exported(machine))
 

@@ -2,27 +2,23 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, nullcontext
-from typing import Literal
 
 from attrs import define, evolve
 
 from ptosim.engine.bundle import generations, shared
+from ptosim.engine.bundle.blame import blaming, on_source
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset
 from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import Plan, plan_bundle
 from ptosim.engine.bundle.views import local_view
 from ptosim.engine.isa.commands import Family
-from ptosim.engine.isa.registers import ALL_PES, HAND_SIZE, PES, PES_OF, Hand, size_bytes
+from ptosim.engine.isa.registers import HAND_SIZE, Hand, size_bytes
+from ptosim.engine.state.claim import require_room
 from ptosim.engine.state.fault import FaultCode, Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import NO_TILE, Tile
-
-Agent = int | Literal["all"]
-"""Who runs a program. One PE does so as the specification's model does: it reads its own GPRs
-and tiles whatever the mask, and its result stands for every PE. With "all", each PE in a bundle's
-mask runs it on its own GPRs and tiles, and they commit together. A move to or from a Shared tile
-is always the work of the PEs in its mask."""
 
 
 class Unpublished(Exception):
@@ -33,106 +29,149 @@ class Unpublished(Exception):
 
 
 @define
-class Bound:
-    state: State
-    """As the bundle sees it, with each Local view in a register of its own."""
-    pes: Sequence[int]
-    sources: list[int]
-    registers: list[int]
-    """Where each Local source is to be read, which differs for a view."""
-    beyond: Mapping[int, list[Tile]] | None = None
-    """By PE, the sources that are in no register."""
-    writers: list[generations.Writer | None] | None = None
+class Cast:
+    """The PEs at one bundle. They agree in its operation, its mask and its Shared operands."""
+
+    operation: Operation
+    parts: Mapping[int, Part]
+    agent: Agent
+    apart: bool = False
+    """They fetch for themselves, so none of them holds a result that another has computed."""
+    runners: Sequence[Part] = ()
+    """Those that read the sources and compute."""
     targets: Sequence[shared.Destination] = ()
     unpublished: int | None = None
 
+    def among(self, pes: Sequence[int]) -> list[Part]:
+        return [self.parts[pe] for pe in pes if pe in self.parts]
 
-def participants(agent: Agent, mask: int | None) -> Sequence[int]:
-    return PES_OF[mask or ALL_PES] if agent == "all" else (agent,)
 
-
-def bind(state: State, operation: Operation, bundle: Bundle, agent: Agent) -> Bound:
+def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     """What ExecuteBundleTileOperation does before it turns to the operation's own schema."""
-    tiles, pes = state.tiles, participants(agent, bundle.pe_mask)
-    if bundle.plain and not tiles.generations:
-        try:
-            sources = list(map(tiles.resolve, bundle.sources))
-            return Bound(state, pes, sources, sources)
-        except Trap:
-            pass  # below, the same fault takes its turn among the others
+    operation = cast.operation
+    cast.runners = working = cast.among(participants(cast.agent, bundle.pe_mask))
+    if bundle.plain and not operation.collective and _resolve_plain(working):
+        return
 
-    generations.require_reversible(operation, bundle)
+    for part in cast.parts.values():
+        with blaming(part):
+            generations.require_reversible(operation, part.bundle)
     shared.require_assembly(bundle)
-    matrix, unpublished = operation.family is Family.CUBE, shared.unpublished(state.shared, bundle)
-    working, beyond = pes, None
-    if matrix and bundle.shared_bindings:
-        if unpublished is not None:
-            raise Unpublished(unpublished)
-        beyond = _read_shared(state, operation, bundle, pes[0])
-        working = [pe for pe in pes if not _bare(operation, bundle, pe, beyond[pe]).idle]
-        if not working:
-            unread = [NO_TILE] * len(bundle.sources)
-            return Bound(state, pes, [], [], {pe: unread + beyond[pe] for pe in pes})
+    cast.unpublished = shared.unpublished(state.shared, bundle)
+    matrix = operation.family is Family.CUBE
+    cooperative, read = matrix and bool(bundle.shared_bindings), {}
+    if cooperative:
+        if cast.unpublished is not None:
+            raise Unpublished(cast.unpublished)
+        read = _read_shared(state, cast, bundle)
+        for part in cast.runners:
+            part.tiles = [NO_TILE] * len(part.bundle.sources)
+        working = [part for part in working if not _bare(operation, part, read[part.pe]).idle]
+    elif bundle.shared_bindings:
+        cast.runners = cast.among(participants("all", bundle.pe_mask))
 
-    with _after_header(operation, bundle, pes[0]) if matrix else nullcontext():
-        sources = list(map(tiles.resolve, bundle.sources))
-        viewers = PES if operation.name == "GMOV" else working  # a peer may be outside the mask
-        seen, registers = _borrow_views(state, bundle, sources, viewers, alone=bool(beyond))
-        writers = generations.local_writers(tiles, bundle, working)
-        targets = [
-            shared.Destination(state.shared, binding, assemble, working)
-            for binding, assemble in bundle.shared_destinations
+    if working or not cooperative:
+        with _after_header(operation, working[0]) if matrix and working else nullcontext():
+            _bind_local(cast, working, cooperative)
+            cast.targets = _targets(state, working)
+    if bundle.shared_bindings and cast.runners:
+        read = read or _read_shared(state, cast, bundle, working[0])
+        for part in cast.runners:
+            part.tiles = [*part.tiles, *read[part.pe]]
+
+
+def _resolve_plain(runners: Sequence[Part]) -> bool:
+    """The short way, for whole Local tiles. A fault has to take its turn among the others."""
+    try:
+        for part in runners:
+            if part.file.generations:
+                return False
+            part.resolve()
+    except Trap:
+        return False
+    return bool(runners)
+
+
+def _bind_local(cast: Cast, working: Sequence[Part], cooperative: bool) -> None:
+    """`working` are the PEs whose own registers give the offsets. The others follow the first."""
+    everyone = list(cast.parts.values())
+    viewers = everyone if cast.operation.collective else working  # a peer may be outside the mask
+    for part in dict.fromkeys([*viewers, *(() if cooperative else cast.runners)]):
+        with blaming(part):
+            part.resolve()
+    _borrow_views(everyone, viewers, followed=not (cast.apart or cooperative))
+    for part in [*working, *(each for each in everyone if each not in working)]:
+        with blaming(part):
+            part.writers = generations.local_writers(part.file, part.bundle, part in working)
+        if not (cast.apart or part in working):
+            part.writers = working[0].writers
+
+
+def _borrow_views(everyone: Sequence[Part], viewers: Sequence[Part], followed: bool) -> None:
+    """A view takes a register on every PE, so that their numbers stay in step."""
+    for ordinal in sorted({ordinal for part in everyone for ordinal in part.bundle.views}):
+        views = {part: _view(part, ordinal) for part in viewers if ordinal in part.bundle.views}
+        for part in everyone:
+            if ordinal in part.bundle.views:
+                name = part.bundle.sources[ordinal]
+                hand = Hand((name if isinstance(name, int) else name.value) // HAND_SIZE)
+                view = views.get(part) or (views[viewers[0]] if followed else NO_TILE)
+                with blaming(part):
+                    register = part.borrow(hand, view)
+                if part.sources:
+                    part.narrow(ordinal, register, view)
+        require_room(everyone)
+
+
+def _view(part: Part, ordinal: int) -> Tile:
+    view = part.bundle.views[ordinal]
+    offset, size = latched_offset(view, part.pe), size_bytes(view.size_code)
+    try:
+        return local_view(f"source{ordinal}", part.tiles[ordinal], offset, size)
+    except Trap as trap:
+        raise Trap(on_source(evolve(trap.fault, pe=part.pe), part, ordinal)) from None
+
+
+def _targets(state: State, working: Sequence[Part]) -> list[shared.Destination]:
+    targets = []
+    for bound in zip(*(part.bundle.shared_destinations for part in working), strict=True):
+        offsets = [
+            latched_offset(assemble, part.pe)
+            for part, (_, assemble) in zip(working, bound, strict=True)
+            if assemble
         ]
-    if bundle.shared_bindings and not matrix:
-        beyond = _read_shared(state, operation, bundle, pes[0])
-        pes = participants("all", bundle.pe_mask)
-    return Bound(seen, pes, sources, registers, beyond, writers, targets, unpublished)
+        binding, assemble = bound[0]
+        targets.append(shared.Destination(state.shared, binding, assemble, offsets))
+    return targets
 
 
 def _read_shared(
-    state: State, operation: Operation, bundle: Bundle, pe: int
+    state: State, cast: Cast, bundle: Bundle, first: Part | None = None
 ) -> dict[int, list[Tile]]:
     """The Shared sources by PE. A view must be legal on each PE in the mask, whoever runs."""
-    members = participants("all", bundle.pe_mask)
-    with _after_header(operation, bundle, pe):
-        read = {member: shared.read_sources(state, bundle, member) for member in members}
-    return {each: read.get(each, read[members[0]]) for each in PES}
+    read = {}
+    with _after_header(cast.operation, first or cast.runners[0]):
+        for part in cast.among(participants("all", bundle.pe_mask)):
+            with blaming(part):
+                read[part.pe] = shared.read_sources(state, part.bundle, part.pe)
+    return {pe: read.get(pe, next(iter(read.values()))) for pe in cast.parts}
 
 
-def _borrow_views(
-    state: State, bundle: Bundle, sources: list[int], pes: Sequence[int], *, alone: bool
-) -> tuple[State, list[int]]:
-    """A view takes room wherever its parent does, but in a cooperative product on `pes` `alone`."""
-    if not bundle.views:
-        return state, sources
-    tiles, registers = state.tiles.fork(), sources[:]
-    for ordinal, view in bundle.views.items():
-        parent, size, views = sources[ordinal], size_bytes(view.size_code), {}
-        try:
-            for pe in pes:
-                tile, offset = state.tiles.registers[parent][pe], latched_offset(view, pe)
-                views[pe] = local_view(f"source{ordinal}", tile, offset, size)
-        except Trap as trap:
-            raise Trap(evolve(trap.fault, register=parent, pe=pe)) from None
-        fragments = tuple(views.get(pe, NO_TILE if alone else views[pes[0]]) for pe in PES)
-        registers[ordinal] = tiles.borrow(Hand(parent // HAND_SIZE), fragments)
-    return evolve(state, tiles=tiles), registers
-
-
-def _bare(operation: Operation, bundle: Bundle, pe: int, read: list[Tile]) -> Plan:
+def _bare(operation: Operation, part: Part, read: list[Tile]) -> Plan:
     """The plan as far as it can be made without the Local sources."""
-    tiles = [NO_TILE] * len(bundle.sources) + read
-    return plan_bundle(operation, bundle, pe, tuple(tile.descriptor for tile in tiles))
+    tiles = [NO_TILE] * len(part.bundle.sources) + read
+    return plan_bundle(operation, part.bundle, part.pe, tuple(tile.descriptor for tile in tiles))
 
 
 @contextmanager
-def _after_header(operation: Operation, bundle: Bundle, pe: int) -> Iterator[None]:
+def _after_header(operation: Operation, part: Part) -> Iterator[None]:
     """For work that the specification does once the header's structure has passed."""
     try:
         yield
     except Trap:
-        plan = _bare(operation, bundle, pe, [NO_TILE] * len(bundle.shared_sources))
-        before_any_source = plan.idle and not bundle.shared_sources
+        sources = part.bundle.shared_sources
+        plan = _bare(operation, part, [NO_TILE] * len(sources))
+        before_any_source = plan.idle and not sources
         if plan.refusal and (
             before_any_source or plan.refusal.rule.code is FaultCode.BundleControl
         ):

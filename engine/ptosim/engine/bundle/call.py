@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Protocol
 
 import numpy as np
 from attrs import asdict, define, evolve, field, fields, frozen
@@ -112,6 +112,18 @@ class Origins(NamedTuple):
     column: NDArray[np.integer[Any]]
 
 
+class Peer(Protocol):
+    """A PE that stands at the same bundle or instruction."""
+
+    @property
+    def tiles(self) -> Sequence[Tile]:
+        """Its sources, if it runs or the operation is collective. A view is still CUBE here."""
+
+    @property
+    def gprs(self) -> Sequence[int] | None:
+        """The registers that its own B.IOR names."""
+
+
 class Run:
     """One PE's execution of a plan. Results wait here until the bundle commits."""
 
@@ -121,6 +133,7 @@ class Run:
         "memory",
         "origins",
         "pe",
+        "peers",
         "registers",
         "scalars",
         "state",
@@ -132,8 +145,9 @@ class Run:
         state: State,
         pe: int,
         tiles: list[Tile],
-        registers: list[int],
+        registers: Sequence[int],
         scalars: Mapping[str, int],
+        peers: Mapping[int, Peer],
     ) -> None:
         self.state = state
         """For reading only."""
@@ -144,6 +158,8 @@ class Run:
         """By slot. A Shared tile has no register, and stands here as the complement of its id."""
         self.scalars = scalars
         """The operands that come from GPRs, as unsigned 64-bit words."""
+        self.peers = peers
+        """By PE, with this one. The state of any other PE is that of another time."""
         self.memory = state.memory
         self.accesses: tuple[Access, ...] = ()
         """What the kernel loaded and stored, in order."""

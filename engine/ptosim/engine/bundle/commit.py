@@ -1,43 +1,38 @@
 """Check, compute, commit. Results are staged in runs, so a fault has nothing to undo."""
 
-from collections.abc import Mapping, Sequence
-from functools import partial
-from operator import attrgetter, itemgetter
+from collections.abc import Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from attrs import evolve
 
-from ptosim.engine.bundle import generations
-from ptosim.engine.bundle.binding import Agent, Bound, bind, participants
+from ptosim.engine.bundle import blame, generations, shared
+from ptosim.engine.bundle.binding import Cast, bind
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import Controls, Kernel, Run
+from ptosim.engine.bundle.call import Run
+from ptosim.engine.bundle.compute import Work, compute, require_on_pe
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.bundle.plan import Plan, Planner, plan_bundle, plan_operation
-from ptosim.engine.isa.commands import Family
-from ptosim.engine.isa.registers import PES, pe_bit
-from ptosim.engine.state.fault import Fault, Rule, Trap
+from ptosim.engine.bundle.part import Agent, Part
+from ptosim.engine.bundle.plan import Plan, Planner, plan_bundle
+from ptosim.engine.isa.registers import ALL_PES, pe_bit
+from ptosim.engine.state.claim import require_room
+from ptosim.engine.state.fault import Fault, Trap
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
-from ptosim.engine.state.tile_file import Fragments
+from ptosim.engine.state.tile import elsewhere
 
-__all__ = ["Agent", "Step", "commit_bundle", "commit_instruction"]
+__all__ = ["Agent", "Step", "commit_bundle", "commit_cast"]
 
-_Work = list[tuple[Plan, Run]]
-_DESCRIPTOR, _RUN = attrgetter("descriptor"), itemgetter(1)
-
-ON_PE = Rule(
-    "operand.not-on-pe",
-    "When all PEs run a bundle, each PE in its mask holds the sources.",
-    "ConfigureTileForMask",
-)
+_DESCRIPTOR = attrgetter("descriptor")
 
 
 class Step(NamedTuple):
     """What one bundle, or one direct instruction, did."""
 
     operation: Operation
-    sources: list[int]
-    """Local registers. A view stands here as its parent."""
-    destinations: list[int]
+    sources: Sequence[int]
+    """Local registers, as the first PE that ran has them. A view stands here as its parent."""
+    destinations: Sequence[int]
     flags: int
     runs: list[Run]
     """One for each PE that ran."""
@@ -55,172 +50,179 @@ def commit_bundle(
     bundle: Bundle,
     agent: Agent,
     at: int,
+    site: Site | None = None,
     planner: Planner = plan_bundle,
 ) -> Step:
-    """Raises Trap at a fault, and Unpublished if the bundle has to stay open."""
+    """One bundle for all four PEs, which stay in step.
+
+    Raises Trap at a fault, and Unpublished if the bundle has to stay open.
+    """
+    parts = {}
+    for file in state.tiles:
+        parts[file.pe] = Part(file, bundle, site)
+    return commit_cast(state, Cast(operation, parts, agent), bundle, at, planner)
+
+
+def commit_cast(
+    state: State, cast: Cast, bundle: Bundle, at: int = 0, planner: Planner = plan_bundle
+) -> Step:
+    """`bundle` is that of any PE in the cast."""
     if bundle.pe_mask == 0:
-        return Step(operation, [], [], 0, [], at)
-    bound = None
+        return Step(cast.operation, [], [], 0, [], at)
     try:
-        bound = bind(state, operation, bundle, agent)
-        work = _plan_runs(planner, operation, bundle, bound, agent)
-        if not work:
-            return Step(operation, [], [], 0, [], at, bundle.shared_ids[0], (), bound.unpublished)
-        destinations, flags = _execute(state, bundle, bound, work, agent)
-    except Trap as trap:
-        generations.discard(state, bundle)
-        if bound and trap.fault.register in set(bound.registers) - set(bound.sources):
-            raise Trap(_on_parent(trap.fault, bound, operation)) from None
+        bind(state, cast, bundle)
+        work = _plan_runs(state, cast, planner)
+        if cast.runners and not work:
+            return Step(
+                cast.operation, [], [], 0, [], at, bundle.shared_ids[0], (), cast.unpublished
+            )
+        first = cast.parts[work[0][1].pe] if work else next(iter(cast.parts.values()))
+        _spread(cast, bundle, work)
+        _reserve(state, cast, bundle, work, first)
+        flags = _compute(state, cast, bundle, work)
+        _spread(cast, bundle, work)
+        _publish(state, cast, bundle, work, first)
+    except Trap:
+        for part in cast.parts.values():
+            generations.discard(part.file, part.bundle)
+        if cast.runners:
+            shared.discard(state.shared, bundle)
         raise
-    runs = list(map(_RUN, work))
-    return Step(operation, bound.sources, destinations, flags, runs, at, *bundle.shared_ids)
+    runs = [run for _, run in work]
+    sources, destinations = first.sources, first.destinations
+    return Step(cast.operation, sources, destinations, flags, runs, at, *bundle.shared_ids)
 
 
-def _on_parent(fault: Fault, bound: Bound, operation: Operation) -> Fault:
-    """A view's register is no concern of the program's: name its parent, and say what was seen."""
-    parent = bound.sources[bound.registers.index(fault.register or 0)]
-    seen = "its B.SUBVIEW" if operation.family is Family.CUBE else "its B.SUBVIEW's RowMajor copy"
-    return evolve(fault, register=parent, actual=fault.actual and f"{fault.actual} in {seen}")
-
-
-def _plan_runs(
-    planner: Planner, operation: Operation, bundle: Bundle, bound: Bound, agent: Agent
-) -> _Work:
+def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
     """A run for each PE that has something to do, with the header checks behind it.
 
     Every bundle comes this way, and before Python 3.12 a comprehension costs a call.
     """
-    state, work = bound.state, []
-    for pe in bound.pes:
-        held = []
-        for register in bound.registers:
-            held.append(state.tiles.registers[register][pe])
-        if bound.beyond:
-            held += bound.beyond[pe]
-        descriptors = tuple(map(_DESCRIPTOR, held))
-        plan = planner(operation, bundle, pe if agent == "all" else agent, descriptors)
+    work, agent = [], cast.agent
+    for part in cast.runners:
+        pe, descriptors = part.pe, tuple(map(_DESCRIPTOR, part.tiles))
+        plan = planner(cast.operation, part.bundle, pe if agent == "all" else agent, descriptors)
         scalars = {}
         for name, register, constant in plan.scalars:
             scalars[name] = state.scalars[pe].gprs[register] + constant
-        held += plan.destinations
-        run = Run(state, pe, held, bound.registers, scalars)
-        if plan.header_checks:
-            _perform(plan.header_checks, plan, run)
+        run = Run(state, pe, [*part.tiles, *plan.destinations], part.registers, scalars, cast.parts)
+        try:
+            for check in plan.header_checks:
+                check(run)
+        except Trap as trap:
+            raise Trap(_blamed(state, cast, trap.fault, plan, run)) from None
         if not plan.idle:
             work.append((plan, run))
     return work
 
 
-def _execute(
-    state: State, bundle: Bundle, bound: Bound, work: _Work, agent: Agent
-) -> tuple[list[int], int]:
-    """Allocate, compute and commit. Gives the Local destinations' registers, and the flags."""
+def _spread(cast: Cast, bundle: Bundle, work: Work) -> None:
+    """Give each PE its destinations as they now stand: its own, or what stands in for them."""
+    results, holders = None, 0
+    for _, run in reversed(work):
+        part = cast.parts[run.pe]
+        part.results = results = run.tiles[len(part.tiles) :]
+        holders |= pe_bit(run.pe)
+    if len(work) < len(cast.parts):
+        for part in cast.parts.values():
+            if holders & pe_bit(part.pe):
+                continue
+            if results is not None and not cast.apart:
+                part.results = results
+            else:
+                mask = (bundle.pe_mask or ALL_PES) & ~_idle(cast, holders)
+                part.results = [elsewhere(size, mask) for size in part.bundle.sizes]
+
+
+def _idle(cast: Cast, holders: int) -> int:
+    """The mask of the PEs to which a cooperative product gives no rows."""
+    return sum(pe_bit(part.pe) for part in cast.runners) & ~holders
+
+
+def _reserve(state: State, cast: Cast, bundle: Bundle, work: Work, first: Part) -> None:
+    """Find registers and room for the destinations."""
+    for target in cast.targets:
+        target.admit([run.tiles[-1].descriptor for _, run in work])
+    parts = cast.parts.values()
+    try:
+        for part in parts:
+            part.destinations = destinations = []
+            for ordinal, hand in enumerate(part.bundle.hands):
+                if part.writers and (writer := part.writers[ordinal]):
+                    destinations.append(generations.reserve(part, writer, part.results[ordinal]))
+                else:
+                    destinations.append(part.take(hand, part.results[ordinal]))
+    except Trap as trap:
+        raise Trap(evolve(trap.fault, pe=part.pe)) from None
+    if first.file.liveness:
+        if cast.agent != "all":
+            for part in parts:
+                reading = (bundle.pe_mask or ALL_PES) & pe_bit(part.pe)
+                if reading and part.file.in_step_with(first.file):
+                    part.sources = first.sources
+        if work:
+            state.shared.require_past_room(bundle.shared_ids[0])
+    require_room(parts)
+
+
+def _compute(state: State, cast: Cast, bundle: Bundle, work: Work) -> int:
     shared_sources, shared_destinations = bundle.shared_ids
-    first, writers = len(bound.registers) + len(shared_sources), bound.writers
-    blanks = _results(work, first)
-    for target in bound.targets:
-        fragments = blanks.pop()
-        target.admit([fragments[run.pe].descriptor for _, run in work])
-    if writers:
-        destinations = generations.reserve(bound.state.tiles, bundle, writers, blanks)
-    else:
-        destinations = bound.state.tiles.reserve(bundle.hands, blanks)
-    registers = bound.registers + destinations
-    if bound.beyond:
-        registers[len(bound.registers) : len(bound.registers)] = [~n for n in shared_sources]
-        registers += [~n for n in shared_destinations]
-    flags = _compute(state, work, registers, agent)
+    for _, run in work:
+        part = cast.parts[run.pe]
+        if bundle.shared_bindings:
+            before, after = ([~n for n in each] for each in (shared_sources, shared_destinations))
+            run.registers = [*part.registers, *before, *part.destinations, *after]
+        else:
+            run.registers = [*part.registers, *part.destinations]
+    flags = compute(state, work, cast.agent, lambda *failure: _blamed(state, cast, *failure))
     if shared_sources and len(work) > 1:
-        _hold_together(work, first)
-    results = _results(work, first)
-    for target in bound.targets:
-        fragments = results.pop()
-        target.write({run.pe: fragments[run.pe] for _, run in work})
-    if writers:
-        generations.publish(state.tiles, writers, destinations, results)
-    else:
-        for ordinal, register in enumerate(destinations):
-            state.tiles.push(register, results[ordinal])
-    return destinations, flags
-
-
-def commit_instruction(
-    state: State,
-    operation: Operation,
-    destinations: list[int],
-    sources: list[int],
-    controls: Controls,
-    scalars: Mapping[str, int],
-    agent: Agent,
-) -> Step:
-    """The direct form, whose destinations exist already."""
-    tiles, registers, count = state.tiles, sources + destinations, len(sources)
-    mask = None
-    if registers:
-        fragments = tiles.registers[(destinations + sources)[0]]
-        mask = sum(fragments[pe].descriptor.pe_mask & pe_bit(pe) for pe in PES)
-    work = []
-    for pe in participants(agent, mask):
-        held = [tiles.registers[register][pe] for register in registers]
-        descriptors = tuple([tile.descriptor for tile in held])
-        plan = plan_operation(operation, controls, pe, descriptors[count:], descriptors[:count])
-        work.append((plan, Run(state, pe, held, registers, scalars)))
-    flags = _compute(state, work, registers, agent)
-    for register, fragments in zip(destinations, _results(work, count), strict=True):
-        tiles.write(register, fragments)
-    return Step(operation, sources, destinations, flags, [run for _, run in work])
-
-
-def _compute(state: State, work: _Work, registers: list[int], agent: Agent) -> int:
-    """Run the kernels. Each checks all its addresses before it stores, but a later PE may fault."""
-    memory = state.memory.fork() if len(work) > 1 else state.memory
-    flags = 0
-    for plan, run in work:
-        run.registers, run.memory = registers, memory
-        if agent == "all":
-            _perform([partial(_require_on_pe, plan)], plan, run)
-        if plan.operand_checks:
-            _perform(plan.operand_checks, plan, run)
-        assert plan.kernel
-        _perform((plan.kernel,), plan, run)
-        flags |= run.flags
-    state.memory = memory
+        _hold_together(cast, work)
     return flags
 
 
-def _require_on_pe(plan: Plan, run: Run) -> None:
-    for operand in plan.operands:
-        held = operand.shared or not operand.allocated or operand.pe_mask & pe_bit(run.pe)
-        ON_PE.require(held, operand, f"a mask with PE{run.pe}", f"{operand.pe_mask:04b}")
-
-
-def _perform(work: Sequence[Kernel], plan: Plan, run: Run) -> None:
-    try:
-        for each in work:
-            each(run)
-    except Trap as trap:
-        # Only the run knows the PE, and the register that an operand stood for.
-        name, registers = str(trap.fault.operand).split(" (")[0], dict(enumerate(run.registers))
-        slots = [each.slot for each in plan.operands if each.name == name and not each.shared]
-        register = registers.get(slots[0]) if slots else None
-        raise Trap(evolve(trap.fault, register=register, pe=run.pe)) from None
-
-
-def _hold_together(work: _Work, first: int) -> None:
+def _hold_together(cast: Cast, work: Work) -> None:
     """Each PE of a cooperative product allocates alone, but their fragments are one tile."""
-    mask = sum(pe_bit(run.pe) for _, run in work)
+    mask = 0
+    for plan, _ in work:
+        for blank in plan.destinations:
+            mask |= blank.descriptor.pe_mask
     for _, run in work:
+        first = len(cast.parts[run.pe].tiles)
         for slot, tile in enumerate(run.tiles[first:], first):
             if tile.descriptor.pe_mask != mask:
                 run.tiles[slot] = tile.under(evolve(tile.descriptor, pe_mask=mask))
 
 
-def _results(work: _Work, first: int) -> list[Fragments]:
-    """Each destination's tile on each PE."""
-    tiles = work[0][1].tiles[first:]
-    if len(work) == 1:
-        return [(tile, tile, tile, tile) for tile in tiles]
-    by_pe = [tiles] * len(PES)
-    for _, run in work:
-        by_pe[run.pe] = run.tiles[first:]
-    return list(zip(*by_pe, strict=True))
+def _publish(state: State, cast: Cast, bundle: Bundle, work: Work, first: Part) -> None:
+    """Joining a writer to its parent may still fault, so all of that comes first."""
+    parts, joins = cast.parts.values(), None
+    for part in parts:
+        if part.writers and any(part.writers):
+            joins = generations.Joins() if joins is None else joins
+            with blame.blaming(part):
+                local = part.results[: len(part.destinations)]
+                part.results = joins.parents(part.file, part.writers, part.destinations, local)
+    for target in cast.targets:
+        target.write({run.pe: run.tiles[-1] for _, run in work}, first.site)
+    if work and bundle.shared_sources:
+        state.shared.count_reads(bundle.shared_ids[0], first.site)
+    for part in parts:
+        file = part.file
+        if file.liveness:
+            part.settle()
+        for ordinal, register in enumerate(part.destinations):
+            if part.writers and (writer := part.writers[ordinal]):
+                generations.publish(part, writer, register, part.results[ordinal])
+            else:
+                file.push(register, part.results[ordinal], part.site)
+
+
+def _blamed(state: State, cast: Cast, fault: Fault, plan: Plan, run: Run) -> Fault:
+    part = cast.parts[run.pe]
+    if cast.apart and not plan.idle:
+        # Whatever else is wrong with such a source follows from its not being here.
+        try:
+            require_on_pe(plan, run)
+        except Trap as trap:
+            fault = trap.fault
+    return blame.in_bundle(fault, plan.operands, state, cast.operation, part)

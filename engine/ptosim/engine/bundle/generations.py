@@ -8,11 +8,12 @@ from ptosim.engine.bundle.modifiers import latched_offset
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES
-from ptosim.engine.isa.registers import PES, Hand, size_bytes
+from ptosim.engine.isa.registers import Hand, size_bytes
+from ptosim.engine.state.claim import Claim
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.parent import empty_parent, joined
-from ptosim.engine.state.state import State
-from ptosim.engine.state.tile_file import Fragments, LocalGeneration, TileFile
+from ptosim.engine.state.tile import Tile, elsewhere, is_elsewhere
+from ptosim.engine.state.tile_file import LocalGeneration, TileFile
 
 _VALIDATE = "ValidateBundleLocalGeneration"
 PRODUCER = Rule(
@@ -73,14 +74,17 @@ class Writer(NamedTuple):
 
     key: tuple[Hand, int]
     assemble: Assemble
-    offsets: tuple[int, ...]
-    covered: tuple[int, ...]
-    """By PE, with this writer's cells."""
+    offset: int
+    covered: int
+    """With this writer's cells."""
 
 
-def local_writers(tiles: TileFile, bundle: Bundle, pes: Sequence[int]) -> list[Writer | None]:
-    """ValidateBundleLocalGeneration. Gives None for each plain destination."""
-    open_hands = {hand for hand, _ in tiles.generations}
+def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer | None]:
+    """ValidateBundleLocalGeneration. Gives None for each plain destination.
+
+    A PE that is not `writing` only follows the life cycle, since its offsets mean nothing.
+    """
+    open_hands = {hand for hand, _ in file.generations}
     for hand, assemble in zip(bundle.hands, bundle.assembles, strict=True):
         if not assemble:
             HAND_OPEN.require(hand not in open_hands, f"hand {hand}", "B.ASSEMBLE", "none")
@@ -91,77 +95,73 @@ def local_writers(tiles: TileFile, bundle: Bundle, pes: Sequence[int]) -> list[W
             continue
         key, name = (hand, bundle.pe_mask or 0), f"hand {hand}"
         sibling = next((each for each in reversed(writers) if each and each.key == key), None)
-        generation = tiles.generations.get(key)
+        generation = file.generations.get(key)
         if assemble.init:
             HAND_OPEN.require(not (generation or sibling), name, "LAST first", "INIT")
-            parent_bytes, before = size_bytes(assemble.size_code), (0,) * len(PES)
+            parent_bytes, covered = size_bytes(assemble.size_code), 0
         elif generation:
-            parent_bytes = tiles.registers[generation.register][0].descriptor.capacity_bytes
-            before = (sibling or generation).covered
+            parent_bytes = file.registers[generation.register].descriptor.capacity_bytes
+            covered = (sibling or generation).covered
         else:
-            masks = tuple(f"{mask:04b}" for other, mask in tiles.generations if other is hand)
+            masks = tuple(f"{mask:04b}" for other, mask in file.generations if other is hand)
             MASK.require(not masks, name, masks, f"{key[1]:04b}")
             NOT_OPEN.fail(name, "INIT first", "no open generation")
-        # A PE that does not run repeats one that does, as its fragments do.
-        actors = [pe if pe in pes else pes[0] for pe in PES]
-        offsets = tuple(latched_offset(assemble, pe) for pe in actors)
-        covered = tuple(
-            cover(name, before[pe], parent_bytes, offset, size, assemble.last)
-            for pe, offset in zip(actors, offsets, strict=True)
-        )
-        writers.append(Writer(key, assemble, offsets, covered))
+        offset = latched_offset(assemble, file.pe)
+        if writing:
+            covered = cover(name, covered, parent_bytes, offset, size, assemble.last)
+        writers.append(Writer(key, assemble, offset, covered))
     return writers
 
 
-def reserve(
-    tiles: TileFile, bundle: Bundle, writers: list[Writer | None], blanks: list[Fragments]
-) -> list[int]:
-    """Each destination's register. INIT allocates the whole parent, and later writers nothing."""
-    hands, new = [], []
-    for hand, writer, fragments in zip(bundle.hands, writers, blanks, strict=True):
-        if not writer or writer.assemble.init:
-            hands.append(hand)
-            new.append(_opened(writer, fragments) if writer else fragments)
-    taken = iter(tiles.reserve(hands, new))
-    return [
-        tiles.generations[each.key].register if each and not each.assemble.init else next(taken)
-        for each in writers
-    ]
+def reserve(claim: Claim, writer: Writer, blank: Tile) -> int:
+    """A writer's register. INIT allocates the whole parent, and later writers nothing."""
+    if writer.assemble.init:
+        return claim.take(writer.key[0], _opened(writer, blank))
+    return claim.file.generations[writer.key].register
 
 
-def _opened(writer: Writer, fragments: Fragments) -> Fragments:
-    size = size_bytes(writer.assemble.size_code)
-    parents = {tile: empty_parent(tile.descriptor, size) for tile in dict.fromkeys(fragments)}
-    return tuple(parents[tile] for tile in fragments)
+def _opened(writer: Writer, tile: Tile) -> Tile:
+    return empty_parent(tile.descriptor, size_bytes(writer.assemble.size_code))
 
 
-def publish(
-    tiles: TileFile, writers: list[Writer | None], registers: list[int], results: list[Fragments]
-) -> None:
-    """Commit the destinations in order. Joining may still fault, so all of it comes first."""
-    staged: dict[int, Fragments] = {}
-    for writer, register, fragments in zip(writers, registers, results, strict=True):
-        if writer:
-            held = staged.get(register, tiles.registers[register])
-            parents = _opened(writer, fragments) if writer.assemble.init else held
-            parts = list(zip(parents, fragments, writer.offsets, strict=True))
-            whole = {part: joined(f"hand {writer.key[0]}", *part) for part in dict.fromkeys(parts)}
-            fragments = tuple(whole[part] for part in parts)
-        staged[register] = fragments
-    for writer, register in zip(writers, registers, strict=True):
-        if writer and not writer.assemble.last:
-            tiles.hold(writer.key, LocalGeneration(register, writer.covered), staged[register])
-        else:
+class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
+    """Parents with a writer joined. PEs that hold the same tiles get the same result."""
+
+    def parents(
+        self,
+        file: TileFile,
+        writers: Sequence[Writer | None],
+        registers: Sequence[int],
+        results: Sequence[Tile],
+    ) -> list[Tile]:
+        """What each destination's register is to hold. Joining may still fault."""
+        staged: dict[int, Tile] = {}
+        for writer, register, tile in zip(writers, registers, results, strict=True):
             if writer:
-                tiles.generations.pop(writer.key, None)
-            tiles.push(register, staged[register])
+                held = staged.get(register, file.registers[register])
+                tile = self._joined(writer, None if writer.assemble.init else held, tile)
+            staged[register] = tile
+        return [staged[register] for register in registers]
+
+    def _joined(self, writer: Writer, held: Tile | None, tile: Tile) -> Tile:
+        if is_elsewhere(tile):
+            return held or elsewhere(size_bytes(writer.assemble.size_code), tile.descriptor.pe_mask)
+        if (key := (held, tile, writer.offset)) not in self:
+            parent = held or _opened(writer, tile)
+            self[key] = joined(f"hand {writer.key[0]}", parent, tile, writer.offset)
+        return self[key]
 
 
-def discard(state: State, bundle: Bundle) -> None:
+def publish(claim: Claim, writer: Writer, register: int, parent: Tile) -> None:
+    if writer.assemble.last:
+        claim.file.generations.pop(writer.key, None)
+        claim.file.push(register, parent, claim.site)
+    else:
+        claim.file.hold(writer.key, LocalGeneration(register, writer.covered), parent, claim.site)
+
+
+def discard(file: TileFile, bundle: Bundle) -> None:
     """After a fault, drop the open generations that the bundle would have written."""
     for hand, assemble in zip(bundle.hands, bundle.assembles, strict=True):
-        if assemble and (generation := state.tiles.generations.get((hand, bundle.pe_mask or 0))):
-            state.tiles.release(generation.register)
-    for binding, assemble in bundle.shared_destinations:
-        if assemble:
-            state.shared.generations.pop(binding.shared_id, None)
+        if assemble and (generation := file.generations.get((hand, bundle.pe_mask or 0))):
+            file.release(generation.register)

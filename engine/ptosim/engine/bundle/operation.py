@@ -36,6 +36,8 @@ class Operation:
     layouts: tuple[Layout, ...]
     bundle: Schema
     prepare: Prepare
+    collective: bool = False
+    """All four PEs meet at it, whatever its mask."""
     tlsu_selector: bool = False
     """Its selector is also that of a TLSU operation. The revision fills this in."""
 

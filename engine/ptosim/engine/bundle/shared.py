@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import MASK, cover
-from ptosim.engine.bundle.modifiers import latched_offset
 from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
@@ -16,6 +15,7 @@ from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.parent import empty_parent, joined
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 from ptosim.engine.state.storage import logical
 from ptosim.engine.state.tile import NO_TILE, Tile
@@ -97,9 +97,9 @@ class Destination:
         shared: SharedFile,
         binding: SharedBinding,
         assemble: Assemble | None,
-        pes: Sequence[int],
+        offsets: Sequence[int],
     ) -> None:
-        """ValidateBundleSharedGeneration, with the offset as each of `pes` has it."""
+        """ValidateBundleSharedGeneration, with the offset as each writing PE has it."""
         self.shared, self.binding, self.assemble = shared, binding, assemble
         self.name = name = f"S{binding.shared_id}"
         self.generation = generation = shared.generations.get(binding.shared_id)
@@ -114,7 +114,7 @@ class Destination:
             self.parent_bytes, covered = parent.capacity_bytes, generation.covered
         else:
             self.parent_bytes, covered = size_bytes(assemble.size_code), 0
-        self.offset, *others = (latched_offset(assemble, pe) for pe in pes)
+        self.offset, *others = offsets
         for other in others:
             PES_AGREE.require(other == self.offset, name, f"offset {self.offset}", other)
         size = size_bytes(binding.size_code)
@@ -122,7 +122,7 @@ class Destination:
 
     def admit(self, descriptors: Sequence[Descriptor]) -> None:
         """SharedTileUpdateCompatible, for the descriptor that each PE is about to write."""
-        new, old = descriptors[0], self.shared.tiles.get(self.binding.shared_id)
+        new, old = descriptors[0], self.shared.occupant(self.binding.shared_id)
         for other in descriptors[1:]:
             self._require_same(PES_AGREE, new, other)
         if self.assemble:
@@ -136,7 +136,7 @@ class Destination:
         size = self.parent_bytes if last else new.capacity_bytes
         self.shared.require_room(self.binding.shared_id, size)
 
-    def write(self, results: Mapping[int, Tile]) -> None:
+    def write(self, results: Mapping[int, Tile], site: Site | None) -> None:
         """Commit the result of each PE that ran."""
         shared, shared_id, tile = self.shared, self.binding.shared_id, _by_quarters(results)
         if self.assemble:
@@ -147,14 +147,21 @@ class Destination:
                 shared.generations[shared_id] = SharedGeneration(tile, self.covered)
                 return
             shared.generations.pop(shared_id, None)
-        elif old := shared.tiles.get(shared_id):
+        elif old := shared.occupant(shared_id):
             tile = tile.under(evolve(tile.descriptor, pe_mask=old.tile.descriptor.pe_mask))
-        shared.tiles[shared_id] = SharedTile(tile, published=True)
+        shared.put(shared_id, SharedTile(tile, published=True, site=site))
 
     def _require_same(self, rule: Rule, first: Descriptor, second: Descriptor) -> None:
         for field in _DESCRIPTOR:
             expected, found = getattr(first, field), getattr(second, field)
             rule.require(found == expected, self.name, f"{field} {expected}", found)
+
+
+def discard(shared: SharedFile, bundle: Bundle) -> None:
+    """After a fault, drop the open generation that the bundle would have written."""
+    for binding, assemble in bundle.shared_destinations:
+        if assemble:
+            shared.generations.pop(binding.shared_id, None)
 
 
 def quarters(descriptor: Descriptor) -> NDArray[np.int8]:

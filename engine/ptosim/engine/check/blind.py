@@ -66,22 +66,25 @@ def _attempt(check: Kernel, run: Run) -> None:
     sealed = {tile: _Sealed() for tile in run.tiles}
     tiles = Partial(enumerate(map(sealed.get, run.tiles)))
     with suppress(NotKnown):
-        check(Run(run.state, run.pe, cast(Any, tiles), run.registers, scalars))
+        check(Run(run.state, run.pe, cast(Any, tiles), run.registers, scalars, run.peers))
 
 
 def staged(base: State, known: Knowledge, bundle: Bundle) -> State:
     """A state in which a bundle finds its sources. Its Local pools start empty: see `usage`."""
-    tiles = TileFile(base.tiles.options, base.tiles.pool_bytes)
-    shared = SharedFile(base.shared.pool_bytes)
-    tiles.ages = [tuple(range(HAND_SIZE * n, HAND_SIZE * (n + 1))) for n in range(len(Hand))]
+    files = [TileFile(file.pe, file.options, file.pool_bytes) for file in base.tiles]
+    shared = SharedFile(base.shared.options, base.shared.pool_bytes)
+    for file in files:
+        file.ages = [tuple(range(HAND_SIZE * n, HAND_SIZE * (n + 1))) for n in range(len(Hand))]
     for name in bundle.sources:
-        tiles.registers[name_value(name)] = tuple(map(stand_in, known.descriptors(name) or ()))
+        for file, descriptor in zip(files, known.descriptors(name) or (), strict=True):
+            file.registers[name_value(name)] = stand_in(descriptor)
     for shared_id, descriptor in known.shared.items():
         shared.tiles[shared_id] = SharedTile(stand_in(descriptor), published=True)
     for (place, mask), (parent, covered) in known.generations.items():
         if isinstance(place, Hand):
-            generation = LocalGeneration(tiles.ages[place.value][-1], covered)
-            tiles.hold((place, mask), generation, tuple(map(stand_in, parent)))
+            for file in files:
+                generation = LocalGeneration(file.ages[place.value][-1], covered[file.pe])
+                file.hold((place, mask), generation, stand_in(parent[file.pe]))
         else:
             shared.generations[place] = SharedGeneration(stand_in(parent[0]), covered[0])
-    return State(tiles, base.scalars, base.memory, shared)
+    return State(files, base.scalars, base.memory, shared)

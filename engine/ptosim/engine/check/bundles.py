@@ -7,11 +7,11 @@ from typing import Any, cast
 from attrs import evolve
 
 from ptosim.engine.bundle import generations, shared
-from ptosim.engine.bundle.binding import participants
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import Run
 from ptosim.engine.bundle.commit import commit_bundle
 from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.part import participants
 from ptosim.engine.bundle.plan import Plan
 from ptosim.engine.check.blind import Partial, blind_plan, staged, stand_in
 from ptosim.engine.check.knowledge import Descriptors, Generation, Held, Knowledge, Place
@@ -37,7 +37,7 @@ def judge(
     if not (reason := _obstacle(known, bundle)):
         state = staged(base, known, bundle)
         try:
-            step = commit_bundle(state, operation, bundle, "all", 0, blind_plan)
+            step = commit_bundle(state, operation, bundle, "all", 0, None, blind_plan)
             return _committed(known, bundle, state, step.destinations, line), None
         except NotKnown:
             reason = Reason.offset
@@ -76,13 +76,17 @@ def _described(fragments: Sequence[Tile]) -> Descriptors:
 
 
 def _committed(
-    known: Knowledge, bundle: Bundle, state: State, registers: list[int], line: int
+    known: Knowledge, bundle: Bundle, state: State, registers: Sequence[int], line: int
 ) -> Knowledge:
     """Read back what the engine did."""
-    tiles, published, settled = state.tiles, dict(known.shared), set(known.settled)
+    files, published, settled = state.tiles, dict(known.shared), set(known.settled)
+
+    def held(register: int) -> Descriptors:
+        return _described([file.registers[register] for file in files])
+
     for hand, assemble, register in zip(bundle.hands, bundle.assembles, registers, strict=False):
         if not assemble or assemble.last:
-            known = known.pushed(hand, Held.described(_described(tiles.registers[register]), line))
+            known = known.pushed(hand, Held.described(held(register), line))
         if not assemble:
             settled.add(hand)
     for binding, assemble in bundle.shared_destinations:
@@ -95,8 +99,8 @@ def _committed(
             sure = assemble or shared_id in known.shared
             published[shared_id] = new if sure else evolve(new, pe_mask=ALL_PES)
     still_open: dict[tuple[Place, int], Generation] = {
-        key: Generation(_described(tiles.registers[register]), covered)
-        for key, (register, covered) in tiles.generations.items()
+        key: Generation(held(register), tuple(file.generations[key].covered for file in files))
+        for key, (register, _) in files[0].generations.items()
     }
     for shared_id, (parent, covered) in state.shared.generations.items():
         key = shared_id, parent.descriptor.pe_mask
@@ -114,7 +118,7 @@ def _from_header(
             plan = blind_plan(operation, bundle, pe, _sources(known, bundle, pe))
             gprs = base.scalars[pe].gprs
             scalars = {name: gprs[register] + constant for name, register, constant in plan.scalars}
-            run = Run(base, pe, [], cast(Any, Partial()), scalars)
+            run = Run(base, pe, [], cast(Any, Partial()), scalars, Partial())
             for check in plan.header_checks + plan.operand_checks:
                 check(run)
             if not plan.idle:

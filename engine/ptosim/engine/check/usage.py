@@ -13,7 +13,7 @@ from ptosim.engine.check.flow import Block
 from ptosim.engine.check.knowledge import Held, Knowledge, name_value
 from ptosim.engine.check.report import Finding, Usage
 from ptosim.engine.isa.registers import HAND_SIZE, PES, Hand
-from ptosim.engine.state.tile_file import POOL_FULL
+from ptosim.engine.state.claim import POOL_FULL
 
 
 def measure(

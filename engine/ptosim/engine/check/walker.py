@@ -7,7 +7,8 @@ from attrs import evolve
 
 from ptosim.engine.asm import Program
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.commit import ON_PE, Agent, Step
+from ptosim.engine.bundle.commit import Agent, Step
+from ptosim.engine.bundle.compute import ON_PE
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.schema import ATTRIBUTE
 from ptosim.engine.check import bundles
@@ -138,7 +139,7 @@ class Walker(Machine):
             if fault.pe not in (None, *PES_OF[bundle.pe_mask or ALL_PES][:1]):
                 subject = f"{subject} on PE{fault.pe}"
             origin = self._origin(bundle, str(fault.operand).split(" ")[0])
-        message = evolve(fault, register=None).message + origin
+        message = evolve(fault, tile=None).message + origin
         message = f"{subject}: {message}" if subject else message
         return Finding(self.line, "note" if fault.rule is ON_PE else "error", fault.rule, message)
 

@@ -28,6 +28,7 @@ def operation(
     family: Family = Family.TEPL,
     engine: str = "SFU",
     summary: str | None = None,
+    collective: bool = False,
 ) -> Callable[[Prepare], Prepare]:
     """Define an operation. Lists of names have spaces between; the summary is the docstring."""
 
@@ -52,6 +53,7 @@ def operation(
                 layouts=tuple(layouts),
                 bundle=bundle,
                 prepare=prepare,
+                collective=collective,
             )
         )
         return prepare

@@ -1,6 +1,6 @@
 """One session's machine: its state, its open bundle and its last fault."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -9,9 +9,10 @@ from attrs import evolve
 
 from ptosim.engine.bundle.binding import Unpublished
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
-from ptosim.engine.bundle.commit import Agent, Step, commit_bundle, commit_instruction
+from ptosim.engine.bundle.commit import Agent, Step, commit_bundle
+from ptosim.engine.bundle.direct import commit_instruction
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.errors import InvalidInput, Unimplemented
+from ptosim.engine.errors import Unimplemented
 from ptosim.engine.instruction import Instruction
 from ptosim.engine.isa.commands import (
     Assemble,
@@ -32,14 +33,16 @@ from ptosim.engine.isa.registers import PES, WORD_MASK, Hand
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import SELECTOR, Revision
 from ptosim.engine.scalar.execution import execute as execute_scalar
+from ptosim.engine.state.claim import allocate
 from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
 from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.options import Options
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.shared_file import SharedFile
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
-from ptosim.engine.state.tile_file import FREE, TileFile
+from ptosim.engine.state.tile_file import TileFile
 
 ENCODING = Rule(
     "command.encoding",
@@ -85,7 +88,7 @@ def _opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle
 class Machine:
     """A fault undoes its own bundle only. A caller that wants all or nothing works on a fork."""
 
-    __slots__ = ("bundle", "last_fault", "options", "revision", "state", "waiting")
+    __slots__ = ("bundle", "last_fault", "options", "revision", "site", "state", "waiting")
 
     def __init__(
         self, options: Options, memory_limit: int = 1 << 64, revision: Revision = DEFAULT
@@ -93,12 +96,14 @@ class Machine:
         self.options = options
         self.revision = revision
         self.state = State(
-            TileFile(options, revision.pool_bytes),
+            [TileFile(pe, options, revision.pool_bytes) for pe in PES],
             [ScalarRegisters()] * len(PES),
             Memory(options.memory_bytes, memory_limit),
-            SharedFile(revision.pool_bytes),
+            SharedFile(options, revision.pool_bytes),
         )
         self.bundle: Bundle | None = None
+        self.site: Site | None = None
+        """Where the latest bundle was opened."""
         self.last_fault: Fault | None = None
         self.waiting: Wait | None = None
 
@@ -111,16 +116,11 @@ class Machine:
         return fork
 
     def allocate(self, tile: Tile, place: int | Hand) -> int:
-        """Put a tile in a free register, or in a hand. Raises Trap if there is no room."""
-        tiles, fragments = self.state.tiles, (tile,) * len(PES)
-        if isinstance(place, Hand):
-            (place,) = tiles.reserve([place], [fragments])
-        elif tiles.registers[place] is FREE:
-            tiles.require_room([place], [fragments])
-        else:
-            raise InvalidInput("index", f"register {place} already holds a tile")
-        tiles.push(place, fragments)
-        return place
+        """Put a tile in a free register, or in a hand, on every PE. Gives PE0's register.
+
+        Raises Trap if there is no room.
+        """
+        return allocate(self.state.tiles, tile, place)[0]
 
     def dispatch(
         self,
@@ -129,18 +129,19 @@ class Machine:
         agent: Agent = 0,
         close: bool = False,
         first: int = 0,
+        lines: Sequence[int] = (),
     ) -> Fault | None:
         """Run commands up to the first fault, and show `observe` each tile bundle that commits.
 
         A bundle that is still open at the end stays so, unless `close` commits it. A matrix
         bundle that has to wait also stops the dispatch, with no fault: see `waiting`.
-        Positions are counted from `first`.
+        Positions are counted from `first`, and `lines` has the line of each in a text.
         """
         self.last_fault, self.waiting, position = None, None, first
         try:
             with np.errstate(all="ignore"):
                 for position, command in enumerate(commands, first):
-                    self._step(command, position, observe, agent)
+                    self._step(command, position, observe, agent, lines)
                 if close and self.bundle:
                     self._commit(self.bundle, position, observe, agent)
         except Trap as trap:
@@ -156,27 +157,26 @@ class Machine:
     ) -> Fault | None:
         """Run a direct instruction. An open bundle neither affects it nor is affected."""
         self.last_fault = None
-        operation, resolve = instruction.operation, self.state.tiles.resolve
+        operation, names = instruction.operation, (instruction.destinations, instruction.sources)
         try:
-            destinations = list(map(resolve, instruction.destinations))
-            sources = list(map(resolve, instruction.sources))
             inputs = instruction.controls, instruction.scalars
             with np.errstate(all="ignore"):
-                step = commit_instruction(
-                    self.state, operation, destinations, sources, *inputs, agent
-                )
+                step = commit_instruction(self.state, operation, *names, *inputs, agent)
             observe(step)
         except Trap as trap:
             self.last_fault = evolve(trap.fault, operation=operation.name)
         return self.last_fault
 
-    def _step(self, command: Command, position: int, observe: Observer, agent: Agent) -> None:
+    def _step(
+        self, command: Command, position: int, observe: Observer, agent: Agent, lines: Sequence[int]
+    ) -> None:
         # A `match` on classes takes several times as long.
         if isinstance(command, _OPENING):
             opened = _opened(self.revision, command)
             if self.bundle:
                 self._commit(self.bundle, position, observe, agent)
             self.bundle = opened
+            self.site = Site(lines[position]) if lines else Site(None, None, position)
         elif isinstance(command, _LATCHING):
             latched = self._latched(command) if command.register else command
             self.bundle = extend(self.bundle, latched)
@@ -216,7 +216,7 @@ class Machine:
 
     def _operate(self, operation: Operation, bundle: Bundle, agent: Agent, position: int) -> Step:
         """The linter's machine does this without data."""
-        return commit_bundle(self.state, operation, bundle, agent, position)
+        return commit_bundle(self.state, operation, bundle, agent, position, self.site)
 
     def _handle(self, fault: Fault) -> None:
         """Act as the trap handler: record the fault with its bundle, and close that bundle."""

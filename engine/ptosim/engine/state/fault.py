@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.isa.named import Named
+from ptosim.engine.state.site import Site
 
 
 class FaultCode(Named):
@@ -99,12 +100,19 @@ class Fault:
     """The position in its dispatch of the command that raised it."""
     bundle: tuple[Command, ...] = ()
     """The header of the bundle that was open."""
+    tile: str | None = None
+    """What the program calls the tile in `register`."""
+    made: Site | None = None
+    """Where the operand's tile was made."""
+    cause: str | None = None
+    """Further sentences on the cause."""
 
     @property
     def message(self) -> str:
         place = [
             self.operand,
-            None if self.register is None else f"in register {self.register}",
+            self.tile and f"in {self.tile}",
+            self.made and f"(made at {self.made})",
             None if self.element is None else "at [{}, {}]".format(*self.element),
             None if self.address is None else f"at address {self.address:#x}",
         ]
@@ -113,7 +121,7 @@ class Fault:
             self.actual and f"found {self.actual}",
         ]
         detail = _joined(": ", [_joined(" ", place), _joined(", ", finding)])
-        return _joined(" ", [self.rule.sentence, detail and f"{detail}."])
+        return _joined(" ", [self.rule.sentence, detail and f"{detail}.", self.cause])
 
 
 class Trap(Exception):

@@ -14,10 +14,11 @@ class TileNames(Named):
 
 
 class TileLifetime(Named):
-    """Whether a full hand refuses a new tile, or frees its oldest."""
+    """Whether a full hand refuses a new tile or frees its oldest, and how long tiles take room."""
 
     explicit = 0
     recycle = 1
+    last_use = 2
 
 
 @frozen

@@ -1,11 +1,16 @@
 """The 64 Shared tiles, which all PEs see, and their pool."""
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.isa.registers import SHARED_SIZE_CODES, SHARED_TILES, size_bytes
 from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.liveness import Liveness
+from ptosim.engine.state.options import Options, TileLifetime
+from ptosim.engine.state.pool import Holder, Pool
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.storage import whole_blocks
 from ptosim.engine.state.tile import Tile
 
@@ -22,6 +27,8 @@ class SharedTile(NamedTuple):
     tile: Tile
     """Its descriptor's mask has the PEs that may write it. Any PE may read it."""
     published: bool
+    site: Site | None = None
+    """Where it was made, unless by the host."""
 
 
 class SharedGeneration(NamedTuple):
@@ -33,21 +40,30 @@ class SharedGeneration(NamedTuple):
 
 
 class SharedFile:
-    __slots__ = ("generations", "pool_bytes", "tiles")
+    __slots__ = ("generations", "liveness", "options", "pool_bytes", "tiles")
 
-    def __init__(self, pool_bytes: int) -> None:
+    def __init__(self, options: Options, pool_bytes: int) -> None:
+        self.options = options
         self.pool_bytes = pool_bytes
+        self.liveness = Liveness() if options.tile_lifetime is TileLifetime.last_use else None
         self.tiles: dict[int, SharedTile] = {}
         self.generations: dict[int, SharedGeneration] = {}
 
     def fork(self) -> "SharedFile":
-        fork = SharedFile(self.pool_bytes)
+        fork = SharedFile(self.options, self.pool_bytes)
+        fork.liveness = self.liveness and self.liveness.fork()
         fork.tiles, fork.generations = self.tiles.copy(), self.generations.copy()
         return fork
 
     @property
     def used(self) -> int:
-        return sum(each.tile.descriptor.capacity_bytes for each in self.tiles.values())
+        """The bytes of all tiles, dead ones too."""
+        return sum(map(self._size, self.tiles))
+
+    @property
+    def in_use(self) -> int:
+        """The bytes of the pool that are known to be taken."""
+        return min(self.liveness.load, self.used) if self.liveness else self.used
 
     def allocated(self) -> list[int]:
         return sorted(self.tiles)
@@ -55,12 +71,27 @@ class SharedFile:
     def published(self, shared_id: int) -> bool:
         return shared_id in self.tiles and self.tiles[shared_id].published
 
+    def occupant(self, shared_id: int) -> SharedTile | None:
+        """What a write finds in its place. A tile that is overwritten has had its last use."""
+        return None if self.liveness else self.tiles.get(shared_id)
+
     def require_room(self, shared_id: int, capacity_bytes: int) -> None:
         """A tile of this size fits in place of what `shared_id` holds."""
-        old = self.tiles.get(shared_id)
-        used = self.used + capacity_bytes - (old.tile.descriptor.capacity_bytes if old else 0)
-        if used > self.pool_bytes:
-            POOL_FULL.fail(f"S{shared_id}", f"at most {self.pool_bytes} bytes in all", used)
+        staying = [each for each in self.tiles if each != shared_id and not self.liveness]
+        if capacity_bytes + sum(map(self._size, staying)) > self.pool_bytes:
+            self._pool(shared_id).refuse(capacity_bytes, staying)
+
+    def require_past_room(self, shared_ids: Iterable[int]) -> None:
+        """These tiles were live until now, and did not overfill the pool."""
+        if self.liveness:
+            reads = {each: self._size(each) for each in shared_ids}
+            if found := self.liveness.overflow(reads, self.pool_bytes):
+                self._pool(found.place).refuse_read(self.liveness, reads, found)
+
+    def count_reads(self, shared_ids: Iterable[int], site: Site | None) -> None:
+        if self.liveness:
+            reads = {each: self._size(each) for each in shared_ids}
+            self.liveness.advance(reads, sum(reads.values()), site)
 
     def allocate(self, shared_id: int, tile: Tile) -> None:
         """The host's new tile, as `write` leaves it. Raises Trap if the pool has no room."""
@@ -80,8 +111,24 @@ class SharedFile:
 
     def write(self, shared_id: int, tile: Tile) -> None:
         """The host's new contents, which are published if the whole valid region is defined."""
-        self.tiles[shared_id] = SharedTile(tile, tile.descriptor.contents_defined)
+        self.put(shared_id, SharedTile(tile, tile.descriptor.contents_defined))
+
+    def put(self, shared_id: int, new: SharedTile) -> None:
+        self.tiles[shared_id] = new
+        if self.liveness:
+            self.liveness.forget(shared_id)
+            self.liveness.advance({}, self._size(shared_id), new.site)
+            self.liveness.touch(shared_id, new.site)
 
     def release(self, shared_id: int) -> None:
         self.tiles.pop(shared_id, None)
         self.generations.pop(shared_id, None)
+        if self.liveness:
+            self.liveness.forget(shared_id)
+
+    def _size(self, shared_id: int) -> int:
+        return self.tiles[shared_id].tile.descriptor.capacity_bytes
+
+    def _pool(self, blamed: int) -> Pool:
+        holders = {n: Holder(f"S{n}", self._size(n), each.site) for n, each in self.tiles.items()}
+        return Pool(POOL_FULL, f"S{blamed}", self.pool_bytes, holders)

@@ -10,11 +10,12 @@ from ptosim.engine.state.tile_file import TileFile
 
 @define
 class State:
-    tiles: TileFile
+    tiles: list[TileFile]
+    """By PE, as are the scalars."""
     scalars: list[ScalarRegisters]
-    """By PE."""
     memory: Memory
     shared: SharedFile
 
     def fork(self) -> "State":
-        return State(self.tiles.fork(), self.scalars[:], self.memory.fork(), self.shared.fork())
+        tiles = list(map(TileFile.fork, self.tiles))
+        return State(tiles, self.scalars[:], self.memory.fork(), self.shared.fork())

@@ -1,5 +1,6 @@
 """Tiles: immutable values, a descriptor and raw bits in logical order."""
 
+from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
@@ -8,7 +9,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
-from ptosim.engine.isa.layouts import StorageKind
+from ptosim.engine.isa.layouts import CELL_BYTES, Layout, StorageKind
 from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor
 
 _Element = TypeVar("_Element", bound=np.generic)
@@ -90,6 +91,21 @@ class Tile:
 
 NO_TILE = Tile.blank(UNALLOCATED)
 """What a free register reads as."""
+
+
+@lru_cache(maxsize=256)
+def elsewhere(capacity_bytes: int, pe_mask: int) -> Tile:
+    """What a PE has under the name of a tile that others compute while it runs apart from them."""
+    shape = capacity_bytes // CELL_BYTES, CELL_BYTES
+    descriptor = Descriptor(DataType.U8, Layout.RowMajor, capacity_bytes, *shape, 0, 0)
+    return Tile.blank(evolve(descriptor, pe_mask=pe_mask))
+
+
+def is_elsewhere(tile: Tile) -> bool:
+    descriptor = tile.descriptor
+    if descriptor.valid_rows or not descriptor.allocated:
+        return False
+    return descriptor == elsewhere(descriptor.capacity_bytes, descriptor.pe_mask).descriptor
 
 
 def padded(descriptor: Descriptor, valid: Bits, pad: Pad) -> Tile:

@@ -1,11 +1,10 @@
-"""The 64 Local tile registers, their names by age, and the four capacity pools."""
+"""One PE's 64 Local tile registers, their names by age, and its pool."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 from ptosim.engine.isa.registers import (
     HAND_SIZE,
-    PES,
     TILE_REGISTERS,
     Hand,
     Relative,
@@ -13,13 +12,10 @@ from ptosim.engine.isa.registers import (
     TileName,
 )
 from ptosim.engine.state.fault import FaultCode, Rule
+from ptosim.engine.state.liveness import Liveness
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.tile import NO_TILE, Tile
-
-Fragments = tuple[Tile, ...]
-"""What a register holds, by PE. A PE outside the mask repeats the tile of one inside it."""
-
-FREE: Fragments = (NO_TILE,) * len(PES)
 
 _ABSOLUTE, _EXPLICIT = TileNames.absolute, TileLifetime.explicit  # an Enum is slow to look into
 
@@ -34,48 +30,79 @@ HAND_FULL = Rule(
     "ResolveBundleTileDestinations",
     FaultCode.TileAllocation,
 )
-POOL_FULL = Rule(
-    "allocation.pool-full",
-    "A tile charges its size to the pool of each PE in its mask, and must fit in all of them.",
-    "LocalTileAllocationFitsExcept",
-    FaultCode.TileAllocation,
-)
 
 
 class LocalGeneration(NamedTuple):
     """The tile that B.ASSEMBLE is building. It has its register from INIT, and a name at LAST."""
 
     register: int
-    covered: tuple[int, ...]
-    """By PE, one bit for each cell that a writer has covered."""
+    covered: int
+    """One bit for each cell that a writer has covered."""
 
 
 class TileFile:
-    __slots__ = ("ages", "generations", "options", "pool_bytes", "registers", "used")
+    """A tile whose mask leaves this PE out has a register and a name here, but takes no room."""
 
-    def __init__(self, options: Options, pool_bytes: int) -> None:
+    __slots__ = (
+        "ages",
+        "generations",
+        "liveness",
+        "options",
+        "pe",
+        "pool_bytes",
+        "registers",
+        "sites",
+        "used",
+    )
+
+    def __init__(self, pe: int, options: Options, pool_bytes: int) -> None:
+        self.pe = pe
         self.options = options
         self.pool_bytes = pool_bytes
-        self.registers = [FREE] * TILE_REGISTERS
+        self.registers = [NO_TILE] * TILE_REGISTERS
+        self.sites: list[Site | None] = [None] * TILE_REGISTERS
+        """Where each register's tile was made, unless by the host."""
         self.ages: list[tuple[int, ...]] = [()] * (TILE_REGISTERS // HAND_SIZE)
         """Each hand's named registers, newest first."""
-        self.used = [0] * len(PES)
+        self.used = 0
+        """The bytes of all tiles that this PE holds, dead ones too."""
         self.generations: dict[tuple[Hand, int], LocalGeneration] = {}
         """The open ones, by hand and PE mask."""
+        self.liveness = Liveness() if options.tile_lifetime is TileLifetime.last_use else None
 
     def fork(self) -> "TileFile":
-        fork = TileFile(self.options, self.pool_bytes)
-        fork.registers, fork.ages, fork.used = self.registers[:], self.ages[:], self.used[:]
-        fork.generations = self.generations.copy()
+        fork = object.__new__(TileFile)
+        fork.pe, fork.options, fork.pool_bytes = self.pe, self.options, self.pool_bytes
+        fork.registers, fork.sites, fork.ages = self.registers[:], self.sites[:], self.ages[:]
+        fork.used, fork.generations = self.used, self.generations.copy()
+        fork.liveness = self.liveness and self.liveness.fork()
         return fork
 
+    @property
+    def in_use(self) -> int:
+        """The bytes of the pool that are known to be taken."""
+        return min(self.liveness.load, self.used) if self.liveness else self.used
+
     def allocated(self) -> list[int]:
-        return [register for register, held in enumerate(self.registers) if held is not FREE]
+        return [register for register, held in enumerate(self.registers) if held is not NO_TILE]
+
+    def charge(self, register: int) -> int:
+        return self.registers[register].descriptor.charges[self.pe]
+
+    def in_step_with(self, other: "TileFile") -> bool:
+        """Each name means the same register in both, as it does until PEs run different code."""
+        return self.ages == other.ages
 
     def name_of(self, register: int) -> Relative | None:
         """None for the parent of an open generation."""
         hand, ages = Hand(register // HAND_SIZE), self.ages[register // HAND_SIZE]
         return Relative(hand, ages.index(register) + 1) if register in ages else None
+
+    def spelled(self, name: TileName) -> str:
+        """A name as the program means it."""
+        if isinstance(name, SourceField) and self.options.tile_names is _ABSOLUTE:
+            name = name.value
+        return f"register {name}" if isinstance(name, int) else str(name)
 
     def resolve(self, name: TileName) -> int:
         if isinstance(name, int):
@@ -89,77 +116,60 @@ class TileFile:
             NAME.fail(name, f"{age + 1} or more tiles in hand {hand}", len(ages))
         return ages[age]
 
-    def reserve(self, hands: Sequence[Hand], tiles: Sequence[Fragments]) -> list[int]:
-        """The registers that these new tiles would take together. Nothing changes yet."""
-        taken: list[int] = []
-        for hand in hands:
-            taken.append(self._next_register(hand, taken))
-        self.require_room(taken, tiles)
-        return taken
-
-    def require_room(self, registers: Sequence[int], tiles: Sequence[Fragments]) -> None:
-        used = self.used[:]
-        for ordinal, register in enumerate(registers):
-            _charge(used, self.registers[register], tiles[ordinal])
-        if (most := max(used)) > self.pool_bytes:
-            POOL_FULL.fail(f"PE{used.index(most)}", f"at most {self.pool_bytes} bytes in all", most)
-
-    def push(self, register: int, fragments: Fragments) -> None:
-        """Make a tile the newest of its hand, in place of whatever the register held."""
-        self.ages[register // HAND_SIZE] = (register, *self._others(register))
-        self.write(register, fragments)
-
-    def hold(self, key: tuple[Hand, int], generation: LocalGeneration, parent: Fragments) -> None:
-        """Keep a generation open, with its parent as it now stands."""
-        self._forget(generation.register)
-        self.write(generation.register, parent)
-        self.generations[key] = generation
-
-    def borrow(self, hand: Hand, view: Fragments) -> int:
-        """Give a view a register and its room, in a fork that lasts for one bundle."""
-        if self.options.tile_lifetime is _EXPLICIT:
-            register = self._next_register(hand, [])
-        else:
-            # Hands that recycle are always full, and a view must not push a tile out.
-            register = len(self.registers)
-            self.registers.append(FREE)
-        self.require_room([register], [view])
-        self.write(register, view)
-        return register
-
-    def write(self, register: int, fragments: Fragments) -> None:
-        _charge(self.used, self.registers[register], fragments)
-        self.registers[register] = fragments
-
-    def release(self, register: int) -> None:
-        self._forget(register)
-        self.write(register, FREE)
-        if self.generations:
-            self.generations = {k: g for k, g in self.generations.items() if g.register != register}
-
-    def _forget(self, register: int) -> None:
-        self.ages[register // HAND_SIZE] = self._others(register)
-
-    def _others(self, register: int) -> tuple[int, ...]:
-        """The ages of a register's hand, without it."""
-        ages = self.ages[register // HAND_SIZE]
-        if register not in ages:
-            return ages
-        age = ages.index(register)
-        return ages[:age] + ages[age + 1 :]
-
-    def _next_register(self, hand: Hand, taken: list[int]) -> int:
+    def next_register(self, hand: Hand, taken: Collection[int]) -> int:
+        """For a new tile: a free one or, where hands recycle, that of the oldest tile."""
         number = hand.number
         ages, first = self.ages[number], number * HAND_SIZE
         if len(ages) < HAND_SIZE:
             for register in range(first, first + HAND_SIZE):
-                if self.registers[register] is FREE and register not in taken:
+                if self.registers[register] is NO_TILE and register not in taken:
                     return register
         if self.options.tile_lifetime is _EXPLICIT:
             HAND_FULL.fail(f"hand {hand}", "a free register", "none")
         return ages[-1] if not taken else next(r for r in reversed(ages) if r not in taken)
 
+    def push(self, register: int, tile: Tile, site: Site | None = None) -> None:
+        """Make a tile the newest of its hand, in place of whatever the register held."""
+        self.ages[register // HAND_SIZE] = (register, *self._others(register))
+        self.sites[register] = site
+        self.write(register, tile)
+        if liveness := self.liveness:
+            liveness.forget(register)
+            if tile.descriptor.charges[self.pe]:
+                liveness.touch(register, site)
 
-def _charge(used: list[int], old: Fragments, new: Fragments) -> None:
-    for pe in PES:
-        used[pe] += new[pe].descriptor.charges[pe] - old[pe].descriptor.charges[pe]
+    def hold(
+        self,
+        key: tuple[Hand, int],
+        generation: LocalGeneration,
+        parent: Tile,
+        site: Site | None = None,
+    ) -> None:
+        """Keep a generation open, with its parent as it now stands."""
+        self._unname(generation.register, site)
+        self.write(generation.register, parent)
+        self.generations[key] = generation
+
+    def write(self, register: int, tile: Tile) -> None:
+        pe, old = self.pe, self.registers[register]
+        self.used += tile.descriptor.charges[pe] - old.descriptor.charges[pe]
+        self.registers[register] = tile
+
+    def release(self, register: int) -> None:
+        self._unname(register, None)
+        self.write(register, NO_TILE)
+        if self.generations:
+            self.generations = {k: g for k, g in self.generations.items() if g.register != register}
+
+    def _unname(self, register: int, site: Site | None) -> None:
+        self.ages[register // HAND_SIZE] = self._others(register)
+        self.sites[register] = site
+        if self.liveness:
+            self.liveness.forget(register)
+
+    def _others(self, register: int) -> tuple[int, ...]:
+        """The ages of a register's hand, without it."""
+        ages = self.ages[register // HAND_SIZE]
+        if not ages or ages[-1] == register:
+            return ages[:-1]
+        return tuple([each for each in ages if each != register]) if register in ages else ages

@@ -117,7 +117,8 @@ def _argument(call: Context, request: QueryRequest, name: str) -> Any:
     value = getattr(request, name)
     if name in ("axis", "extent"):
         return Axis[value] if name == "axis" else value
-    return call.machine.state.tiles.registers[register_of(call.machine, value, name)][request.pe]
+    file = call.machine.state.tiles[request.pe]
+    return file.registers[register_of(file, value, name)]
 
 
 def _run(
@@ -136,7 +137,9 @@ def _run(
         commands = takewhile(lambda _: len(results.bundles) < most, commands)
     call.foresee(lengthy=last > 256)
     try:
-        fault = machine.dispatch(commands, results.observe, options.pe, first=first)
+        fault = machine.dispatch(
+            commands, results.observe, options.pe, first=first, lines=program.lines
+        )
         if len(results.bundles) == most and not fault:
             if results.position < last or (program.whole and machine.bundle):
                 results.next_command = results.position + 1

@@ -1,5 +1,7 @@
 """Allocating, reading, writing and releasing tiles, Local and Shared."""
 
+from contextlib import suppress
+from functools import cache
 from typing import Any
 
 from attrs import evolve
@@ -11,12 +13,13 @@ from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.isa.registers import PES, PES_OF, Hand
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
+from ptosim.engine.state.claim import allocate
 from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.feature_map import FeatureMap, FeatureMapLayout
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
-from ptosim.engine.state.tile import Tile
-from ptosim.engine.state.tile_file import FREE
+from ptosim.engine.state.tile import NO_TILE, Tile, is_elsewhere
+from ptosim.engine.state.tile_file import TileFile
 from ptosim.schema.common import Data, Empty
 from ptosim.schema.tiles import (
     AllocateTileRequest,
@@ -49,12 +52,13 @@ def allocate_tile(call: Context, request: AllocateTileRequest) -> TileInfo:
             machine.state.shared.allocate(request.shared_id, tile)
             return _info(machine, ~request.shared_id, 0)
         where = Hand[request.hand or "T"] if request.index is None else request.index
-        place = machine.allocate(tile if request.pe is None else Tile.blank(tile.descriptor), where)
+        blank = tile if request.pe is None else Tile.blank(tile.descriptor)
+        registers = allocate(machine.state.tiles, blank, where)
     except Trap as trap:
         raise ServiceError(Reason.NO_ROOM, trap.fault.message, rule=trap.fault.rule.id) from None
     if request.pe is not None:
-        _store(machine, place, request.pe, {request.pe: tile})
-    return _info(machine, place, request.pe or 0)
+        _write_fragment(machine, dict(enumerate(registers)), request.pe, tile)
+    return _info(machine, registers[request.pe or 0], request.pe or 0)
 
 
 def give_fragment(machine: Machine, register: int, pe: int, request: AllocateTileRequest) -> None:
@@ -63,24 +67,24 @@ def give_fragment(machine: Machine, register: int, pe: int, request: AllocateTil
     for field in "data_type", "layout", "storage_kind", "capacity_bytes", "pe_mask":
         if (found := getattr(tile.descriptor, field)) != (expected := getattr(held, field)):
             raise InvalidInput(field, f"expected {expected}, as on the other PEs; found {found}")
-    _store(machine, register, pe, {pe: tile})
+    _write_fragment(machine, _find_all(machine, register), pe, tile)
 
 
 def list_tiles(call: Context, request: ListTilesRequest) -> TileList:
     """List the allocated tiles, and each pool's use."""
     machine, state = call.machine, call.machine.state
     return TileList(
-        tiles=[_info(machine, register, request.pe) for register in state.tiles.allocated()],
+        tiles=[_info(machine, each, request.pe) for each in state.tiles[request.pe].allocated()],
         shared_tiles=[_info(machine, ~shared_id, 0) for shared_id in state.shared.allocated()],
         pool_bytes=machine.revision.pool_bytes,
-        used_bytes=state.tiles.used,
-        shared_used_bytes=state.shared.used,
+        used_bytes=[file.in_use for file in state.tiles],
+        shared_used_bytes=state.shared.in_use,
     )
 
 
 def get_tile(call: Context, request: GetTileRequest) -> TileInfo:
     """Show a tile's descriptor, and its contents in the forms asked for."""
-    place = _find(call.machine, request.index)
+    place = _find(call.machine, request.index, request.pe)
     tile, forms = _held(call.machine, place, request.pe), dict[str, Any]()
     call.foresee(lengthy=(request.elements or request.values) and tile.bits.size > 2048)
     if request.elements:
@@ -96,16 +100,17 @@ def get_tile(call: Context, request: GetTileRequest) -> TileInfo:
 
 def release_tile(call: Context, request: ReleaseTileRequest) -> Empty:
     """Free a tile's register and its share of the pools."""
-    if (place := _find(call.machine, request.index)) < 0:
-        call.machine.state.shared.release(~place)
-    else:
-        call.machine.state.tiles.release(place)
+    for pe, place in _find_all(call.machine, request.index).items():
+        if place < 0:
+            call.machine.state.shared.release(~place)
+        else:
+            call.machine.state.tiles[pe].release(place)
     return Empty()
 
 
 def read_tile_data(call: Context, request: ReadTileDataRequest) -> Data:
     """Read a tile's valid region as little-endian bytes in row order, or as a .npy file."""
-    tile = _held(call.machine, _find(call.machine, request.index), request.pe)
+    tile = _held(call.machine, _find(call.machine, request.index, request.pe), request.pe)
     if tile.defined is not None and not tile.valid_defined.all():
         cause = "the tile has undefined elements, which bytes cannot show; read its elements"
         raise ServiceError(Reason.CONTENTS_UNDEFINED, cause, "index")
@@ -114,41 +119,72 @@ def read_tile_data(call: Context, request: ReadTileDataRequest) -> Data:
 
 def write_tile_data(call: Context, request: WriteTileDataRequest) -> TileInfo:
     """Replace a tile's valid region, from little-endian bytes in row order or a .npy file."""
-    machine, place = call.machine, _find(call.machine, request.index)
+    machine, pe = call.machine, request.pe
+    places = _find_all(machine, request.index)
+    shown = min(places) if pe is None else pe
+    place = _find(machine, request.index, shown)
     array = npy.read(request.data) if request.format == "npy" else None
-    pes = PES if request.pe is None else (request.pe,)
-    old = {pe: _held(machine, place, pe) for pe in pes}
-    new = {tile: _overwritten(tile, request.data, array) for tile in set(old.values())}
-    _store(machine, place, request.pe, {pe: new[tile] for pe, tile in old.items()})
-    return _info(machine, place, request.pe or 0)
+    overwritten = cache(lambda tile: _overwritten(tile, request.data, array))
+    if place < 0:
+        tile = overwritten(_held(machine, place, 0))
+        _require_no_pe(pe)
+        machine.state.shared.write(~place, tile)
+    elif pe is not None:
+        _write_fragment(machine, places, pe, overwritten(_held(machine, place, pe)))
+    else:
+        new = {each: overwritten(_held(machine, at, each)) for each, at in places.items()}
+        for each, tile in new.items():
+            machine.state.tiles[each].write(places[each], tile)
+    return _info(machine, place, shown)
 
 
 def look_up(machine: Machine, name: int | str, pe: int) -> tuple[TileInfo, Tile]:
-    place = _find(machine, name)
+    place = _find(machine, name, pe)
     return _info(machine, place, pe), _held(machine, place, pe)
 
 
-def register_of(machine: Machine, name: int | str, field: str) -> int:
+def register_of(file: TileFile, name: int | str, field: str) -> int:
     try:
-        return machine.state.tiles.resolve(tile_name(name))
+        return file.resolve(tile_name(name))
     except Trap as trap:
         raise ServiceError(Reason.TILE_NOT_FOUND, trap.fault.message, field) from None
 
 
-def _find(machine: Machine, name: int | str) -> _Place:
+def _find(machine: Machine, name: int | str, pe: int) -> _Place:
     if isinstance(name, str) and name.startswith("S"):
         if (shared_id := int(name[1:])) not in machine.state.shared.tiles:
             raise ServiceError(Reason.TILE_NOT_FOUND, f"{name} holds no tile", "index")
         return ~shared_id
-    register = register_of(machine, name, "index")
-    if machine.state.tiles.registers[register] is FREE:
+    register = register_of(file := machine.state.tiles[pe], name, "index")
+    if file.registers[register] is NO_TILE:
         raise ServiceError(Reason.TILE_NOT_FOUND, f"register {register} holds no tile", "index")
     return register
 
 
+def _find_all(machine: Machine, name: int | str) -> dict[int, _Place]:
+    """On each PE that has the name, which is all of them unless they have run different code."""
+    places = {}
+    for pe in PES:
+        with suppress(ServiceError):
+            places[pe] = _find(machine, name, pe)
+    return places or {0: _find(machine, name, 0)}
+
+
 def _held(machine: Machine, place: _Place, pe: int) -> Tile:
-    state = machine.state
-    return state.shared.tiles[~place].tile if place < 0 else state.tiles.registers[place][pe]
+    """A PE outside a tile's mask shows what the first one inside has made at the same place."""
+    files = machine.state.tiles
+    if place < 0:
+        return machine.state.shared.tiles[~place].tile
+    if is_elsewhere(tile := files[pe].registers[place]):
+        owner = files[PES_OF[tile.descriptor.pe_mask][0]]
+        if owner.sites[place] == files[pe].sites[place] and _alike(owner.registers[place], tile):
+            return owner.registers[place]
+    return tile
+
+
+def _alike(first: Tile, second: Tile) -> bool:
+    """One can take the other's place in any pool."""
+    return first.descriptor.charges == second.descriptor.charges
 
 
 def _info(machine: Machine, place: _Place, pe: int) -> TileInfo:
@@ -157,7 +193,7 @@ def _info(machine: Machine, place: _Place, pe: int) -> TileInfo:
         return tile_info(
             descriptor, None, f"S{~place}", ~place, machine.state.shared.published(~place)
         )
-    name = machine.state.tiles.name_of(place)
+    name = machine.state.tiles[pe].name_of(place)
     return tile_info(descriptor, place, str(name) if name else None)
 
 
@@ -166,18 +202,15 @@ def _require_no_pe(pe: int | None) -> None:
         raise InvalidInput("pe", "all PEs see the same contents of a Shared tile")
 
 
-def _store(machine: Machine, place: _Place, named: int | None, new: dict[int, Tile]) -> None:
-    if place < 0:
-        _require_no_pe(named)
-        machine.state.shared.write(~place, new[0])
-        return
-    fragments = [new.get(pe) or _held(machine, place, pe) for pe in PES]
-    if named is not None:
-        mask = fragments[named].descriptor.pe_mask
-        if named not in (inside := PES_OF[mask]):
-            raise InvalidInput("pe", f"PE{named} is not in the tile's mask, {mask:04b}")
-        fragments = [fragments[pe if pe in inside else inside[0]] for pe in PES]
-    machine.state.tiles.write(place, tuple(fragments))
+def _write_fragment(machine: Machine, registers: dict[int, int], pe: int, tile: Tile) -> None:
+    """PEs outside the mask repeat the first one inside it."""
+    files, mask = machine.state.tiles, tile.descriptor.pe_mask
+    if pe not in (inside := PES_OF[mask]):
+        raise InvalidInput("pe", f"PE{pe} is not in the tile's mask, {mask:04b}")
+    files[pe].write(registers[pe], tile)
+    for other, register in registers.items() if pe == inside[0] else ():
+        if other not in inside and _alike(files[other].registers[register], tile):
+            files[other].write(register, tile)
 
 
 def _overwritten(tile: Tile, data: bytes, array: NDArray[Any] | None) -> Tile:

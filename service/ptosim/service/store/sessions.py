@@ -49,7 +49,7 @@ def expiry(idle_seconds: int) -> float:
 def charge(machine: Machine) -> int:
     """What a session counts for under `max_owner_bytes`. A fork counts in full."""
     state = machine.state
-    size = len(state.memory.pages) * PAGE_BYTES + max(state.tiles.used)
+    size = len(state.memory.pages) * PAGE_BYTES + max(file.used for file in state.tiles)
     if state.shared.tiles or state.shared.generations:
         parents = (each.parent.descriptor for each in state.shared.generations.values())
         size += state.shared.used + sum(each.capacity_bytes for each in parents)

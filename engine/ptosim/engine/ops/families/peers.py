@@ -41,8 +41,7 @@ _LOCATIONS = (Location.Vector, Location.Any)
 
 
 def _fragment(run: Run, source: Operand, pe: int) -> Tile:
-    """As its register holds it. A view is still CUBE there, with the same rows and columns."""
-    return run.state.tiles.registers[run.registers[source.slot]][pe]
+    return run.peers[pe].tiles[source.slot]
 
 
 def _bundle(header: Header) -> list[Descriptor]:
@@ -60,12 +59,12 @@ def _bundle(header: Header) -> list[Descriptor]:
     schema.source_type(header, source)
     rules.layout(source, header.layout)
     schema.no_dimensions(header)
-    register = binding.sources[0] if (binding := header.scalar_binding) else 0
 
     def rendezvous(run: Run) -> None:
         for pe in PES:
             if not _fragment(run, source, pe).descriptor.contents_defined:
                 READY.fail(source, None, f"undefined on PE{pe}")
+            register = (run.peers[pe].gprs or (0,))[0]
             if (peer := run.state.scalars[pe].gprs[register]) not in PES:
                 PEER.fail(f"PE{pe}'s peer", PES, peer)
 
@@ -83,6 +82,7 @@ def _bundle(header: Header) -> list[Descriptor]:
     types=[each for each in DataType if each.bits < 64],
     layouts=ORDINARY_LAYOUTS,
     bundle=_bundle,
+    collective=True,
 )
 def gmov(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Copy the fragment of the source that another PE holds, padding and all."""

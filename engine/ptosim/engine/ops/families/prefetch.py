@@ -11,7 +11,6 @@ from ptosim.engine.bundle.call import Call, Kernel, Run
 from ptosim.engine.bundle.header import Header
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.registers import PES
 from ptosim.engine.ops.addressing import probe_rows, require_row_pitch
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
@@ -52,7 +51,7 @@ def _bundle(header: Header) -> list[Descriptor]:
     binding, size = header.scalar_binding, data_type.element_bytes
 
     def probe_every_pe(run: Run) -> None:
-        for pe in PES:
+        for pe in run.peers:
             gprs = run.state.scalars[pe].gprs
             address, stride = (gprs[n] for n in binding.sources[:2]) if binding else (0, columns)
             end = address + row_bytes((valid.rows - 1) * stride + valid.columns, data_type)

@@ -1,9 +1,9 @@
-"""A machine as bytes, for the store and for export files. What format 1 means never changes.
+"""A machine as bytes, for the store and for export files. What a format means never changes.
 
 A saved machine is a small JSON *head* and some named *parts*: its tiles and its blocks of memory.
 """
 
-FORMAT = 1
+FORMAT = 2
 
 
 class Damaged(ValueError):

@@ -13,8 +13,7 @@ from ptosim.engine.isa.registers import PES, Relative, SourceField, TileName
 from ptosim.engine.revisions.revision import Revision
 from ptosim.schema.fields import Model
 from ptosim.service.store.saved import require
-
-Word = Annotated[int, Field(ge=0, lt=1 << 64)]
+from ptosim.service.store.saved.fields import Word
 
 _Latching = isa.Dimension | isa.Subview | isa.Assemble
 _READINGS = {SourceField: "field", Relative: "relative", int: "absolute"}

@@ -10,13 +10,15 @@ from io import BytesIO
 from ptosim.engine.errors import InvalidInput, LimitExceeded
 from ptosim.engine.run.machine import Machine
 from ptosim.service.store.saved import FORMAT, Damaged, invariants, require
-from ptosim.service.store.saved.head import save_head
+from ptosim.service.store.saved.head import Head, save_head
 from ptosim.service.store.saved.parts import BLOCK_BYTES, Part, changed_parts, load, load_head
 from ptosim.service.wire.limits import Limits
 
 _LONGEST_HEAD = 256 << 10
 _MOST_TILE_BYTES = 64 << 20
 """More than full pools and 64 open Shared generations can take, with their definedness."""
+_MOST_WITH_DEAD_TILES = 400 << 20
+"""The same for the largest tile in every register, as `last_use` allows."""
 
 
 def write_file(machine: Machine, limits: Limits, tick: Callable[[], None]) -> bytes:
@@ -38,7 +40,7 @@ def read_file(data: bytes, limits: Limits, tick: Callable[[], None]) -> Machine:
         with gzip.GzipFile(fileobj=BytesIO(data)) as file:
             _require_format(file.readline(40))
             head = load_head(file.readline(_LONGEST_HEAD))
-            machine = load(head, _parts(file, limits, tick), limits.max_memory_bytes)
+            machine = load(head, _parts(file, head, limits, tick), limits.max_memory_bytes)
         invariants.check(machine)
     except (Damaged, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InvalidInput("data", f"not a sound session file: {error}") from None
@@ -53,8 +55,11 @@ def _require_format(line: bytes) -> None:
         raise InvalidInput("data", cause)
 
 
-def _parts(file: gzip.GzipFile, limits: Limits, tick: Callable[[], None]) -> Iterator[Part]:
+def _parts(
+    file: gzip.GzipFile, head: Head, limits: Limits, tick: Callable[[], None]
+) -> Iterator[Part]:
     seen, memory_bytes, tile_bytes = set(), 0, 0
+    most = _MOST_WITH_DEAD_TILES if head.shared_liveness else _MOST_TILE_BYTES
     while line := file.readline(60):
         if not (match := re.fullmatch(rb"([a-z]+/[0-9]+) ([0-9]+)\n", line)):
             raise Damaged("expected a part's name and size")
@@ -67,6 +72,6 @@ def _parts(file: gzip.GzipFile, limits: Limits, tick: Callable[[], None]) -> Ite
                 raise LimitExceeded("max_memory_bytes", limits.max_memory_bytes)
         else:
             tile_bytes += size
-            require(tile_bytes <= _MOST_TILE_BYTES, "its tiles are larger than any session's")
+            require(tile_bytes <= most, "its tiles are larger than any session's")
         tick()
         yield name, file.read(size)

@@ -6,7 +6,7 @@ from pydantic import Field
 from pydantic_core import to_json
 
 from ptosim.engine.isa.departures import Departure, departures
-from ptosim.engine.isa.registers import GPR_NAMES, HAND_SIZE, SHARED_TILES, TILE_REGISTERS, Hand
+from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine, Wait
@@ -14,18 +14,27 @@ from ptosim.engine.scalar.instructions import QUEUE_DEPTH
 from ptosim.engine.state.fault import RULES, Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.engine.state.scalars import ScalarRegisters
-from ptosim.engine.state.tile_file import LocalGeneration
 from ptosim.schema.fields import Model, spelled
 from ptosim.service.store.saved import FORMAT, require
-from ptosim.service.store.saved.commands import SavedCommand, Word, load_header, save_header
-
-_Register = Annotated[int, Field(ge=0, lt=TILE_REGISTERS)]
-_SharedId = Annotated[int, Field(ge=0, lt=SHARED_TILES)]
-_Count = Annotated[int, Field(ge=0, lt=1 << 31)]
-_Cells = Annotated[str, Field(pattern="^[0-9a-f]{1,512}$")]
-"""In hex, one bit for each cell that a generation's writers have covered."""
-_Text = Annotated[str, Field(max_length=4096)] | None
-_FOUR = Field(min_length=4, max_length=4)
+from ptosim.service.store.saved.commands import SavedCommand, load_header, save_header
+from ptosim.service.store.saved.fields import (
+    FOUR,
+    Cells,
+    Count,
+    Pe,
+    SavedSite,
+    SharedId,
+    Text,
+    Word,
+)
+from ptosim.service.store.saved.tile_files import (
+    SavedFile,
+    SavedLiveness,
+    load_liveness,
+    restore_files,
+    save_files,
+    save_liveness,
+)
 
 
 class _Scalars(Model):
@@ -34,24 +43,21 @@ class _Scalars(Model):
     u: Annotated[tuple[Word, ...], Field(max_length=QUEUE_DEPTH)]
 
 
-class _Generation(Model):
-    parent: _Register
-    pe_mask: Annotated[int, Field(ge=1, le=15)]
-    covered: Annotated[list[_Cells], _FOUR]
-
-
 class _Fault(Model):
     rule: Annotated[str, Field(max_length=200)]
-    operand: _Text
-    expected: _Text
-    actual: _Text
-    element: tuple[_Count, _Count] | None
+    operand: Text | None
+    expected: Text | None
+    actual: Text | None
+    element: tuple[Count, Count] | None
     address: Word | None
-    tile: _Count | None
-    operation: _Text
-    pe: Annotated[int, Field(ge=0, le=3)] | None
-    command: _Count | None
+    tile: Count | None
+    operation: Text | None
+    pe: Pe | None
+    command: Count | None
     bundle: list[SavedCommand]
+    name: Text | None = None
+    made: SavedSite | None = None
+    cause: Text | None = None
 
 
 class Head(Model):
@@ -61,14 +67,15 @@ class Head(Model):
     tile_lifetime: Annotated[str, *spelled(TileLifetime)]
     last_address: Word
     allow: tuple[Annotated[str, *spelled(Departure)], ...] = ()
-    scalars: Annotated[list[_Scalars], _FOUR]
-    ages: Annotated[list[tuple[_Register, ...]], _FOUR]
-    """Each hand's named registers, newest first."""
-    generations: list[_Generation]
-    published: list[_SharedId]
-    shared_generations: dict[_SharedId, _Cells]
+    scalars: Annotated[list[_Scalars], FOUR]
+    tile_files: Annotated[list[SavedFile | None], FOUR]
+    published: list[SharedId]
+    shared_generations: dict[SharedId, Cells]
+    shared_sites: dict[SharedId, SavedSite] = Field(default_factory=dict)
+    shared_liveness: SavedLiveness | None = None
     bundle: list[SavedCommand]
-    waiting: tuple[_SharedId, _Count] | None
+    site: SavedSite | None = None
+    waiting: tuple[SharedId, Count] | None
     fault: _Fault | None
 
     def new_machine(self) -> Machine:
@@ -81,13 +88,9 @@ class Head(Model):
         """All but what the head says of Shared tiles, which goes with their parts."""
         state, revision = machine.state, machine.revision
         state.scalars = [ScalarRegisters(each.gprs, each.t, each.u) for each in self.scalars]
-        state.tiles.ages = list(self.ages)
-        state.tiles.generations = {
-            (Hand(each.parent // HAND_SIZE), each.pe_mask): LocalGeneration(
-                each.parent, tuple(int(cells, 16) for cells in each.covered)
-            )
-            for each in self.generations
-        }
+        restore_files(state.tiles, self.tile_files)
+        state.shared.liveness = load_liveness(self.shared_liveness, state.shared.liveness)
+        machine.site = self.site
         machine.bundle = load_header(self.bundle, revision)
         machine.waiting = Wait(*self.waiting) if self.waiting else None
         machine.last_fault = _load_fault(self.fault, revision) if self.fault else None
@@ -103,13 +106,12 @@ def save_head(machine: Machine) -> bytes:
         "last_address": options.memory_bytes - 1,
         "allow": sorted(each.name for each in options.allow),
         "scalars": [{"gprs": each.gprs, "t": each.t, "u": each.u} for each in state.scalars],
-        "ages": state.tiles.ages,
-        "generations": [
-            {"parent": each.register, "pe_mask": mask, "covered": [f"{c:x}" for c in each.covered]}
-            for (_, mask), each in state.tiles.generations.items()
-        ],
+        "tile_files": save_files(state.tiles),
         "published": [number for number, each in state.shared.tiles.items() if each.published],
         "shared_generations": {n: f"{g.covered:x}" for n, g in state.shared.generations.items()},
+        "shared_sites": {n: each.site for n, each in state.shared.tiles.items() if each.site},
+        "shared_liveness": save_liveness(state.shared.liveness),
+        "site": machine.site,
         "bundle": save_header((bundle.start, *bundle.commands)) if bundle else [],
         "waiting": machine.waiting,
         "fault": machine.last_fault and _save_fault(machine.last_fault),
@@ -130,6 +132,9 @@ def _save_fault(fault: Fault) -> dict[str, Any]:
         "pe": fault.pe,
         "command": fault.command,
         "bundle": save_header(fault.bundle),
+        "name": fault.tile,
+        "made": fault.made,
+        "cause": fault.cause,
     }
 
 
@@ -140,5 +145,7 @@ def _load_fault(saved: _Fault, revision: Revision) -> Fault:
         RULES[saved.rule],
         register=saved.tile,
         bundle=(bundle.start, *bundle.commands) if bundle else (),
-        **saved.model_dump(exclude={"rule", "tile", "bundle"}),
+        tile=saved.name,
+        made=saved.made,
+        **saved.model_dump(exclude={"rule", "tile", "bundle", "name", "made"}),
     )

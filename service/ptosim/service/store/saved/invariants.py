@@ -1,5 +1,7 @@
 """What the engine takes for granted in a machine. A file from elsewhere is held to all of it."""
 
+from collections.abc import Iterable
+
 from attrs import evolve
 
 from ptosim.engine.errors import InvalidInput
@@ -8,9 +10,10 @@ from ptosim.engine.isa.registers import HAND_SIZE
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
 from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.liveness import Liveness
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE, SharedFile
 from ptosim.engine.state.storage import whole_blocks
-from ptosim.engine.state.tile import Tile
+from ptosim.engine.state.tile import NO_TILE, Tile
 from ptosim.engine.state.tile_file import TileFile
 from ptosim.service.store.saved import Damaged, require
 
@@ -19,18 +22,17 @@ def check(machine: Machine) -> None:
     """Raises Damaged."""
     state = machine.state
     require(not any(each.gprs[0] for each in state.scalars), "register zero is not 0")
-    _check_local(state.tiles)
+    held = {tile: n for file in state.tiles for n, tile in enumerate(file.registers)}
+    for tile, register in held.items():
+        if tile is not NO_TILE:
+            _check_tile(f"tile/{register}", tile, LARGEST_LOCAL_TILE)
+    for file in state.tiles:
+        _check_local(file)
     _check_shared(state.shared)
 
 
 def _check_local(tiles: TileFile) -> None:
-    for register in tiles.allocated():
-        name, fragments = f"tile/{register}", set(tiles.registers[register])
-        for tile in fragments:
-            _check_tile(name, tile, LARGEST_LOCAL_TILE)
-        sizes = {tile.descriptor.capacity_bytes for tile in fragments}
-        require(len(sizes) == 1, f"{name}: its fragments differ in size")
-    require(max(tiles.used) <= tiles.pool_bytes, "the tiles overfill a pool")
+    require(tiles.in_use <= tiles.pool_bytes, "the tiles overfill a pool")
     for hand, ages in enumerate(tiles.ages):
         require(all(each // HAND_SIZE == hand for each in ages), "a hand names another's tile")
     named = [register for ages in tiles.ages for register in ages]
@@ -38,7 +40,14 @@ def _check_local(tiles: TileFile) -> None:
     cause = "every tile has one name, or is the parent of one generation"
     require(sorted(named + parents) == tiles.allocated(), cause)
     for register, covered in tiles.generations.values():
-        _check_covered(f"tile/{register}", tiles.registers[register][0], max(covered))
+        _check_covered(f"tile/{register}", tiles.registers[register], covered)
+    _check_liveness(tiles.liveness, filter(tiles.charge, named), tiles.pool_bytes)
+
+
+def _check_liveness(liveness: Liveness | None, places: Iterable[int], pool_bytes: int) -> None:
+    if liveness:
+        require(liveness.spans.keys() == set(places), "liveness lists other tiles than there are")
+        require(max(liveness.peaks, default=0) <= pool_bytes, "the live tiles overfill a pool")
 
 
 def _check_shared(shared: SharedFile) -> None:
@@ -49,7 +58,8 @@ def _check_shared(shared: SharedFile) -> None:
         descriptor = tile.descriptor
         ordinary = descriptor.storage_kind is StorageKind.Numeric and not descriptor.layout.is_cube
         require(ordinary and whole_blocks(descriptor), f"{name}: no Shared tile has this form")
-    require(shared.used <= shared.pool_bytes, "the Shared tiles overfill their pool")
+    require(shared.in_use <= shared.pool_bytes, "the Shared tiles overfill their pool")
+    _check_liveness(shared.liveness, shared.tiles, shared.pool_bytes)
     for number, (parent, covered) in shared.generations.items():
         _check_covered(f"parent/{number}", parent, covered)
 

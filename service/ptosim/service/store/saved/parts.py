@@ -1,11 +1,13 @@
 """A machine to and from its parts, touching only those that differ.
 
-The names are `tile/5`, `shared/3`, `parent/3` (a Shared generation's) and `memory/16384`.
+The names are `tile/5` (that register of every PE), `shared/3`, `parent/3` (a Shared generation's)
+and `memory/16384`.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
+from itertools import compress, count
 from operator import is_not
 from typing import Any
 
@@ -16,8 +18,9 @@ from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import pages as engine_pages
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.shared_file import SharedGeneration, SharedTile
-from ptosim.engine.state.tile_file import FREE
+from ptosim.engine.state.tile import NO_TILE
 from ptosim.service.store.saved import Damaged, require
+from ptosim.service.store.saved.format1 import upgraded
 from ptosim.service.store.saved.head import Head
 from ptosim.service.store.saved.tiles import load_tiles, save_tiles
 from ptosim.service.wire.errors import refusal
@@ -28,6 +31,7 @@ BLOCK_BYTES = 16384
 Part = tuple[str, bytes | None]
 """A name, and its contents or None if it is gone."""
 
+_FREE = [NO_TILE] * len(PES)
 _NAME = re.compile("(tile|shared|parent|memory)/(0|[1-9][0-9]{0,19})")
 _PLACES = {
     "tile": range(TILE_REGISTERS),
@@ -40,10 +44,15 @@ _PLACES = {
 def changed_parts(machine: Machine, base: Machine | None = None) -> Iterator[Part]:
     """What `machine` does not share with `base`. Values are immutable, so identity tells."""
     new, old = machine.state, (base or Machine(machine.options)).state
-    for register, differs in enumerate(map(is_not, new.tiles.registers, old.tiles.registers)):
-        if differs:
-            held = new.tiles.registers[register]
-            yield f"tile/{register}", None if held is FREE else save_tiles(held)
+    registers = {
+        register
+        for ours, theirs in zip(new.tiles, old.tiles, strict=True)
+        if ours.registers != theirs.registers
+        for register in compress(count(), map(is_not, ours.registers, theirs.registers))
+    }
+    for register in sorted(registers):
+        held = [file.registers[register] for file in new.tiles]
+        yield f"tile/{register}", None if held == _FREE else save_tiles(held)
     for number in _changed(new.shared.tiles, old.shared.tiles):
         shared = new.shared.tiles.get(number)
         yield f"shared/{number}", save_tiles([shared.tile]) if shared else None
@@ -69,7 +78,7 @@ def _overlap(number: int, size: int, other_size: int) -> range:
 
 def load_head(data: bytes) -> Head:
     with _blaming("head"):
-        return Head.model_validate_json(data)
+        return Head.model_validate_json(upgraded(data))
 
 
 def load(
@@ -89,7 +98,9 @@ def load(
                 require(place < state.memory.size, "it lies past the end of memory")
                 state.memory.write(place, data or b"")
             elif kind == "tile":
-                state.tiles.write(place, FREE if data is None else load_tiles(data, len(PES)))
+                held = _FREE if data is None else load_tiles(data, len(PES))
+                for file, tile in zip(state.tiles, held, strict=True):
+                    file.write(place, tile)
             elif data is None:
                 del (shared if kind == "shared" else parents)[place]
             else:
@@ -98,7 +109,10 @@ def load(
     with _blaming("head"):
         require(shared.keys() >= set(head.published), "a published tile is missing")
         require(parents.keys() == head.shared_generations.keys(), "parents and generations differ")
-        state.shared.tiles = {n: SharedTile(t, n in head.published) for n, t in shared.items()}
+        state.shared.tiles = {
+            number: SharedTile(tile, number in head.published, head.shared_sites.get(number))
+            for number, tile in shared.items()
+        }
         state.shared.generations = {
             number: SharedGeneration(parents[number], int(cells, 16))
             for number, cells in head.shared_generations.items()

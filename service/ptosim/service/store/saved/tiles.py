@@ -14,7 +14,7 @@ from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.isa.named import Named
 from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor
 from ptosim.engine.state.feature_map import FeatureMap, FeatureMapLayout
-from ptosim.engine.state.tile import Tile
+from ptosim.engine.state.tile import NO_TILE, Tile
 from ptosim.schema.fields import Model, spelled
 from ptosim.service.store.saved import require
 
@@ -66,12 +66,12 @@ class _Fragment(Model):
 
 class _Line(Model):
     fragments: list[_Fragment]
-    by_pe: list[int]
-    """Which fragment each PE holds. A Shared tile has one entry."""
+    by_pe: list[int | None]
+    """Which fragment each PE holds in this register, if any. A Shared tile has one entry."""
 
 
 def save_tiles(tiles: Sequence[Tile]) -> bytes:
-    distinct = list(dict.fromkeys(tiles))
+    distinct = [tile for tile in dict.fromkeys(tiles) if tile is not NO_TILE]
     forms, payloads = [], []
     for tile in distinct:
         defined = "all" if tile.defined is None else "some" if tile.defined.any() else "none"
@@ -80,11 +80,12 @@ def save_tiles(tiles: Sequence[Tile]) -> bytes:
             payloads.append(np.asarray(tile.bits, _little_endian(tile.descriptor)).tobytes())
         if tile.defined is not None and defined == "some":
             payloads.append(tile.defined.tobytes())
-    return b"".join([_line(tuple(forms), tuple(map(distinct.index, tiles))), *payloads])
+    by_pe = tuple([None if tile is NO_TILE else distinct.index(tile) for tile in tiles])
+    return b"".join([_line(tuple(forms), by_pe), *payloads])
 
 
 @lru_cache(maxsize=1024)
-def _line(forms: tuple[tuple[Descriptor, Any, str], ...], by_pe: tuple[int, ...]) -> bytes:
+def _line(forms: tuple[tuple[Descriptor, Any, str], ...], by_pe: tuple[int | None, ...]) -> bytes:
     fragments = [
         asdict(descriptor) | {"saved_shape": shape, "defined": defined}
         for descriptor, shape, defined in forms
@@ -101,13 +102,14 @@ def load_tiles(part: bytes, count: int) -> tuple[Tile, ...]:
     end = part.find(b"\n", 0, _LONGEST_LINE) + 1
     line, rest = _Line.model_validate_json(part[:end]), memoryview(part)[end:]
     require(len(line.by_pe) == count, f"expected {count} entries in by_pe")
-    require(set(line.by_pe) == set(range(len(line.fragments))), "by_pe does not match fragments")
+    held = set(line.by_pe) - {None}
+    require(held and held == set(range(len(line.fragments))), "by_pe does not match fragments")
     tiles = []
     for fragment in line.fragments:
         tile, rest = _load(fragment, rest)
         tiles.append(tile)
     require(not rest, "it has more bytes than its shape holds")
-    return tuple(tiles[number] for number in line.by_pe)
+    return tuple(NO_TILE if number is None else tiles[number] for number in line.by_pe)
 
 
 def _load(saved: _Fragment, data: memoryview) -> tuple[Tile, memoryview]:

@@ -125,7 +125,10 @@ def _not_aliased(header: Header, source: Operand, hands: tuple[Hand, ...]) -> No
     number = name if isinstance(name, int) else name.value
 
     def check(run: Run) -> None:
-        if isinstance(name, int) or run.state.tiles.options.tile_names is TileNames.absolute:
+        if (
+            isinstance(name, int)
+            or run.state.tiles[run.pe].options.tile_names is TileNames.absolute
+        ):
             HAND_ALIAS.fail(
                 source, "another register or hand", f"a destination in hand {Hand(number)}"
             )

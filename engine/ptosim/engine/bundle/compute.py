@@ -1,0 +1,47 @@
+"""The part that bundles and direct instructions share: each PE's last checks, and its kernel."""
+
+from collections.abc import Callable
+
+from ptosim.engine.bundle.call import Run
+from ptosim.engine.bundle.part import Agent
+from ptosim.engine.bundle.plan import Plan
+from ptosim.engine.isa.registers import pe_bit
+from ptosim.engine.state.fault import Fault, Rule, Trap
+from ptosim.engine.state.state import State
+
+Work = list[tuple[Plan, Run]]
+
+ON_PE = Rule(
+    "operand.not-on-pe",
+    "When all PEs run a bundle, each PE in its mask holds the sources.",
+    "ConfigureTileForMask",
+)
+
+
+def compute(
+    state: State, work: Work, agent: Agent, blame: Callable[[Fault, Plan, Run], Fault]
+) -> int:
+    """Gives the flags. A kernel checks its addresses before it stores, but a later PE may fault."""
+    memory = state.memory.fork() if len(work) > 1 else state.memory
+    flags = 0
+    try:
+        for plan, run in work:
+            run.memory = memory
+            if agent == "all":
+                require_on_pe(plan, run)
+            for check in plan.operand_checks:
+                check(run)
+            assert plan.kernel
+            plan.kernel(run)
+            flags |= run.flags
+    except Trap as trap:
+        raise Trap(blame(trap.fault, plan, run)) from None
+    state.memory = memory
+    return flags
+
+
+def require_on_pe(plan: Plan, run: Run) -> None:
+    bit = pe_bit(run.pe)
+    for operand in plan.operands:
+        if not (operand.pe_mask & bit or operand.shared or not operand.allocated):
+            ON_PE.fail(operand, f"a mask with PE{run.pe}", f"{operand.pe_mask:04b}")

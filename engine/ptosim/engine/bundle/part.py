@@ -1,0 +1,56 @@
+"""Who takes part in a bundle, and each PE's part in it."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.generations import Writer
+from ptosim.engine.isa.commands import ScalarBinding
+from ptosim.engine.isa.registers import ALL_PES, PES_OF
+from ptosim.engine.state.claim import Claim
+from ptosim.engine.state.site import Site
+from ptosim.engine.state.tile import Tile
+from ptosim.engine.state.tile_file import TileFile
+
+Agent = int | Literal["all"]
+"""Who runs a program. One PE does so as the specification's model does: it reads its own GPRs
+and tiles whatever the mask, and its result stands for every PE. With "all", each PE in a bundle's
+mask runs it on its own GPRs and tiles, and they commit together. A move to or from a Shared tile
+is always the work of the PEs in its mask."""
+
+
+def participants(agent: Agent, mask: int | None) -> Sequence[int]:
+    return PES_OF[mask or ALL_PES] if agent == "all" else (agent,)
+
+
+class Part(Claim):
+    """One PE at a bundle. Even if it computes nothing, the destinations take names in its file."""
+
+    registers: Sequence[int] = ()
+    """Where each Local source is read, which differs from `sources` for a view."""
+    tiles: Sequence[Tile] = ()
+    """The Local sources and then the Shared, each narrowed by its view."""
+    writers: Sequence[Writer | None] = ()
+    destinations: Sequence[int] = ()
+    results: Sequence[Tile] = ()
+    """The Local destinations and then the Shared: blank at first, and later computed."""
+
+    def __init__(self, file: TileFile, bundle: Bundle, site: Site | None) -> None:
+        self.file = file
+        self.pe = file.pe
+        self.bundle = bundle
+        self.site = site
+
+    @property
+    def gprs(self) -> Sequence[int] | None:
+        return binding.sources if (binding := self.bundle.only(ScalarBinding)) else None
+
+    def resolve(self) -> None:
+        self.registers = self.sources = list(map(self.file.resolve, self.bundle.sources))
+        self.tiles = list(map(self.file.registers.__getitem__, self.sources))
+
+    def narrow(self, ordinal: int, register: int, view: Tile) -> None:
+        """Read a view in place of a source."""
+        registers, tiles = list(self.registers), list(self.tiles)
+        registers[ordinal], tiles[ordinal] = register, view
+        self.registers, self.tiles = registers, tiles
