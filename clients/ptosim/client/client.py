@@ -58,7 +58,7 @@ class Client:
         self,
         *,
         tile_names: Literal["relative", "absolute"] = "relative",
-        tile_lifetime: Literal["explicit", "recycle"] = "explicit",
+        tile_lifetime: Literal["explicit", "recycle", "last_use"] = "explicit",
         memory_bytes: int | None = None,
         idle_seconds: int | None = None,
     ) -> Session:

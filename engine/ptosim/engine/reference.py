@@ -10,7 +10,7 @@ from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.fault import Rule
 
 _PACKAGES_WITH_RULES = tuple(
-    f"ptosim.engine.{name}" for name in ("bundle", "machine", "ops", "revisions", "scalar", "state")
+    f"ptosim.engine.{name}" for name in ("bundle", "ops", "revisions", "run", "scalar", "state")
 )
 _INPUT_OF = {schema.FLAG: "flag0", schema.DIAGONAL: "diagonal"}
 """Every schema calls these checks, which pass over an operation that lacks the input."""
