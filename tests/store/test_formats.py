@@ -61,7 +61,10 @@ def test_a_file_of_format_1_imports(any_store, replica):
 
 def test_a_store_of_format_1_opens(tmp_path, replica):
     (tmp_path / "db").write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
-    service = replica(f"sqlite:///{tmp_path}/db").service
+    check_store(replica(f"sqlite:///{tmp_path}/db").service)
+
+
+def check_store(service):
     assert service.sessions.owner_of(TOKEN) == "ada"
     (shared,) = InProcess(service, "bo").list_sessions()["sessions"]
     assert (shared["owner"], shared["expire_time"]) == ("ada", None)
@@ -70,6 +73,18 @@ def test_a_store_of_format_1_opens(tmp_path, replica):
     with pytest.raises(ServiceError, match="different request"):
         session.share_session(readers=[], request_id="1")
     check_everything(session)
+
+
+def test_the_rows_of_format_1_open_on_postgresql(postgres, tmp_path, replica, monkeypatch):
+    (tmp_path / "db").write_bytes(gzip.decompress((FORMATS / "1.db.gz").read_bytes()))
+    with monkeypatch.context() as patch:
+        patch.setattr(migrations, "MIGRATIONS", migrations.MIGRATIONS[:1])
+        open_database(store := postgres.new_store(), 5).close()
+    with closing(sqlite3.connect(tmp_path / "db")) as source, psycopg.connect(store) as target:
+        for table in "sessions", "payloads", "parts", "owners", "receipts", "tokens":
+            for row in source.execute(f"SELECT * FROM {table}"):
+                target.execute(f"INSERT INTO {table} VALUES ({','.join(['%s'] * len(row))})", row)
+    check_store(replica(store).service)
 
 
 def test_a_migration_applies_once_and_in_full_or_not_at_all(store, replica, monkeypatch):

@@ -8,7 +8,7 @@ import pytest
 
 from ptosim.service.lab.method import Access
 from ptosim.service.methods import METHODS
-from ptosim.service.store import versions
+from ptosim.service.store import writes
 from ptosim.service.wire.errors import Reason, ServiceError
 from tests.service.programs import BROKEN_SORT, SORT, SORT_TEXT, sortable
 from tests.service.wire import InProcess, Session
@@ -64,9 +64,9 @@ def test_only_changes_are_written_and_only_orphans_collected(store, replica, mon
     api = replica(store)
     session = sortable(api)
     session.write_memory(address=0, data=random.Random(2).randbytes(3 << 14))
-    encoded, changed_parts = [], versions.changed_parts
+    encoded, changed_parts = [], writes.changed_parts
     monkeypatch.setattr(
-        versions, "changed_parts", lambda *a: (encoded.append(p[0]) or p for p in changed_parts(*a))
+        writes, "changed_parts", lambda *a: (encoded.append(p[0]) or p for p in changed_parts(*a))
     )
     fork = Session(api, session.fork_session()["session_id"])
     fork.write_memory(address=20_000, data=b"new")
@@ -176,6 +176,26 @@ def test_quotas_are_each_owners_own(any_store, replica):
     other.fork_session()
 
 
+def test_receipts_have_a_quota_which_no_deletion_meets(store, replica, later):
+    api, other = (replica(store, max_receipt_bytes=1000) for _ in range(2))
+    session = api.session()
+    with pytest.raises(ServiceError) as refused:
+        for number in range(11):
+            session.write_memory(address=0, data=bytes([number]), request_id=str(number))
+    error = refused.value.error
+    assert (error.reason, error.limit) == ("QUOTA_EXCEEDED", "max_receipt_bytes")
+    assert session.read_memory(address=0, length=1) == bytes([number - 1])
+    session.write_memory(address=0, data=b"\0", request_id="0")  # a repeat is still answered
+    other.service.sweep()
+    with pytest.raises(ServiceError, match="max_receipt_bytes"):
+        other.create_session(request_id="on another replica")
+    InProcess(api.service, "bo").create_session(request_id="of another owner")
+    session.delete_session(request_id="deleting")
+    later(901)
+    api.service.sweep()
+    api.create_session(request_id="once the old ones have gone")
+
+
 def test_use_puts_off_expiry_which_the_owner_sees_and_sets(any_store, replica, later):
     api = replica(any_store, idle_seconds=1000, max_sessions=3)
     used, idle, kept = api.session(), api.session(idle_seconds=500), api.session()
@@ -203,13 +223,3 @@ def test_sessions_leave_ram_and_come_back(store, replica):
     resident, size = api.service.sessions.resident()
     assert 0 < resident * 16384 < size <= 100_000
     assert b"".join(each.read_memory(address=0, length=1) for each in sessions) == bytes(range(12))
-
-
-def test_a_payload_that_has_rotted_is_not_served(store, replica):
-    api = replica(store, cache_bytes=0)
-    session = api.session()
-    session.write_memory(address=0, data=b"x")
-    database = api.service.sessions.database
-    database.write(lambda connection: connection.run("UPDATE payloads SET data = ?", bytes(16384)))
-    with pytest.raises(ServiceError, match="damaged: memory/0"):
-        session.read_memory(address=0, length=1)

@@ -55,6 +55,9 @@ class SessionInfo(Model):
     """The other owners who may read it."""
     read_only: bool = False
     """True if the caller is one of those readers."""
+    damage: str | None = None
+    """What is wrong with the stored session, if it cannot be loaded. Where its options are lost
+    too, `isa`, `tile_names` and `tile_lifetime` are empty."""
 
 
 class ShareSessionRequest(ChangeRequest):

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18ptosim/v1/sessions.proto\x12\tptosim.v1\"\xc9\x01\n\x14\x43reateSessionRequest\x12\x12\n\ntile_names\x18\x01 \x01(\t\x12\x15\n\rtile_lifetime\x18\x02 \x01(\t\x12\x19\n\x0cmemory_bytes\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12\x0b\n\x03isa\x18\x05 \x01(\t\x12\r\n\x05\x61llow\x18\x06 \x03(\t\x12\x19\n\x0cidle_seconds\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x0f \x01(\tB\x0f\n\r_memory_bytesB\x0f\n\r_idle_seconds\"\x87\x02\n\x0bSessionInfo\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0b\n\x03isa\x18\x02 \x01(\t\x12\x12\n\ntile_names\x18\x03 \x01(\t\x12\x15\n\rtile_lifetime\x18\x04 \x01(\t\x12\r\n\x05\x61llow\x18\x0b \x03(\t\x12\x19\n\x0cmemory_bytes\x18\x05 \x01(\x04H\x00\x88\x01\x01\x12\x14\n\x0cidle_seconds\x18\x06 \x01(\x04\x12\x18\n\x0b\x65xpire_time\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\r\n\x05owner\x18\x08 \x01(\t\x12\x0f\n\x07readers\x18\t \x03(\t\x12\x11\n\tread_only\x18\n \x01(\x08\x42\x0f\n\r_memory_bytesB\x0e\n\x0c_expire_time\"N\n\x13ShareSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07readers\x18\x02 \x03(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"P\n\x10SetExpiryRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x14\n\x0cidle_seconds\x18\x02 \x01(\r\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"8\n\x14ImportSessionRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"O\n\x13ListSessionsRequest\x12\x16\n\tpage_size\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x02 \x01(\tB\x0c\n\n_page_size\"P\n\x0bSessionList\x12(\n\x08sessions\x18\x01 \x03(\x0b\x32\x16.ptosim.v1.SessionInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x0fReadGprsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\n\n\x02pe\x18\x02 \x01(\r\"\xa8\x01\n\x10WriteGprsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x33\n\x04gprs\x18\x02 \x03(\x0b\x32%.ptosim.v1.WriteGprsRequest.GprsEntry\x12\n\n\x02pe\x18\x03 \x01(\r\x12\x12\n\nrequest_id\x18\x0f \x01(\t\x1a+\n\tGprsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\\\n\x04Gprs\x12\'\n\x04gprs\x18\x01 \x03(\x0b\x32\x19.ptosim.v1.Gprs.GprsEntry\x1a+\n\tGprsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"4\n\x12ReadScalarsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\n\n\x02pe\x18\x02 \x01(\r\"\xb9\x01\n\x13WriteScalarsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\n\n\x02pe\x18\x02 \x01(\r\x12\x0f\n\x02pc\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\t\n\x01t\x18\x04 \x03(\x04\x12\t\n\x01u\x18\x05 \x03(\x04\x12\x12\n\x05\x66lags\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x15\n\x08rounding\x18\x07 \x01(\rH\x02\x88\x01\x01\x12\x12\n\nrequest_id\x18\x08 \x01(\tB\x05\n\x03_pcB\x08\n\x06_flagsB\x0b\n\t_rounding\"L\n\x07Scalars\x12\n\n\x02pc\x18\x01 \x01(\x04\x12\t\n\x01t\x18\x02 \x03(\x04\x12\t\n\x01u\x18\x03 \x03(\x04\x12\r\n\x05\x66lags\x18\x04 \x01(\r\x12\x10\n\x08rounding\x18\x05 \x01(\r\"H\n\x11ReadMemoryRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\x04\x12\x0e\n\x06length\x18\x03 \x01(\x04\"[\n\x12WriteMemoryRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x12\n\nrequest_id\x18\x0f \x01(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x18ptosim/v1/sessions.proto\x12\tptosim.v1\"\xc9\x01\n\x14\x43reateSessionRequest\x12\x12\n\ntile_names\x18\x01 \x01(\t\x12\x15\n\rtile_lifetime\x18\x02 \x01(\t\x12\x19\n\x0cmemory_bytes\x18\x03 \x01(\x04H\x00\x88\x01\x01\x12\x0b\n\x03isa\x18\x05 \x01(\t\x12\r\n\x05\x61llow\x18\x06 \x03(\t\x12\x19\n\x0cidle_seconds\x18\x04 \x01(\rH\x01\x88\x01\x01\x12\x12\n\nrequest_id\x18\x0f \x01(\tB\x0f\n\r_memory_bytesB\x0f\n\r_idle_seconds\"\xa7\x02\n\x0bSessionInfo\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0b\n\x03isa\x18\x02 \x01(\t\x12\x12\n\ntile_names\x18\x03 \x01(\t\x12\x15\n\rtile_lifetime\x18\x04 \x01(\t\x12\r\n\x05\x61llow\x18\x0b \x03(\t\x12\x19\n\x0cmemory_bytes\x18\x05 \x01(\x04H\x00\x88\x01\x01\x12\x14\n\x0cidle_seconds\x18\x06 \x01(\x04\x12\x18\n\x0b\x65xpire_time\x18\x07 \x01(\tH\x01\x88\x01\x01\x12\r\n\x05owner\x18\x08 \x01(\t\x12\x0f\n\x07readers\x18\t \x03(\t\x12\x11\n\tread_only\x18\n \x01(\x08\x12\x13\n\x06\x64\x61mage\x18\x0c \x01(\tH\x02\x88\x01\x01\x42\x0f\n\r_memory_bytesB\x0e\n\x0c_expire_timeB\t\n\x07_damage\"N\n\x13ShareSessionRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07readers\x18\x02 \x03(\t\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"P\n\x10SetExpiryRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x14\n\x0cidle_seconds\x18\x02 \x01(\r\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"8\n\x14ImportSessionRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\x12\n\nrequest_id\x18\x0f \x01(\t\"O\n\x13ListSessionsRequest\x12\x16\n\tpage_size\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x12\n\npage_token\x18\x02 \x01(\tB\x0c\n\n_page_size\"P\n\x0bSessionList\x12(\n\x08sessions\x18\x01 \x03(\x0b\x32\x16.ptosim.v1.SessionInfo\x12\x17\n\x0fnext_page_token\x18\x02 \x01(\t\"1\n\x0fReadGprsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\n\n\x02pe\x18\x02 \x01(\r\"\xa8\x01\n\x10WriteGprsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x33\n\x04gprs\x18\x02 \x03(\x0b\x32%.ptosim.v1.WriteGprsRequest.GprsEntry\x12\n\n\x02pe\x18\x03 \x01(\r\x12\x12\n\nrequest_id\x18\x0f \x01(\t\x1a+\n\tGprsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"\\\n\x04Gprs\x12\'\n\x04gprs\x18\x01 \x03(\x0b\x32\x19.ptosim.v1.Gprs.GprsEntry\x1a+\n\tGprsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\"4\n\x12ReadScalarsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\n\n\x02pe\x18\x02 \x01(\r\"\xb9\x01\n\x13WriteScalarsRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\n\n\x02pe\x18\x02 \x01(\r\x12\x0f\n\x02pc\x18\x03 \x01(\tH\x00\x88\x01\x01\x12\t\n\x01t\x18\x04 \x03(\x04\x12\t\n\x01u\x18\x05 \x03(\x04\x12\x12\n\x05\x66lags\x18\x06 \x01(\rH\x01\x88\x01\x01\x12\x15\n\x08rounding\x18\x07 \x01(\rH\x02\x88\x01\x01\x12\x12\n\nrequest_id\x18\x08 \x01(\tB\x05\n\x03_pcB\x08\n\x06_flagsB\x0b\n\t_rounding\"L\n\x07Scalars\x12\n\n\x02pc\x18\x01 \x01(\x04\x12\t\n\x01t\x18\x02 \x03(\x04\x12\t\n\x01u\x18\x03 \x03(\x04\x12\r\n\x05\x66lags\x18\x04 \x01(\r\x12\x10\n\x08rounding\x18\x05 \x01(\r\"H\n\x11ReadMemoryRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\x04\x12\x0e\n\x06length\x18\x03 \x01(\x04\"[\n\x12WriteMemoryRequest\x12\x12\n\nsession_id\x18\x01 \x01(\t\x12\x0f\n\x07\x61\x64\x64ress\x18\x02 \x01(\x04\x12\x0c\n\x04\x64\x61ta\x18\x03 \x01(\x0c\x12\x12\n\nrequest_id\x18\x0f \x01(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -38,35 +38,35 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_CREATESESSIONREQUEST']._serialized_start=40
   _globals['_CREATESESSIONREQUEST']._serialized_end=241
   _globals['_SESSIONINFO']._serialized_start=244
-  _globals['_SESSIONINFO']._serialized_end=507
-  _globals['_SHARESESSIONREQUEST']._serialized_start=509
-  _globals['_SHARESESSIONREQUEST']._serialized_end=587
-  _globals['_SETEXPIRYREQUEST']._serialized_start=589
-  _globals['_SETEXPIRYREQUEST']._serialized_end=669
-  _globals['_IMPORTSESSIONREQUEST']._serialized_start=671
-  _globals['_IMPORTSESSIONREQUEST']._serialized_end=727
-  _globals['_LISTSESSIONSREQUEST']._serialized_start=729
-  _globals['_LISTSESSIONSREQUEST']._serialized_end=808
-  _globals['_SESSIONLIST']._serialized_start=810
-  _globals['_SESSIONLIST']._serialized_end=890
-  _globals['_READGPRSREQUEST']._serialized_start=892
-  _globals['_READGPRSREQUEST']._serialized_end=941
-  _globals['_WRITEGPRSREQUEST']._serialized_start=944
-  _globals['_WRITEGPRSREQUEST']._serialized_end=1112
-  _globals['_WRITEGPRSREQUEST_GPRSENTRY']._serialized_start=1069
-  _globals['_WRITEGPRSREQUEST_GPRSENTRY']._serialized_end=1112
-  _globals['_GPRS']._serialized_start=1114
-  _globals['_GPRS']._serialized_end=1206
-  _globals['_GPRS_GPRSENTRY']._serialized_start=1069
-  _globals['_GPRS_GPRSENTRY']._serialized_end=1112
-  _globals['_READSCALARSREQUEST']._serialized_start=1208
-  _globals['_READSCALARSREQUEST']._serialized_end=1260
-  _globals['_WRITESCALARSREQUEST']._serialized_start=1263
-  _globals['_WRITESCALARSREQUEST']._serialized_end=1448
-  _globals['_SCALARS']._serialized_start=1450
-  _globals['_SCALARS']._serialized_end=1526
-  _globals['_READMEMORYREQUEST']._serialized_start=1528
-  _globals['_READMEMORYREQUEST']._serialized_end=1600
-  _globals['_WRITEMEMORYREQUEST']._serialized_start=1602
-  _globals['_WRITEMEMORYREQUEST']._serialized_end=1693
+  _globals['_SESSIONINFO']._serialized_end=539
+  _globals['_SHARESESSIONREQUEST']._serialized_start=541
+  _globals['_SHARESESSIONREQUEST']._serialized_end=619
+  _globals['_SETEXPIRYREQUEST']._serialized_start=621
+  _globals['_SETEXPIRYREQUEST']._serialized_end=701
+  _globals['_IMPORTSESSIONREQUEST']._serialized_start=703
+  _globals['_IMPORTSESSIONREQUEST']._serialized_end=759
+  _globals['_LISTSESSIONSREQUEST']._serialized_start=761
+  _globals['_LISTSESSIONSREQUEST']._serialized_end=840
+  _globals['_SESSIONLIST']._serialized_start=842
+  _globals['_SESSIONLIST']._serialized_end=922
+  _globals['_READGPRSREQUEST']._serialized_start=924
+  _globals['_READGPRSREQUEST']._serialized_end=973
+  _globals['_WRITEGPRSREQUEST']._serialized_start=976
+  _globals['_WRITEGPRSREQUEST']._serialized_end=1144
+  _globals['_WRITEGPRSREQUEST_GPRSENTRY']._serialized_start=1101
+  _globals['_WRITEGPRSREQUEST_GPRSENTRY']._serialized_end=1144
+  _globals['_GPRS']._serialized_start=1146
+  _globals['_GPRS']._serialized_end=1238
+  _globals['_GPRS_GPRSENTRY']._serialized_start=1101
+  _globals['_GPRS_GPRSENTRY']._serialized_end=1144
+  _globals['_READSCALARSREQUEST']._serialized_start=1240
+  _globals['_READSCALARSREQUEST']._serialized_end=1292
+  _globals['_WRITESCALARSREQUEST']._serialized_start=1295
+  _globals['_WRITESCALARSREQUEST']._serialized_end=1480
+  _globals['_SCALARS']._serialized_start=1482
+  _globals['_SCALARS']._serialized_end=1558
+  _globals['_READMEMORYREQUEST']._serialized_start=1560
+  _globals['_READMEMORYREQUEST']._serialized_end=1632
+  _globals['_WRITEMEMORYREQUEST']._serialized_start=1634
+  _globals['_WRITEMEMORYREQUEST']._serialized_end=1725
 # @@protoc_insertion_point(module_scope)

@@ -25,7 +25,7 @@ class CreateSessionRequest(_message.Message):
     def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., idle_seconds: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SessionInfo(_message.Message):
-    __slots__ = ("session_id", "isa", "tile_names", "tile_lifetime", "allow", "memory_bytes", "idle_seconds", "expire_time", "owner", "readers", "read_only")
+    __slots__ = ("session_id", "isa", "tile_names", "tile_lifetime", "allow", "memory_bytes", "idle_seconds", "expire_time", "owner", "readers", "read_only", "damage")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     ISA_FIELD_NUMBER: _ClassVar[int]
     TILE_NAMES_FIELD_NUMBER: _ClassVar[int]
@@ -37,6 +37,7 @@ class SessionInfo(_message.Message):
     OWNER_FIELD_NUMBER: _ClassVar[int]
     READERS_FIELD_NUMBER: _ClassVar[int]
     READ_ONLY_FIELD_NUMBER: _ClassVar[int]
+    DAMAGE_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     isa: str
     tile_names: str
@@ -48,7 +49,8 @@ class SessionInfo(_message.Message):
     owner: str
     readers: _containers.RepeatedScalarFieldContainer[str]
     read_only: bool
-    def __init__(self, session_id: _Optional[str] = ..., isa: _Optional[str] = ..., tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., expire_time: _Optional[str] = ..., owner: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ...) -> None: ...
+    damage: str
+    def __init__(self, session_id: _Optional[str] = ..., isa: _Optional[str] = ..., tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., expire_time: _Optional[str] = ..., owner: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ..., damage: _Optional[str] = ...) -> None: ...
 
 class ShareSessionRequest(_message.Message):
     __slots__ = ("session_id", "readers", "request_id")

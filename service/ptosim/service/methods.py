@@ -20,6 +20,7 @@ def _method(
     access: Access,
     body: str = "*",
     quick: bool = False,
+    despite_damage: bool = False,
 ) -> Method[Request, Reply]:
     verb, path = route.replace(" S", " /v1/sessions/{session_id}").split()
     method = Method(
@@ -35,6 +36,7 @@ def _method(
         handler=handler,
         summary=getdoc(handler) or "",
         quick=quick,
+        despite_damage=despite_damage,
     )
     METHODS.append(method)
     return method
@@ -69,13 +71,13 @@ CLEAR_FAULT = _quick("DELETE S/fault", execution.clear_fault, _WRITE)
 CREATE_SESSION = _method("POST /v1/sessions", sessions.create_session, _NONE)
 LIST_SESSIONS = _method("GET /v1/sessions", sessions.list_sessions, _NONE)
 FORK_SESSION = _method("POST S:fork", sessions.fork_session, _READ)
-RESET_SESSION = _method("POST S:reset", sessions.reset_session, _WRITE)
+RESET_SESSION = _method("POST S:reset", sessions.reset_session, _WRITE, despite_damage=True)
 SHARE_SESSION = _method("POST S:share", sessions.share_session, _WRITE)
 SET_EXPIRY = _method("PUT S/expiry", sessions.set_expiry, _WRITE)
 EXPORT_SESSION = _method("GET S:export", sessions.export_session, _READ)
 IMPORT_SESSION = _method("POST /v1/sessions:import", sessions.import_session, _NONE, "data")
-GET_SESSION = _method("GET S", sessions.get_session, _READ)
-DELETE_SESSION = _method("DELETE S", sessions.delete_session, _WRITE)
+GET_SESSION = _method("GET S", sessions.get_session, _READ, despite_damage=True)
+DELETE_SESSION = _method("DELETE S", sessions.delete_session, _WRITE, despite_damage=True)
 
 RUN_SCENARIOS = _method("POST /v1/runs", runs.run_scenarios, _NONE, "data")
 ASSEMBLE = _method("POST /v1/programs:assemble", reference.assemble, _NONE)

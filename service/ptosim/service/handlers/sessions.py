@@ -68,6 +68,9 @@ def fork_session(call: Context, request: ChangeRequest) -> SessionInfo:
 
 def reset_session(call: Context, request: ChangeRequest) -> SessionInfo:
     """Put a session back as it was when it was made."""
+    if (damage := call.session.damage) and damage.options_lost:
+        raise damage.refusal()
+    call.session = call.session._replace(damage=None)
     old = call.machine
     call.machine = Machine(old.options, call.limits.max_memory_bytes, old.revision)
     return _info(call, call.session)
@@ -135,8 +138,8 @@ def _gprs(machine: Machine, pe: int) -> Gprs:
 
 
 def _info(call: Context, session: Session) -> SessionInfo:
-    options = session.machine.options
-    return SessionInfo(
+    options, damage = session.machine.options, session.damage
+    info = SessionInfo(
         session_id=session.id,
         isa=session.machine.revision.name,
         tile_names=options.tile_names.name,
@@ -148,7 +151,11 @@ def _info(call: Context, session: Session) -> SessionInfo:
         owner=session.owner,
         readers=list(session.readers),
         read_only=session.owner != call.caller,
+        damage=damage.cause if damage else None,
     )
+    if damage and damage.options_lost:
+        return info.model_copy(update=dict.fromkeys(("isa", "tile_names", "tile_lifetime"), ""))
+    return info
 
 
 def _timestamp(seconds: float) -> str:

@@ -44,6 +44,8 @@ class Method(Generic[Request, Reply]):
     quick: bool
     """Whether most calls cost less than a hop to a thread, and so are tried on the event loop.
     Only such a method's handler need `foresee` long work."""
+    despite_damage: bool
+    """Whether it takes a session that is damaged."""
 
     @cached_property
     def changes(self) -> bool:

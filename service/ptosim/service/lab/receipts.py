@@ -28,13 +28,13 @@ class Ticket(Generic[Request, Reply]):
     def __init__(
         self, method: Method[Request, Reply], request: Request, caller: str, request_id: str
     ) -> None:
-        self._method, self._request = method, request
+        self._method, self._request, self._caller = method, request, caller
         self._key = sha256(f"{caller} {request_id}".encode()).digest()[:16]
 
     def receipt(self, reply: Reply) -> Receipt:
         text = reply.__pydantic_serializer__.to_json(reply, exclude_defaults=True)
         packed = text if len(text) <= _LONGEST_PLAIN_REPLY else zlib.compress(text, 1)
-        return Receipt(self._key, self._fingerprint(), packed)
+        return Receipt(self._key, self._caller, self._fingerprint(), packed)
 
     def earlier_reply(self, call: Context) -> Reply | None:
         if not (receipt := call.sessions.receipt(self._key)):

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Callable
+from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from ptosim.engine.errors import LimitExceeded
@@ -10,6 +11,7 @@ from ptosim.engine.pace import Watch
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.lab.receipts import Ticket
+from ptosim.service.lab.turns import turn
 from ptosim.service.store import MEMORY, open_sessions
 from ptosim.service.store.sessions import LOCAL, Conflict, Session, Sessions, expiry
 from ptosim.service.wire.budget import Budget
@@ -19,7 +21,6 @@ from ptosim.service.wire.limits import Limits
 _Rendered = TypeVar("_Rendered")
 
 _ATTEMPTS = 20
-_LEAST_CLAIM_SECONDS, _CLAIM_POLL_SECONDS = 0.25, 0.002
 
 
 class Service:
@@ -53,26 +54,28 @@ class Service:
             raise refusal(error) from None
         request_id = request.__dict__.get("request_id")
         ticket = Ticket(method, request, caller, request_id) if request_id else None
-        claim = 0.0
-        for _ in range(_ATTEMPTS):
-            call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
-            began = time.monotonic()
-            # A receipt is looked for only once nothing could be stored, since most have none.
-            try:
+        with ExitStack() as held:
+            claimant = 0
+            for _ in range(_ATTEMPTS):
+                call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
+                # A receipt is looked for only once nothing could be stored, since most have none.
                 try:
-                    return self._attempt(call, method, request, render, ticket, claim)
-                except Conflict:
-                    call.foresee(lengthy=True)
-                    if earlier := ticket and ticket.earlier_reply(call):
+                    try:
+                        return self._attempt(call, method, request, render, ticket, claimant)
+                    except Conflict:
+                        call.foresee(lengthy=True)
+                        if earlier := ticket and ticket.earlier_reply(call):
+                            return render(earlier)
+                        if method.access is Access.write:
+                            held.close()
+                            waiting = turn(self.sessions, call.session.id, call.tick)
+                            claimant = held.enter_context(waiting)
+                except (*REFUSALS, ServiceError) as error:
+                    refused = error if isinstance(error, ServiceError) else refusal(error)
+                    reachable = refused.reason is not Reason.UNAVAILABLE
+                    if reachable and (earlier := ticket and ticket.earlier_reply(call)):
                         return render(earlier)
-                    if method.access is Access.write:
-                        claim = self._claim(call, time.monotonic() - began)
-            except (*REFUSALS, ServiceError) as error:
-                refused = error if isinstance(error, ServiceError) else refusal(error)
-                reachable = refused.reason is not Reason.UNAVAILABLE
-                if reachable and (earlier := ticket and ticket.earlier_reply(call)):
-                    return render(earlier)
-                raise refused from None
+                    raise refused from None
         raise ServiceError(Reason.UNAVAILABLE, "other calls keep changing the session; try again")
 
     def sweep(self) -> None:
@@ -87,11 +90,13 @@ class Service:
         request: Any,
         render: Callable[[Reply], _Rendered],
         ticket: Ticket[Any, Reply] | None,
-        claim: float,
+        claimant: int,
     ) -> _Rendered:
         writes = method.access is Access.write
         if method.access is not Access.none:
             call.session = found = self._find(call, request.session_id, writes)
+            if found.damage and not method.despite_damage:
+                raise found.damage.refusal()
             call.machine = found.machine.fork() if writes else found.machine
         with Watch(call.tick):  # nothing is stored yet, so a late reply can still be refused
             rendered = render(reply := method.handler(call, request))
@@ -99,7 +104,7 @@ class Service:
         if call.created:
             old, new = None, call.created
         elif writes and call.keep:
-            old = found._replace(claim=claim) if claim else found
+            old = found._replace(claimant=claimant) if claimant else found
             new = None if call.deleted else call.session.succeeded_by(call.machine)
         else:
             earlier = ticket.earlier_reply(call) if ticket else None
@@ -127,11 +132,3 @@ class Service:
             session = session._replace(expires=expiry(session.idle_seconds))
             self.sessions.touch(session)
         return session
-
-    def _claim(self, call: Context, needed: float) -> float:
-        """Have others hold back for a while, or a busy replica would beat us every time."""
-        seconds = _LEAST_CLAIM_SECONDS + 2 * needed
-        while not self.sessions.claim(call.session.id, until := time.time() + seconds):
-            call.tick()
-            time.sleep(_CLAIM_POLL_SECONDS)
-        return until

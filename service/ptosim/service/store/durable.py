@@ -5,15 +5,19 @@ import re
 import time
 from contextlib import suppress
 from functools import partial
+from itertools import starmap
 
-from ptosim.service.store import tokens, versions
+from ptosim.engine.errors import LimitExceeded
+from ptosim.service.store import owners, tokens, versions
 from ptosim.service.store.cache import Cache
 from ptosim.service.store.collector import Collector
-from ptosim.service.store.database import Connection, Database, Failed, Row, Unavailable
+from ptosim.service.store.database import Connection, Database, Failed, Unavailable
 from ptosim.service.store.migrations import MIGRATIONS
+from ptosim.service.store.receipts import Receipts
 from ptosim.service.store.saved import Damaged
 from ptosim.service.store.sessions import Conflict, Receipt, Session
-from ptosim.service.store.versions import COLUMNS
+from ptosim.service.store.versions import BRIEF, COLUMNS, Record
+from ptosim.service.store.writes import Write
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.limits import Limits
 
@@ -26,99 +30,61 @@ class DurableSessions:
     def __init__(self, database: Database, limits: Limits) -> None:
         self.database, self._limits = database, limits
         self._cache = Cache(limits.cache_bytes)
-        self._collector = Collector(database)
+        self._collector, self._receipts = Collector(database), Receipts(database, limits)
         self.reads_wait, self.writes_wait = database.REMOTE, True
         self._unsound: str | None = None
         """Why the store may not be used although it answers, as of the latest probe."""
 
     def find(self, session_id: str, caller: str) -> Session | None:
-        if not (row := self._latest(session_id, caller)):
+        if not (record := self._latest(session_id, caller)):
             return None
-        return self._cached(row) or self.database.snapshot(
-            partial(self._load, session_id, caller, self._cache.get(session_id))
-        )
+        return self._cached(record) or self._load(session_id, caller)
 
     def at_hand(self, session_id: str, caller: str) -> Session | None:
-        row = self._latest(session_id, caller)
-        return self._cached(row) if row else None
-
-    def _latest(self, session_id: str, caller: str) -> Row | None:
-        self._require_sound()
-        if not _ID.fullmatch(session_id):
-            return None
-        statement = (
-            "SELECT id, owner, idle_seconds, expires, readers, version FROM sessions WHERE id = ?"
-        )
-        if not (rows := self.database.read(statement, session_id)):
-            self._cache.drop(session_id)
-        return rows[0] if rows and versions.visible(rows[0], caller) else None
-
-    def _cached(self, row: Row) -> Session | None:
-        session_id, _, _, expires, _, version = row
-        cached = self._cache.get(session_id)
-        if not (cached and cached.stored.version == version):
-            return None
-        return cached if cached.expires == expires else cached._replace(expires=expires)
-
-    def _load(
-        self, session_id: str, caller: str, cached: Session | None, connection: Connection
-    ) -> Session | None:
-        rows = connection.run(f"SELECT {COLUMNS} FROM sessions WHERE id = ?", session_id)
-        if not (rows and versions.visible(rows[0], caller)):
-            return None
-        known, limit = cached.stored if cached else None, self._limits.max_memory_bytes
-        try:
-            session = versions.read(connection, rows[0], known, limit)
-        except Damaged as error:
-            _log.error("session is damaged", extra={"fields": {"session_id": session_id}})
-            raise ServiceError(Reason.INTERNAL, f"the stored session is damaged: {error}") from None
-        self._cache.put(session, session.stored.ram)
-        return session
+        record = self._latest(session_id, caller)
+        return self._cached(record) if record else None
 
     def touch(self, session: Session) -> None:
         statement = "UPDATE sessions SET expires = ? WHERE id = ? AND idle_seconds = ?"
-        parameters = session.expires, session.id, session.idle_seconds
-        with suppress(Unavailable, Conflict):  # a full disk is no reason to refuse a read
-            self.database.write(lambda connection: connection.run(statement, *parameters))
+        self._try(statement, session.expires, session.id, session.idle_seconds)
 
     def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
+        """If the outcome is unknown the cache keeps the old version, and the next call sees."""
         self._require_sound()
-        write = versions.Write(old, new) if new else None
+        frees = True
+        try:
+            if new:
+                write = Write(self.database, self._limits, old, new)
+                stored = write.store(partial(self._receipts.add, receipt))
+                self._cache.put(stored, stored.stored.parts.ram)
+                frees = write.frees
+            elif old:
+                self._delete(old, receipt)
+                self._cache.drop(old.id)
+        finally:
+            self._collector.wanted = True
+        if frees and not self.database.writable:  # the caller's next write is waiting for the room
+            with suppress(Unavailable):
+                self._collector.free_payloads()
 
-        def apply(connection: Connection) -> None:
-            if receipt:
-                row = receipt.key, time.time(), receipt.fingerprint, receipt.reply
-                connection.run("INSERT INTO receipts VALUES (?, ?, ?, ?)", *row)
-            if write:
-                write.apply(connection, self._limits)
-            elif old and not versions.delete(
-                connection, "id = ? AND version = ?", old.id, old.stored.version
-            ):
-                raise Conflict
-
-        # If the outcome is unknown the cache keeps the old version, and the next call finds out.
-        self.database.write(apply, urgent=not new)
-        self._collector.wanted = True
-        if write:
-            self._cache.put(write.session, write.session.stored.ram)
-        elif old:
-            self._cache.drop(old.id)
-
-    def claim(self, session_id: str, until: float) -> bool:
+    def claim(self, session_id: str, claimant: int, until: float) -> bool:
         held = "SELECT 1 FROM sessions WHERE id = ? AND claim >= ?"
-        take = "UPDATE sessions SET claim = ? WHERE id = ? AND claim < ? RETURNING 1"
+        take = "UPDATE sessions SET claimant = ?, claim = ? WHERE id = ? AND claim < ? RETURNING 1"
 
         def apply(connection: Connection) -> bool:
             now = time.time()
-            taken = connection.run(take, until, session_id, now)
+            taken = connection.run(take, claimant, until, session_id, now)
             return bool(taken) or not connection.run(held, session_id, now)
 
         return not self.database.read(held, session_id, time.time()) and self.database.write(apply)
 
+    def move_claim(self, session_id: str, claimant: int, until: float) -> None:
+        ours = "WHERE id = ? AND claimant = ?"
+        if self.database.read(f"SELECT 1 FROM sessions {ours}", session_id, claimant):
+            self._try(f"UPDATE sessions SET claim = ? {ours}", until, session_id, claimant)
+
     def receipt(self, key: bytes) -> Receipt | None:
-        statement = "SELECT id, fingerprint, reply FROM receipts WHERE id = ?"
-        rows = self.database.read(statement, key)
-        return Receipt(*rows[0]) if rows else None
+        return self._receipts.find(key)
 
     def page(self, caller: str, after: str, size: int) -> list[Session]:
         if after and not _ID.fullmatch(after):
@@ -128,7 +94,11 @@ class DurableSessions:
             " AND (owner = ? OR ' ' || readers || ' ' LIKE ? ESCAPE '!') ORDER BY id LIMIT ?",
             *(after, time.time(), caller, f"% {caller.replace('_', '!_')} %", size),
         )
-        return list(map(versions.outline, rows))
+        # One that was damaged is loaded again, since it may have been mended.
+        return [
+            (record.damaged and self.find(record.id, caller)) or versions.outline(record)
+            for record in starmap(Record, rows)
+        ]
 
     def owner_of(self, token: str) -> str | None:
         return tokens.owner_of(self.database, token)
@@ -143,6 +113,8 @@ class DurableSessions:
     def collect(self) -> None:
         self._require_sound()
         self._collector.forget_receipts(time.time() - self._limits.request_id_seconds)
+        self._receipts.recount()
+        self._collector.drop_drafts()
         self._collector.free_payloads()
 
     def probe(self) -> None:
@@ -163,6 +135,66 @@ class DurableSessions:
 
     def close(self) -> None:
         self.database.close()
+
+    def _latest(self, session_id: str, caller: str) -> Record | None:
+        self._require_sound()
+        if not _ID.fullmatch(session_id):
+            return None
+        rows = self.database.read(f"SELECT {BRIEF} FROM sessions WHERE id = ?", session_id)
+        if not rows:
+            self._cache.drop(session_id)
+        return record if rows and (record := Record(*rows[0])).visible_to(caller) else None
+
+    def _cached(self, record: Record) -> Session | None:
+        cached = self._cache.get(record.id)
+        if not (cached and cached.stored.version == record.version):
+            return None
+        return (
+            cached if cached.expires == record.expires else cached._replace(expires=record.expires)
+        )
+
+    def _load(self, session_id: str, caller: str) -> Session | None:
+        cached, limit = self._cache.get(session_id), self._limits.max_memory_bytes
+
+        def read(connection: Connection) -> tuple[Record, Session] | None:
+            rows = connection.run(f"SELECT {COLUMNS} FROM sessions WHERE id = ?", session_id)
+            if not (rows and (record := Record(*rows[0])).visible_to(caller)):
+                return None
+            try:
+                return record, versions.read(connection, record, cached and cached.stored, limit)
+            except Damaged as error:
+                return record, versions.outline(record, str(error))
+
+        if not (found := self.database.snapshot(read)):
+            return None
+        record, session = found
+        if not session.damage:
+            self._cache.put(session, session.stored.parts.ram)
+        elif not record.damaged:
+            _log.error("session is damaged", extra={"fields": {"session_id": session_id}})
+        if (damaged := int(bool(session.damage))) != record.damaged:
+            self._try("UPDATE sessions SET damaged = ? WHERE id = ?", damaged, session_id)
+        return session
+
+    def _delete(self, session: Session, receipt: Receipt | None) -> None:
+        """A deletion makes room, so where there is none it goes without its receipt."""
+
+        def apply(connection: Connection) -> None:
+            latest = "id = ? AND version = ?", session.id, session.stored.version
+            if not owners.delete_session(connection, *latest):
+                raise Conflict
+            self._receipts.add(receipt, connection)
+
+        try:
+            self.database.write(apply, urgent=True)
+        except (Unavailable, LimitExceeded) as error:
+            if not receipt or (isinstance(error, Unavailable) and not error.full):
+                raise
+            self._delete(session, None)
+
+    def _try(self, statement: str, *parameters: object) -> None:
+        with suppress(Unavailable, Conflict):  # a full disk is no reason to refuse a read
+            self.database.write(lambda connection: connection.run(statement, *parameters))
 
     def _require_sound(self) -> None:
         if cause := self._unsound:

@@ -17,7 +17,7 @@ class MemorySessions:
         self._limits = limits
         self._lock = threading.Lock()
         self._sessions: dict[str, Session] = {}
-        self._claims: dict[str, float] = {}
+        self._claims: dict[str, tuple[int, float]] = {}
         self._counts, self._bytes = Counter[str](), Counter[str]()
         self._receipts: OrderedDict[bytes, tuple[float, Receipt]] = OrderedDict()
         self._receipt_bytes = 0
@@ -38,7 +38,8 @@ class MemorySessions:
             if (old and not self._is_latest(old)) or (receipt and receipt.key in self._receipts):
                 raise Conflict
             if old and self._claims:
-                if old.claim != self._claims.get(old.id, 0) >= time.time():
+                claimant, until = self._claims.get(old.id, (0, 0))
+                if claimant != old.claimant and until >= time.time():
                     raise Conflict
                 self._claims.pop(old.id, None)
             if new:
@@ -51,10 +52,15 @@ class MemorySessions:
                 while self._receipt_bytes > _MOST_RECEIPT_BYTES:
                     self._forget_oldest()
 
-    def claim(self, session_id: str, until: float) -> bool:
+    def claim(self, session_id: str, claimant: int, until: float) -> bool:
         with self._lock:
-            self._claims = {k: end for k, end in self._claims.items() if end >= time.time()}
-            return self._claims.setdefault(session_id, until) == until
+            self._claims = {k: each for k, each in self._claims.items() if each[1] >= time.time()}
+            return self._claims.setdefault(session_id, (claimant, until))[0] == claimant
+
+    def move_claim(self, session_id: str, claimant: int, until: float) -> None:
+        with self._lock:
+            if self._claims.get(session_id, (0, 0))[0] == claimant:
+                self._claims[session_id] = claimant, until
 
     def receipt(self, key: bytes) -> Receipt | None:
         return self._receipts.get(key, (0, None))[1]

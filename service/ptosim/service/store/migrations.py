@@ -42,6 +42,21 @@ MIGRATIONS: list[tuple[str, ...]] = [
             made DOUBLE PRECISION NOT NULL
         )""",
     ),
+    (
+        "ALTER TABLE sessions ADD COLUMN claimant BIGINT NOT NULL DEFAULT 0",
+        "ALTER TABLE sessions ADD COLUMN history TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE sessions ADD COLUMN damaged INTEGER NOT NULL DEFAULT 0",
+        "ALTER TABLE sessions ADD COLUMN checksum BIGINT",
+        "ALTER TABLE receipts ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
+        """CREATE TABLE drafts (
+            version BIGINT NOT NULL,
+            name TEXT NOT NULL,
+            digest BLOB NOT NULL REFERENCES payloads,
+            made DOUBLE PRECISION NOT NULL,
+            PRIMARY KEY (version, name)
+        )""",
+        "CREATE INDEX drafts_by_digest ON drafts (digest)",
+    ),
 ]
 """Only ever append: a store's format is the number of these that it has had."""
 

@@ -5,9 +5,25 @@ from typing import Any, NamedTuple, Protocol
 
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.pages import PAGE_BYTES
+from ptosim.service.wire.errors import Reason, ServiceError
 
 LOCAL = "local"
 """The owner of what is made without a token."""
+
+
+class Damage(NamedTuple):
+    """Why a stored session cannot be loaded. Its machine is then an empty one."""
+
+    cause: str
+    options_lost: bool = False
+    """Otherwise that machine has the session's options."""
+
+    def refusal(self) -> ServiceError:
+        remedy = "delete it"
+        if not self.options_lost:
+            remedy = "import a sound export of it, which mends it, or reset or delete it"
+        message = f"the stored session is damaged: {self.cause}; {remedy}"
+        return ServiceError(Reason.SESSION_DAMAGED, message)
 
 
 class Session(NamedTuple):
@@ -22,8 +38,9 @@ class Session(NamedTuple):
     readers: tuple[str, ...] = ()
     stored: Any = None
     """The store's own notes on the version that this one is, or was made from."""
-    claim: float = 0
-    """The claim that the call which holds this version has on it."""
+    claimant: int = 0
+    """Under what number the call that holds this version has claimed the next."""
+    damage: Damage | None = None
 
     def visible_to(self, owner: str) -> bool:
         return (owner == self.owner or owner in self.readers) and not self.expired(time.time())
@@ -60,6 +77,7 @@ class Receipt(NamedTuple):
     """Proof that a call with a `request_id` was applied."""
 
     key: bytes
+    owner: str
     fingerprint: bytes
     reply: bytes
 
@@ -77,7 +95,7 @@ class Sessions(Protocol):
     """The same for `commit` and `receipt`."""
 
     def find(self, session_id: str, caller: str) -> Session | None:
-        """The latest version, if it has not expired and the caller may see it."""
+        """The latest version, sound or damaged, if it has not expired and the caller may see it."""
 
     def at_hand(self, session_id: str, caller: str) -> Session | None:
         """As `find`, but None too if it would have to be loaded."""
@@ -92,8 +110,11 @@ class Sessions(Protocol):
         or if the receipt's key is taken.
         """
 
-    def claim(self, session_id: str, until: float) -> bool:
+    def claim(self, session_id: str, claimant: int, until: float) -> bool:
         """Reserve the next version up to a time. False while another call's claim stands."""
+
+    def move_claim(self, session_id: str, claimant: int, until: float) -> None:
+        """Change when a claim ends, unless it has been used or another has taken its place."""
 
     def receipt(self, key: bytes) -> Receipt | None: ...
 

@@ -1,160 +1,140 @@
-"""One version of a session, to and from its rows."""
+"""One version of a session, from its rows. `writes.py` goes the other way."""
 
-import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from typing import NamedTuple
+from zlib import crc32
+
+from immutables import Map
 
 from ptosim.engine.run.machine import Machine
-from ptosim.service.store.database import Connection, Row
-from ptosim.service.store.saved import require
-from ptosim.service.store.saved.head import save_head
-from ptosim.service.store.saved.parts import Part, changed_parts, load, load_head
-from ptosim.service.store.sessions import Conflict, Session, charge
-from ptosim.service.wire.limits import Limits
+from ptosim.engine.state.options import Options
+from ptosim.service.store import history
+from ptosim.service.store.database import Connection, Row, marks
+from ptosim.service.store.saved import Damaged, require
+from ptosim.service.store.saved.head import Head
+from ptosim.service.store.saved.parts import Part, load, load_head
+from ptosim.service.store.sessions import Damage, Session
 
-COLUMNS = "id, owner, idle_seconds, expires, readers, version, charge, head"
+BRIEF = "id, owner, idle_seconds, expires, readers, version"
+COLUMNS = f"{BRIEF}, charge, history, damaged, checksum, CAST(head AS BLOB)"
 
 _PARTS_AT_ONCE = 256
 _SESSION_RAM, _PART_RAM = 8192, 1024
 """What Python's objects take beside the bytes that are saved."""
 
 
-class Stored(NamedTuple):
+class Record(NamedTuple):
+    """A row of `sessions`, with all its COLUMNS or only the BRIEF ones."""
+
+    id: str
+    owner: str
+    idle_seconds: int
+    expires: float
+    readers: str
     version: int
     """Random, not counted, so that no cache can mistake a restored backup for what it knows."""
+    charge: int = 0
+    history: str = ""
+    damaged: int = 0
+    """1 if the latest attempt to load the session failed."""
+    checksum: int | None = None
+    """Of the head. Format 1 had none."""
+    head: bytes = b""
+
+    def visible_to(self, caller: str) -> bool:
+        allowed = caller == self.owner or caller in self.readers.split()
+        return allowed and not 0 < self.expires < time.time()
+
+
+class Parts(NamedTuple):
+    """Each part's digest and size. Versions share this map, so none costs a copy of it."""
+
+    entries: Map[str, tuple[bytes, int]] = Map()
+    ram: int = _SESSION_RAM
+
+    def put(self, name: str, digest: bytes, size: int) -> "Parts":
+        before = self.entries[name][1] if name in self.entries else -_PART_RAM
+        return Parts(self.entries.set(name, (digest, size)), self.ram + size - before)
+
+    def drop(self, name: str) -> "Parts":
+        return Parts(self.entries.delete(name), self.ram - self.entries[name][1] - _PART_RAM)
+
+
+class Stored(NamedTuple):
+    version: int
     machine: Machine
-    parts: dict[str, tuple[bytes, int]]
-    """Each part's digest and size."""
+    parts: Parts
     charge: int
-
-    @property
-    def ram(self) -> int:
-        return _SESSION_RAM + sum([size + _PART_RAM for _, size in self.parts.values()])
+    history: str
 
 
-def visible(row: Row, caller: str) -> bool:
-    """For a row that begins as COLUMNS does."""
-    _, owner, _, expires, readers, *_ = row
-    return (caller == owner or caller in readers.split()) and not 0 < expires < time.time()
+def outline(record: Record, cause: str | None = None) -> Session:
+    """The session with only its machine's options. `cause` is what is wrong with its parts."""
+    try:
+        machine, damage = _head(record).new_machine(), Damage(cause) if cause else None
+    except Damaged as error:
+        machine, damage = Machine(Options()), Damage(str(error), options_lost=True)
+    return _session(record, machine, Parts())._replace(damage=damage)
 
 
-def outline(row: Row) -> Session:
-    """The session of a row, with only its machine's options."""
-    session_id, owner, idle_seconds, expires, readers, _, _, head = row
-    machine = load_head(head).new_machine()
-    return Session(session_id, owner, machine, idle_seconds, expires, tuple(readers.split()))
-
-
-def read(connection: Connection, row: Row, known: Stored | None, memory_limit: int) -> Session:
+def read(
+    connection: Connection, record: Record, known: Stored | None, memory_limit: int
+) -> Session:
     """Fetch only the parts in which the session differs from the version that is `known`."""
-    session_id, owner, idle_seconds, expires, readers, version, charged, head = row
-    rows = connection.run("SELECT name, digest FROM parts WHERE session_id = ?", session_id)
-    digests = dict[str, bytes](rows)
-    if known and any(name.startswith("memory/") for name in known.parts.keys() - digests):
-        known = None
-    before = known.parts if known else {}
-    parts = {name: part for name, part in before.items() if digests.get(name) == part[0]}
+    head, differences = _head(record), _differences(connection, record, known)
+    if any(not digest and name.startswith("memory/") for name, digest in differences.items()):
+        known, differences = None, _differences(connection, record, None)
+    parts = known.parts if known else Parts()
 
-    def differences() -> Iterator[Part]:
-        yield from ((name, None) for name in before.keys() - digests)
-        wanted = sorted(digests.keys() - parts)
+    def fetched() -> Iterator[Part]:
+        nonlocal parts
+        for name in [name for name, digest in differences.items() if not digest]:
+            parts = parts.drop(name)
+            yield name, None
+        wanted = sorted((name, digest) for name, digest in differences.items() if digest)
         for start in range(0, len(wanted), _PARTS_AT_ONCE):
-            names = wanted[start : start + _PARTS_AT_ONCE]
-            marks = ",".join("?" * len(names))
-            statement = f"SELECT digest, data FROM payloads WHERE digest IN ({marks})"
-            payloads = dict[bytes, bytes](
-                connection.run(statement, *(digests[name] for name in names))
-            )
-            for name in names:
-                data = payloads.get(digests[name], b"")
-                require(sha256(data).digest() == digests[name], f"{name}: its bytes have changed")
-                parts[name] = digests[name], len(data)
+            batch = wanted[start : start + _PARTS_AT_ONCE]
+            payloads = _payloads(connection, [digest for _, digest in batch])
+            for name, digest in batch:
+                data = payloads.get(digest, b"")
+                require(sha256(data).digest() == digest, f"{name}: its bytes have changed")
+                parts = parts.put(name, digest, len(data))
                 yield name, data
 
-    machine = load(load_head(head), differences(), memory_limit, known.machine if known else None)
-    stored = Stored(version, machine, parts, charged)
-    return Session(
-        session_id, owner, machine, idle_seconds, expires, tuple(readers.split()), stored
-    )
+    machine = load(head, fetched(), memory_limit, known.machine if known else None)
+    return _session(record, machine, parts)
 
 
-class Write:
-    """A new version, encoded before its transaction begins. A fork's parts are its source's."""
-
-    def __init__(self, old: Session | None, new: Session) -> None:
-        base: Stored | None = new.stored
-        parts = base.parts.copy() if base else {}
-        self._payloads: dict[bytes, bytes] = {}
-        changed = []
-        for name, data in changed_parts(new.machine, base.machine if base else None):
-            if data is None:
-                del parts[name]
-                changed.append(name)
-            elif (part := (sha256(data).digest(), len(data))) != parts.get(name):
-                parts[name], self._payloads[part[0]] = part, data
-                changed.append(name)
-        self._changed = changed if old else list(parts)
-        self._before: Stored | None = old.stored if old else None
-        self._claim = float(old.claim if old else 0)
-        self._head = save_head(new.machine)
-        self._after = Stored(secrets.randbits(63), new.machine, parts, charge(new.machine))
-        self.session = new._replace(stored=self._after)
-
-    def apply(self, connection: Connection, limits: Limits) -> None:
-        session, before, after = self.session, self._before, self._after
-        settings = session.idle_seconds, session.expires, " ".join(session.readers)
-        values = *settings, after.version, after.charge, self._head
-        if not before:
-            statement = f"INSERT INTO sessions ({COLUMNS}) VALUES (?,?,?,?,?,?,?,?)"
-            connection.run(statement, session.id, session.owner, *values)
-        elif not connection.run(
-            "UPDATE sessions SET idle_seconds = ?, expires = ?, readers = ?, version = ?,"
-            " charge = ?, head = ?, claim = 0"
-            " WHERE id = ? AND version = ? AND (claim = ? OR claim < ?) RETURNING 1",
-            *(*values, session.id, before.version, self._claim, time.time()),
-        ):
-            raise Conflict
-        self._apply_parts(connection)
-        # Last, since all of an owner's sessions meet at this row.
-        growth = after.charge - (before.charge if before else 0)
-        if growth or not before:
-            count, total = account(connection, session.owner, int(not before), growth)
-            limits.require("max_sessions", 0 if before else count)
-            limits.require("max_owner_bytes", total if growth > 0 else 0)
-
-    def _apply_parts(self, connection: Connection) -> None:
-        """If a payload is collected under us, the foreign key makes that a Conflict."""
-        session_id, parts = self.session.id, self._after.parts
-        for row in sorted(self._payloads.items()):  # so that none deadlock
-            connection.run("INSERT INTO payloads VALUES (?, ?) ON CONFLICT DO NOTHING", *row)
-        for name in self._changed:
-            if name in parts:
-                connection.run(
-                    "INSERT INTO parts VALUES (?, ?, ?)"
-                    " ON CONFLICT (session_id, name) DO UPDATE SET digest = excluded.digest",
-                    *(session_id, name, parts[name][0]),
-                )
-            else:
-                connection.run(
-                    "DELETE FROM parts WHERE session_id = ? AND name = ?", session_id, name
-                )
+def _head(record: Record) -> Head:
+    require(record.checksum in (None, crc32(record.head)), "head: its bytes have changed")
+    return load_head(record.head)
 
 
-def delete(connection: Connection, condition: str, *parameters: object) -> bool:
-    """Delete the one session that meets a condition, if any does."""
-    statement = f"DELETE FROM sessions WHERE {condition} RETURNING owner, charge"
-    for owner, charged in (rows := connection.run(statement, *parameters)):
-        account(connection, owner, -1, -charged)
-    return bool(rows)
+def _session(record: Record, machine: Machine, parts: Parts) -> Session:
+    stored = Stored(record.version, machine, parts, record.charge, record.history)
+    settings = record.idle_seconds, record.expires, tuple(record.readers.split())
+    return Session(record.id, record.owner, machine, *settings, stored)
 
 
-def account(connection: Connection, owner: str, sessions: int, charged: int) -> Row:
-    """Add to an owner's totals, and give them."""
-    return connection.run(
-        "INSERT INTO owners VALUES (?, ?, ?) ON CONFLICT (name) DO UPDATE SET"
-        " sessions = owners.sessions + excluded.sessions, charge = owners.charge + excluded.charge"
-        " RETURNING sessions, charge",
-        *(owner, sessions, charged),
-    )[0]
+def _differences(
+    connection: Connection, record: Record, known: Stored | None
+) -> Mapping[str, bytes | None]:
+    """The digest of each part that differs, or None for one that is gone."""
+    statement = "SELECT name, digest FROM parts WHERE session_id = ?"
+    before = known.parts.entries if known else Parts().entries
+    names = history.since(record.history, known.version) if known else None
+    rows: list[Row] = []
+    if names is None:
+        rows = connection.run(statement, record.id)
+        names = {*before, *(name for name, _ in rows)}
+    elif names:
+        rows = connection.run(f"{statement} AND name IN {marks(len(names))}", record.id, *names)
+    now = dict[str, bytes](rows)
+    return {name: now.get(name) for name in names if now.get(name) != before.get(name, [None])[0]}
+
+
+def _payloads(connection: Connection, digests: list[bytes]) -> dict[bytes, bytes]:
+    statement = "SELECT digest, CAST(data AS BLOB) FROM payloads WHERE digest IN "
+    return dict[bytes, bytes](connection.run(statement + marks(len(digests)), *digests))

@@ -31,6 +31,7 @@ class Reason(Enum):
     METHOD_NOT_ALLOWED = 405, "UNIMPLEMENTED"
     NO_ROOM = 409, "FAILED_PRECONDITION"
     CONTENTS_UNDEFINED = 409, "FAILED_PRECONDITION"
+    SESSION_DAMAGED = 409, "FAILED_PRECONDITION"
     REQUEST_ID_REUSED = 409, "ALREADY_EXISTS"
     LIMIT_EXCEEDED = 413, "RESOURCE_EXHAUSTED"
     QUOTA_EXCEEDED = 429, "RESOURCE_EXHAUSTED"
@@ -64,7 +65,7 @@ REFUSALS = InvalidInput, LimitExceeded, Unimplemented, AssemblyError, Validation
 
 _QUOTAS = (
     "max_sessions", "max_memory_bytes", "max_owner_bytes", "max_concurrent_calls",
-    "max_dispatch_seconds",
+    "max_dispatch_seconds", "max_receipt_bytes",
 )  # fmt: skip
 
 

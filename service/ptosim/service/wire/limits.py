@@ -18,6 +18,7 @@ class Limits:
     max_commands: int = _limit(1_000_000, "Commands in a program.")
     max_sessions: int = _limit(10_000, "Sessions that one owner may have.")
     max_owner_bytes: int = _limit(8 << 30, "Bytes of memory and tiles in an owner's sessions.")
+    max_receipt_bytes: int = _limit(1 << 30, "Bytes of replies kept for one owner's retries.")
     max_concurrent_calls: int = _limit(256, "Calls of one owner in flight in one process.")
     max_dispatch_seconds: int = _limit(120, "Seconds that a call may run; 0 for no limit.")
     max_memory_bytes: int = _limit(256 << 20, "Bytes of memory that a session may write.")
