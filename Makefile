@@ -3,12 +3,20 @@ BIN := .venv/bin
 
 .PHONY: bench cpp-example docs serve stubs test test-full lint
 
-.venv/ready: pyproject.toml constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
+
+.venv/serving: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[dev]'
+	$(INSTALL) . --no-compile
 	touch $@
 
-serve: .venv/ready
+.venv/ready: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(INSTALL) '.[dev]'
+	touch $@
+
+# Serving needs none of the tools for development.
+serve: $(or $(wildcard .venv/ready),.venv/serving)
 	$(BIN)/ptosim serve
 
 stubs: .venv/ready
