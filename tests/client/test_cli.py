@@ -1,7 +1,10 @@
 """`ptosim run`, `asm`, `disasm` and `explain`."""
 
 import json
+import re
 import socket
+import subprocess
+import sys
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -87,6 +90,42 @@ def test_reports():
         root.find(".//error").text
         == "b.YML:1: error: nmae: there is no such field; did you mean name?"
     )
+
+
+def test_junit_names_are_distinct_and_classes_are_files():
+    Path("v1.2").mkdir()
+    names = "same", "same (2)", "same", "same"
+    Path("v1.2/a.b.yaml").write_text(
+        "---\n".join(f"name: {name}\n{PASSES}" for name in names), "utf-8"
+    )
+    Path("v1.2/a.b.yml").write_text(f"name: same\n{FAILS}", "utf-8")
+    root = ElementTree.fromstring(ptosim("run", "v1.2", "--junit", "-", status=1))
+    assert {case.get("classname") for case in root.iter("testcase")} == {"v1_2.a_b"}
+    found = [case.get("name") for case in root.iter("testcase")]
+    assert found[:2] == ["same", "same (2)"] and len(set(found)) == 5
+
+
+@pytest.mark.parametrize("newline", [r"\n", r"\r", r"\u2028", r"\x85"])
+def test_no_name_forges_a_line(newline):
+    Path("a\nPASS b.yaml").write_text(f'name: "x{newline}PASS y"\n{FAILS}', "utf-8")
+    lines = ptosim("run", ".", status=1).splitlines()
+    assert lines[0] == "FAIL a PASS b.yaml: x PASS y" and len(lines) == 3
+
+
+@pytest.mark.full
+def test_a_large_array_is_held_about_twice():
+    array = np.zeros((1024, 51200), np.float32)
+    array[-1, -1] = 1
+    np.save("x.npy", array)
+    expect = f"{{address: {array.nbytes - 4}, data_type: FP32, values: [1]}}"
+    Path("a.yaml").write_text(
+        "given: {memory: [{address: 0, npy: x.npy}]}\n"
+        f"assembly: ''\nexpect: {{memory: [{expect}]}}"
+    )
+    code = """import atexit; atexit.register(lambda: print(open('/proc/self/status').read()))
+from ptosim.client.cli import main; main(['run', 'a.yaml'])"""
+    status = subprocess.check_output([sys.executable, "-c", code], text=True)
+    assert int(re.search(r"VmHWM:\s*(\d+)", status)[1]) << 10 < 3 * array.nbytes
 
 
 def test_jobs_keep_the_order():

@@ -182,3 +182,11 @@ def test_a_tile_in_a_notebook_is_small():
     html = session.tile(session.allocate(values))._repr_html_()
     assert "FP32 64×256" in html and "<td>nan</td><td>·</td><td>2</td>" in html
     assert html.count("<circle") == 1 and html.count("<rect") == 32 * 64 - 1
+
+
+@pytest.mark.parametrize("dtype", [">f4", "<f4"])
+def test_memory_is_little_endian_whatever_the_arrays_order(session, dtype):
+    session.write_memory(0, np.array([1, -2], dtype))
+    assert session.read_memory(0, 8).tobytes().hex() == "0000803f000000c0"
+    found = session.read_memory(0, 2, dtype)
+    assert (found.tolist(), found.dtype) == ([1, -2], dtype)

@@ -2,6 +2,8 @@
 
 import socket
 import ssl
+import subprocess
+import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from http.server import BaseHTTPRequestHandler, HTTPServer
@@ -11,6 +13,7 @@ import pytest
 import trustme
 
 from ptosim.client import RequestError, connect
+from ptosim.client.transports import Endpoint
 from ptosim.v1.reference_pb2 import Listing
 
 
@@ -92,3 +95,73 @@ def test_a_bad_url(url):
 def test_http_at_the_grpc_port(server):
     with pytest.raises(RequestError, match="write grpc://"):
         connect(f"http://{server.grpc}").rules()
+
+
+FORKS = """
+import multiprocessing, sys
+from ptosim.client import connect
+
+def reads_its_own(number):
+    right = all(session.read_memory(number, 1) == number for _ in range(40))
+    if number:
+        client.close()
+    return right
+
+client = connect(sys.argv[1], timeout=30, retry_seconds=0)
+session = client.create_session()
+session.write_memory(0, bytes(range(5)))
+with multiprocessing.get_context("fork").Pool(4, maxtasksperchild=1) as pool:
+    children = pool.map_async(reads_its_own, [1, 2, 3, 4], chunksize=1)
+    assert reads_its_own(0) and all(children.get(60))
+assert reads_its_own(0)
+"""
+
+
+def test_a_forked_process_reads_only_its_own_replies(url):
+    code = FORKS if url else FORKS.replace("sys.argv[1]", "None")
+    subprocess.run([sys.executable, "-c", code, str(url)], check=True, timeout=120)
+
+
+@pytest.fixture
+def no_proxies(monkeypatch):
+    for name in "http_proxy", "https_proxy", "grpc_proxy", "no_proxy":
+        monkeypatch.delenv(name, raising=False)
+        monkeypatch.delenv(name.upper(), raising=False)
+
+
+@pytest.fixture
+def proxy(no_proxies, monkeypatch):
+    """It notes what it is asked for, and refuses it."""
+
+    class Refuser(BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append((self.path, self.headers["proxy-authorization"]))
+            self.send_error(403)
+
+        do_CONNECT = do_GET
+
+    asked = []
+    with HTTPServer(("127.0.0.1", 0), Refuser) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        for name in "http_proxy", "HTTPS_PROXY":
+            monkeypatch.setenv(name, f"http://ada:a%40b@127.0.0.1:{server.server_port}")
+        yield asked
+        server.shutdown()
+
+
+@pytest.mark.parametrize("scheme", ["http", "https", "grpc", "grpcs"])
+def test_every_transport_follows_the_proxy_variables(proxy, scheme):
+    with (
+        connect(f"{scheme}://lab.invalid:9", retry_seconds=0) as client,
+        pytest.raises(RequestError),
+    ):
+        client.rules()
+    assert "lab.invalid:9" in proxy[0][0] and proxy[0][1] == "Basic YWRhOmFAYg=="
+
+
+@pytest.mark.parametrize("scheme", ["http", "grpc"])
+def test_loopback_and_no_proxy_go_direct(proxy, server, scheme, monkeypatch):
+    with connect(f"{scheme}://{getattr(server, scheme)}") as client:
+        assert client.rule("tmrgsort.unsorted") and not proxy
+    monkeypatch.setenv("no_proxy", "other.invalid, .lab.invalid")
+    assert Endpoint(f"{scheme}://a.lab.invalid:9", None, None, None).proxy() is None

@@ -7,6 +7,7 @@ import sys
 import time
 from base64 import b64encode
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack
 from pathlib import Path
 
 import grpc
@@ -92,6 +93,27 @@ def test_sigterm_lets_calls_in_flight_finish():
                 next(stream.replies)
             assert ended.value.code() is grpc.StatusCode.UNAVAILABLE
         assert own.process.wait(10) == 0
+
+
+def test_at_sigterm_every_failed_rpc_is_unavailable():
+    def call_until_refused(api):
+        answered.append(api.create_session())
+        codes = []
+        while len(codes) < 3:
+            try:
+                api.stub.CreateSession(CreateSessionRequest())
+            except grpc.RpcError as error:
+                codes.append(error.code())
+        return codes
+
+    answered, alone = [], [("grpc.use_local_subchannel_pool", 1)]
+    with Server("--max-sessions=1000000") as own, ExitStack() as stack:
+        callers = [stack.enter_context(Unary(own, options=alone)) for _ in range(24)]
+        found = stack.enter_context(ThreadPoolExecutor(24)).map(call_until_refused, callers)
+        until(lambda: len(answered) == 24)
+        own.process.terminate()
+        assert {code for codes in found for code in codes} == {grpc.StatusCode.UNAVAILABLE}
+        assert own.process.wait(30) == 0
 
 
 def test_a_call_that_outlasts_the_grace_is_told_so_and_holds_up_no_exit():

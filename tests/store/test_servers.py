@@ -13,6 +13,7 @@ import pytest
 from ptosim.client import connect
 from ptosim.client.errors import unavailable
 from ptosim.client.transports.http import HttpTransport
+from tests.deploy.lab import until
 from tests.server import Server
 from tests.service.programs import BROKEN_SORT, SORT, sortable
 from tests.service.wire import Rest, Session, Unary
@@ -99,3 +100,24 @@ def test_a_worker_that_dies_is_replaced_and_none_outlives_its_supervisor(store):
         assert session.read_gprs()["a0"] == 1
         server.process.kill()
         assert server.process.stdout.read() == ""  # which ends once every worker has
+
+
+@pytest.mark.full
+def test_a_worker_that_cannot_start_is_tried_again_while_the_others_serve(postgres, tmp_path):
+    with (
+        (log := tmp_path / "log").open("w") as stderr,
+        Server("--workers=2", "--store", postgres.new_store(), stderr=stderr) as server,
+    ):
+        session = connect(server.url).create_session()
+        victim, survivor = workers_of(server)
+        postgres.stop()
+        try:
+            os.kill(victim, signal.SIGKILL)
+            until(lambda: log.read_text().count("a worker could not start") >= 2)
+            with Rest(server) as rest:
+                assert rest.request("GET", "/healthz") == {"status": "ok"}
+        finally:
+            postgres.start()
+        until(lambda: log.read_text().count('"serving"') == 3)
+        assert survivor in workers_of(server) and len(workers_of(server)) == 2
+        session.run(ADD)

@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from functools import partial
 from typing import Any, Literal, Self
 
 from ptosim.client.errors import RequestError
 from ptosim.client.program import Program
 from ptosim.client.session import Session
 from ptosim.client.transports import Endpoint, Transport, remote
+from ptosim.client.transports.forking import PerProcess
 from ptosim.client.transports.local import LocalTransport
 from ptosim.client.transports.retrying import Retrying
 from ptosim.schema.reference import OperationInfo, RuleInfo
@@ -34,12 +36,12 @@ def connect(
     if url is None:
         return Client(LocalTransport())
     token = os.environ.get("PTOSIM_TOKEN", "") if token is None else token
-    transport = remote(Endpoint(url, token.strip(), ca_file, timeout))
+    transport = PerProcess(partial(remote, Endpoint(url, token.strip(), ca_file, timeout)))
     return Client(Retrying(transport, retry_seconds, timeout))
 
 
 class Client:
-    """Made by `connect`. Threads may share it. Its calls raise RequestError."""
+    """Made by `connect`. Threads and forks may share it. Its calls raise RequestError."""
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -82,9 +84,12 @@ class Client:
             pages.append(self._call(methods.LIST_SESSIONS, page_token=token))
         return [Session(self._call, info) for page in pages for info in page.sessions]
 
-    def run_scenarios(self, text: str, *, trace: bool = False, record: bool = False) -> RunResult:
+    def run_scenarios(
+        self, text: str | bytes, *, trace: bool = False, record: bool = False
+    ) -> RunResult:
         """Run the text of a scenario file. It can name no other file."""
-        return self._call(methods.RUN_SCENARIOS, data=text.encode(), trace=trace, record=record)
+        data = text.encode() if isinstance(text, str) else text
+        return self._call(methods.RUN_SCENARIOS, data=data, trace=trace, record=record)
 
     def assemble(self, assembly: Program | str) -> list[str]:
         """Machine words in hex, with four digits for each 16 bits."""

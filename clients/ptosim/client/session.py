@@ -138,7 +138,7 @@ class Session:
         dtype = arrays.memory_dtype(dtype)
         length = math.prod(np.atleast_1d(shape).tolist()) * dtype.itemsize
         data = self._call(methods.READ_MEMORY, address=int(address), length=length).data
-        return np.frombuffer(data, dtype).reshape(shape).copy()
+        return np.frombuffer(data, dtype.newbyteorder("<")).reshape(shape).astype(dtype)
 
     def write_memory(self, address: int, contents: bytes | Array) -> None:
         """Write bytes, or an array in row order."""

@@ -1,6 +1,9 @@
 """The `ptosim` command. A subcommand's module is imported only when it is used."""
 
+import io
+import sys
 from importlib import import_module
+from typing import Any
 
 import click
 
@@ -17,6 +20,12 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # A console's code page may lack a character of a name, or our own × and …
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(errors="backslashreplace")
+        return super().main(*arguments, **options)
+
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(COMMANDS)
 

@@ -45,7 +45,7 @@ def command(
     gc.disable()
     from ptosim.client.errors import RequestError
     from ptosim.client.scenarios import batch, files, summaries
-    from ptosim.service.wire.reports import printable, trace_lines
+    from ptosim.service.wire.reports import one_line, printable, trace_lines
 
     gc.freeze()
     gc.enable()
@@ -59,7 +59,7 @@ def command(
         for outcome in batch.run_files(files.find(paths), settings, jobs):
             outcomes.append(outcome)
             mark, colour = _MARKS[outcome.status]
-            show(f"{click.style(mark, colour)} {printable(f'{outcome.file}: {outcome.name}')}")
+            show(f"{click.style(mark, colour)} {one_line(outcome.file)}: {outcome.name}")
             bundles = outcome.result.trace if outcome.result else ()
             for text in (
                 *(line for each in bundles for line in trace_lines(each)),
@@ -67,7 +67,7 @@ def command(
             ):
                 show("  " + printable(text).replace("\n", "\n  "))
     except (RequestError, FileNotFoundError, ValueError) as error:
-        raise Unusable(str(error)) from None
+        raise Unusable(one_line(str(error))) from None
     show(f"{summaries.counts(outcomes)} in {perf_counter() - start:.2f} s")
     try:
         for file, render in (junit, summaries.as_junit), (json, summaries.as_json):

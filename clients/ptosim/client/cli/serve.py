@@ -1,6 +1,7 @@
 """`ptosim serve`."""
 
 import ssl
+import sys
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -104,6 +105,8 @@ def _settings(flags: dict[str, Any]) -> "Settings":
     limits = Limits(**{limit.name: flags[limit.name] for limit in fields(Limits)})
     if store == MEMORY and flags["workers"] > 1:
         raise click.UsageError("workers cannot share --store memory; use SQLite or PostgreSQL")
+    if sys.platform != "linux" and flags["workers"] > 1:
+        raise click.UsageError("--workers needs Linux, which spreads a port's calls among them")
     return Settings(
         tls=_tls(flags["tls_cert"], flags["tls_key"]),
         policy=_policy(flags, store, limits),

@@ -5,8 +5,8 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ptosim.client.client import Client, connect
-from ptosim.client.scenarios import outcomes
+from ptosim.client.client import connect
+from ptosim.client.scenarios import outcomes, runners
 from ptosim.client.scenarios.outcomes import Job, Outcome
 
 
@@ -38,8 +38,10 @@ def run_files(files: list[Path], settings: Settings, processes: int) -> Iterator
 
 
 @cache
-def _client(settings: Settings) -> Client:
-    return connect(settings.server, ca_file=settings.ca_file)
+def _runner(settings: Settings) -> runners.Runner:
+    if settings.server is None:
+        return runners.here
+    return partial(runners.on_server, connect(settings.server, ca_file=settings.ca_file))
 
 
 def _run_part(settings: Settings, parts: int, work: tuple[Path, int]) -> list[Outcome]:
@@ -54,12 +56,12 @@ def _run_file(file: Path, settings: Settings, part: int, parts: int) -> Iterator
         yield from _update(file, jobs, settings)
     else:
         for job in jobs[part * len(jobs) // parts : (part + 1) * len(jobs) // parts]:
-            yield outcomes.run(_client(settings), job, settings.trace)
+            yield outcomes.run(_runner(settings), job, settings.trace)
 
 
 def _update(file: Path, jobs: list[Job], settings: Settings) -> list[Outcome]:
     """A scenario counts as updated only once its new text has passed."""
-    run = partial(outcomes.run, _client(settings), trace=settings.trace)
+    run = partial(outcomes.run, _runner(settings), trace=settings.trace)
     before = [run(job, record=True) for job in jobs]
     failed = [pair for pair in zip(jobs, before, strict=True) if pair[1].status == "failed"]
     if not failed:

@@ -1,6 +1,5 @@
 """Scenario files, and the files that they name."""
 
-import base64
 import json
 import os
 from collections.abc import Iterable, Iterator
@@ -53,7 +52,7 @@ def inlined(scenario: Any, folder: Path, record: bool = False) -> Any:
             raise Unusable(field, f"give this or `{other[0]}`, not both")
         name, entry["format"] = entry.pop("npy"), "npy"
         if not (record and field.startswith("expect")) or os.path.exists(folder / name):
-            entry["data"] = base64.b64encode(_read(folder, name, field)).decode()
+            entry["data"] = _read(folder, name, field)
     return scenario
 
 

@@ -10,9 +10,9 @@ from typing import Any, Literal, NamedTuple
 
 from attrs import define, field
 
-from ptosim.client.client import Client
 from ptosim.client.errors import RequestError
 from ptosim.client.scenarios import files, update
+from ptosim.client.scenarios.runners import Runner
 from ptosim.schema.runs import Difference, ScenarioResult
 from ptosim.service.scenarios import documents
 from ptosim.service.scenarios.documents import Document, DocumentError
@@ -54,14 +54,14 @@ def jobs_of(file: Path) -> list[Job] | Outcome:
     return [Job(file, number, document) for number, document in enumerate(found)]
 
 
-def run(client: Client, job: Job, trace: bool = False, record: bool = False) -> Outcome:
+def run(runner: Runner, job: Job, trace: bool = False, record: bool = False) -> Outcome:
     file, document, start = job.file, job.document, perf_counter()
     name = document.value.get("name") if isinstance(document.value, dict) else None
     name = name if name and isinstance(name, str) else f"scenario {job.number + 1}"
-    outcome = Outcome(str(file), reports.printable(name), document.line(), "unusable")
+    outcome = Outcome(str(file), reports.one_line(name), document.line(), "unusable")
     try:
         scenario = files.inlined(document.value, file.parent, record)
-        reply = client.run_scenarios(json.dumps([scenario]), trace=trace, record=record)
+        outcome.result = runner(scenario, trace, record)
     except files.Unusable as error:
         outcome.report = [f"{_place(file, document.line(error.field))}: error: {error}"]
     except RequestError as error:
@@ -69,8 +69,7 @@ def run(client: Client, job: Job, trace: bool = False, record: bool = False) -> 
             raise
         outcome.report = [_refusal(job, error)]
     else:
-        (outcome.result,) = reply.scenarios
-        outcome.status = "passed" if reply.passed else "failed"
+        outcome.status = "passed" if outcome.result.passed else "failed"
         outcome.report = list(_failures(job, outcome.result, scenario.get("assembly")))
     outcome.seconds = perf_counter() - start
     return outcome
@@ -110,7 +109,7 @@ def _inputs(file: Path, scenario: Any) -> Iterator[Path]:
 
 
 def _place(file: Path, line: int | None) -> str:
-    return f"{file}:{line}" if line else str(file)
+    return reports.one_line(f"{file}:{line}" if line else str(file))
 
 
 def _assembly_place(job: Job, line: int) -> str:
@@ -136,7 +135,7 @@ def _failures(job: Job, result: ScenarioResult, assembly: str | None) -> Iterato
         yield f"{place}: {failure.field}: {failure.message}"
         yield from map(_difference, failure.differences)
     if (fault := result.fault) and result.failures:
-        place = _assembly_place(job, fault.line) if fault.line else str(job.file)
+        place = _assembly_place(job, fault.line) if fault.line else _place(job.file, None)
         yield f"{place}: {reports.fault_text(fault, reports.line_of(assembly, fault.line))}"
 
 

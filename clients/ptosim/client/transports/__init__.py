@@ -5,6 +5,7 @@ from contextlib import suppress
 from typing import NamedTuple, Protocol
 from urllib.parse import urlsplit
 
+from ptosim.service.lab.access import is_loopback
 from ptosim.service.lab.method import Method, Reply, Request
 
 
@@ -24,6 +25,23 @@ class Endpoint(NamedTuple):
     @property
     def headers(self) -> dict[str, str]:
         return {"authorization": f"Bearer {self.token}"} if self.token else {}
+
+    def proxy(self) -> str | None:
+        """The one that the environment names, by the same rule for REST and gRPC."""
+        url = urlsplit(self.url)
+        if is_loopback(url.hostname or ""):
+            return None
+        from urllib import request  # slow to import
+
+        proxies = request.getproxies_environment()
+        name = "https" if url.scheme in ("https", "grpcs") else "http"
+        name = "grpc" if url.scheme.startswith("grpc") and "grpc" in proxies else name
+        if name not in proxies or request.proxy_bypass_environment(url.netloc, proxies):  # type: ignore[attr-defined]
+            return None
+        proxy = proxies[name] if "://" in proxies[name] else f"http://{proxies[name]}"
+        if not proxy.startswith("http://"):
+            raise ValueError(f"{name}_proxy must be an http:// URL; or list the server in no_proxy")
+        return proxy
 
 
 def remote(endpoint: Endpoint) -> Transport:

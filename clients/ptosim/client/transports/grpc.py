@@ -14,19 +14,25 @@ from ptosim.service.methods import METHODS
 from ptosim.service.wire.errors import ERROR_METADATA
 
 # By default a reply may be only 4 MiB, and a restarted server is not tried again for minutes.
-_OPTIONS = [("grpc.max_receive_message_length", -1), ("grpc.max_reconnect_backoff_ms", 1000)]
+_OPTIONS = [
+    ("grpc.max_receive_message_length", -1),
+    ("grpc.max_reconnect_backoff_ms", 1000),
+    ("grpc.use_local_subchannel_pool", 1),  # or it might be given a socket from before a fork
+]
 
 
 class GrpcTransport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint, self._metadata = endpoint, tuple(endpoint.headers.items())
-        url = urlsplit(endpoint.url)
+        url, proxy = urlsplit(endpoint.url), endpoint.proxy()
+        route = ("grpc.http_proxy", proxy) if proxy else ("grpc.enable_http_proxy", 0)
+        options = [*_OPTIONS, route]
         if url.scheme == "grpcs":
             roots = Path(endpoint.ca_file).read_bytes() if endpoint.ca_file else None
             credentials = grpc.ssl_channel_credentials(roots)
-            self._channel = grpc.secure_channel(url.netloc, credentials, _OPTIONS)
+            self._channel = grpc.secure_channel(url.netloc, credentials, options)
         else:
-            self._channel = grpc.insecure_channel(url.netloc, _OPTIONS)
+            self._channel = grpc.insecure_channel(url.netloc, options)
         self._rpcs: dict[str, grpc.UnaryUnaryMultiCallable[bytes, bytes]] = {
             each.name: self._channel.unary_unary(f"/ptosim.v1.Simulator/{each.name}")
             for each in METHODS

@@ -1,9 +1,11 @@
 """REST, over a pool of kept-alive connections."""
 
 import os
+from collections.abc import Callable
+from functools import partial
 from http.client import BadStatusLine
 from typing import Any
-from urllib.parse import quote, urlencode
+from urllib.parse import quote, unquote, urlencode
 
 import urllib3
 from pydantic import ValidationError
@@ -21,7 +23,7 @@ _NOT_HTTP = "it does not speak HTTP/1; for a gRPC port, write grpc://"
 class HttpTransport:
     def __init__(self, endpoint: Endpoint) -> None:
         self._url, self._headers = endpoint.url.rstrip("/"), endpoint.headers
-        self._pool = urllib3.PoolManager(
+        self._pool = _manager(endpoint.proxy())(
             maxsize=16,
             retries=False,  # which also keeps the token from following a redirect
             timeout=urllib3.Timeout(connect=_CONNECT_SECONDS, read=endpoint.timeout),
@@ -51,6 +53,14 @@ class HttpTransport:
 
     def close(self) -> None:
         self._pool.clear()
+
+
+def _manager(proxy: str | None) -> Callable[..., urllib3.PoolManager]:
+    if not proxy:
+        return urllib3.PoolManager
+    login = urllib3.util.parse_url(proxy).auth
+    headers = urllib3.make_headers(proxy_basic_auth=login and unquote(login))
+    return partial(urllib3.ProxyManager, proxy, proxy_headers=headers)
 
 
 def _encode(method: Method[Request, Any], request: Request) -> tuple[str, bytes | None]:

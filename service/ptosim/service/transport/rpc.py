@@ -23,6 +23,8 @@ from ptosim.v1.simulator_pb2 import StreamReply, StreamRequest
 
 SERVICE = "ptosim.v1.Simulator"
 
+_LULL_SECONDS, _FLUSH_SECONDS = 0.5, 0.1
+
 _Context = grpc.aio.ServicerContext[bytes, bytes]
 _Message = TypeVar("_Message", bound=Message)
 _BY_KEY = {method.key: method for method in METHODS}
@@ -37,8 +39,9 @@ class RpcServer:
     def __init__(self, scheduler: Scheduler, share_port: bool) -> None:
         self._scheduler = scheduler
         self._limit = scheduler.service.limits.max_body_bytes
-        self._stopping = False
-        self._idle_streams: set[asyncio.Task[Any] | None] = set()
+        self._stopping, self._called = False, True
+        self._calls: set[asyncio.Task[Any]] = set()
+        self._idle_streams: set[asyncio.Task[Any]] = set()
         self._health = health.aio.HealthServicer()
         self._server = grpc.aio.server(
             options=[
@@ -80,15 +83,38 @@ class RpcServer:
             await self._health.set(name, response.SERVING if ready else response.NOT_SERVING)
 
     async def stop(self, grace: float) -> None:
-        """Let calls in flight finish. A stream ends once it has answered its current call."""
+        """Refuse new calls, and wait for those in flight. A stream ends after its current call."""
         self._stopping = True
         await self._health.enter_graceful_shutdown()
-        for task in filter(None, self._idle_streams):
+        for task in self._idle_streams:
             task.cancel()
-        await self._server.stop(grace)
+        self._farewell = asyncio.create_task(self._send_away(grace))
+        if self._calls:
+            await asyncio.wait(self._calls, timeout=grace)
+            await asyncio.sleep(_FLUSH_SECONDS)
+
+    async def _send_away(self, grace: float) -> None:
+        """gRPC's own stop sends clients elsewhere, but answers a call that crosses it with
+        CANCELLED, which none retries. So it waits for a lull, and a quick exit does without it."""
+        while self._called:
+            self._called = False
+            await asyncio.sleep(_LULL_SECONDS)
+        await self._server.stop(2 * grace)
+
+    def _enter(self) -> asyncio.Task[Any]:
+        """Count this call as in flight until its task, which also sends the reply, has ended."""
+        task = asyncio.current_task()
+        assert task
+        self._called = True
+        self._calls.add(task)
+        task.add_done_callback(self._calls.discard)
+        return task
 
     async def _unary(self, method: Method[Any, Any], data: bytes, context: _Context) -> bytes:
         try:
+            self._enter()
+            if self._stopping:
+                raise shutting_down()
             caller = await self._scheduler.identify(method.name, _authorization(context))
             return await self._run(method, caller, data, _unary_reply)
         except ServiceError as refused:
@@ -96,7 +122,7 @@ class RpcServer:
             raise
 
     async def _stream(self, _: object, context: _Context) -> None:
-        task, authorization = asyncio.current_task(), _authorization(context)
+        task, authorization = self._enter(), _authorization(context)
         await self._admit(authorization, context)
         while not self._stopping:
             self._idle_streams.add(task)

@@ -12,11 +12,13 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 import uvicorn
+from uvicorn.server import HANDLED_SIGNALS
 
 from ptosim.service.lab.scheduler import Scheduler
 from ptosim.service.lab.service import Service
 from ptosim.service.lab.upkeep import Upkeep
 from ptosim.service.transport import logs
+from ptosim.service.transport.http import Http
 from ptosim.service.transport.rest import create_app
 from ptosim.service.transport.rpc import RpcServer
 from ptosim.service.transport.settings import Settings, joined
@@ -34,7 +36,7 @@ class _HttpServer(uvicorn.Server):
 
 
 def serve(settings: Settings, ready: Callable[[str, str], None]) -> None:
-    """Serve until SIGTERM or SIGINT, then give calls in flight their grace to finish.
+    """Serve until SIGTERM or SIGINT, give calls in flight their grace, and end the process.
 
     `ready` is told both addresses, with the ports that were chosen in place of 0.
     """
@@ -47,6 +49,7 @@ def serve(settings: Settings, ready: Callable[[str, str], None]) -> None:
     certificate, key = settings.tls or (None, None)
     config = uvicorn.Config(
         create_app(scheduler, upkeep),
+        http=Http,
         lifespan="off",
         ws="none",
         proxy_headers=False,
@@ -80,8 +83,8 @@ async def _serve(
     announce: Callable[[str], None],
 ) -> None:
     stop, loop = asyncio.Event(), asyncio.get_running_loop()
-    for each in (signal.SIGTERM, signal.SIGINT):
-        loop.add_signal_handler(each, stop.set)
+    for each in HANDLED_SIGNALS:  # on Windows the loop cannot handle them itself
+        signal.signal(each, lambda *_: loop.call_soon_threadsafe(stop.set))
     if supervisor := multiprocessing.parent_process():  # a worker must not outlive it
         loop.add_reader(supervisor.sentinel, stop.set)
     rpc = RpcServer(scheduler, share_port=settings.workers > 1)
@@ -99,7 +102,8 @@ async def _serve(
     http.should_exit = True
     until = loop.time() + settings.grace_seconds
     await asyncio.gather(serving, rpc.stop(settings.grace_seconds))
-    if not await scheduler.drain(max(until - loop.time(), _LAST_REPLY_SECONDS)):
-        # A thread cannot be stopped, but a call that has not committed leaves no trace.
+    if await scheduler.drain(max(until - loop.time(), _LAST_REPLY_SECONDS)):
+        scheduler.service.sessions.close()
+    else:  # a thread cannot be stopped, but a call that has not committed leaves no trace
         _log.warning("calls were cut short")
-        os._exit(0)
+    os._exit(0)  # in an orderly exit, gRPC would answer its last calls with CANCELLED

@@ -5,11 +5,14 @@ import multiprocessing
 import os
 import signal
 import socket
+import sys
 import tempfile
+import time
 from collections.abc import Callable
 from contextlib import ExitStack
 from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
+from typing import Any
 
 from attrs import evolve
 from prometheus_client.multiprocess import mark_process_dead
@@ -17,6 +20,7 @@ from prometheus_client.multiprocess import mark_process_dead
 from ptosim.service.lab.metrics import SHARED_DIRECTORY
 from ptosim.service.transport.settings import Address, Settings, joined
 
+_FIRST_PAUSE, _LONGEST_PAUSE = 0.25, 4.0
 _log = logging.getLogger("ptosim")
 
 
@@ -29,27 +33,87 @@ def supervise(settings: Settings, ready: Callable[[str, str], None]) -> None:
     with ExitStack() as stack:
         os.environ[SHARED_DIRECTORY] = stack.enter_context(tempfile.TemporaryDirectory())
         http, grpc = (_reserve(stack, address) for address in (settings.http, settings.grpc))
-        settings, workers = evolve(settings, http=http, grpc=grpc), list[BaseProcess]()
+        crew = _Crew(evolve(settings, http=http, grpc=grpc))
         _on_signals(_stop)
         try:
-            _start(settings, workers)
+            while len(crew.listening) < settings.workers:
+                if problem := crew.tend():  # it is likely a wrong flag, which no retry will mend
+                    raise OSError(f"a worker could not start: {problem}")
             ready(joined(*http), joined(*grpc))
             while True:
-                ended = wait([worker.sentinel for worker in workers])
-                for worker in [each for each in workers if each.sentinel in ended]:
-                    worker.join()
-                    workers.remove(worker)
-                    mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
-                    _log.error("worker ended", extra={"fields": {"status": worker.exitcode}})
-                _start(settings, workers)
+                if problem := crew.tend():
+                    _log.error("a worker could not start", extra={"fields": {"cause": problem}})
         except _Stop:
             pass
         finally:
             _on_signals(signal.SIG_IGN)
-            for worker in workers:
-                worker.terminate()
-            for worker in workers:
-                worker.join()
+            crew.dismiss()
+
+
+class _Crew:
+    def __init__(self, settings: Settings) -> None:
+        self.listening: list[BaseProcess] = []
+        self._starting: dict[Any, BaseProcess] = {}
+        """By the pipe on which each will report."""
+        self._settings, self._pause, self._not_before = settings, _FIRST_PAUSE, 0.0
+
+    def tend(self) -> str | None:
+        """Start what is missing, and wait for one event. Gives the cause if a start failed."""
+        pause = self._not_before - time.monotonic()
+        try:
+            while pause <= 0 and len(self._workers()) < self._settings.workers:
+                self._start()
+        except OSError as error:
+            return self._failed(str(error))
+        running = {worker.sentinel: worker for worker in self.listening}
+        for event in wait([*running, *self._starting], pause if pause > 0 else None)[:1]:
+            if event not in running:
+                return self._hear(event)
+            self._bury(running[event])
+            self.listening.remove(running[event])
+        return None
+
+    def dismiss(self) -> None:
+        for worker in self._workers():
+            worker.terminate()
+        for worker in self._workers():
+            worker.join()
+
+    def _workers(self) -> list[BaseProcess]:
+        return [*self.listening, *self._starting.values()]
+
+    def _start(self) -> None:
+        context = multiprocessing.get_context("spawn")  # gRPC does not survive a fork
+        report, sender = context.Pipe(duplex=False)
+        with sender:
+            worker = context.Process(target=_work, args=(self._settings, sender))
+            worker.start()
+        self._starting[report] = worker
+
+    def _hear(self, report: Any) -> str | None:
+        try:
+            problem = report.recv()
+        except EOFError:
+            problem = "it ended"
+        report.close()
+        if problem is None:
+            self.listening.append(self._starting.pop(report))
+            self._pause = _FIRST_PAUSE
+            return None
+        killed = self._bury(self._starting[report]) < 0
+        del self._starting[report]
+        return None if killed else self._failed(problem)
+
+    def _bury(self, worker: BaseProcess) -> int:
+        worker.join()
+        mark_process_dead(worker.pid)  # type: ignore[no-untyped-call]
+        _log.error("worker ended", extra={"fields": {"status": worker.exitcode}})
+        return worker.exitcode or 0
+
+    def _failed(self, problem: str) -> str:
+        self._not_before = time.monotonic() + self._pause
+        self._pause = min(2 * self._pause, _LONGEST_PAUSE)
+        return problem
 
 
 def _on_signals(handler: Callable[..., None] | signal.Handlers) -> None:
@@ -74,26 +138,6 @@ def _reserve(stack: ExitStack, address: Address) -> Address:
     return address
 
 
-def _start(settings: Settings, workers: list[BaseProcess]) -> None:
-    """Bring the workers up to their number, and wait until they listen."""
-    context, reports = multiprocessing.get_context("spawn"), []  # gRPC does not survive a fork
-    while len(workers) < settings.workers:
-        report, sender = context.Pipe(duplex=False)
-        worker = context.Process(target=_work, args=(settings, sender))
-        worker.start()
-        workers.append(worker)
-        sender.close()
-        reports.append(report)
-    for report in reports:
-        with report:
-            try:
-                problem = report.recv()
-            except EOFError:
-                problem = "it ended"
-        if problem:
-            raise OSError(f"a worker could not start: {problem}")
-
-
 def _work(settings: Settings, report: Connection) -> None:
     from ptosim.service.transport.server import serve
 
@@ -101,3 +145,4 @@ def _work(settings: Settings, report: Connection) -> None:
         serve(settings, lambda http, grpc: report.send(None))
     except OSError as error:
         report.send(str(error))
+        sys.exit(1)

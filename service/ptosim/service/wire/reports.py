@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from ptosim.schema.execution import BundleResult, Fault, Wait
 from ptosim.schema.tiles import TileInfo
 
-_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff\ufffe\uffff]")
+_UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
 def tile_text(info: TileInfo) -> str:
@@ -29,6 +29,11 @@ def line_of(text: str | None, line: int | None) -> str | None:
 def printable(text: str) -> str:
     """Control characters would act on a terminal, and XML cannot hold them."""
     return _UNPRINTABLE.sub("\ufffd", text)
+
+
+def one_line(name: str) -> str:
+    """With a line break, a name could pass for a line of the report."""
+    return printable(" ".join(name.splitlines()))
 
 
 def fault_facts(fault: Fault, source: str | None = None) -> dict[str, str]:
