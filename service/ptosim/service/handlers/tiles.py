@@ -56,6 +56,8 @@ def allocate_tile(call: Context, request: AllocateTileRequest) -> TileInfo:
         registers = allocate(machine.state.tiles, blank, where)
     except Trap as trap:
         raise ServiceError(Reason.NO_ROOM, trap.fault.message, rule=trap.fault.rule.id) from None
+    for pe, register in enumerate(registers):
+        _absolve(machine, pe, register)
     if request.pe is not None:
         _write_fragment(machine, dict(enumerate(registers)), request.pe, tile)
     return _info(machine, registers[request.pe or 0], request.pe or 0)
@@ -105,6 +107,7 @@ def release_tile(call: Context, request: ReleaseTileRequest) -> Empty:
             call.machine.state.shared.release(~place)
         else:
             call.machine.state.tiles[pe].release(place)
+            _absolve(call.machine, pe, place)
     return Empty()
 
 
@@ -195,6 +198,12 @@ def _info(machine: Machine, place: _Place, pe: int) -> TileInfo:
         )
     name = machine.state.tiles[pe].name_of(place)
     return tile_info(descriptor, place, str(name) if name else None)
+
+
+def _absolve(machine: Machine, pe: int, register: int) -> None:
+    """The last fault must not blame whichever tile has its tile's register next."""
+    if (fault := machine.last_fault) and fault.register == register and fault.pe in (pe, None):
+        machine.last_fault = evolve(fault, register=None)
 
 
 def _require_no_pe(pe: int | None) -> None:
