@@ -2,11 +2,7 @@
 
 import numpy as np
 import requests
-from click.testing import CliRunner
 from playwright.sync_api import expect
-
-from ptosim.client.cli import main
-from tests.server import Server
 
 HOSTILE = '<img src=x id=planted onerror="alert(1)">'
 
@@ -15,17 +11,7 @@ def api(server, inspector):
     return f"{server.url}/v1/sessions/{inspector.session_id}"
 
 
-def copied_scenario(inspector, server):
-    """The text, once the service has passed it."""
-    inspector.click("Copy as scenario")
-    text = inspector["#copy-text"].input_value()
-    inspector.click("Done")
-    result = requests.post(f"{server.url}/v1/runs", text.encode()).json()
-    assert result.get("passed"), (result, text)
-    return text
-
-
-def test_every_example_runs_on_the_first_click(inspector, server):
+def test_every_example_runs_on_the_first_click(inspector):
     # One element of each result, worked out from the example's own formulas.
     expected = {
         "Sort": (2, 0, "u#1[2, 0] = −∞ (0xff800000) ← source[2, 9]"),
@@ -40,11 +26,11 @@ def test_every_example_runs_on_the_first_click(inspector, server):
         assert ("no fault" in inspector["#verdict"].inner_text()) == (title != "A fault")
         assert inspector.read(row, column) == readout
     assert inspector.slots == ["u#1", "S0", "S1"]
-    inspector["[data-key=pe3]"].click()
-    assert inspector.settle().read(0, 0) == "u#1[0, 0] = 48 (0x42400000)"
+    assert inspector.choose("pe3").read(0, 0) == "u#1[0, 0] = 48 (0x42400000)"
+    inspector.click("Keep")
     inspector.run("TMATMUL_ACC <M=64, N=8, K=8, FP16>, U#1, S0, S1, ->M<512B>")
     assert inspector.read(0, 0) == "m#1[0, 0] = 96 (0x42c00000)"
-    copied_scenario(inspector, server)  # it needs each PE's own accumulator
+    inspector.scenario()  # it needs each PE's own accumulator
 
 
 def test_pointing_at_a_result_marks_its_origin(inspector):
@@ -66,11 +52,11 @@ def test_pointing_at_a_result_marks_its_origin(inspector):
     )
 
 
-def test_a_fault_marks_its_line_and_element_and_links_to_its_rule(inspector, server):
+def test_a_fault_marks_its_line_and_element_and_links_to_its_rule(inspector):
     inspector.click("A fault")
     expect(inspector[".line.fault"]).to_have_attribute("data-line", "3")
     inspector.expect_mark("#tile-grid", "fault", 2, 5)
-    assert "rule: tpermute.index-range" in copied_scenario(inspector, server)
+    assert "rule: tpermute.index-range" in inspector.scenario()
     inspector.page.get_by_role("link", name="tpermute.index-range").click()
     expect(inspector["#entry h2"]).to_have_text("tpermute.index-range")
     inspector["#entry"].get_by_role("link", name="TPERMUTE", exact=True).click()
@@ -105,18 +91,20 @@ def test_stepping_marks_what_changed_and_rewind_takes_it_back(inspector, server)
         inspector["#assembly"].press("Control+Shift+Enter")
         inspector.settle()
     expect(inspector["#verdict"]).to_have_text("3 bundles committed, with no fault.")
-    assert requests.get(f"{memory}&length=16").content == np.array([2, 8, 18, 32], "<i4").tobytes()
-    assert "- [0x2, 0x8, 0x12, 0x20]" in copied_scenario(inspector, server)
+    expect(inspector[".line.ran"]).to_have_attribute("data-line", "5")
+    assert "- [0x2, 0x8, 0x12, 0x20]" in inspector.scenario()
 
     inspector.click("Rewind")
     assert inspector.slots == ["t#1"]
     assert requests.get(f"{memory}&length=16").content == b"before the store"
     expect(inspector["#gprs"]).to_be_empty()
 
-    # The bundle that a pause leaves open is no part of the next program.
+    # Neither a pause's bundles nor the one that it leaves open are part of the next program.
     inspector.click("Step")
-    inspector.run("TADD <Row=1, Col=4, S32>, T#1, T#1, ->N<128B>")
-    assert inspector.slots == ["t#1", "u#1", "n#1"]
+    inspector.run("addi zero, 64, ->a0\nTSTORE <Row=1, Col=4, S32>, T#1, [a0]")
+    assert inspector.slots == ["t#1"]
+    inspector.click("Keep")
+    assert requests.get(f"{memory}&length=16").content == np.array([1, 2, 3, 4], "<i4").tobytes()
 
 
 def test_typed_values_are_told_apart(inspector):
@@ -146,7 +134,7 @@ def test_a_64_kib_npy_file_goes_in_scrolls_and_comes_out(inspector, tmp_path):
         inspector["#tile-grid .scroller"].press("Control+End")
         inspector.expect_mark("#tile-grid", "cursor", 255, 255)
         expect(inspector["#readout"]).to_contain_text(f"t#1[255, 255] = {array[-1, -1]} ")
-    saved = np.load(inspector.download("Download .npy"))
+    saved = np.load(inspector.download("Download .npy").path())
     np.testing.assert_array_equal(saved, array, strict=True)
 
 
@@ -158,71 +146,10 @@ def test_hostile_text_stays_text(inspector, server):
     inspector.new_tile("<b>bold</b>")
     expect(inspector["#tile-dialog .complaint"]).to_contain_text("<b>bold</b>")
     inspector.click("Cancel")
-    for name, shown in ("operation", "#entry"), ("rule", "#entry"), ("session", "#notice"):
+    for name, shown in ("operation", "#entry"), ("rule", "#entry"):
         inspector.open(f"{server.url}/#{name}={HOSTILE}")
         expect(inspector[shown]).to_contain_text("<img src=x id=planted")
         expect(inspector["#planted"]).to_have_count(0)
-
-
-def test_sessions_are_made_forked_moved_and_deleted(inspector, server):
-    inspector.click("New session")
-    inspector["[name=tile_lifetime]"].select_option("recycle")
-    inspector.click("Create")
-    inspector.new_tile("7")
-    first, original = inspector.session_id, api(server, inspector)
-    inspector.click("Fork")
-    inspector.click("Release")
-    assert inspector.slots == []
-    assert requests.get(api(server, inspector)).json()["tile_lifetime"] == "recycle"
-    inspector["#session"].select_option(first)
-    assert inspector.settle().slots == ["t#1"]
-    exported = inspector.download("Export")
-    inspector.click("Delete")
-    inspector["#delete-dialog .primary"].click()
-    inspector.settle()
-    assert requests.get(original).status_code == 404
-    inspector["#import-file"].set_input_files(exported)
-    assert inspector.settle().read(0, 0) == "t#1[0, 0] = 7 (0x40e00000)"
-
-
-def test_a_link_opens_for_those_with_whom_it_is_shared(inspector, tmp_path):
-    store = "--store", f"sqlite:///{tmp_path}/store.db"
-    tokens = {
-        owner: CliRunner().invoke(main, ["token", "create", owner, *store]).stdout.strip()
-        for owner in ("author", "reader", "stranger")
-    }
-    urls, inspector.refusals_expected = [], True
-    inspector.page.on("request", lambda request: urls.append(request.url))
-
-    def sign_in(token):
-        if inspector["#token"].is_hidden():
-            inspector.click("Token")
-        inspector["#token-text"].fill(token)
-        inspector.click("Use it")
-
-    with Server("--require-tokens", *store) as lab:
-        inspector.open(lab.url)
-        sign_in("wrong")
-        expect(inspector["#token-complaint"]).to_have_text("The service refused that token.")
-        sign_in(tokens["author"])
-        inspector.click("A fault")
-        inspector.click("Share")
-        inspector["[name=readers]"].fill(HOSTILE)
-        inspector.click("Save and copy link")
-        expect(inspector["#share-dialog .complaint"]).to_contain_text("an owner's name")
-        inspector["[name=readers]"].fill("Reader, other")
-        inspector.click("Save and copy link")
-        link = inspector["#copy-text"].input_value()
-        inspector.click("Done")
-
-        sign_in(tokens["stranger"])
-        expect(inspector["#notice"]).to_contain_text("session")
-        assert inspector.slots == []
-        sign_in(tokens["reader"])
-        inspector.page.goto("about:blank")
-        inspector.open(link)
-        inspector.expect_mark("#tile-grid", "fault", 2, 5)
-        expect(inspector["#run"]).to_be_disabled()
-        inspector.click("Fork")
-        expect(inspector["#run"]).to_be_enabled()
-    assert not [url for url in [*urls, link] for token in tokens.values() if token in url]
+    inspector.new_session(name=HOSTILE)
+    expect(inspector["#session :checked"]).to_contain_text(HOSTILE)
+    expect(inspector["#planted"]).to_have_count(0)

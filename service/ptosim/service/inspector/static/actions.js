@@ -2,6 +2,7 @@
 
 import { token } from "./api.js";
 import { $ } from "./dom.js";
+import { explain } from "./errors.js";
 
 const views = [];
 let queue = Promise.resolve();
@@ -9,7 +10,7 @@ let pending = 0;
 
 export const onRender = (view) => views.push(view);
 
-export function act(work, onError = (error) => notify(error.message)) {
+export function act(work, complain = notify) {
   pending += 1;
   document.body.ariaBusy = "true";
   queue = queue
@@ -19,7 +20,7 @@ export function act(work, onError = (error) => notify(error.message)) {
         await work();
       } catch (error) {
         if (error.status === 401) askForToken(token.get() && "The service refused that token.");
-        else onError(error);
+        else complain(explain(error));
       }
       for (const view of views) view();
     })
@@ -27,23 +28,42 @@ export function act(work, onError = (error) => notify(error.message)) {
     .finally(() => {
       document.body.ariaBusy = String(--pending > 0);
     });
+  return queue;
 }
 
-/** A listener that does this work. */
-export const action = (work) => (event) => act(() => work(event));
+/** A listener that does this work, unless it is still doing it from the last time. */
+export function action(work, complain) {
+  let busy = false;
+  return async (...given) => {
+    if (busy) return;
+    busy = true;
+    await act(() => work(...given), complain);
+    busy = false;
+  };
+}
+
+// A double click or a held key is one wish, even where the first click has put another button
+// under the pointer. Only a button marked `data-repeats` takes each.
+function ignoreRepeat(event) {
+  const repeated = event.detail > 1 || (event.repeat && event.key === "Enter");
+  if (!repeated || !event.target.closest("button:not([data-repeats])")) return;
+  event.preventDefault();
+  event.stopPropagation();
+}
+for (const type of ["click", "keydown"]) addEventListener(type, ignoreRepeat, { capture: true });
 
 /** Do a dialog's work when its form is sent. It stays open, and says why, if that is refused. */
 export function onSubmit(dialog, work) {
   const form = dialog.querySelector("form");
-  const complaint = dialog.querySelector(".complaint");
-  dialog.onclose = () => (complaint.textContent = "");
+  const complain = (text) => (dialog.querySelector(".complaint").textContent = text);
+  const submit = action(
+    (fields) => work(fields).then(() => dialog.close()),
+    (text) => (dialog.open ? complain : notify)(text),
+  );
+  dialog.onclose = () => complain("");
   form.onsubmit = (event) => {
     event.preventDefault();
-    const fields = Object.fromEntries(new FormData(form));
-    act(
-      () => work(fields).then(() => dialog.close()),
-      (e) => (complaint.textContent = e.message),
-    );
+    submit(Object.fromEntries(new FormData(form)));
   };
 }
 

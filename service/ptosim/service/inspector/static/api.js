@@ -14,41 +14,95 @@ export class Refusal extends Error {
   }
 }
 
+const RETRY_MILLISECONDS = [100, 400];
+/** The statuses that leave open whether a call was applied. */
+const UNANSWERED = [502, 503, 504];
+
+/** The last change, if it was never answered. Asked for again, it goes under the same id. */
+let doubtful = null;
+
+/** Plain HTTP has no `crypto.randomUUID`. */
+const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+
 /** Paths are relative, so that the page also works under a proxy's prefix. */
-export async function request(method, path, body) {
-  const raw = body instanceof Blob;
-  const headers = { "Content-Type": raw ? "application/octet-stream" : "application/json" };
-  if (token.get()) headers.Authorization = `Bearer ${token.get()}`;
-  const options = { method, headers, cache: "no-store", body: raw ? body : JSON.stringify(body) };
-  const response = await fetch(path, options).catch(() => {
-    throw new Error("The service cannot be reached.");
-  });
-  if (response.ok) return response;
-  const fromProxy = { message: `The server answered ${response.status} ${response.statusText}.` };
-  throw new Refusal(response.status, await response.json().catch(() => fromProxy));
+function send(method, path, { body, id, keepalive }) {
+  const headers = {
+    "Content-Type": body instanceof Blob ? "application/octet-stream" : "application/json",
+    ...(token.get() && { Authorization: `Bearer ${token.get()}` }),
+    ...(id && { "Idempotency-Key": id }),
+  };
+  return fetch(path, { method, headers, body, keepalive, cache: "no-store" }).catch(() => null);
 }
 
-export const call = async (method, path, body) => (await request(method, path, body)).json();
+/** The service's reply, or null if none came however often it was asked. */
+async function insist(...request) {
+  for (const pause of [0, ...RETRY_MILLISECONDS]) {
+    if (pause) await new Promise((resume) => setTimeout(resume, pause));
+    const response = await send(...request);
+    const body = await response?.blob().catch(() => null);
+    if (body && !UNANSWERED.includes(response.status)) return { response, body };
+  }
+  return null;
+}
 
-export const blob = async (path) => (await request("GET", path)).blob();
+async function accepted({ response: { ok, status, statusText }, body }) {
+  if (ok) return body;
+  const fromProxy = { message: `The server answered ${status} ${statusText}.` };
+  throw new Refusal(status, await json(body).catch(() => fromProxy));
+}
+
+const json = async (blob) => JSON.parse(await blob.text());
+
+/** A call that changes nothing, and its reply as bytes. */
+export async function blob(path, body) {
+  const reply = await insist(body ? "POST" : "GET", path, { body });
+  if (!reply) throw new Error("The service cannot be reached.");
+  return accepted(reply);
+}
+
+export const ask = async (path, body) => json(await blob(path, body));
+
+/** A call that changes something. Its request id has the service apply it once. */
+export async function change(method, path, fields) {
+  const file = fields instanceof File;
+  const body = file ? fields : JSON.stringify(fields);
+  const what = `${method} ${path} ${file ? [fields.name, fields.size, fields.lastModified] : body}`;
+  if (doubtful?.what !== what) doubtful = { what, id: newId() };
+  const reply = await insist(method, path, { body, id: doubtful.id });
+  if (!reply) {
+    throw new Error("The service cannot be reached. Try again: nothing will be done twice.");
+  }
+  doubtful = null;
+  return json(await accepted(reply));
+}
 
 /** One session's calls. A path goes after the session's own. */
 export function sessionApi(id) {
   const base = `v1/sessions/${encodeURIComponent(id)}`;
   return {
-    get: (path = "") => call("GET", base + path),
-    post: (path, body = {}) => call("POST", base + path, body),
-    put: (path, body) => call("PUT", base + path, body),
-    delete: (path = "") => call("DELETE", base + path),
+    id,
+    get: (path = "") => ask(base + path),
     blob: (path) => blob(base + path),
+    post: (path, fields = {}) => change("POST", base + path, fields),
+    put: (path, fields) => change("PUT", base + path, fields),
+    delete: (path = "") => change("DELETE", base + path),
+    /** Delete it with one try, which outlives the page, and say whether that was answered. */
+    abandon: async () => Boolean(await send("DELETE", base, { id: newId(), keepalive: true })),
   };
 }
 
 export async function listSessions() {
-  return (await call("GET", "v1/sessions")).sessions;
+  const sessions = [];
+  let after = "";
+  do {
+    const page = await ask(`v1/sessions?page_token=${encodeURIComponent(after)}`);
+    sessions.push(...page.sessions);
+    after = page.next_page_token;
+  } while (after);
+  return sessions;
 }
 
-export const createSession = (options = {}) => call("POST", "v1/sessions", options);
+export const createSession = (options = {}) => change("POST", "v1/sessions", options);
 
 /** Bytes as they travel in JSON. */
 export const base64 = (bytes) =>

@@ -2,32 +2,57 @@
 
 import { hex } from "./format.js";
 
-const SPECIAL = { nan: "NaN", inf: "+∞", "-inf": "−∞" };
+/** The valid elements that are not plain numbers, each with the style's name for its colour. */
+export const KINDS = {
+  nan: { name: "NaN", glyph: "×", colour: "nan" },
+  inf: { name: "+∞", glyph: "▲", colour: "above" },
+  "-inf": { name: "−∞", glyph: "▼", colour: "below" },
+  undefined: { name: "undefined", glyph: "?", colour: "undefined" },
+};
 
-const isSpecial = (value) => typeof value === "string" && value in SPECIAL;
+/** A value with no more characters than this is shown whole. */
+const SHORT = 9;
+
+const kindOf = (value) =>
+  value === null ? "undefined" : typeof value === "string" && value in KINDS ? value : "number";
 
 export class Contents {
-  /** Whether any element is NaN or infinite. */
-  special = false;
+  /** How many elements there are of each kind. */
+  counts = { number: 0, nan: 0, inf: 0, "-inf": 0, undefined: 0 };
+  #width;
 
   constructor(info) {
     this.info = info;
     this.digits = info.storage_kind === "Predicate" ? 1 : Math.ceil(info.element_bits / 4);
     [this.low, this.high] = [Infinity, -Infinity];
     for (const value of info.values.flat()) {
-      if (isSpecial(value)) this.special = true;
-      if (value === null || isSpecial(value)) continue;
+      this.counts[kindOf(value)] += 1;
+      if (kindOf(value) !== "number") continue;
       this.low = Math.min(this.low, value);
       this.high = Math.max(this.high, value);
     }
   }
 
+  /** Whether any element is NaN or infinite. */
+  get special() {
+    return this.counts.nan + this.counts.inf + this.counts["-inf"] > 0;
+  }
+
   /** "number", "nan", "inf", "-inf", "undefined" or "padding". */
   kind(row, column) {
     const value = this.info.values[row]?.[column];
-    if (value === undefined) return "padding";
-    if (value === null) return "undefined";
-    return isSpecial(value) ? value : "number";
+    return value === undefined ? "padding" : kindOf(value);
+  }
+
+  /** The first element of a kind after a place, in row order and going round at the end. */
+  next(kind, after) {
+    const { valid_rows: rows, valid_columns: columns } = this.info;
+    const from = after ? after[0] * columns + Math.min(after[1], columns - 1) : -1;
+    for (let step = 1; step <= rows * columns; step++) {
+      const index = (Math.min(from, rows * columns - 1) + step) % (rows * columns);
+      const at = [Math.floor(index / columns), index % columns];
+      if (this.kind(...at) === kind) return at;
+    }
   }
 
   /** A number's place on the scale of colours: 0 to 1, or down to −1 if it is negative. */
@@ -48,14 +73,31 @@ export class Contents {
     const kind = this.kind(row, column);
     if (kind === "undefined") return "?";
     if (inHex) return this.bits(row, column) ?? "";
-    return kind === "padding" ? "" : brief(this.info.values[row][column]);
+    return kind === "padding" ? "" : this.brief(this.info.values[row][column]);
   }
 
   /** The length of the longest label. */
   width(inHex) {
     if (inHex) return this.digits;
-    const distinct = [...new Set(this.info.values.flat())];
-    return distinct.reduce((most, value) => Math.max(most, brief(value ?? 0).length), 2);
+    this.#width ??= [...new Set(this.info.values.flat())].reduce(
+      (most, value) => Math.max(most, this.brief(value ?? 0).length),
+      2,
+    );
+    return this.#width;
+  }
+
+  /** A value whole, or else after ≈ with enough digits to tell it from any other of its type. */
+  brief(value) {
+    const whole = exact(value);
+    const bits = this.info.element_bits;
+    if (typeof value === "string" || Number.isSafeInteger(value)) return whole;
+    if (bits > 32 || exact(Math.abs(value)).length <= SHORT) return whole;
+    let rounded = +value.toPrecision(5);
+    for (let digits = 6; bits > 16 && Math.fround(rounded) !== value && digits <= 9; digits++) {
+      rounded = +value.toPrecision(digits);
+    }
+    const plain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e9;
+    return `${rounded === value ? "" : "≈"}${plain ? rounded : rounded.toExponential()}`;
   }
 
   /** An element in full. */
@@ -67,12 +109,4 @@ export class Contents {
   }
 }
 
-const exact = (value) => SPECIAL[value] ?? (Object.is(value, -0) ? "-0" : String(value));
-
-export function brief(value) {
-  if (typeof value === "string" || (Number.isInteger(value) && Math.abs(value) <= 2 ** 53)) {
-    return exact(value);
-  }
-  const plain = Math.abs(value) >= 1e-3 && Math.abs(value) < 1e6;
-  return plain ? String(+value.toPrecision(5)) : value.toExponential(2);
-}
+const exact = (value) => KINDS[value]?.name ?? (Object.is(value, -0) ? "-0" : String(value));

@@ -47,18 +47,3 @@ export function download(name, blob) {
   h("a", { href: url, download: name }).click();
   URL.revokeObjectURL(url);
 }
-
-/** Show text in a dialog, and copy it. Plain HTTP has no clipboard, so it is selected as well. */
-export async function offer(title, text, note) {
-  $("copy-title").textContent = title;
-  $("copy-note").textContent = note;
-  Object.assign($("copy-text"), { value: text, rows: Math.min(text.split("\n").length, 20) });
-  $("copy").showModal();
-  $("copy-text").select();
-  $("copy-text").scrollTop = 0;
-  const copied = await navigator.clipboard?.writeText(text).then(
-    () => true,
-    () => false,
-  );
-  $("copy-status").textContent = copied ? "Copied to the clipboard." : "Selected, ready to copy.";
-}

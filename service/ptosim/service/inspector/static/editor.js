@@ -44,5 +44,4 @@ function number() {
 
 text.addEventListener("input", number);
 text.addEventListener("scroll", () => $("editor").style.setProperty("--scroll", text.scrollTop));
-addEventListener("pagehide", () => sessionStorage.setItem("assembly", text.value));
-editor.text = sessionStorage.getItem("assembly") ?? "";
+number();

@@ -1,5 +1,4 @@
-// Ready programs, each with the tiles that it reads. Results go to other hands than the
-// sources, so that running one again reads the same tiles.
+// Ready programs, each with the tiles that it reads.
 
 const matrix = (rows, columns, value) =>
   Array.from({ length: rows }, (_, row) =>
@@ -65,7 +64,7 @@ ${PERMUTE}`,
   {
     title: "Matmul",
     assembly: `// D = A × B on CUBE tiles, then D + A × B.
-// Rewind, then step through it.
+// Press Step to go through it a bundle at a time.
 TMATMUL <M=8,N=16,K=8,FP16>, T#2, T#1, ->U<1KB>
 TMATMUL_ACC <M=8,N=16,K=8,FP16>, U#1, T#2, T#1, ->M<1KB>
 `,

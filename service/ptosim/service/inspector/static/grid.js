@@ -5,6 +5,7 @@ import { paint } from "./paint.js";
 
 const CHARACTER = 7.3;
 const ROW = 20;
+const [SMALLEST, LARGEST] = [1, 48];
 const MOVES = {
   ArrowUp: [-1, 0],
   ArrowDown: [1, 0],
@@ -23,7 +24,13 @@ export class Grid {
   #canvas = h("canvas");
   #sheet = h("div", { class: "sheet" });
   #marks = new Map();
-  #cursor = [0, 0];
+  /** The element that was last clicked or reached by key, if any. Hovering does not move it. */
+  cursor = null;
+  /** The element to show at the next layout, and the one at the top left. */
+  #wanted = null;
+  #corner = [0, 0];
+  /** How many times larger a heat map is than fits. */
+  #zoom = 1;
   #view = null;
   #listening = new AbortController();
   #observer = new ResizeObserver(() => this.#layOut());
@@ -37,11 +44,12 @@ export class Grid {
         tabindex: 0,
         role: "application",
         "aria-label": `${label}. The arrow keys move between its elements.`,
-        onscroll: () => this.#draw(),
-        onpointermove: (event) => this.#onPointer(event),
-        onpointerdown: (event) => this.#onPointer(event),
+        onscroll: () => this.#onScroll(),
+        onpointermove: (event) => this.#under(event, onPoint),
+        onpointerdown: (event) => this.#under(event, (...at) => this.moveTo(...at)),
+        onpointerleave: () => this.cursor && onPoint(...this.cursor),
         onkeydown: (event) => this.#onKey(event),
-        onfocus: () => this.onPoint(...this.#cursor),
+        onfocus: () => onPoint(...(this.cursor ?? this.#corner)),
       },
       this.#sheet,
     );
@@ -61,10 +69,36 @@ export class Grid {
     this.#placeMarks();
   }
 
+  /** Where the user is in the tile, in a form that another Grid of its shape can take over. */
+  get place() {
+    const wanted = this.#view ? this.#sees(this.cursor) && this.cursor : this.#wanted;
+    return { cursor: this.cursor, corner: this.#corner, wanted, zoom: this.#zoom };
+  }
+
+  set place({ cursor, corner, wanted, zoom }) {
+    [this.cursor, this.#corner, this.#wanted, this.#zoom] = [cursor, corner, wanted, zoom];
+    if (cursor) this.onPoint(...cursor);
+  }
+
+  zoom(factor) {
+    const { cellHeight } = this.#view;
+    if (factor > 1 ? cellHeight >= LARGEST : cellHeight <= SMALLEST) return;
+    this.#zoom *= factor;
+    this.#layOut();
+  }
+
+  moveTo(row, column) {
+    this.cursor = [row, column];
+    this.reveal(row, column);
+    this.onPoint(row, column);
+  }
+
   /** Scroll no more than it takes to see an element. */
   reveal(row, column) {
-    this.#cursor = [row, column];
-    if (!this.#view) return;
+    if (!this.#view) {
+      this.#wanted = [row, column];
+      return;
+    }
     const { cellWidth, cellHeight, marginLeft, marginTop } = this.#view;
     const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.scroller;
     const [x, y] = [column * cellWidth, row * cellHeight];
@@ -74,8 +108,24 @@ export class Grid {
     );
   }
 
+  #sees(at) {
+    if (!at) return false;
+    const { cellWidth, cellHeight, marginLeft, marginTop } = this.#view;
+    const { scrollLeft, scrollTop, clientWidth, clientHeight } = this.scroller;
+    const [x, y] = [(at[1] + 0.5) * cellWidth - scrollLeft, (at[0] + 0.5) * cellHeight - scrollTop];
+    return x >= 0 && y >= 0 && x < clientWidth - marginLeft && y < clientHeight - marginTop;
+  }
+
+  #onScroll() {
+    const { cellWidth, cellHeight } = this.#view;
+    const { scrollLeft, scrollTop } = this.scroller;
+    this.#corner = [Math.round(scrollTop / cellHeight), Math.round(scrollLeft / cellWidth)];
+    this.#draw();
+  }
+
   #layOut() {
     const { info } = this.contents;
+    const { corner, wanted } = this.place;
     const [marginLeft, marginTop] = [12 + 6 * String(info.rows).length, 16];
     const scrollbar = 16;
     const across = (this.element.clientWidth - marginLeft - scrollbar) / info.columns;
@@ -85,6 +135,7 @@ export class Grid {
       cellWidth = clamp(Math.floor(across), 3, 48);
       cellHeight = clamp(Math.floor(down), 3, Math.min(cellWidth, 32));
       cellWidth = Math.min(cellWidth, 2 * cellHeight);
+      [cellWidth, cellHeight] = [cellWidth, cellHeight].map((side) => Math.ceil(side * this.#zoom));
     } else {
       const glyph = this.mode === "hex" && this.contents.special ? 8 : 0;
       const needed = Math.ceil(this.contents.width(this.mode === "hex") * CHARACTER) + 10 + glyph;
@@ -94,7 +145,8 @@ export class Grid {
     this.#sheet.style.width = `${marginLeft + info.columns * cellWidth + 2}px`;
     this.#sheet.style.height = `${marginTop + info.rows * cellHeight + 2}px`;
     this.#placeMarks();
-    this.reveal(...this.#cursor);
+    this.scroller.scrollTo(corner[1] * cellWidth, corner[0] * cellHeight);
+    if (wanted) this.reveal(...wanted);
     this.#draw();
   }
 
@@ -139,15 +191,13 @@ export class Grid {
     );
   }
 
-  #onPointer({ clientX, clientY }) {
+  #under({ clientX, clientY }, use) {
     const { left, top } = this.#sheet.getBoundingClientRect();
     const { cellWidth, cellHeight, marginLeft, marginTop } = this.#view;
     const row = Math.floor((clientY - top - marginTop) / cellHeight);
     const column = Math.floor((clientX - left - marginLeft) / cellWidth);
     const { rows, columns } = this.contents.info;
-    if (row < 0 || column < 0 || row >= rows || column >= columns) return;
-    this.#cursor = [row, column];
-    this.onPoint(row, column);
+    if (row >= 0 && column >= 0 && row < rows && column < columns) use(row, column);
   }
 
   #onKey(event) {
@@ -155,10 +205,9 @@ export class Grid {
     if (!move || event.altKey || event.metaKey) return;
     event.preventDefault();
     const { rows, columns } = this.contents.info;
-    const [row, column] = this.#cursor;
+    const [row, column] = this.cursor ?? this.#corner;
     const toCorner = event.ctrlKey && !Number.isFinite(move[1]);
     const [down, across] = toCorner ? [move[1], move[1]] : move;
-    this.reveal(clamp(row + down, 0, rows - 1), clamp(column + across, 0, columns - 1));
-    this.onPoint(...this.#cursor);
+    this.moveTo(clamp(row + down, 0, rows - 1), clamp(column + across, 0, columns - 1));
   }
 }

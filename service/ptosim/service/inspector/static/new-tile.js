@@ -1,10 +1,11 @@
 // The dialog that makes a tile from typed values or a .npy file.
 
 import { action, onSubmit } from "./actions.js";
-import { base64, call } from "./api.js";
+import { ask, base64 } from "./api.js";
 import { $, fill, h } from "./dom.js";
 import { keyOf } from "./format.js";
-import { alter, ensureSession, state } from "./workspace.js";
+import { rowsOf } from "./rows.js";
+import { ensureSession, home, rewind, state } from "./workspace.js";
 
 const form = $("tile-form").elements;
 
@@ -16,7 +17,7 @@ $("new-tile").onclick = action(async () => {
 
 /** The API's own schema says which types, layouts and hands there are. */
 async function loadChoices() {
-  const { paths } = await call("GET", "openapi.json");
+  const { paths } = await ask("openapi.json");
   const { content } = paths["/v1/sessions/{session_id}/tiles"].post.requestBody;
   const options = (field) => {
     const schema = content["application/json"].schema.properties[field];
@@ -35,20 +36,15 @@ onSubmit($("tile-dialog"), async ({ place, data_type, layout, values, file }) =>
     ? { data_type: data_type || null, format: "npy", data: await base64(file) }
     : { data_type: data_type || "FP32", values: rowsOf(values) };
   await ensureSession();
-  let shared_id = 0;
-  while (state.tiles.has(`S${shared_id}`)) shared_id++;
-  const where = place === "Shared" ? { shared_id } : { hand: place };
-  await alter(async (api) => keyOf(await api.post("/tiles", { ...where, layout, ...contents })));
+  const where = place === "Shared" ? { shared_id: freeSharedId() } : { hand: place };
+  const tile = await home().post("/tiles", { ...where, layout, ...contents });
+  $("tile-dialog").close(); // it has been made, even if it cannot be shown
+  await rewind({ selected: keyOf(tile) });
 });
 
-/** Numbers stay text, which the service reads exactly. Brackets let printed arrays be pasted. */
-function rowsOf(text) {
-  // NumPy wraps long rows, so where there are brackets only they end one.
-  const bracketed = text.match(/\[[^[\]]*\]/g)?.flatMap((row) => row.slice(1, -1).split(";"));
-  const rows = (bracketed ?? text.split(/[\n;]/))
-    .map((line) => line.replaceAll("−", "-").replaceAll("∞", "inf").match(/[^\s,]+/g))
-    .filter(Boolean);
-  if (!rows.length) throw new Error("Type some values, or choose a file.");
-  // As an integer, -0 would lose its sign.
-  return rows.map((row) => row.map((word) => (word === "?" ? null : word.replace(/^-0$/, "-0.0"))));
+/** By what the page shows, so that a request which is made again is the same request. */
+function freeSharedId() {
+  let id = 0;
+  while (state.tiles.has(`S${id}`)) id++;
+  return id;
 }

@@ -1,37 +1,42 @@
 // What came of the program: the bundles that committed, and the fault or refusal that ended it.
 
-import { action, notify, onRender } from "./actions.js";
+import { action, onRender } from "./actions.js";
 import { operationLink, ruleLink } from "./address.js";
 import { $, fill, h, prose } from "./dom.js";
 import { editor } from "./editor.js";
-import { count, keyOf, nameOf } from "./format.js";
-import { blamed, select, showFault, state } from "./workspace.js";
+import { explain } from "./errors.js";
+import { count, nameOf } from "./format.js";
+import { blamed, select, show, state } from "./workspace.js";
 
 const FLAGS = ["invalid", "divide by zero", "overflow", "underflow", "inexact"];
 const MOST_LISTED = 200;
 
-/** An error that names a line. It is shown once, in place of the last run. */
-let refusal = null;
-
-export function showRefusal(error) {
-  if (error.line) refusal = error;
-  else notify(error.message);
-}
+/** What was last drawn. Only a new outcome may move the editor or the list. */
+let drawn = null;
 
 onRender(() => {
-  const { run, fault } = state;
-  if (refusal) {
-    fill($("verdict"), refusalCard(refusal));
-    editor.mark(refusal.line, "fault");
-  } else {
-    fill($("verdict"), fault ? faultCard(fault) : run && summary(run));
-    const line =
-      fault?.line ?? run?.waiting?.line ?? (run?.paused && run.bundles.at(-1)?.trace.line);
-    editor.mark(run?.assembly === editor.text && line, fault ? "fault" : "ran");
-  }
-  fill($("bundles"), !refusal && run?.bundles.slice(-MOST_LISTED).map(bundleRow));
-  refusal = null;
+  const { refusal, fault } = state;
+  const run = refusal ? null : state.run;
+  const verdict = refusal ? refusalCard(refusal) : fault ? faultCard(fault) : run && summary(run);
+  const outcome = refusal ?? run;
+  fill($("verdict"), verdict);
+  const first = Math.max(0, run?.bundles.length - MOST_LISTED);
+  fill(
+    $("bundles"),
+    run?.bundles.slice(first).map((bundle, index) => bundleRow(bundle, first + index)),
+  );
+  if (outcome === drawn) return;
+  drawn = outcome;
+  markLine(refusal, run);
+  $("bundles").scrollTop = $("bundles").scrollHeight;
+  if (outcome) $("verdict").scrollIntoView({ block: "nearest" });
 });
+
+function markLine(refusal, run) {
+  if (!run || run.program.assembly !== editor.text) return editor.mark(refusal?.line, "fault");
+  const stepped = run.stepped && run.bundles.at(-1)?.trace.line;
+  editor.mark(run.fault?.line ?? run.waiting?.line ?? stepped, run.fault ? "fault" : "ran");
+}
 
 function summary({ bundles, paused, waiting }) {
   if (waiting) {
@@ -56,24 +61,30 @@ function summary({ bundles, paused, waiting }) {
 const lineButton = (line, column) =>
   line && h("button", { class: "link", onclick: () => editor.goTo(line, column) }, `line ${line}`);
 
-const refusalCard = ({ reason, message, line, column }) =>
+const REFUSALS = { INVALID_ASSEMBLY: "Not valid assembly", UNIMPLEMENTED: "Not implemented" };
+
+const refusalCard = (error) =>
   h(
     "div",
     { class: "fault-card" },
     h(
       "header",
       {},
-      h("b", {}, reason === "UNIMPLEMENTED" ? "Not implemented" : "Not valid assembly"),
-      lineButton(line, column),
-      "Nothing ran.",
+      h("b", {}, REFUSALS[error.reason] ?? "Not run"),
+      lineButton(error.line, error.column),
+      error.line && "Nothing ran.",
     ),
-    explanation(...message.replace(/^.*?: error: /, "").split("\n")),
+    error.line
+      ? explanation(...error.message.replace(/^.*?: error: /, "").split("\n"))
+      : explanation(explain(error)),
   );
 
 const explanation = (cause, ...excerpt) => [
   h("p", {}, cause),
   excerpt.length > 0 && h("pre", {}, excerpt.join("\n")),
 ];
+
+const showBlamed = () => show({}, { follow: true });
 
 const faultCard = ({ code, operation, line, pe, message, rule }) =>
   h(
@@ -89,29 +100,29 @@ const faultCard = ({ code, operation, line, pe, message, rule }) =>
       state.tiles.has(blamed()) &&
         h(
           "button",
-          { class: "link mono", dataset: { key: "blamed" }, onclick: action(showFault) },
+          { class: "link mono", dataset: { key: "blamed" }, onclick: action(showBlamed) },
           nameOf(state.tiles.get(blamed())),
         ),
+      !state.run && h("span", { class: "muted" }, "The session's last fault"),
     ),
     h("p", {}, prose(message)),
     h("p", {}, "Rule ", h("a", { class: "mono", href: ruleLink(rule) }, rule)),
   );
 
-function bundleRow({ operation, flags, unpublished, trace, wrote }, index) {
-  const read = [
-    ...new Set(trace.runs.flatMap((run) => run.sources.map(({ tile }) => keyOf(tile)))),
-  ];
-  const tile = (key) =>
-    state.tiles.has(key) &&
-    h(
-      "button",
-      {
-        class: "link mono",
-        dataset: { key: `${index}:${key}` },
-        onclick: action(() => select(key)),
-      },
-      nameOf(state.tiles.get(key)),
-    );
+/** A link to a tile as it was before some bundle, unless another has its place by now. */
+function tileLink(key, since, row) {
+  if (!(state.run.untouched(key, since) && state.tiles.has(key))) {
+    const title = "Another tile has taken its place. Step to this line to see it";
+    return h("span", { class: "mono muted", title }, "gone");
+  }
+  return h(
+    "button",
+    { class: "link mono", dataset: { key: `${row}:${key}` }, onclick: action(() => select(key)) },
+    nameOf(state.tiles.get(key)),
+  );
+}
+
+function bundleRow({ operation, flags, unpublished, trace, read, wrote }, index) {
   const accesses = new Set(trace.runs.flatMap((run) => run.accesses.map((access) => access.kind)));
   const notes = [...accesses, ...FLAGS.filter((_, bit) => (flags >> bit) & 1)];
   if (unpublished != null) notes.push(`no effect: S${unpublished} is not published`);
@@ -120,9 +131,9 @@ function bundleRow({ operation, flags, unpublished, trace, wrote }, index) {
     {},
     h("span", { class: "at", title: "Line" }, trace.line),
     h("a", { class: "mono operation", href: operationLink(operation) }, operation),
-    read.map(tile),
+    read.map((key) => tileLink(key, index, index)),
     wrote.length > 0 && h("span", { class: "muted" }, "→"),
-    wrote.map(tile),
+    wrote.map((key) => tileLink(key, index + 1, index)),
     h("span", { class: "notes" }, notes.join(", ")),
   );
 }

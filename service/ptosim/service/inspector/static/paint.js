@@ -1,8 +1,13 @@
 // Drawing the visible part of a tile. The cost follows the window's size, not the tile's.
 
+import { KINDS } from "./contents.js";
+
 const FONT = "12px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace";
 
-const GLYPHS = { nan: "×", inf: "▲", "-inf": "▼" };
+/** The least height of a cell that has room for a glyph. */
+const ROOMY = 10;
+/** A kind with no more elements than this is rare enough to ring where cells are small. */
+const RARE = 64;
 
 /**
  * `view` has the window (`left`, `top`, `width`, `height`), the size of a cell (`cellWidth`,
@@ -20,7 +25,7 @@ export function paint(context, contents, view) {
 
   Object.assign(context, { font: FONT, textBaseline: "middle", imageSmoothingEnabled: false });
   if (!rows.length || !columns.length) return;
-  for (const layer of [textures, heat, borders, labels, rulers]) layer(scene);
+  for (const layer of [textures, heat, borders, labels, rings, rulers]) layer(scene);
 }
 
 function visible(offset, extent, cell, count) {
@@ -53,16 +58,20 @@ function heat({ context, contents, view, colour, x, y, rows, columns }) {
     colour(name)
       .match(/\w\w/g)
       .map((pair) => parseInt(pair, 16));
-  const [zero, positive, negative, special] = ["zero", "positive", "negative", "special"].map(rgb);
+  const [zero, positive, negative] = ["zero", "positive", "negative"].map(rgb);
+  const inks = Object.fromEntries(
+    Object.entries(KINDS).map(([kind, { colour }]) => [kind, rgb(colour)]),
+  );
+  const hatched = view.mode !== "heat";
   const strength = view.mode === "heat" ? 1 : 0.42;
   const image = new ImageData(columns.length, rows.length);
   let at = 0;
   for (const row of rows) {
     for (const column of columns) {
       const kind = contents.kind(row, column);
-      if (kind !== "undefined" && kind !== "padding") {
-        const level = kind === "number" ? contents.heat(row, column) * strength : 1;
-        const end = kind !== "number" ? special : level < 0 ? negative : positive;
+      if (kind !== "padding" && !(kind === "undefined" && hatched)) {
+        const level = (kind === "number" ? contents.heat(row, column) : 1) * strength;
+        const end = inks[kind] ?? (level < 0 ? negative : positive);
         for (let i = 0; i < 3; i++)
           image.data[at + i] = zero[i] + (end[i] - zero[i]) * Math.abs(level);
         image.data[at + 3] = 255;
@@ -98,31 +107,51 @@ function borders({ context, contents: { info }, view, colour, x, y, rows, column
   context.globalAlpha = 1;
 }
 
-/** NaN and the infinities keep a glyph in every mode, even where it outgrows its cell. */
+/** Hex has a glyph beside the bits of NaN and the infinities, and a heat map one where it fits. */
 function labels({ context, contents, view, colour, x, y, rows, columns }) {
-  const [ink, muted, special] = ["ink", "muted", "special"].map(colour);
+  if (view.cellHeight < ROOMY) return;
+  const [ink, muted, surface] = ["ink", "muted", "surface"].map(colour);
+  const write = (text, fillStyle, textAlign, at, row) =>
+    Object.assign(context, { fillStyle, textAlign }).fillText(text, at, y(row + 0.5) + 1);
   for (const row of rows) {
     for (const column of columns) {
       const kind = contents.kind(row, column);
-      const middle = y(row + 0.5) + 1;
-      if (view.mode !== "heat") {
-        context.textAlign = "right";
-        context.fillStyle = kind === "padding" ? muted : ink;
-        context.fillText(
-          contents.label(row, column, view.mode === "hex"),
-          x(column + 1) - 6,
-          middle,
-        );
+      const glyph = KINDS[kind]?.glyph;
+      if (view.mode === "heat") {
+        if (glyph) write(glyph, surface, "center", x(column + 0.5), row);
+        continue;
       }
-      if (kind in GLYPHS && view.mode !== "values") {
-        const centre = view.mode === "hex" ? x(column) + 6 : x(column + 0.5);
-        context.fillStyle = special;
-        context.fillRect(centre - 5, middle - 6, 10, 10);
-        context.textAlign = "center";
-        context.fillStyle = ink;
-        context.fillText(GLYPHS[kind], centre, middle - 1);
+      const label = contents.label(row, column, view.mode === "hex");
+      write(label, kind === "padding" ? muted : ink, "right", x(column + 1) - 6, row);
+      if (glyph && glyph !== label && view.mode === "hex") {
+        write(glyph, ink, "center", x(column) + 6, row);
       }
     }
+  }
+}
+
+/** A lone element of a few pixels would be missed, so a ring in its colour draws the eye. */
+function rings({ context, contents, view, colour, x, y, rows, columns }) {
+  if (view.cellHeight >= ROOMY) return;
+  const rare = Object.keys(KINDS).filter((kind) => contents.counts[kind] <= RARE);
+  const found = rows.flatMap((row) =>
+    columns
+      .filter((column) => rare.includes(contents.kind(row, column)))
+      .map((column) => [row, column, colour(KINDS[contents.kind(row, column)].colour)]),
+  );
+  for (const [row, column, strokeStyle] of found) {
+    Object.assign(context, { strokeStyle, lineWidth: 1.5 }).beginPath();
+    context.arc(x(column + 0.5), y(row + 0.5), view.cellWidth / 2 + 11, 0, 2 * Math.PI);
+    context.stroke();
+  }
+  // One's ring must not hide another.
+  for (const [row, column, fillStyle] of found) {
+    Object.assign(context, { fillStyle }).fillRect(
+      x(column),
+      y(row),
+      view.cellWidth,
+      view.cellHeight,
+    );
   }
 }
 

@@ -1,68 +1,49 @@
-// The program's controls: examples, run, step and rewind.
+// The program's controls: run, step, rewind, keep and copy.
 
 import { act, action, onRender } from "./actions.js";
-import { createSession, listSessions, sessionApi } from "./api.js";
-import { $, fill, h, offer } from "./dom.js";
-import { editor } from "./editor.js";
-import { EXAMPLES } from "./examples.js";
-import { showRefusal } from "./outcome.js";
-import { Run } from "./run.js";
+import { Refusal } from "./api.js";
+import { offer } from "./copy.js";
+import { $ } from "./dom.js";
+import { edit, program } from "./drafts.js";
+import { Run, sameProgram } from "./run.js";
 import { scenarioOf } from "./scenario.js";
-import { ensureSession, open, refresh, showFault, state } from "./workspace.js";
+import { ensureSession, home, rewind, show, state } from "./workspace.js";
 
-/** Whether Run and Step would go on with a paused run. An edit starts another. */
-const resuming = () =>
-  state.run?.paused && state.run.assembly === editor.text && state.run.pe === $("agent").value;
+/** Whether the run in view is of the program in the editor. */
+const current = () => Boolean(state.run) && sameProgram(state.run.program, program());
 
-async function advance(bundles) {
+const resuming = () => current() && state.run.paused;
+
+/** Go on with a paused run, or else begin one, for this many bundles or to the end. */
+export async function advance(bundles) {
   await ensureSession();
-  if (!resuming()) {
-    if (state.run?.paused) state.run = null;
-    state.run = await Run.begin(state.api, editor.text, $("agent").value);
+  edit();
+  const resumed = resuming() && state.run;
+  try {
+    const from = resumed || (await Run.begin(home(), program()));
+    await show({ run: await from.advance(bundles), refusal: null }, { follow: true });
+  } catch (error) {
+    if (resumed || error.status === 401) throw error;
+    state.refusal = error; // so that the last run's verdict does not pass for this one's
+    if (error instanceof Refusal) await show({ run: null });
   }
-  const { run } = state;
-  await run.advance(bundles);
-  if (run.pe !== "all") state.pe = Number(run.pe);
-  await refresh(run.bundles.findLast((bundle) => bundle.wrote.length)?.wrote[0]);
-  await showFault();
 }
 
-/** Examples have one session to a tab, so that they neither pile up nor touch anyone's work. */
-export async function runExample({ assembly, pe = 0, tiles }) {
-  const kept = sessionStorage.getItem("examples");
-  const alive = (await listSessions()).some(
-    (session) => session.session_id === kept && !session.read_only,
-  );
-  const { session_id } = await (alive ? sessionApi(kept).post(":reset") : createSession());
-  sessionStorage.setItem("examples", session_id);
-  const api = sessionApi(session_id);
-  for (const tile of tiles) await api.post("/tiles", tile);
-  await open(session_id);
-  editor.text = assembly;
-  $("agent").value = pe;
-  await advance();
-}
-
-fill(
-  $("examples"),
-  EXAMPLES.map((example) =>
-    h("button", { class: "chip", onclick: action(() => runExample(example)) }, example.title),
-  ),
-);
-
-$("run").onclick = () => act(() => advance(), showRefusal);
-$("step").onclick = () => act(() => advance(1), showRefusal);
-$("rewind").onclick = action(async () => {
-  await state.run.rewind(state.tiles);
-  state.run = null;
-  await refresh();
+$("run").onclick = action(() => advance());
+$("step").onclick = () => act(() => advance(1));
+$("rewind").onclick = action(() => rewind());
+$("keep").onclick = action(async () => {
+  await state.run?.applyTo(home());
+  state.run = null; // whatever fails from here on, it is not kept twice
+  await rewind();
 });
 $("scenario").onclick = action(async () => {
-  const { text, passes } = await scenarioOf(state.run, state.session);
-  const note = passes
-    ? "It passes. Save it as a .yaml file, and “ptosim run” checks that the program still does this."
-    : "It does not pass as it stands: the run depends on state that the page cannot copy.";
-  await offer("This run as a scenario", text, note);
+  if (!state.run) return;
+  const { text, objection } = await scenarioOf(state.run, state.session);
+  const note =
+    objection ??
+    "It passes. Save it as a .yaml file, and “ptosim run” checks that the program still does this.";
+  offer("This run as a scenario", text, note);
 });
 $("assembly").addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
@@ -71,11 +52,13 @@ $("assembly").addEventListener("keydown", (event) => {
 });
 
 function renderControls() {
-  const { run, session } = state;
+  const { run, refusal, session } = state;
+  const finished = current() && !run.paused && !refusal;
   $("run").textContent = resuming() ? "Continue" : "Run";
-  $("run").disabled = $("step").disabled = Boolean(session?.read_only);
-  $("rewind").disabled = !run?.reversible;
-  $("scenario").disabled = !run || run.paused;
+  $("rewind").disabled = !run && !refusal;
+  $("keep").disabled = !finished || session.read_only;
+  $("scenario").disabled = !finished;
+  $("outcome").classList.toggle("outdated", Boolean(run) && !current() && !refusal);
 }
 
 onRender(renderControls);

@@ -2,9 +2,10 @@
 
 import { act, action } from "./actions.js";
 import { named, operationLink, record, ruleLink } from "./address.js";
-import { call } from "./api.js";
+import { ask } from "./api.js";
 import { $, facts, fill, h, prose } from "./dom.js";
 import { hex } from "./format.js";
+import { search } from "./search.js";
 
 let operations, rules;
 
@@ -12,7 +13,7 @@ let operations, rules;
 export async function showReference() {
   if (!rules) {
     [{ operations }, { rules }] = await Promise.all(
-      ["v1/operations", "v1/rules"].map((path) => call("GET", path)),
+      ["v1/operations", "v1/rules"].map((path) => ask(path)),
     );
   }
   if (!$("reference").open) $("reference").showModal();
@@ -20,11 +21,7 @@ export async function showReference() {
   $("entries").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
   const [id, name] = [named("rule"), named("operation")];
   const operation = operations.find((each) => each.name === name);
-  if (id)
-    fill(
-      $("entry"),
-      await call("GET", `v1/rules/${encodeURIComponent(id)}`).then(rulePage, missing),
-    );
+  if (id) fill($("entry"), await ask(`v1/rules/${encodeURIComponent(id)}`).then(rulePage, missing));
   else if (operation) fill($("entry"), operationPage(operation));
   else
     fill(
@@ -39,6 +36,13 @@ export async function showReference() {
 $("open-reference").onclick = action(showReference);
 $("reference").onclose = () => record({ rule: null, operation: null });
 $("search").oninput = list;
+$("reference").onkeydown = (event) => {
+  const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
+  const stops = [$("search"), ...$("entries").querySelectorAll("a")];
+  if (!move || !stops.includes(event.target)) return;
+  event.preventDefault();
+  stops[stops.indexOf(event.target) + move]?.focus();
+};
 $("search").onkeydown = ({ key }) => {
   if (key === "Enter") $("entries").querySelector("a")?.click();
   if (key === "Escape") $("reference").close(); // a search field would only clear itself
@@ -49,35 +53,36 @@ addEventListener("keydown", (event) => {
   act(showReference);
 });
 
+const operationEntry = ({ name, summary, family, engine, data_types, layouts, attributes }) => ({
+  id: name,
+  href: operationLink(name),
+  summary,
+  text: [summary, family, engine, data_types, layouts, attributes].join(" "),
+});
+
+const ruleEntry = ({ id, sentence, code, specification }) => ({
+  id,
+  href: ruleLink(id),
+  summary: sentence,
+  text: [sentence, code, specification].join(" "),
+});
+
 function list() {
-  const words = $("search").value.toLowerCase().split(/\s+/);
-  const matches = (...texts) => words.every((word) => texts.join(" ").toLowerCase().includes(word));
-  const group = (title, entries) =>
-    entries.length > 0 && [h("h3", {}, `${title} · ${entries.length}`), entries];
-  const entry = (key, href, current, text) =>
+  const query = $("search").value.trim();
+  const all = { Operations: operations.map(operationEntry), Rules: rules.map(ruleEntry) };
+  const { byId, byText } = search(query, Object.values(all).flat());
+  const current = named("rule") ?? named("operation");
+  const link = ({ id, href, summary }) =>
     h(
       "a",
-      { href, dataset: { key }, "aria-current": key === current },
-      h("b", {}, key),
-      h("span", {}, prose(text)),
+      { href, dataset: { key: id }, "aria-current": id === current },
+      h("b", {}, id),
+      h("span", {}, prose(summary)),
     );
-  const groups = [
-    group(
-      "Operations",
-      operations
-        .filter(({ name, summary, family, engine }) => matches(name, summary, family, engine))
-        .map(({ name, summary }) => entry(name, operationLink(name), named("operation"), summary)),
-    ),
-    group(
-      "Rules",
-      rules
-        .filter(({ id, sentence, code, specification }) =>
-          matches(id, sentence, code, specification),
-        )
-        .map(({ id, sentence }) => entry(id, ruleLink(id), named("rule"), sentence)),
-    ),
-  ];
-  fill($("entries"), groups.some(Boolean) ? groups : missing({ message: "Nothing matches." }));
+  const groups = Object.entries(query ? { "By name": byId, "By description": byText } : all)
+    .filter(([, entries]) => entries.length)
+    .map(([title, entries]) => [h("h3", {}, `${title} · ${entries.length}`), entries.map(link)]);
+  fill($("entries"), groups.length ? groups : missing({ message: "Nothing matches." }));
 }
 
 const missing = ({ message }) => h("p", { class: "muted" }, message);

@@ -1,66 +1,102 @@
-// One run of a program, whole or a bundle at a time, with what is needed to take it back.
+// A program's run, up to some point. It never changes, nor changes the session that it began from:
+// going on makes another Run in another fork. So a run is taken back by forgetting it, and any
+// earlier point is reached by advancing from `start` again.
 
 import { keyOf, shapeOf } from "./format.js";
-import { capture } from "./snapshot.js";
+import { scratchFork } from "./scratch.js";
 
-const written = (bundle) => [
-  ...new Set(bundle.trace.runs.flatMap((run) => run.destinations.map(({ tile }) => keyOf(tile)))),
+const keys = (bundle, side) => [
+  ...new Set(bundle.trace.runs.flatMap((run) => run[side].map(({ tile }) => keyOf(tile)))),
 ];
 
+export const sameProgram = (a, b) => a.assembly === b.assembly && a.pe === b.pe;
+
 export class Run {
-  /** The bundles that have committed, each with its trace and the keys that it `wrote`. */
+  /** The `assembly`, and the `pe` that runs it. */
+  program;
+  /** The state before the program, and the state now, each as a session's API. */
+  start;
+  api;
+  /** The bundles that have committed, each with its trace and the keys that it `read` and `wrote`. */
   bundles = [];
-  /** The keys that the last advance wrote. */
+  /** The keys that the last advance wrote, and whether that advance was a step. */
   changed = new Set();
+  stepped = false;
   fault = null;
   /** The Shared tile for want of which the run stopped, if it did. */
   waiting = null;
   /** The command to go on from, or null once the run is over. */
   next = 0;
+  /** For each key, the index of the last bundle that wrote it. */
+  #writers;
 
-  /** A rehearsal tells which memory the program touches, so that it can be saved first. */
-  static async begin(api, assembly, pe) {
-    await api.delete("/bundle"); // one that a paused run left open
-    const rehearsal = await api.post(":dispatch", { assembly, pe, check_only: true, trace: true });
-    const accesses = rehearsal.bundles.flatMap((bundle) =>
-      bundle.trace.runs.flatMap((run) => run.accesses),
+  constructor(fields) {
+    Object.assign(this, fields);
+    this.#writers = new Map(
+      this.bundles.flatMap((bundle, index) => bundle.wrote.map((key) => [key, index])),
     );
-    return Object.assign(new Run(), {
-      api,
-      assembly,
-      pe,
-      accesses,
-      before: await capture(api, accesses),
-    });
+    Object.freeze(this);
+  }
+
+  static async begin(session, program) {
+    const start = await scratchFork(session);
+    await start.delete("/bundle"); // one that a client left open is no part of this program
+    return new Run({ program, start, api: start });
+  }
+
+  get forks() {
+    return [this.start, this.api];
   }
 
   get paused() {
     return this.next !== null;
   }
 
-  /** Run this many bundles, or all that are left. */
+  /** The run after this many more bundles, or after all that are left. */
   async advance(max_bundles) {
-    const request = { assembly: this.assembly, pe: this.pe, first_command: this.next, max_bundles };
-    const result = await this.api
-      .post(":dispatch", { ...request, origins: true })
-      .catch((error) => {
-        if (error.limit !== "max_trace_origins") throw error;
-        return this.api.post(":dispatch", { ...request, trace: true });
-      });
-    const bundles = result.bundles.map((bundle) => ({ ...bundle, wrote: written(bundle) }));
-    this.bundles = this.bundles.concat(bundles);
-    this.changed = new Set(bundles.flatMap((bundle) => bundle.wrote));
-    this.fault = result.fault ?? null;
-    this.waiting = result.waiting ?? null;
-    this.next = result.next_command ?? null;
+    const api = await scratchFork(this.api);
+    const request = { ...this.program, first_command: this.next, max_bundles };
+    const result = await api.post(":dispatch", { ...request, origins: true }).catch((error) => {
+      if (error.limit !== "max_trace_origins") throw error;
+      return api.post(":dispatch", { ...request, trace: true });
+    });
+    const bundles = result.bundles.map((bundle) => ({
+      ...bundle,
+      read: keys(bundle, "sources"),
+      wrote: keys(bundle, "destinations"),
+    }));
+    return new Run({
+      ...this,
+      api,
+      bundles: this.bundles.concat(bundles),
+      changed: new Set(bundles.flatMap((bundle) => bundle.wrote)),
+      stepped: Boolean(max_bundles),
+      fault: result.fault ?? null,
+      waiting: result.waiting ?? null,
+      next: result.next_command ?? null,
+    });
+  }
+
+  /** Have the program change a session for good. */
+  async applyTo(session) {
+    if ((await session.get("/bundle")).bundle) await session.delete("/bundle");
+    await session.post(":dispatch", this.program);
+  }
+
+  get wrote() {
+    return [...this.#writers.keys()];
+  }
+
+  /** Whether a key still holds the tile that it held before the bundle with this index. */
+  untouched(key, since = 0) {
+    return !(this.#writers.get(key) >= since);
   }
 
   /** How one PE made what a tile now holds: its sources, and its origins if there are any. */
   making(key, pe, tiles) {
-    const index = this.bundles.findLastIndex((bundle) => bundle.wrote.includes(key));
+    const index = this.#writers.get(key);
     const run = this.bundles[index]?.trace.runs.find((each) => each.pe === pe);
     if (!run) return null;
-    const since = new Set(this.bundles.slice(index).flatMap((bundle) => bundle.wrote));
     // A view, or one writer's part of an assembled tile, has coordinates of its own.
     const whole = (tile) =>
       tiles.has(keyOf(tile)) && shapeOf(tiles.get(keyOf(tile))) === shapeOf(tile);
@@ -71,28 +107,8 @@ export class Run {
         role,
         tile,
         key: keyOf(tile),
-        intact: whole(tile) && !since.has(keyOf(tile)),
+        intact: whole(tile) && this.untouched(keyOf(tile), index),
       })),
     };
-  }
-
-  get wrote() {
-    return [...new Set(this.bundles.flatMap((bundle) => bundle.wrote))];
-  }
-
-  /** A tile that was overwritten cannot be put back at its old age. */
-  get reversible() {
-    return !this.wrote.some((key) => this.before.tiles.has(key));
-  }
-
-  async rewind(tiles) {
-    const { api, before } = this;
-    await Promise.all([
-      api.delete("/bundle"),
-      api.delete("/fault"),
-      ...this.wrote.filter((key) => tiles.has(key)).map((key) => api.delete(`/tiles/${key}`)),
-      ...before.gprs.map((gprs, pe) => api.put("/gprs", { gprs, pe })),
-      ...before.memory.map(({ address, data }) => api.put(`/memory?address=${address}`, data)),
-    ]);
   }
 }

@@ -1,8 +1,9 @@
 // A finished run as a scenario file: the state before it, its program, and what came of it.
 
-import { base64, call } from "./api.js";
-import { hex } from "./format.js";
-import { PES, capture } from "./snapshot.js";
+import { ask, base64 } from "./api.js";
+import { explain } from "./errors.js";
+import { PES, hex, holds } from "./format.js";
+import { capture } from "./snapshot.js";
 import { yaml } from "./yaml.js";
 
 const DESCRIPTOR = [
@@ -25,37 +26,45 @@ const alike = (a, b) => JSON.stringify(a) === JSON.stringify(b);
 /** The n of `t#n`. */
 const age = ([tile]) => Number(tile.name?.split("#")[1] ?? 0);
 
-/** The file's text, and whether the service passes it. */
+/** The file's text, and the service's objection if it does not pass it. */
 export async function scenarioOf(run, session) {
-  const { before, bundles, fault } = run;
-  const runs = bundles.flatMap((bundle) => bundle.trace.runs);
-  const stores = runs.flatMap((each) => each.accesses).filter(({ kind }) => kind === "store");
-  const after = await capture(run.api, stores);
-  const pes = run.pe === "all" ? PES : [Number(run.pe)];
+  const { program, bundles, fault } = run;
+  const accesses = bundles.flatMap(({ trace }) => trace.runs).flatMap((each) => each.accesses);
+  const stores = accesses.filter(({ kind }) => kind === "store");
+  const [before, after] = [await capture(run.start, accesses), await capture(run.api, stores)];
+  const pes = program.pe === "all" ? PES : [Number(program.pe)];
   const operations = new Set([...bundles, fault].map((each) => each?.operation).filter(Boolean));
   const text = yaml({
     name: [...operations].slice(0, 8).join(", "),
-    options: pick(session, ["tile_names", "tile_lifetime", "memory_bytes"]),
-    pe: run.pe === "all" ? run.pe : pes[0],
+    options: pick(session, ["isa", "allow", "tile_names", "tile_lifetime", "memory_bytes"]),
+    pe: program.pe === "all" ? program.pe : pes[0],
     given: {
       // Oldest first, so that each tile gets its relative name back.
       tiles: [...before.tiles.values()].sort((a, b) => age(b) - age(a)).flatMap(givenTile),
-      gprs: registers(before.gprs),
+      gprs: givenGprs(before.gprs),
       memory: await memoryOf(before),
     },
-    assembly: run.assembly,
+    assembly: program.assembly,
     expect: {
       tiles: run.wrote.flatMap((key) => expectedTile(key, after.tiles.get(key), pes)),
+      gprs: expectedGprs(after.gprs, program.pe),
       memory: await memoryOf(after),
       flags: bundles.reduce((flags, bundle) => flags | bundle.flags, 0),
       fault: fault ? pick(fault, ["rule", "element"]) : "none",
     },
   });
-  const passes = await call("POST", "v1/runs", new Blob([text])).then(
-    (result) => result.passed,
-    () => false,
-  );
-  return { text, passes };
+  return { text, objection: await objectionTo(text) };
+}
+
+async function objectionTo(text) {
+  try {
+    const [{ failures, fault }] = (await ask("v1/runs", new Blob([text]))).scenarios;
+    const reasons = failures.slice(0, 2).map(({ field, message }) => `${field}: ${message}.`);
+    return failures.length ? ["It does not pass.", ...reasons, fault?.message].join(" ") : null;
+  } catch (error) {
+    // A field that is refused is one of the file's, so its name helps.
+    return `It could not be checked. ${error.field ? error.message : explain(error)}`;
+  }
 }
 
 /** The tile as the first PE of its mask holds it, then each fragment that differs from that. */
@@ -64,13 +73,14 @@ function givenTile(fragments) {
     ...pick(fragments[pe], ["index", "shared_id", ...DESCRIPTOR, "feature_map"]),
     elements: elementsOf(fragments[pe]),
   });
-  const [first = 0, ...others] = PES.filter((pe) => fragments[pe].pe_mask & (8 >> pe));
+  const [first = 0, ...others] = PES.filter((pe) => holds(fragments[pe], pe));
   const differing = others.filter((pe) => !alike(given(pe), given(first)));
   return [given(first), ...differing.map((pe) => ({ pe, ...given(pe) }))];
 }
 
-function expectedTile(key, fragments, pes) {
+function expectedTile(key, fragments, runners) {
   if (!fragments) return [];
+  const pes = runners.length > 1 ? runners.filter((pe) => holds(fragments[pe], pe)) : runners;
   const expected = (pe) => ({
     ...pick(fragments[pe], ["data_type", "layout"]),
     elements: elementsOf(fragments[pe]),
@@ -82,13 +92,21 @@ function expectedTile(key, fragments, pes) {
 }
 
 /** Those that are not zero: one value where the PEs agree, and else one each. */
-function registers(byPe) {
+function givenGprs(byPe) {
   return Object.fromEntries(
     Object.keys(byPe[0]).map((name) => {
       const values = byPe.map((gprs) => word(gprs[name]));
       return [name, new Set(values).size > 1 ? values : byPe[0][name] ? values[0] : null];
     }),
   );
+}
+
+/** Zeros too, so that any change fails. An expectation of one value is of PE0 alone. */
+function expectedGprs(byPe, runner) {
+  const names = Object.keys(byPe[0]).filter((name) => name !== "zero");
+  const expected = (name) =>
+    runner === "0" ? word(byPe[0][name]) : byPe.map((gprs) => word(gprs[name]));
+  return Object.fromEntries(names.map((name) => [name, expected(name)]));
 }
 
 const memoryOf = ({ memory }) =>

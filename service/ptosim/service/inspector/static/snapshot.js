@@ -1,8 +1,7 @@
 // A session's tiles, registers and some of its memory, read at one moment.
 
-import { keyOf } from "./format.js";
+import { PES, keyOf } from "./format.js";
 
-export const PES = [0, 1, 2, 3];
 /** Ranges of memory that lie this close are read as one. */
 const GAP = 1024n;
 
@@ -13,7 +12,7 @@ export async function capture(api, accesses) {
   const [tiles, memory] = [new Map(), []];
   // A few calls at a time, since the service limits how many an owner has in flight.
   for (const key of [...file.tiles, ...file.shared_tiles].map(keyOf)) {
-    tiles.set(key, await onEachPe(`/tiles/${key}?elements=true&`));
+    tiles.set(key, await onEachPe(`/tiles/${key}?elements=true&`).catch(diverged));
   }
   for (const [address, end] of merged(accesses)) {
     memory.push({
@@ -22,6 +21,11 @@ export async function capture(api, accesses) {
     });
   }
   return { tiles, memory, gprs: (await onEachPe("/gprs?")).map(({ gprs }) => gprs) };
+}
+
+function diverged(error) {
+  if (error.reason !== "TILE_NOT_FOUND") throw error;
+  throw new Error("The PEs hold tiles in different registers, which a scenario cannot give.");
 }
 
 function merged(accesses) {

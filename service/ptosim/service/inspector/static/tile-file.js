@@ -2,8 +2,8 @@
 
 import { action, onRender } from "./actions.js";
 import { $, classes, fill, h } from "./dom.js";
-import { hex, keyOf, nameOf, shapeOf, size, typeOf } from "./format.js";
-import { blamed, refresh, select, state } from "./workspace.js";
+import { hex, holds, keyOf, nameOf, shapeOf, size, typeOf } from "./format.js";
+import { blamed, select, show, state } from "./workspace.js";
 
 const HANDS = ["T", "U", "M", "N"];
 const HAND_SIZE = 16;
@@ -29,16 +29,14 @@ onRender(() => {
           title: `Show the tiles and registers of PE${pe}`,
           "aria-pressed": pe === state.pe,
           disabled: state.session ? null : "",
-          onclick: action(() => {
-            state.pe = pe;
-            return refresh();
-          }),
+          onclick: action(() => show({ pe })),
         },
         gauge(`PE${pe}`, used, file.pool_bytes),
       ),
     ),
     h("div", { class: "pool" }, gauge("Shared", file.shared_used_bytes, file.pool_bytes)),
   );
+  $("moment").textContent = state.run ? (state.run.paused ? "at the pause" : "after the run") : "";
   $("changed-key").hidden = !state.run?.changed.size;
   const set = Object.entries(state.gprs).filter(([, value]) => value);
   $("gprs").textContent = $("gprs").title = set
@@ -57,7 +55,11 @@ const row = (name, label, tiles) =>
 function slot(tile) {
   if (!tile) return h("span", { class: "slot" });
   const key = keyOf(tile);
-  const marks = { changed: state.run?.changed.has(key), blamed: key === blamed() };
+  const marks = {
+    changed: state.run?.changed.has(key),
+    blamed: key === blamed(),
+    elsewhere: !holds(tile, state.pe),
+  };
   const summary = [
     `${nameOf(tile)}: ${shapeOf(tile)} ${typeOf(tile)}`,
     tile.layout,

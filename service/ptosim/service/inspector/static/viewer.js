@@ -1,57 +1,81 @@
 // The selected tile, with the sources that it was made from, and the element being pointed at.
 
 import { action, onRender } from "./actions.js";
-import { brief } from "./contents.js";
 import { $, download, fill, h } from "./dom.js";
-import { keyOf, nameOf, place, shapeOf, size, typeOf } from "./format.js";
+import { PES, fileName, holder, holds, isShared, keyOf, maskOf } from "./format.js";
+import { nameOf, place, shapeOf, size, titleOf, typeOf } from "./format.js";
 import { Grid } from "./grid.js";
-import { alter, blamed, select, state } from "./workspace.js";
+import { drawLegend } from "./legend.js";
+import { blamed, home, rewind, select, show, state } from "./workspace.js";
 
 let drawn = null;
-/** The selected tile's Grid, then one for each source, or null if it has since been overwritten. */
+/** The selected tile's Grid, then one for each source. Null stands for one that cannot be shown. */
 let grids = [];
+/** Where the user last was in a tile, with the tile and the fault for which that holds. */
+let last = {};
 
-onRender(() => state.shown === drawn || draw());
-$("modes").onchange = draw;
-$("download").onclick = action(async () => {
-  const file = await state.api.blob(`/tiles/${state.selected}/data?format=npy&pe=${state.pe}`);
-  download(`tile-${state.selected}.npy`, file);
+const mode = () => $("modes").querySelector(":checked").value;
+
+onRender(() => {
+  if (state.shown !== drawn) draw();
+  const made = state.run && !state.run.untouched(state.selected);
+  $("release").disabled = made || state.session?.read_only;
+  $("release").title = made ? "The run made this tile, so Rewind takes it away" : "";
 });
-$("release").onclick = action(() => alter((api) => api.delete(`/tiles/${state.selected}`)));
+$("modes").onchange = draw;
+$("zoom-in").onclick = () => grids[0].zoom(2);
+$("zoom-out").onclick = () => grids[0].zoom(1 / 2);
+$("download").onclick = action(async () => {
+  const { api, pe, selected, session, tiles } = state;
+  const file = await api.blob(`/tiles/${selected}/data?format=npy&pe=${pe}`);
+  const name = nameOf(tiles.get(selected)).replace("#", "");
+  download(fileName("npy", titleOf(session), name, !isShared(selected) && `pe${pe}`), file);
+});
+$("release").onclick = action(async () => {
+  await home().delete(`/tiles/${state.selected}`);
+  await rewind();
+});
 
 function draw() {
-  drawn = state.shown;
+  if (grids[0]) last.place = grids[0].place;
   for (const grid of grids) grid?.dispose();
+  [drawn, grids] = [state.shown, []];
   $("viewer").hidden = !drawn;
   $("welcome").hidden = Boolean(drawn);
   if (!drawn) return;
   const { tile, making, sources } = drawn;
+  const info = state.tiles.get(state.selected);
   grids = [tile, ...sources].map((contents) => contents && gridOf(contents));
 
-  $("tile-name").textContent = nameOf(tile.info);
-  $("tile-facts").textContent = $("tile-facts").title = factsOf(tile.info);
-  fill($("tile-grid"), grids[0].element);
+  $("tile-name").textContent = nameOf(info);
+  $("tile-facts").textContent = $("tile-facts").title = factsOf(info);
+  $("zoom").hidden = !tile || mode() !== "heat";
+  $("download").disabled = !tile;
+  fill($("tile-grid"), grids[0]?.element ?? outsideMask(info));
   fill(
     $("sources"),
     sources.map((_, i) => sourcePanel(making.sources[i], grids[i + 1])),
   );
-  $("scale").hidden = tile.low > tile.high;
-  $("scale").className = tile.low >= 0 ? "" : tile.high > 0 ? "signed" : "negative";
-  const reach = Math.max(-tile.low, tile.high);
-  const ends = tile.low >= 0 ? [tile.low, tile.high] : [-reach, tile.high > 0 ? reach : 0];
-  [$("scale-low").textContent, $("scale-high").textContent] = ends.map(brief);
-  $("cell-key").hidden = !grids.some((grid) => grid?.contents.info.cube_cell_rows);
+  drawLegend(grids);
   const hint = making?.origins ? "see where it came from" : "read it in full";
-  fill($("readout"), h("span", { class: "muted" }, `Point at an element to ${hint}.`));
+  fill($("readout"), tile && h("span", { class: "muted" }, `Point at an element to ${hint}.`));
+  returnToPlace(info);
+}
+
+/** Another mode, PE or step shows the same part of a tile, unless there is a new fault to show. */
+function returnToPlace(info) {
+  const tile = [state.session.session_id, state.selected, info.rows, info.columns].join();
+  const fault = state.run?.fault ?? JSON.stringify(state.fault);
+  const same = tile === last.tile && (fault === last.fault || state.selected !== blamed());
+  last = { tile, fault, place: same ? last.place : null };
+  if (last.place && grids[0]) grids[0].place = last.place;
 }
 
 function gridOf(contents) {
-  const mode = $("modes").querySelector(":checked").value;
-  const grid = new Grid(contents, mode, `Tile ${nameOf(contents.info)}`, (...at) =>
-    point(grid, ...at),
-  );
+  const { info } = contents;
+  const grid = new Grid(contents, mode(), `Tile ${nameOf(info)}`, (...at) => point(grid, ...at));
   const { element, pe } = state.fault ?? {};
-  if (element && keyOf(contents.info) === blamed() && (pe ?? state.pe) === state.pe) {
+  if (element && keyOf(info) === blamed() && holder(info, pe ?? state.pe) === state.pe) {
     grid.mark("fault", [element]);
     grid.reveal(...element);
   }
@@ -62,9 +86,10 @@ function factsOf(info) {
   const padded = info.rows > info.valid_rows || info.columns > info.valid_columns;
   return [
     `${shapeOf(info)} ${typeOf(info)}${padded ? ` in ${info.rows}×${info.columns}` : ""}`,
+    info.index != null && `on PE${state.pe}`,
     info.layout,
     size(info.capacity_bytes),
-    `mask ${info.pe_mask.toString(2).padStart(4, "0")}`,
+    `mask ${maskOf(info)}`,
     info.index != null && `register ${info.index}`,
     info.published === false && "not published",
   ]
@@ -72,19 +97,27 @@ function factsOf(info) {
     .join(" · ");
 }
 
-function sourcePanel({ key, role, tile }, grid) {
+const outsideMask = (info) =>
+  h(
+    "p",
+    { class: "absent" },
+    `PE${state.pe} holds no part of this tile, whose mask is ${maskOf(info)}. See it on`,
+    PES.filter((pe) => holds(info, pe)).map((pe) => [
+      " ",
+      h("button", { class: "link", onclick: action(() => show({ pe })) }, `PE${pe}`),
+    ]),
+  );
+
+function sourcePanel({ key, role, tile, intact }, grid) {
+  const info = state.tiles.get(key);
   const name =
-    grid &&
-    h(
-      "button",
-      { class: "link mono", onclick: action(() => select(key)) },
-      nameOf(grid.contents.info),
-    );
+    intact && h("button", { class: "link mono", onclick: action(() => select(key)) }, nameOf(info));
+  const gone = h("p", { class: "absent" }, "This was a view, or has since been overwritten.");
   return h(
     "figure",
     { dataset: { role } },
     h("figcaption", {}, h("b", {}, role), name, `${shapeOf(tile)} ${typeOf(tile)}`),
-    grid?.element ?? h("p", { class: "muted" }, "This was a view, or has since been overwritten."),
+    grid?.element ?? (intact ? outsideMask(info) : gone),
   );
 }
 

@@ -1,0 +1,42 @@
+// The key below a tile: its scale of colours, and how many of its elements are not plain numbers.
+
+import { $, fill, h } from "./dom.js";
+import { KINDS } from "./contents.js";
+
+/** The first Grid is the selected tile's. */
+export function drawLegend(grids) {
+  const [grid] = grids;
+  $("legend").hidden = !grid;
+  if (!grid) return;
+  const { contents } = grid;
+  const { low, high } = contents;
+  $("scale").hidden = low > high;
+  $("scale").className = low >= 0 ? "" : high > 0 ? "signed" : "negative";
+  const reach = Math.max(-low, high);
+  const ends = low >= 0 ? [low, high] : [-reach, high > 0 ? reach : 0];
+  [$("scale-low").textContent, $("scale-high").textContent] = ends.map((end) =>
+    contents.brief(end),
+  );
+  $("cell-key").hidden = !grids.some((each) => each?.contents.info.cube_cell_rows);
+  fill(
+    $("counts"),
+    Object.keys(KINDS).map((kind) => counter(grid, kind)),
+  );
+}
+
+function counter(grid, kind) {
+  const [{ name, glyph }, count] = [KINDS[kind], grid.contents.counts[kind]];
+  return h(
+    "button",
+    {
+      class: "quiet",
+      title: `Go to the next ${name}`,
+      "aria-label": `Next ${name}, of ${count}`,
+      disabled: count ? null : "",
+      dataset: { kind, repeats: "" },
+      onclick: () => grid.moveTo(...grid.contents.next(kind, grid.cursor)),
+    },
+    h("i", { style: { background: `var(--${KINDS[kind].colour})` } }, glyph),
+    `${name}: ${count}`,
+  );
+}
