@@ -94,3 +94,17 @@ def test_a_reader_reads_and_forks_until_the_sharing_ends(lab, owned, transport):
             bo.read_gprs(session_id=owned.id)
         (fork,) = bo.list_sessions()["sessions"]
         assert not bo.dispatch(session_id=fork["session_id"], bundles=[SORT])["fault"]
+
+
+def test_readers_change_one_at_a_time_and_must_exist(lab, owned):
+    for owner in "cy", "di":
+        lab.token(owner)
+    owned.share_session(readers=["cy", "to.come"])
+    changed = owned.update_session(add_readers=["DI"], remove_readers=["cy", "never.was"])
+    assert changed["readers"] == ["di", "to.come"]
+    with pytest.raises(Refused, match="nobody called nemo"):
+        owned.update_session(name="new", add_readers=["cy", "nemo"])
+    assert owned.get_session() == changed
+    owned.share_session(readers=[f"r{number}" for number in range(100)])
+    with pytest.raises(Refused, match="at most 100 readers"):
+        owned.update_session(add_readers=["cy"])

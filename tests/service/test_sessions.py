@@ -1,3 +1,5 @@
+from datetime import UTC, datetime
+
 import pytest
 
 from tests.service.programs import BROKEN_SORT, SORT, sortable
@@ -59,3 +61,31 @@ def test_memory_reaches_the_top_of_the_address_space(api):
     assert session.read_memory(address=top - 1, length=3) == b"\0hi"
     with pytest.raises(Refused, match="past the end of memory"):
         session.write_memory(address=top, data=b"hi!")
+
+
+def test_a_session_has_a_name_and_a_date(api):
+    before = datetime.now(UTC).replace(microsecond=0)
+    session = api.session(name=" Größe 1 ")
+    info = session.get_session()
+    assert info["name"] == session.fork_session()["name"] == "Größe 1"
+    assert before <= datetime.fromisoformat(info["create_time"]) <= datetime.now(UTC)
+    assert session.update_session()["name"] == "Größe 1"
+    session.update_session(name="")
+    for name in "x" * 101, "two\nlines", "\0":
+        with pytest.raises(Refused, match="name"):
+            session.update_session(name=name)
+    assert session.get_session() == info | {"name": ""}
+
+
+@pytest.mark.parametrize("recycled", [False, True])
+def test_the_last_fault_does_not_blame_the_next_tile_in_a_register(api, recycled):
+    session = api.session(tile_lifetime="recycle")
+    session.allocate_tile(data_type="S32", values=[[0]])
+    session.dispatch(assembly="TDIV <S32, LB0=1>, t#1, t#1, ->u<128B>")
+    for _ in range(15):
+        session.allocate_tile(data_type="S32", values=[[1]])
+    assert session.get_fault()["fault"]["tile"] == 0
+    if not recycled:
+        session.release_tile(index=0)
+    assert session.allocate_tile(data_type="S32", values=[[1]])["index"] == 0
+    assert session.get_fault()["fault"].get("tile") is None

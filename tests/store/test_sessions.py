@@ -215,6 +215,15 @@ def test_use_puts_off_expiry_which_the_owner_sees_and_sets(any_store, replica, l
     assert kept.get_session()["idle_seconds"] == 0
 
 
+def test_another_replica_finds_and_lists_a_sessions_name_and_date(store, replica):
+    first, second = replica(store), replica(store)
+    session = first.session(name="before")
+    info = session.update_session(name="after ?")
+    assert info["create_time"]
+    assert second.list_sessions()["sessions"] == [info]
+    assert second.get_session(session_id=session.id) == info
+
+
 def test_sessions_leave_ram_and_come_back(store, replica):
     api = replica(store, cache_bytes=100_000)
     sessions = [api.session() for _ in range(12)]

@@ -63,9 +63,10 @@ class Client:
         tile_lifetime: Literal["explicit", "recycle", "last_use"] = "explicit",
         memory_bytes: int | None = None,
         idle_seconds: int | None = None,
+        name: str = "",
     ) -> Session:
         """A new session. As a context manager it is deleted at the end."""
-        options = {"tile_names": tile_names, "tile_lifetime": tile_lifetime}
+        options = {"tile_names": tile_names, "tile_lifetime": tile_lifetime, "name": name}
         info = self._call(
             methods.CREATE_SESSION, **options, memory_bytes=memory_bytes, idle_seconds=idle_seconds
         )

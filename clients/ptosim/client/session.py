@@ -71,6 +71,21 @@ class Session:
         """Let these owners, and no others, read and fork the session."""
         self.info = self._call(methods.SHARE_SESSION, readers=readers)
 
+    def update(
+        self,
+        *,
+        name: str | None = None,
+        add_readers: Sequence[str] = (),
+        remove_readers: Sequence[str] = (),
+    ) -> None:
+        """Rename the session, or add and remove some readers while the others stay."""
+        self.info = self._call(
+            methods.UPDATE_SESSION,
+            name=name,
+            add_readers=add_readers,
+            remove_readers=remove_readers,
+        )
+
     def set_expiry(self, idle_seconds: int) -> None:
         """Have the session expire once it has gone unused for this long; 0 for never."""
         self.info = self._call(methods.SET_EXPIRY, idle_seconds=idle_seconds)

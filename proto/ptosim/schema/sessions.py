@@ -29,7 +29,20 @@ def to_owner(name: str) -> str:
     return name
 
 
+def _to_name(name: str) -> str:
+    if re.search("[\0-\x1f\x7f]", name):
+        raise ValueError("a session's name is one line, with no control characters")
+    return name.strip()
+
+
+MOST_READERS = 100
+Owners = Annotated[list[Annotated[str, AfterValidator(to_owner)]], Field(max_length=MOST_READERS)]
+SessionName = Annotated[str, Field(max_length=100), AfterValidator(_to_name)]
+
+
 class CreateSessionRequest(options.SessionOptions):
+    name: SessionName = ""
+    """For people to know it by: up to 100 characters, which need not be unique."""
     idle_seconds: IdleSeconds | None = None
     """How long the session may go unused; 0 for ever. Without it, the server's default."""
     request_id: RequestId = ""
@@ -39,6 +52,10 @@ class SessionInfo(Model):
     """A session, with the revision of the ISA that it follows."""
 
     session_id: str
+    name: str = ""
+    """A fork begins with its source's."""
+    create_time: str | None = None
+    """When it was made, as in "2030-01-31T12:00:00Z". Absent if its store did not record that."""
     isa: str
     """The revision of the ISA that the session follows."""
     tile_names: str
@@ -63,8 +80,17 @@ class SessionInfo(Model):
 class ShareSessionRequest(ChangeRequest):
     """The owners who may read, export and fork a session. An empty list ends the sharing."""
 
-    readers: Annotated[list[Annotated[str, AfterValidator(to_owner)]], Field(max_length=100)]
+    readers: Owners
     """The owners who may read, export and fork the session. None ends the sharing."""
+
+
+class UpdateSessionRequest(ChangeRequest):
+    """Changes to a session's name and readers. Whatever is not mentioned stays as it is."""
+
+    name: SessionName | None = None
+    add_readers: Owners = Field(default_factory=list)
+    """Each must have a token."""
+    remove_readers: Owners = Field(default_factory=list)
 
 
 class SetExpiryRequest(ChangeRequest):

@@ -7,12 +7,13 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateSessionRequest(_message.Message):
-    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "idle_seconds", "request_id")
+    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "name", "idle_seconds", "request_id")
     TILE_NAMES_FIELD_NUMBER: _ClassVar[int]
     TILE_LIFETIME_FIELD_NUMBER: _ClassVar[int]
     MEMORY_BYTES_FIELD_NUMBER: _ClassVar[int]
     ISA_FIELD_NUMBER: _ClassVar[int]
     ALLOW_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
     IDLE_SECONDS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     tile_names: str
@@ -20,13 +21,16 @@ class CreateSessionRequest(_message.Message):
     memory_bytes: int
     isa: str
     allow: _containers.RepeatedScalarFieldContainer[str]
+    name: str
     idle_seconds: int
     request_id: str
-    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., idle_seconds: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., name: _Optional[str] = ..., idle_seconds: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SessionInfo(_message.Message):
-    __slots__ = ("session_id", "isa", "tile_names", "tile_lifetime", "allow", "memory_bytes", "idle_seconds", "expire_time", "owner", "readers", "read_only", "damage")
+    __slots__ = ("session_id", "name", "create_time", "isa", "tile_names", "tile_lifetime", "allow", "memory_bytes", "idle_seconds", "expire_time", "owner", "readers", "read_only", "damage")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     ISA_FIELD_NUMBER: _ClassVar[int]
     TILE_NAMES_FIELD_NUMBER: _ClassVar[int]
     TILE_LIFETIME_FIELD_NUMBER: _ClassVar[int]
@@ -39,6 +43,8 @@ class SessionInfo(_message.Message):
     READ_ONLY_FIELD_NUMBER: _ClassVar[int]
     DAMAGE_FIELD_NUMBER: _ClassVar[int]
     session_id: str
+    name: str
+    create_time: str
     isa: str
     tile_names: str
     tile_lifetime: str
@@ -50,7 +56,7 @@ class SessionInfo(_message.Message):
     readers: _containers.RepeatedScalarFieldContainer[str]
     read_only: bool
     damage: str
-    def __init__(self, session_id: _Optional[str] = ..., isa: _Optional[str] = ..., tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., expire_time: _Optional[str] = ..., owner: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ..., damage: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., name: _Optional[str] = ..., create_time: _Optional[str] = ..., isa: _Optional[str] = ..., tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., memory_bytes: _Optional[int] = ..., idle_seconds: _Optional[int] = ..., expire_time: _Optional[str] = ..., owner: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., read_only: _Optional[bool] = ..., damage: _Optional[str] = ...) -> None: ...
 
 class ShareSessionRequest(_message.Message):
     __slots__ = ("session_id", "readers", "request_id")
@@ -61,6 +67,20 @@ class ShareSessionRequest(_message.Message):
     readers: _containers.RepeatedScalarFieldContainer[str]
     request_id: str
     def __init__(self, session_id: _Optional[str] = ..., readers: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class UpdateSessionRequest(_message.Message):
+    __slots__ = ("session_id", "name", "add_readers", "remove_readers", "request_id")
+    SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ADD_READERS_FIELD_NUMBER: _ClassVar[int]
+    REMOVE_READERS_FIELD_NUMBER: _ClassVar[int]
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    session_id: str
+    name: str
+    add_readers: _containers.RepeatedScalarFieldContainer[str]
+    remove_readers: _containers.RepeatedScalarFieldContainer[str]
+    request_id: str
+    def __init__(self, session_id: _Optional[str] = ..., name: _Optional[str] = ..., add_readers: _Optional[_Iterable[str]] = ..., remove_readers: _Optional[_Iterable[str]] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SetExpiryRequest(_message.Message):
     __slots__ = ("session_id", "idle_seconds", "request_id")

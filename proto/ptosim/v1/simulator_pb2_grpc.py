@@ -155,6 +155,11 @@ class SimulatorStub:
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
                 _registered_method=True)
+        self.UpdateSession = channel.unary_unary(
+                '/ptosim.v1.Simulator/UpdateSession',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.UpdateSessionRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.SessionInfo.FromString,
+                _registered_method=True)
         self.ShareSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/ShareSession',
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.ShareSessionRequest.SerializeToString,
@@ -381,6 +386,13 @@ class SimulatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def UpdateSession(self, request, context):
+        """Rename a session, or add and remove some readers while the others stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ShareSession(self, request, context):
         """Say which other owners may read a session, in place of those who could.
         """
@@ -583,6 +595,11 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.WriteMemory,
                     request_deserializer=ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ),
+            'UpdateSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpdateSession,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.UpdateSessionRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.SessionInfo.SerializeToString,
             ),
             'ShareSession': grpc.unary_unary_rpc_method_handler(
                     servicer.ShareSession,
@@ -1266,6 +1283,33 @@ class Simulator:
             '/ptosim.v1.Simulator/WriteMemory',
             ptosim_dot_v1_dot_sessions__pb2.WriteMemoryRequest.SerializeToString,
             ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpdateSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/UpdateSession',
+            ptosim_dot_v1_dot_sessions__pb2.UpdateSessionRequest.SerializeToString,
+            ptosim_dot_v1_dot_sessions__pb2.SessionInfo.FromString,
             options,
             channel_credentials,
             insecure,

@@ -11,6 +11,7 @@ from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.schema.common import ChangeRequest, Data, Empty, SessionRequest
 from ptosim.schema.options import SessionOptions
 from ptosim.schema.sessions import (
+    MOST_READERS,
     CreateSessionRequest,
     Gprs,
     ImportSessionRequest,
@@ -21,6 +22,7 @@ from ptosim.schema.sessions import (
     SessionList,
     SetExpiryRequest,
     ShareSessionRequest,
+    UpdateSessionRequest,
     WriteGprsRequest,
     WriteMemoryRequest,
 )
@@ -31,7 +33,7 @@ from ptosim.service.store.sessions import Session, expiry
 
 def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
     """Make a session, with no tiles, and with registers and memory all zero."""
-    return _info(call, call.create(new_machine(call, request), request.idle_seconds))
+    return _info(call, call.create(new_machine(call, request), request.idle_seconds, request.name))
 
 
 def new_machine(call: Context, request: SessionOptions) -> Machine:
@@ -63,7 +65,7 @@ def fork_session(call: Context, request: ChangeRequest) -> SessionInfo:
     """Make an independent copy of a session, which is yours and is shared with no one."""
     source = call.session
     idle_seconds = source.idle_seconds if source.owner == call.caller else None
-    return _info(call, call.create(call.machine.fork(), idle_seconds, source))
+    return _info(call, call.create(call.machine.fork(), idle_seconds, source.name, source))
 
 
 def reset_session(call: Context, request: ChangeRequest) -> SessionInfo:
@@ -79,6 +81,20 @@ def reset_session(call: Context, request: ChangeRequest) -> SessionInfo:
 def share_session(call: Context, request: ShareSessionRequest) -> SessionInfo:
     """Say which other owners may read a session, in place of those who could."""
     call.session = call.session._replace(readers=tuple(sorted(set(request.readers))))
+    return _info(call, call.session)
+
+
+def update_session(call: Context, request: UpdateSessionRequest) -> SessionInfo:
+    """Rename a session, or add and remove some readers while the others stay."""
+    for owner in request.add_readers:
+        if not call.sessions.has_owner(owner):
+            raise InvalidInput("add_readers", f"nobody called {owner} has a token for this server")
+    session = call.session
+    readers = {*session.readers, *request.add_readers} - {*request.remove_readers}
+    if len(readers) > MOST_READERS:
+        raise InvalidInput("add_readers", f"a session has at most {MOST_READERS} readers")
+    name = session.name if request.name is None else request.name
+    call.session = session._replace(name=name, readers=tuple(sorted(readers)))
     return _info(call, call.session)
 
 
@@ -141,6 +157,8 @@ def _info(call: Context, session: Session) -> SessionInfo:
     options, damage = session.machine.options, session.damage
     info = SessionInfo(
         session_id=session.id,
+        name=session.name,
+        create_time=_timestamp(session.created) if session.created else None,
         isa=session.machine.revision.name,
         tile_names=options.tile_names.name,
         tile_lifetime=options.tile_lifetime.name,

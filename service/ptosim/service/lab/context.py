@@ -1,6 +1,7 @@
 """What a handler works with."""
 
 import secrets
+import time
 
 from ptosim.engine.run.machine import Machine
 from ptosim.service.store.sessions import Session, Sessions, expiry
@@ -31,12 +32,23 @@ class Context(Budget):
         self.created: Session | None = None
 
     def create(
-        self, machine: Machine, idle_seconds: int | None = None, source: Session | None = None
+        self,
+        machine: Machine,
+        idle_seconds: int | None = None,
+        name: str = "",
+        source: Session | None = None,
     ) -> Session:
         """A new session of the caller's. It shares what is stored of its `source`."""
         idle = self.limits.idle_seconds if idle_seconds is None else idle_seconds
         stored = source.stored if source else None
         self.created = Session(
-            secrets.token_hex(16), self.caller, machine, idle, expiry(idle), stored=stored
+            secrets.token_hex(16),
+            self.caller,
+            machine,
+            idle,
+            expiry(idle),
+            stored=stored,
+            name=name,
+            created=time.time(),
         )
         return self.created

@@ -15,7 +15,7 @@ from ptosim.service.store.database import Connection, Database, Failed, Unavaila
 from ptosim.service.store.migrations import MIGRATIONS
 from ptosim.service.store.receipts import Receipts
 from ptosim.service.store.saved import Damaged
-from ptosim.service.store.sessions import Conflict, Receipt, Session
+from ptosim.service.store.sessions import LOCAL, Conflict, Receipt, Session
 from ptosim.service.store.versions import BRIEF, COLUMNS, Record
 from ptosim.service.store.writes import Write
 from ptosim.service.wire.errors import Reason, ServiceError
@@ -102,6 +102,9 @@ class DurableSessions:
 
     def owner_of(self, token: str) -> str | None:
         return tokens.owner_of(self.database, token)
+
+    def has_owner(self, name: str) -> bool:
+        return name == LOCAL or tokens.has_any(self.database, name)
 
     def expire(self, before: float) -> bool:
         self._require_sound()

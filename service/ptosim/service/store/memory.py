@@ -74,6 +74,9 @@ class MemorySessions:
         """There are no tokens here, so one that a client sends out of habit means nothing."""
         return LOCAL
 
+    def has_owner(self, name: str) -> bool:
+        return name == LOCAL
+
     def expire(self, before: float) -> bool:
         with self._lock:
             expired = [each for each in self._sessions.values() if each.expired(before)]

@@ -47,6 +47,8 @@ MIGRATIONS: list[tuple[str, ...]] = [
         "ALTER TABLE sessions ADD COLUMN history TEXT NOT NULL DEFAULT ''",
         "ALTER TABLE sessions ADD COLUMN damaged INTEGER NOT NULL DEFAULT 0",
         "ALTER TABLE sessions ADD COLUMN checksum BIGINT",
+        "ALTER TABLE sessions ADD COLUMN name TEXT NOT NULL DEFAULT ''",
+        "ALTER TABLE sessions ADD COLUMN created DOUBLE PRECISION NOT NULL DEFAULT 0",
         "ALTER TABLE receipts ADD COLUMN owner TEXT NOT NULL DEFAULT ''",
         """CREATE TABLE drafts (
             version BIGINT NOT NULL,

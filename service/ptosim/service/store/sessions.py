@@ -41,6 +41,9 @@ class Session(NamedTuple):
     claimant: int = 0
     """Under what number the call that holds this version has claimed the next."""
     damage: Damage | None = None
+    name: str = ""
+    created: float = 0
+    """In seconds since the epoch; 0 if it is not known."""
 
     def visible_to(self, owner: str) -> bool:
         return (owner == self.owner or owner in self.readers) and not self.expired(time.time())
@@ -53,9 +56,7 @@ class Session(NamedTuple):
 
     def succeeded_by(self, machine: Machine) -> "Session":
         expires = expiry(self.idle_seconds) if self.needs_touch() else self.expires
-        return Session(
-            self.id, self.owner, machine, self.idle_seconds, expires, self.readers, self.stored
-        )
+        return self._replace(machine=machine, expires=expires, claimant=0)
 
 
 def expiry(idle_seconds: int) -> float:
@@ -122,6 +123,9 @@ class Sessions(Protocol):
         """Some visible sessions, in the order of their ids. Only their machines' options count."""
 
     def owner_of(self, token: str) -> str | None: ...
+
+    def has_owner(self, name: str) -> bool:
+        """Whether anybody could call as this owner."""
 
     def expire(self, before: float) -> bool:
         """Delete the sessions that had expired by then, and say whether there were any."""

@@ -40,5 +40,9 @@ def owner_of(database: Database, token: str) -> str | None:
     return rows[0][0] if rows else None
 
 
+def has_any(database: Database, owner: str) -> bool:
+    return bool(database.read("SELECT 1 FROM tokens WHERE owner = ? LIMIT 1", owner))
+
+
 def _digest(token: str) -> bytes:
     return sha256(token.encode(errors="replace")).digest()

@@ -18,7 +18,7 @@ from ptosim.service.store.saved.parts import Part, load, load_head
 from ptosim.service.store.sessions import Damage, Session
 
 BRIEF = "id, owner, idle_seconds, expires, readers, version"
-COLUMNS = f"{BRIEF}, charge, history, damaged, checksum, CAST(head AS BLOB)"
+COLUMNS = f"{BRIEF}, name, created, charge, history, damaged, checksum, CAST(head AS BLOB)"
 
 _PARTS_AT_ONCE = 256
 _SESSION_RAM, _PART_RAM = 8192, 1024
@@ -35,6 +35,8 @@ class Record(NamedTuple):
     readers: str
     version: int
     """Random, not counted, so that no cache can mistake a restored backup for what it knows."""
+    name: str = ""
+    created: float = 0
     charge: int = 0
     history: str = ""
     damaged: int = 0
@@ -115,7 +117,15 @@ def _head(record: Record) -> Head:
 def _session(record: Record, machine: Machine, parts: Parts) -> Session:
     stored = Stored(record.version, machine, parts, record.charge, record.history)
     settings = record.idle_seconds, record.expires, tuple(record.readers.split())
-    return Session(record.id, record.owner, machine, *settings, stored)
+    return Session(
+        record.id,
+        record.owner,
+        machine,
+        *settings,
+        stored,
+        name=record.name,
+        created=record.created,
+    )
 
 
 def _differences(

@@ -94,7 +94,7 @@ class Write:
         old, new, head, past = self._old, self._new, save_head(self._new.machine), ""
         if old and not old.damage:
             past = history.extended(old.stored.history, old.stored.version, self._put + self._gone)
-        settings = new.idle_seconds, new.expires, " ".join(new.readers)
+        settings = new.idle_seconds, new.expires, " ".join(new.readers), new.name
         values = *settings, self._version, self._charge, past, crc32(head), head
 
         def apply(connection: Connection) -> None:
@@ -103,9 +103,9 @@ class Write:
                 self._update(connection, old, values)
             else:
                 connection.run(
-                    "INSERT INTO sessions (id, owner, idle_seconds, expires, readers, version,"
-                    f" charge, history, checksum, head) VALUES {marks(10)}",
-                    *(new.id, new.owner, *values),
+                    "INSERT INTO sessions (id, owner, created, idle_seconds, expires, readers,"
+                    f" name, version, charge, history, checksum, head) VALUES {marks(12)}",
+                    *(new.id, new.owner, new.created, *values),
                 )
             put_parts(connection)
             # Last, since all of an owner's sessions meet at this row.
@@ -118,7 +118,7 @@ class Write:
 
     def _update(self, connection: Connection, old: Session, values: tuple[object, ...]) -> None:
         if not connection.run(
-            "UPDATE sessions SET idle_seconds = ?, expires = ?, readers = ?, version = ?,"
+            "UPDATE sessions SET idle_seconds = ?, expires = ?, readers = ?, name = ?, version = ?,"
             " charge = ?, history = ?, checksum = ?, head = ?, damaged = 0, claim = 0, claimant = 0"
             " WHERE id = ? AND version = ? AND (claimant = ? OR claim < ?) RETURNING 1",
             *(*values, old.id, old.stored.version, old.claimant, time.time()),
