@@ -118,25 +118,21 @@ def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
 
 def _spread(cast: Cast, bundle: Bundle, work: Work) -> None:
     """Give each PE its destinations as they now stand: its own, or what stands in for them."""
-    results, holders = None, 0
-    for _, run in reversed(work):
-        part = cast.parts[run.pe]
-        part.results = results = run.tiles[len(part.tiles) :]
-        holders |= pe_bit(run.pe)
-    if len(work) < len(cast.parts):
-        for part in cast.parts.values():
-            if holders & pe_bit(part.pe):
-                continue
-            if results is not None and not cast.apart:
-                part.results = results
-            else:
-                mask = (bundle.pe_mask or ALL_PES) & ~_idle(cast, holders)
+    parts = cast.parts
+    if len(work) < len(parts):
+        if cast.apart:
+            idle = {part.pe for part in cast.runners}.difference(run.pe for _, run in work)
+            mask = (bundle.pe_mask or ALL_PES) - sum(map(pe_bit, idle))
+            for part in parts.values():
                 part.results = [elsewhere(size, mask) for size in part.bundle.sizes]
-
-
-def _idle(cast: Cast, holders: int) -> int:
-    """The mask of the PEs to which a cooperative product gives no rows."""
-    return sum(pe_bit(part.pe) for part in cast.runners) & ~holders
+        else:
+            run = work[0][1]
+            results = run.tiles[len(parts[run.pe].tiles) :]
+            for part in parts.values():
+                part.results = results
+    for _, run in work:
+        part = parts[run.pe]
+        part.results = run.tiles[len(part.tiles) :]
 
 
 def _reserve(state: State, cast: Cast, bundle: Bundle, work: Work, first: Part) -> None:

@@ -1,6 +1,6 @@
 """Registers and room in a PE's tile file, which are claimed and checked before anything changes."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import NoReturn
 
 from ptosim.engine.errors import InvalidInput
@@ -31,6 +31,9 @@ class Claim:
     asked = 0
     freed = 0
     """The bytes of the tiles that it recycles."""
+    reads: Mapping[int, int]
+    live: int
+    """Under `last_use`, from `load`: the size of each tile that it reads, and all that is live."""
 
     def __init__(self, file: TileFile, site: Site | None = None) -> None:
         self.file = file
@@ -57,21 +60,27 @@ class Claim:
     def load(self) -> int:
         """The bytes that the pool must hold during the bundle, as far as is known by now."""
         file = self.file
-        if file.liveness:
-            return self.asked + sum(map(file.charge, self._staying()))
-        return file.used + self.asked - self.freed
+        if not file.liveness:
+            return file.used + self.asked - self.freed
+        self.reads = reads = {}
+        for register in self.sources:
+            if register in file.liveness.spans:
+                reads[register] = file.registers[register].descriptor.capacity_bytes
+        self.live = self.asked + sum(reads.values())
+        for generation in file.generations.values():
+            self.live += file.charge(generation.register)
+        return self.live
 
     def settle(self) -> None:
-        """The bundle commits. Its destinations are pushed after this."""
+        """The bundle has found room, and commits. Its destinations are pushed after this."""
         if liveness := self.file.liveness:
-            liveness.advance(self._reads(), self.load(), self.site)
+            liveness.advance(self.reads, self.live, self.site)
 
     def require_past_room(self) -> None:
         """The tiles that it reads were live until now, and did not overfill the pool."""
-        if liveness := self.file.liveness:
-            reads = self._reads()
-            if found := liveness.overflow(reads, self.file.pool_bytes):
-                self._pool().refuse_read(liveness, reads, found)
+        liveness = self.file.liveness
+        if liveness and (found := liveness.overflow(self.reads, self.file.pool_bytes)):
+            self._pool().refuse_read(liveness, self.reads, found)
 
     def refuse(self) -> NoReturn:
         advice = "" if self.file.liveness else _DEAD_TILES
@@ -82,11 +91,6 @@ class Claim:
         if not file.liveness:
             return [register for register in file.allocated() if register not in self.taken]
         return {*self.sources, *[each.register for each in file.generations.values()]}
-
-    def _reads(self) -> dict[int, int]:
-        file = self.file
-        assert file.liveness
-        return {each: file.charge(each) for each in self.sources if each in file.liveness.spans}
 
     def _pool(self) -> Pool:
         file, holders = self.file, {}

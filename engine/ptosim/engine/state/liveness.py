@@ -7,6 +7,7 @@ bundle of each stretch stands for all of it.
 """
 
 from collections.abc import Mapping
+from operator import indexOf
 from typing import NamedTuple
 
 from ptosim.engine.state.site import Site
@@ -58,18 +59,20 @@ class Liveness:
     def advance(self, reads: Mapping[int, int], load: int, site: Site | None) -> None:
         """Count a bundle that reads these tiles, and needs `load` bytes with them."""
         self.clock += 1
-        self.load, peaks, made = load, self.peaks, []
+        self.load, peaks, spans, now = load, self.peaks, self.spans, (self.clock, site)
+        made = {}
         for place, size in reads.items():
-            made.append((place, self.spans[place][0]))
+            made[place] = spans[place][0], self.clock
             self.forget(place, size)
         if peaks and load > peaks[-1]:
-            peaks[-1], self.moments[-1] = load, (self.clock, site)
-        for place, born in made:
-            self.touch(place, site, born)
+            peaks[-1], self.moments[-1] = load, now
+        spans.update(made)
+        peaks += [0] * len(made)
+        self.moments += [now] * len(made)
 
-    def touch(self, place: int, site: Site | None, born: int | None = None) -> None:
-        """The latest bundle has touched a tile. It made it, unless `born` says otherwise."""
-        self.spans[place] = (self.clock if born is None else born, self.clock)
+    def add(self, place: int, site: Site | None) -> None:
+        """The latest bundle has made a tile."""
+        self.spans[place] = self.clock, self.clock
         self.peaks.append(0)
         self.moments.append((self.clock, site))
 
@@ -77,9 +80,9 @@ class Liveness:
         """Join the stretches around a tile's last touch. It has held `live_bytes` since."""
         if place not in self.spans:
             return
-        index, peaks = list(self.spans).index(place), self.peaks
-        if live_bytes:
-            peaks[index:] = [peak + live_bytes for peak in peaks[index:]]
+        index, peaks = indexOf(self.spans, place), self.peaks
+        for later in range(index, len(peaks)) if live_bytes else ():
+            peaks[later] += live_bytes
         del self.spans[place]
         peak, moment = peaks.pop(index), self.moments.pop(index)
         if index and peak > peaks[index - 1]:

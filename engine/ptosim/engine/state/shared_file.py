@@ -118,7 +118,7 @@ class SharedFile:
         if self.liveness:
             self.liveness.forget(shared_id)
             self.liveness.advance({}, self._size(shared_id), new.site)
-            self.liveness.touch(shared_id, new.site)
+            self.liveness.add(shared_id, new.site)
 
     def release(self, shared_id: int) -> None:
         self.tiles.pop(shared_id, None)

@@ -130,13 +130,17 @@ class TileFile:
 
     def push(self, register: int, tile: Tile, site: Site | None = None) -> None:
         """Make a tile the newest of its hand, in place of whatever the register held."""
-        self.ages[register // HAND_SIZE] = (register, *self._others(register))
-        self.sites[register] = site
-        self.write(register, tile)
+        hand, old = register // HAND_SIZE, self.registers[register]
+        ages, charge = self.ages[hand], tile.descriptor.charges[self.pe]
+        if old is not NO_TILE:
+            ages = ages[:-1] if ages[-1:] == (register,) else self._others(register)
+        self.ages[hand] = (register, *ages)
+        self.registers[register], self.sites[register] = tile, site
+        self.used += charge - old.descriptor.charges[self.pe]
         if liveness := self.liveness:
             liveness.forget(register)
-            if tile.descriptor.charges[self.pe]:
-                liveness.touch(register, site)
+            if charge:
+                liveness.add(register, site)
 
     def hold(
         self,
@@ -169,7 +173,4 @@ class TileFile:
 
     def _others(self, register: int) -> tuple[int, ...]:
         """The ages of a register's hand, without it."""
-        ages = self.ages[register // HAND_SIZE]
-        if not ages or ages[-1] == register:
-            return ages[:-1]
-        return tuple([each for each in ages if each != register]) if register in ages else ages
+        return tuple([each for each in self.ages[register // HAND_SIZE] if each != register])
