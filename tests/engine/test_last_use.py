@@ -128,7 +128,7 @@ def test_a_shared_tile_is_free_after_its_last_read_too():
     fault = fault_of(core("recycle"), lines)
     assert fault.rule.id == "shared.pool-full"
     assert f"are in use: S0 ({2 * K64} bytes, made at line 1), S1 (" in fault.message
-    assert fault_of(machine := core(), lines) is None
+    (machine := core()).ok(lines)
     machine.ok(shared_store(3))
     fault = machine.attempt(shared_store(2))
     assert (fault.rule.id, fault.operand) == ("shared.pool-full", "S2")

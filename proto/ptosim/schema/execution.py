@@ -105,6 +105,12 @@ class Fault(Model):
     actual: str | None = None
     tile: int | None = None
     """The tile register that `operand` stood for."""
+    tile_name: str | None = None
+    """What the program calls that tile, such as "t#1"."""
+    tile_line: int | None = None
+    """The line of the bundle that made it, in the text that the bundle came from."""
+    tile_pc: Unsigned | None = None
+    """That bundle's address, in fetched code."""
     element: list[int] | None = None
     """The row and column of the first offending element."""
     address: Unsigned | None = None

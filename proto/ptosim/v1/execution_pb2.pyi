@@ -65,7 +65,7 @@ class DispatchRequest(_message.Message):
     def __init__(self, session_id: _Optional[str] = ..., pe: _Optional[str] = ..., check_only: _Optional[bool] = ..., trace: _Optional[bool] = ..., origins: _Optional[bool] = ..., bundles: _Optional[_Iterable[_Union[_bundles_pb2.Bundle, _Mapping]]] = ..., commands: _Optional[_Iterable[str]] = ..., code: _Optional[bytes] = ..., assembly: _Optional[str] = ..., instruction: _Optional[_Union[Instruction, _Mapping]] = ..., first_command: _Optional[int] = ..., max_bundles: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Fault(_message.Message):
-    __slots__ = ("code", "rule", "message", "operation", "operand", "expected", "actual", "tile", "element", "address", "pe", "command", "bundle_index", "line", "bundle", "pc", "symbol", "block", "calls")
+    __slots__ = ("code", "rule", "message", "operation", "operand", "expected", "actual", "tile", "tile_name", "tile_line", "tile_pc", "element", "address", "pe", "command", "bundle_index", "line", "bundle", "pc", "symbol", "block", "calls")
     CODE_FIELD_NUMBER: _ClassVar[int]
     RULE_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
@@ -74,6 +74,9 @@ class Fault(_message.Message):
     EXPECTED_FIELD_NUMBER: _ClassVar[int]
     ACTUAL_FIELD_NUMBER: _ClassVar[int]
     TILE_FIELD_NUMBER: _ClassVar[int]
+    TILE_NAME_FIELD_NUMBER: _ClassVar[int]
+    TILE_LINE_FIELD_NUMBER: _ClassVar[int]
+    TILE_PC_FIELD_NUMBER: _ClassVar[int]
     ELEMENT_FIELD_NUMBER: _ClassVar[int]
     ADDRESS_FIELD_NUMBER: _ClassVar[int]
     PE_FIELD_NUMBER: _ClassVar[int]
@@ -93,6 +96,9 @@ class Fault(_message.Message):
     expected: str
     actual: str
     tile: int
+    tile_name: str
+    tile_line: int
+    tile_pc: int
     element: _containers.RepeatedScalarFieldContainer[int]
     address: int
     pe: int
@@ -104,7 +110,7 @@ class Fault(_message.Message):
     symbol: str
     block: _containers.RepeatedCompositeFieldContainer[_places_pb2.CodeLine]
     calls: _containers.RepeatedCompositeFieldContainer[_places_pb2.Place]
-    def __init__(self, code: _Optional[str] = ..., rule: _Optional[str] = ..., message: _Optional[str] = ..., operation: _Optional[str] = ..., operand: _Optional[str] = ..., expected: _Optional[str] = ..., actual: _Optional[str] = ..., tile: _Optional[int] = ..., element: _Optional[_Iterable[int]] = ..., address: _Optional[int] = ..., pe: _Optional[int] = ..., command: _Optional[int] = ..., bundle_index: _Optional[int] = ..., line: _Optional[int] = ..., bundle: _Optional[_Union[_bundles_pb2.Bundle, _Mapping]] = ..., pc: _Optional[int] = ..., symbol: _Optional[str] = ..., block: _Optional[_Iterable[_Union[_places_pb2.CodeLine, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[_places_pb2.Place, _Mapping]]] = ...) -> None: ...
+    def __init__(self, code: _Optional[str] = ..., rule: _Optional[str] = ..., message: _Optional[str] = ..., operation: _Optional[str] = ..., operand: _Optional[str] = ..., expected: _Optional[str] = ..., actual: _Optional[str] = ..., tile: _Optional[int] = ..., tile_name: _Optional[str] = ..., tile_line: _Optional[int] = ..., tile_pc: _Optional[int] = ..., element: _Optional[_Iterable[int]] = ..., address: _Optional[int] = ..., pe: _Optional[int] = ..., command: _Optional[int] = ..., bundle_index: _Optional[int] = ..., line: _Optional[int] = ..., bundle: _Optional[_Union[_bundles_pb2.Bundle, _Mapping]] = ..., pc: _Optional[int] = ..., symbol: _Optional[str] = ..., block: _Optional[_Iterable[_Union[_places_pb2.CodeLine, _Mapping]]] = ..., calls: _Optional[_Iterable[_Union[_places_pb2.Place, _Mapping]]] = ...) -> None: ...
 
 class TracedOperand(_message.Message):
     __slots__ = ("name", "role", "tile")

@@ -1,5 +1,6 @@
 """A rule speaks of operands. Only the commit knows the PE, and the tile that an operand was."""
 
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
@@ -33,6 +34,17 @@ def on_tile(fault: Fault, file: TileFile, name: TileName) -> Fault:
     return evolve(fault, register=register, tile=file.spelled(name), made=file.sites[register])
 
 
+def with_others(fault: Fault, file: TileFile, sources: Sequence[TileName]) -> Fault:
+    """Say which tiles the other sources are, if the finding compares the operand with them."""
+    mentioned = re.findall(r"\bsource(\d+)", f"{fault.expected} {fault.actual}")
+    sentences = [fault.cause] if fault.cause else []
+    for ordinal in sorted(set(map(int, mentioned)).intersection(range(len(sources)))):
+        site = file.sites[file.resolve(sources[ordinal])]
+        made = f", made at {site}" if site else ""
+        sentences.append(f"source{ordinal} is {file.spelled(sources[ordinal])}{made}.")
+    return evolve(fault, cause=" ".join(sentences) or None)
+
+
 def on_source(fault: Fault, part: Part, ordinal: int) -> Fault:
     return on_tile(fault, part.file, part.bundle.sources[ordinal])
 
@@ -41,6 +53,8 @@ def in_bundle(
     fault: Fault, operands: Sequence[Operand], state: State, operation: Operation, part: Part
 ) -> Fault:
     fault, bundle = evolve(fault, pe=part.pe), part.bundle
+    if part.sources:
+        fault = with_others(fault, part.file, bundle.sources)
     if not (operand := blamed_operand(fault, operands)):
         return fault
     slot = operand.slot - len(bundle.sources)

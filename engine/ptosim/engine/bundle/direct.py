@@ -63,8 +63,9 @@ def commit_instruction(
     require_room(alike.values())
 
     def blamed(fault: Fault, plan: Plan, run: Run) -> Fault:
-        fault, operand = evolve(fault, pe=run.pe), blame.blamed_operand(fault, plan.operands)
-        return blame.on_tile(fault, state.tiles[run.pe], names[operand.slot]) if operand else fault
+        file, operand = state.tiles[run.pe], blame.blamed_operand(fault, plan.operands)
+        fault = blame.with_others(evolve(fault, pe=run.pe), file, sources)
+        return blame.on_tile(fault, file, names[operand.slot]) if operand else fault
 
     flags = compute(state, work, agent, blamed)
     results = {run.pe: run.tiles[count:] for _, run in work}

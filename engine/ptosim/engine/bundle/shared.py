@@ -12,7 +12,7 @@ from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
 from ptosim.engine.state.descriptor import Descriptor
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.fault import Rule, Trap
 from ptosim.engine.state.parent import empty_parent, joined
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
 from ptosim.engine.state.site import Site
@@ -130,8 +130,11 @@ class Destination:
         elif old:
             mask = old.tile.descriptor.pe_mask
             masks = f"a PE of {mask:04b}", f"{new.pe_mask:04b}"
-            PRODUCERS.require(not new.pe_mask & ~mask, self.name, *masks)
-            self._require_same(SAME_DESCRIPTOR, old.tile.descriptor, new)
+            try:
+                PRODUCERS.require(not new.pe_mask & ~mask, self.name, *masks)
+                self._require_same(SAME_DESCRIPTOR, old.tile.descriptor, new)
+            except Trap as trap:
+                raise Trap(evolve(trap.fault, made=old.site)) from None
         last = self.assemble and self.assemble.last
         size = self.parent_bytes if last else new.capacity_bytes
         self.shared.require_room(self.binding.shared_id, size)

@@ -46,7 +46,7 @@ def fault_facts(fault: Fault, source: str | None = None) -> dict[str, str]:
         "operand": fault.operand,
         "element": fault.element,
         "address": None if fault.address is None else hex(fault.address),
-        "PE": fault.pe or None,
+        "PE": fault.pe,
         "expected": fault.expected,
         "found": fault.actual,
     }
@@ -58,6 +58,8 @@ def fault_text(fault: Fault, source: str | None = None) -> str:
     lines = [f"{fault.code}[{fault.rule}]: {fault.message}"]
     if at := fault_facts(fault, source).get("at"):
         lines.append(f"  at {at}")
+    if fault.pe is not None:
+        lines.append(f"  on PE{fault.pe}")
     return "\n".join([*lines, f"  see: ptosim explain {fault.rule}"])
 
 
