@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.timing import Row, best_times
 from ptosim.engine.asm import assemble
-from ptosim.engine.isa.encodings import encode
 from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.revisions import DEFAULT
 
 LINES = 100_000
 ALLOWED_SECONDS = 5
@@ -64,7 +64,7 @@ def _assembling(lines: list[str], pieces: int = 1) -> Callable[[], None]:
 
     def assemble_afresh() -> None:
         for text in texts:
-            encode.cache_clear()
+            DEFAULT.encodings.encode.cache_clear()
             assemble(text)
 
     return assemble_afresh

@@ -7,8 +7,9 @@ from pathlib import Path
 import pytest
 
 from ptosim.engine.isa.commands import Dimension, Illegal, Start, TileBinding, Unsupported
-from ptosim.engine.isa.encodings import Word, decode, decode_hex, encode, split
 from ptosim.engine.isa.registers import Hand, Relative
+from ptosim.engine.isa.words import Word, split
+from ptosim.engine.revisions import DEFAULT
 
 CATALOG = Path(__file__).parents[3] / "shared/isa/command-forms.json"
 NEVER_RUN = {"ESAVE", "ERCOV", "XB"}
@@ -52,11 +53,11 @@ def test_a_word_is_legal_exactly_when_the_catalog_says_so():
         for _ in range(60):
             stray = rng.choice([0, 1 << rng.randrange(4, bits)])
             word = Word((match | rng.getrandbits(bits) & ~mask) ^ stray, bits)
-            command = decode(word)
+            command = DEFAULT.encodings.decode(word)
             if catalog_accepts(forms, word):
                 assert not isinstance(command, Illegal), word
                 if not isinstance(command, Unsupported):
-                    assert decode(encode(command)) == command
+                    assert DEFAULT.encodings.decode(DEFAULT.encodings.encode(command)) == command
             elif word.value & 0xF < 5:  # the rest is shared with scalar instructions
                 # Which functions are assigned is for the operation table to say.
                 assert isinstance(command, Illegal) or (isinstance(command, Start) and stray), word
@@ -75,14 +76,14 @@ def test_a_word_is_legal_exactly_when_the_catalog_says_so():
     ],
 )
 def test_an_illegal_word_says_why(word, reason):
-    assert reason in decode_hex(word).reason
+    assert reason in DEFAULT.encodings.decode_hex(word).reason
 
 
 def test_encode_takes_any_tile_name_and_names_a_field_that_overflows():
     binding = TileBinding((Relative(Hand.T, 1), 17), pe_mask=0b1100)
-    assert str(encode(binding)) == "0x44004a13"
+    assert str(DEFAULT.encodings.encode(binding)) == "0x44004a13"
     with pytest.raises(ValueError, match=r"imm8 is 256; it must be 0\.\.255"):
-        encode(Dimension(0, 256, compressed=True))
+        DEFAULT.encodings.encode(Dimension(0, 256, compressed=True))
 
 
 @pytest.mark.parametrize("text", ["", "0x", "0x123", "0x1_00", "-0001", "0x" + "0" * 20])

@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 
 from ptosim.engine.asm import AssemblyError, Dialect, assemble, disassemble, read
 from ptosim.engine.isa.commands import Illegal
-from ptosim.engine.isa.encodings import Word, decode, split
-from ptosim.engine.isa.words import length_bits
+from ptosim.engine.isa.words import Word, length_bits, split
+from ptosim.engine.revisions import DEFAULT
 
 LINES = Path(__file__).with_name("corpus.txt").read_text().splitlines()
 PIECE = re.compile(r"[\w.#]+|->|\s+|.")
@@ -31,7 +31,7 @@ def lines(draw):
 
 @st.composite
 def words(draw):
-    """Few random words decode, so most of these keep a command's opcode and few other bits."""
+    """Few random words DEFAULT.encodings.decode, so most of these keep a command's opcode and few other bits."""  # noqa: E501
     opcode = draw(st.sampled_from([0x13, 0x23, 0x33, 0x43, 0x53, 0x3C, 0x05, 0x19181, 0x11181, 0]))
     value = opcode | sum(1 << bit for bit in draw(st.sets(st.integers(7, 31), max_size=9)))
     value = draw(st.sampled_from([value, value, value, draw(st.integers(0, 2**64 - 1))]))
@@ -52,7 +52,7 @@ def check(text, program, code, dialect):
         assert all(word.value >> word.bits == 0 for word in assembled)
     assert assemble(disassemble(program, dialect)) == program
     for word in program:
-        assert not isinstance(command := decode(word), Illegal) or command.reason
+        assert not isinstance(command := DEFAULT.encodings.decode(word), Illegal) or command.reason
     try:
         assert b"".join(map(bytes, split(code))) == code
     except ValueError as error:

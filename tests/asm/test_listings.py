@@ -4,7 +4,7 @@ import pytest
 
 from ptosim.engine.asm import UnsupportedInstruction, assemble, disassemble, read
 from ptosim.engine.isa.commands import EVERY_GPR, Illegal, Unsupported
-from ptosim.engine.isa.encodings import Word
+from ptosim.engine.isa.words import Word
 
 PLAIN = "BSTART.TLOAD FP32\nC.B.DIMI 64, ->lb2\nB.IOT mask=1111, last, ->t<512B>\n"
 

@@ -7,7 +7,8 @@ import pytest
 
 from ptosim.engine.asm import Dialect, assemble, disassemble
 from ptosim.engine.isa.commands import Illegal, TileBinding
-from ptosim.engine.isa.encodings import Word, decode
+from ptosim.engine.isa.words import Word
+from ptosim.engine.revisions import DEFAULT
 from tests.conformance import cases
 
 PAIRS = Path(__file__).parents[3] / "shared/assembly/pairs.jsonl"
@@ -32,7 +33,7 @@ def test_every_conformance_word_survives_disassembly(dialect):
     text = disassemble(program, dialect)
     assert assemble(text) == program
     for word, line in zip(program, text.splitlines(), strict=True):
-        command = decode(word)
+        command = DEFAULT.encodings.decode(word)
         idle_hand = isinstance(command, TileBinding) and not command.hand and word.value & 0x180
         assert line.startswith(".") == bool(isinstance(command, Illegal) or idle_hand), line
 

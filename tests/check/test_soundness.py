@@ -10,8 +10,8 @@ from ptosim.engine.check import check
 from ptosim.engine.check.knowledge import Held, Knowledge
 from ptosim.engine.isa.commands import Dimension
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.encodings import decode_hex
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
@@ -53,7 +53,7 @@ def program(case, rng, share):
         Dimension(each.index, 0, register=23)
         if isinstance(each, Dimension) and rng.random() > (1 + 3 * share) / 4
         else each
-        for each in map(decode_hex, case["commands"])
+        for each in map(DEFAULT.encodings.decode_hex, case["commands"])
     )
     blank = (None,) * len(commands)
     return Program(case["id"], commands, (1,) * len(commands), ("",), blank, {}, {})

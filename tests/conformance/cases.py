@@ -10,7 +10,7 @@ FILES = sorted(path.name.split(".")[0] for path in Path(__file__).parent.glob("*
 
 @cache
 def load(name):
-    with gzip.open(Path(__file__).with_name(f"{name}.jsonl.gz"), "rt") as lines:
+    with gzip.open(Path(__file__).parent / f"{name}.jsonl.gz", "rt") as lines:
         return [json.loads(line) for line in lines]
 
 

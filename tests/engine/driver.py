@@ -41,7 +41,7 @@ class Driver:
     def set_gprs(self, values, pe=0):
         scalars = self.machine.state.scalars
         for register, value in values.items():
-            scalars[pe] = scalars[pe].with_gpr(register, value)
+            scalars[pe][register] = value
 
     def commands(self, op, data_type, sources=(), sizes=(), lb=(), scalars=(), extra=(), mask=15):
         """A bundle with two sources to a B.IOT. `scalars` are put in PE0's a0, a1 and a2."""

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from ptosim.engine.isa.commands import Family, Illegal, Start, Stop, Unsupported
-from ptosim.engine.isa.encodings import Word, decode, encode
+from ptosim.engine.isa.words import Word
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.fault import RULES
 from tests.engine.pes_driver import Core, counting
 
@@ -66,7 +67,7 @@ def test_each_operation_of_the_catalog_has_a_start_that_selects_it():
     revision, selected = core.machine.revision, set()
     for form in forms(*TILE_STARTS):
         for _ in range(40):
-            start = decode(sample(form, rng))
+            start = DEFAULT.encodings.decode(sample(form, rng))
             assert isinstance(start, Start) or form["mnemonic"] == "BSTART.TEPL", form["asm"]
             outcome(core, [start, Stop()], 0)
         if isinstance(start, Start) and start.family is not Family.TEPL:
@@ -74,7 +75,9 @@ def test_each_operation_of_the_catalog_has_a_start_that_selects_it():
     for entry in catalog("tile-operations.json", "operations"):
         operation = revision.find(entry["name"])
         start = core.commands(entry["name"], "FP32")[0]
-        assert revision.select(decode(encode(start))) is operation
+        assert (
+            revision.select(DEFAULT.encodings.decode(DEFAULT.encodings.encode(start))) is operation
+        )
         assert entry["name"] in selected or operation.family is Family.TEPL
 
 
@@ -90,7 +93,7 @@ def test_each_header_form_with_each_operation():
         *plain, stop = core.commands(operation.name, "FP32", sources, sizes, lb=(8,))
         # Only the twelve matrix operations can accept a B.FPATR, so they get more tries.
         for form in header_forms * (3 if operation.family is Family.CUBE else 1):
-            command = decode(sample(form, rng))
+            command = DEFAULT.encodings.decode(sample(form, rng))
             assert not isinstance(command, Illegal | Unsupported), form["asm"]
             place = rng.choice([1, len(plain)])
             commands = [*plain[:place], command, *plain[place:], stop]

@@ -1,5 +1,6 @@
 """A machine with every kind of state, and a view of any machine that overlooks nothing."""
 
+from array import array
 from collections.abc import Mapping
 from enum import Enum
 
@@ -66,7 +67,7 @@ def dump(value, fields=None):
         return value
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
-    if isinstance(value, memoryview):
+    if isinstance(value, memoryview | array):
         return bytes(value)
     if isinstance(value, Mapping):
         return {key: dump(item, fields) for key, item in value.items()}

@@ -21,7 +21,7 @@ SAVED = {
     "TileFile": "ages generations liveness options pe pool_bytes registers sites used",
     "SharedFile": "generations liveness options pool_bytes tiles",
     "Memory": "pages size",
-    "ScalarRegisters": "gprs t u",
+    "ScalarRegisters": "gprs words",
     "Tile": "bits defined descriptor valid",
     "Descriptor": "capacity_bytes columns contents_defined data_type feature_map layout location"
     " pe_mask rows storage_kind valid_columns valid_rows",

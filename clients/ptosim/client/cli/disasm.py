@@ -21,7 +21,7 @@ def command(file: BinaryIO, binary: bool, dialect: str) -> None:
     """Print hex words, as `ptosim asm` gives them, as assembly. FILE defaults to standard input."""
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm
-    from ptosim.engine.isa.encodings import Word, split
+    from ptosim.engine.isa.words import Word, split
 
     data, name, words = file.read(), getattr(file, "name", "<stdin>"), []
     if binary:

@@ -5,6 +5,7 @@ from functools import partial
 
 from ptosim.engine.asm import operands
 from ptosim.engine.asm import spellings as spell
+from ptosim.engine.asm.forms import field
 from ptosim.engine.asm.revisions import OLDER
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary, parse_number
@@ -22,7 +23,6 @@ from ptosim.engine.isa.commands import (
     TileBinding,
     TraceHint,
 )
-from ptosim.engine.isa.encodings import field
 from ptosim.engine.isa.forms import Field, Form
 from ptosim.engine.isa.registers import SourceField
 

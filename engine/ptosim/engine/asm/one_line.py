@@ -9,6 +9,7 @@ from attrs import evolve, fields_dict
 from ptosim.engine.asm import operands
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.errors import Refusal
+from ptosim.engine.asm.forms import field
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
 from ptosim.engine.bundle.operation import Operation
@@ -25,7 +26,6 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.encodings import field
 from ptosim.engine.isa.forms import Field
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import ALL_PES, PE_MODES, PES_OF, Hand, SourceField, size_bytes

@@ -8,16 +8,17 @@ from attrs import asdict
 
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.errors import Refusal
+from ptosim.engine.asm.forms import decode, form_of
 from ptosim.engine.asm.scalars import format_scalar
 from ptosim.engine.asm.statements import parse_statement
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.commands import Command, Family
 from ptosim.engine.isa.controls import Comparison
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.encodings import Word, decode, form_of
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.isa.words import Word
 from ptosim.engine.revisions import DEFAULT
 
 

@@ -6,6 +6,7 @@ from functools import lru_cache
 
 from ptosim.engine.asm.directives import Sections
 from ptosim.engine.asm.errors import AssemblyError, Refusal, UnsupportedInstruction
+from ptosim.engine.asm.forms import decode
 from ptosim.engine.asm.listings import Line, dissect
 from ptosim.engine.asm.printer import format_command
 from ptosim.engine.asm.program import Program
@@ -19,8 +20,7 @@ from ptosim.engine.isa.commands import (
     TileBinding,
     Unsupported,
 )
-from ptosim.engine.isa.encodings import Word, decode, split
-from ptosim.engine.isa.words import length_bits
+from ptosim.engine.isa.words import Word, length_bits, split
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")  # as in a CI log

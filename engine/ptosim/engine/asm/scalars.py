@@ -2,14 +2,10 @@
 
 import re
 from functools import cache
+from typing import cast
 
-from ptosim.engine.asm.spellings import GPRS
-from ptosim.engine.asm.tokens import Tokens, Vocabulary
-from ptosim.engine.isa.commands import ScalarInstruction
-from ptosim.engine.isa.encodings import field
-from ptosim.engine.isa.forms import Field
-from ptosim.engine.isa.registers import GPR_NAMES
-from ptosim.engine.scalar.instructions import (
+from ptosim.engine.asm.forms import decode, field
+from ptosim.engine.asm.instructions import (
     INSTRUCTIONS,
     RIGHT_MODIFIERS,
     SOURCE_FIELDS,
@@ -17,6 +13,12 @@ from ptosim.engine.scalar.instructions import (
     TO_T,
     TO_U,
 )
+from ptosim.engine.asm.spellings import GPRS
+from ptosim.engine.asm.tokens import Tokens, Vocabulary
+from ptosim.engine.isa.commands import ScalarInstruction
+from ptosim.engine.isa.forms import Field
+from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.isa.words import Word
 
 _PART = re.compile(r"\{\w+\}|\w+|->|,")
 _SELECTORS = GPRS.values | {name: selector for selector, name in enumerate(SOURCE_NAMES)}
@@ -50,7 +52,9 @@ def parse_scalar(mnemonic: str, tokens: Tokens) -> ScalarInstruction:
         elif part == "SrcR" and "{SrcRType}" in parts:
             values[part], values["SrcRType"] = tokens.word(_MODIFIED_SOURCES)
         elif part == "{shamt}":
-            values["shamt"] = tokens.number(field(mnemonic, "shamt")) if tokens.accept("<<") else 0
+            values["shamt"] = (
+                tokens.number(cast("Field", form.fields["shamt"])) if tokens.accept("<<") else 0
+            )
         elif part in (*SOURCE_FIELDS, "RegDst"):
             values[part] = tokens.word(_DESTINATIONS if part == "RegDst" else _SOURCES)
             if values[part] != form.fixed.get(part, values[part]):
@@ -63,11 +67,13 @@ def parse_scalar(mnemonic: str, tokens: Tokens) -> ScalarInstruction:
             values[part] = value - (1 << 20) if value >= 1 << 19 else value
         elif part in form.fields:
             values[part] = tokens.number(field(mnemonic, part))
-    return ScalarInstruction(mnemonic, tuple((name, values[name]) for name in form.operands))
+    return cast("ScalarInstruction", decode(Word(form.encode(values), form.bits)))
 
 
 def format_scalar(instruction: ScalarInstruction) -> str:
-    values = dict(instruction.fields)
+    if instruction.mnemonic not in INSTRUCTIONS:
+        return instruction.mnemonic
+    values = INSTRUCTIONS[instruction.mnemonic].form.fixed | dict(instruction.fields)
     text = "".join(_operand(part, values) for part in _parts(instruction.mnemonic))
     return f"{instruction.mnemonic} {text}"
 

@@ -5,19 +5,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
+from ptosim.engine.asm import unsupported
 from ptosim.engine.asm.commands import SYNTAX
-from ptosim.engine.asm.errors import Refusal
+from ptosim.engine.asm.forms import encode
+from ptosim.engine.asm.instructions import INSTRUCTIONS
 from ptosim.engine.asm.one_line import ONE_LINE_SYNTAX
 from ptosim.engine.asm.revisions import other_revision
 from ptosim.engine.asm.scalars import parse_scalar
 from ptosim.engine.asm.spellings import GPRS
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
-from ptosim.engine.isa.command_forms import NOT_RUN_FORMS
 from ptosim.engine.isa.commands import EVERY_GPR, BlockStart, Command, Unsupported
-from ptosim.engine.isa.encodings import Word, encode
-from ptosim.engine.isa.forms import Form
-from ptosim.engine.scalar import unsupported
-from ptosim.engine.scalar.instructions import INSTRUCTIONS
+from ptosim.engine.isa.words import Word
 
 
 class Statement(NamedTuple):
@@ -70,14 +68,17 @@ def _block_start(mnemonic: str, kind: str, bits: int | None, tokens: Tokens) -> 
     return Statement((command,), target=_target(tokens))
 
 
-def _not_run(form: Form, tokens: Tokens) -> Statement:
+def _not_run(name: str, tokens: Tokens) -> Statement:
     """A command whose operands do not matter, but for a target."""
-    try:
-        command = form.build()
-    except ValueError as error:
-        raise Refusal(0, f"{form.mnemonic}: {error}") from None
-    has_target = form.mnemonic in ("BSTART.CALL", "BSTART.ICALL", "c.setret")
-    return Statement((command,), target=_target(tokens) if has_target else None)
+    frame, call = name.startswith("F"), name.endswith("CALL")
+    writes = (
+        frozenset([1]) if name == "FENTRY" else EVERY_GPR if frame else _RA if call else frozenset()
+    )
+    command = Unsupported(name, writes, branches=call or "RET" in name, commits=frame or call)
+    return Statement((command,), target=_target(tokens) if call else None)
+
+
+_NOT_RUN = "FENTRY", "FEXIT", "FRET.RA", "FRET.STK", "MCOPY", "MSET", "BSTART.CALL", "BSTART.ICALL"
 
 
 def _scalar(mnemonic: str, tokens: Tokens) -> Statement:
@@ -87,7 +88,7 @@ def _scalar(mnemonic: str, tokens: Tokens) -> Statement:
 
 
 def _other_scalar(mnemonic: str, tokens: Tokens) -> Statement:
-    target = _target(tokens) if mnemonic in ("j", "setret", "hl.setret") else None
+    target = _target(tokens) if mnemonic in ("j", "c.setret", "setret", "hl.setret") else None
     words = re.findall(r"\w+", tokens.text.lower().partition("->")[2].partition("<")[0])
     writes = EVERY_GPR.intersection(map(GPRS.values.get, words))
     if mnemonic.endswith("setret"):
@@ -98,7 +99,7 @@ def _other_scalar(mnemonic: str, tokens: Tokens) -> Statement:
 _MNEMONICS = Vocabulary[_Syntax](
     "an instruction",
     {name: partial(_other_scalar, name) for name in sorted(unsupported.NAMES) if "*" not in name}
-    | {form.mnemonic: partial(_not_run, form) for form in NOT_RUN_FORMS if " " not in form.mnemonic}
+    | {name: partial(_not_run, name) for name in _NOT_RUN}
     | {
         f"{prefix}BSTART{suffix}": partial(_block_start, f"{prefix}BSTART{suffix}", kind, bits)
         for prefix, bits in {"C.": 16, "": 32, "HL.": None, "L.": None}.items()

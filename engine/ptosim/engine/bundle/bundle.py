@@ -174,11 +174,11 @@ class Bundle:
 @lru_cache(maxsize=8192)
 def extend(bundle: Bundle | None, command: HeaderCommand) -> Bundle | None:
     """The open bundle after one more header command."""
-    void = _is_void(command)
+    void = is_void(command)
     if bundle is None:
         NOT_OPEN.require(void, None, "a BSTART first", "no open bundle")
         return None
-    after_void = bundle.commands and _is_void(bundle.commands[-1])
+    after_void = bundle.commands and is_void(bundle.commands[-1])
     if after_void and (void or isinstance(command, modifiers.Modifier)):
         return bundle
     if not void:
@@ -186,7 +186,7 @@ def extend(bundle: Bundle | None, command: HeaderCommand) -> Bundle | None:
     return Bundle(bundle.start, (*bundle.commands, command))
 
 
-def _is_void(command: HeaderCommand) -> bool:
+def is_void(command: HeaderCommand) -> bool:
     """A binding with mask 0000 binds nothing and may stand anywhere. Its modifiers are ignored."""
     return isinstance(command, TileBinding | SharedBinding) and not command.pe_mask
 

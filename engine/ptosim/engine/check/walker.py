@@ -1,6 +1,7 @@
 """A machine that takes one block from what is known before it to what is known after."""
 
 from collections.abc import Iterator
+from types import SimpleNamespace
 from typing import NamedTuple, cast
 
 from attrs import evolve
@@ -13,6 +14,7 @@ from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.schema import ATTRIBUTE
 from ptosim.engine.check import bundles
 from ptosim.engine.check.flow import Block
+from ptosim.engine.check.folding import fold
 from ptosim.engine.check.knowledge import Knowledge
 from ptosim.engine.check.report import Finding, Reason
 from ptosim.engine.isa.commands import (
@@ -25,9 +27,9 @@ from ptosim.engine.isa.commands import (
     Unsupported,
 )
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF
-from ptosim.engine.run.machine import POST_COMMIT, Machine
-from ptosim.engine.scalar.instructions import SOURCE_NAMES, T1, U1
+from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF, SOURCE_NAMES, T1
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.scalar.blocks import POST_COMMIT
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime
 from ptosim.engine.state.scalars import ScalarRegisters
@@ -72,7 +74,7 @@ class Walker(Machine):
             self._abandon(block)
         elif block.opaque:
             self.reason = Reason.instruction
-        return Outcome(evolve(self.known, scalars=self._constants()), tuple(findings), self.reason)
+        return Outcome(self.known, tuple(findings), self.reason)
 
     def _run(self, commands: Iterator[Command], before: Knowledge) -> Fault | None:
         self.reason = None
@@ -92,9 +94,12 @@ class Walker(Machine):
                     yield BlockStart()
             elif isinstance(command, Stop) and self.bundle:
                 break
-            elif isinstance(command, ScalarInstruction | Illegal) or not (
-                block.opaque or command == _PADDING
-            ):
+            elif isinstance(command, ScalarInstruction):
+                op = self.revision.instructions[command.mnemonic].op(command)
+                self._assume(evolve(self.known, scalars=fold(op, self.known.scalars)))
+            elif isinstance(command, BlockStart) and not block.opaque:
+                yield BlockStart(command.kind)
+            elif isinstance(command, Illegal) or not (block.opaque or command == _PADDING):
                 yield command
         self.line = program.lines[first]
 
@@ -109,7 +114,7 @@ class Walker(Machine):
             self._assume(Knowledge())
         else:
             lost = command.writes.union(_TEMPORARIES)
-            kept = {k: v for k, v in self._constants().items() if k not in lost}
+            kept = {k: v for k, v in self.known.scalars.items() if k not in lost}
             self._assume(evolve(self.known, scalars=kept))
 
     def _abandon(self, block: Block) -> None:
@@ -123,14 +128,9 @@ class Walker(Machine):
             self.known = bundles.passed_over(self.known, block.outline)
 
     def _assume(self, known: Knowledge) -> None:
-        words = (0, *[known.scalars.get(n, _UNKNOWN) for n in range(1, len(SOURCE_NAMES))])
+        gprs = (0, *[known.scalars.get(n, _UNKNOWN) for n in range(1, T1)])
         self.known = known
-        self.state.scalars = [ScalarRegisters(words[:T1], words[T1:U1], words[U1:])] * len(PES)
-
-    def _constants(self) -> dict[int, int]:
-        scalars = self.state.scalars[0]
-        words = enumerate(scalars.gprs + scalars.t + scalars.u)
-        return {selector: word for selector, word in words if selector and word is not _UNKNOWN}
+        self.state.scalars = [cast(ScalarRegisters, SimpleNamespace(gprs=gprs))] * len(PES)
 
     def _finding(self, block: Block, fault: Fault) -> Finding:
         subject, origin = fault.operation, ""

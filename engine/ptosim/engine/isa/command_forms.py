@@ -1,10 +1,9 @@
 """The encoding of every command."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from ptosim.engine.isa.commands import (
-    EVERY_GPR,
     Assemble,
     BlockStart,
     Command,
@@ -21,7 +20,7 @@ from ptosim.engine.isa.commands import (
     Subview,
     TileBinding,
     TraceHint,
-    Unsupported,
+    Transfer,
 )
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DTYPE_NONE, DataType
@@ -79,30 +78,23 @@ def _dimension(index: int) -> Form:
     )  # fmt: skip
 
 
-def _always(command: Command) -> Callable[..., Command]:
-    return lambda **_: command
+def _block(
+    mnemonic: str, bits: int, match: int, transfer: Transfer, **offsets: Field | int
+) -> Form:
+    kind = {"FP": "FP", "SYS": "SYS"}.get(mnemonic.rpartition(".")[2], "STD")
+    kind = "" if mnemonic.endswith("BSTART") else kind
+    offsets = {"offset": 0, "return_offset": 0} | offsets
+    return Form(
+        mnemonic, bits, match, BlockStart, 0, kind=kind, bits=bits, transfer=transfer, **offsets
+    )
 
 
-def _branch(name: str, bits: int, match: int, target: int = 0, writes: Iterable[int] = ()) -> Form:
-    """The BSTART of a block that does not fall through. `target` masks the offset's bits."""
-    command = Unsupported(name, frozenset(writes), branches=True, commits=True)
-    return Form(name, bits, match, _always(command), ignored=target)
-
-
-def _frame(name: str, match: int, first: range = range(2, 24)) -> Form:
-    """Compilers let a bundle run straight into one of these, so each ends it."""
-    writes = frozenset([GPR_NAMES.index("sp")]) if name == "FENTRY" else EVERY_GPR
-    command = Unsupported(name, writes, branches=name.startswith("FRET"), commits=True)
-    ends = Group(Field("Begin", (15, 5), values=first), Field("End", (20, 5), values=range(2, 24)))
-    return Form(name, 32, match, _always(command), ignored=0xFE000F80, _=ends)
-
-
-def _template(name: str, match: int) -> Form:
-    return Form(name, 32, match, _always(Unsupported(name, frozenset(), False)), _=_THREE_GPRS)
-
-
-def _queue(name: str, match: int, operands: int) -> Form:
-    return Form(name, 48, match, _always(Unsupported(name, EVERY_GPR, False)), ignored=operands)
+def _blocks(kind: str, short: int, long: int) -> Iterator[Form]:
+    for transfer, code in (Transfer.FALL, 1), (Transfer.IND, 5), (Transfer.RET, 7):
+        yield _block(f"C.BSTART.{kind}", 16, code << 11 | short, transfer)
+        yield _block(f"BSTART.{kind}", 32, code << 12 | long, transfer)
+    yield _block(f"BSTART.{kind}", 32, 0x2000 | long, Transfer.DIRECT, offset=_SIMM17)
+    yield _block(f"BSTART.{kind}", 32, 0x3000 | long, Transfer.COND, offset=_SIMM17)
 
 
 def _reserved(name: str, match: int, operands: int) -> Form:
@@ -112,8 +104,10 @@ def _reserved(name: str, match: int, operands: int) -> Form:
     return Form(name, 32, match, refuse, ignored=operands)
 
 
-_RA = [GPR_NAMES.index("ra")]
-_SIMM12, _SIMM17, _SIMM25, _UIMM5 = 0xFFF0, 0xFFFF8000, 0xFFFFFF80, 0x07C00000
+_SIMM12 = Field("simm12", (4, 12), signed=True)
+_SIMM17 = Field("simm17", (15, 17), signed=True)
+_SIMM25 = Field("simm25", (7, 25), signed=True)
+_UIMM5 = Field("uimm5", (22, 5))
 
 # Where two forms can encode a command, the first is taken. B.FPATR, B.SUBVIEW and B.ASSEMBLE list
 # their fields in the order of their syntax.
@@ -127,12 +121,16 @@ COMMAND_FORMS = (
     Form("BSTART.CUBE", 32, 0x31181, Start,
          family=Family.CUBE, selector=_FUNCTION, data_type=_TYPE),
 
-    Form("C.BSTART.STD", 16, 0x0800, BlockStart, kind="STD", bits=16),
-    Form("C.BSTART.FP", 16, 0x0880, BlockStart, kind="FP", bits=16),
-    Form("C.BSTART.SYS", 16, 0x0840, BlockStart, kind="SYS", bits=16),
-    Form("BSTART.STD", 32, 0x1001, BlockStart, kind="STD", bits=32),
-    Form("BSTART.FP", 32, 0x1101, BlockStart, kind="FP", bits=32),
-    Form("BSTART.SYS", 32, 0x1081, BlockStart, kind="SYS", bits=32),
+    *_blocks("STD", 0x00, 0x001),
+    *_blocks("FP", 0x80, 0x101),
+    _block("C.BSTART.SYS", 16, 0x0840, Transfer.FALL),
+    _block("BSTART.SYS", 32, 0x1081, Transfer.FALL),
+    _block("C.BSTART", 16, 0x02, Transfer.DIRECT, offset=_SIMM12),
+    _block("C.BSTART", 16, 0x04, Transfer.COND, offset=_SIMM12),
+    _block("BSTART", 32, 0x11, Transfer.DIRECT, offset=_SIMM25),
+    _block("BSTART", 32, 0x21, Transfer.COND, offset=_SIMM25),
+    _block("BSTART.CALL", 32, 0x50160002, Transfer.CALL, offset=_SIMM12, return_offset=_UIMM5),
+    _block("BSTART.ICALL", 32, 0x50166001, Transfer.ICALL, return_offset=_UIMM5),
     Form("C.BSTOP", 16, 0x0, Stop, bits=16),
     Form("BSTOP", 32, 0x1, Stop, bits=32),
     Form("L.BSTOP", 64, 0x1_0000000F, Stop, bits=64),
@@ -178,41 +176,14 @@ COMMAND_FORMS = (
     Form("B.ASSEMBLE", 32, 0x1053, Assemble, init=flag("INIT", 31), last=flag("LAST", 11),
          register=_gpr("RegSrc", 15), immediate=Field("uimm11", (20, 11)),
          size_code=Field("ParentSizeCode", (7, 4), values=_SIZES_OR_NONE)),
-)  # fmt: skip
-
-# These decode to Unsupported, and the last three to Illegal.
-NOT_RUN_FORMS = (
-    _branch("C.BSTART DIRECT", 16, 0x2, _SIMM12),
-    _branch("C.BSTART COND", 16, 0x4, _SIMM12),
-    _branch("BSTART DIRECT", 32, 0x11, _SIMM25),
-    _branch("BSTART COND", 32, 0x21, _SIMM25),
-    _branch("BSTART.CALL", 32, 0x50160002, _SIMM12 | _UIMM5, writes=_RA),
-    _branch("BSTART.ICALL", 32, 0x50166001, _UIMM5, writes=_RA),
-    *(
-        form
-        for kind, short, long in (("STD", 0x00, 0x001), ("FP", 0x80, 0x101))
-        for form in (
-            _branch(f"BSTART.{kind} DIRECT", 32, 0x2000 | long, _SIMM17),
-            _branch(f"BSTART.{kind} COND", 32, 0x3000 | long, _SIMM17),
-            _branch(f"BSTART.{kind} IND", 32, 0x5000 | long),
-            _branch(f"BSTART.{kind} RET", 32, 0x7000 | long),
-            _branch(f"C.BSTART.{kind} IND", 16, 0x2800 | short),
-            _branch(f"C.BSTART.{kind} RET", 16, 0x3800 | short),
-        )
-    ),
-    Form("c.setret", 16, 0x5016, _always(Unsupported("c.setret", frozenset(_RA), False)),
-         ignored=0x07C0),  # in the place of a c.movi to ra
-    _frame("FENTRY", 0x0041),
-    _frame("FEXIT", 0x1041),
-    _frame("FRET.RA", 0x2041),
-    _frame("FRET.STK", 0x3041, first=range(10, 11)),
-    _template("MCOPY", 0x0031),
-    _template("MSET", 0x1031),
-    _queue("hl.qmt", 0x007D000E, 0x1FFF8F800000),
-    _queue("hl.qpush", 0x107D000E, 0x0FFF8F800000),
-    _queue("hl.qpop", 0x207D000E, 0x060F8F80F800),
 
     _reserved("ESAVE", 0x2031, _THREE_GPRS.mask),
     _reserved("ERCOV", 0x3031, _THREE_GPRS.mask),
     _reserved("XB", 0x6F81, 0xFFFF8000),
 )  # fmt: skip
+
+UNOFFICIAL_FORMS = (
+    _block("C.BSTART.STD", 16, 0x3000, Transfer.ICALL),
+    _block("C.BSTART.FP", 16, 0x3080, Transfer.ICALL),
+)
+"""Compilers emit these, and they decode only under the departure `icall`."""

@@ -28,12 +28,40 @@ class Start:
     data_type: DataType | None
 
 
+class BlockKind(Named):
+    """With the codes that LSRGET shows. The last three are the families of tile bundles."""
+
+    STD = 0
+    FP = 1
+    SYS = 2
+    TEPL = 5
+    TLSU = 6
+    CUBE = 7
+
+
+class Transfer(Named):
+    """Where a block goes when it commits, with the codes that LSRGET shows."""
+
+    FALL = 0
+    DIRECT = 1
+    COND = 2
+    CALL = 3
+    RET = 4
+    IND = 5
+    ICALL = 6
+
+
 @frozen(cache_hash=True)
 class BlockStart:
-    """The BSTART of a scalar block that falls through."""
+    """The BSTART of a scalar block. A kind of "" is a STD block in a form that names no kind."""
 
     kind: str = "STD"
     bits: int = 16
+    transfer: Transfer = Transfer.FALL
+    offset: int = 0
+    """To the target of DIRECT, COND or CALL, in halfwords."""
+    return_offset: int = 0
+    """For a CALL or ICALL of 32 bits, from its second halfword to where it returns, likewise."""
 
 
 @frozen(cache_hash=True)
@@ -195,6 +223,8 @@ class Illegal:
     word: int
     bits: int
     reason: str
+    mnemonic: str | None = None
+    """Of the form that it matches, if only a field is out of range."""
 
 
 HeaderCommand = (

@@ -41,6 +41,11 @@ class Departure(Named):
         """The id of the warning that reports a use."""
         return f"departure.{self.name}"
 
+    @property
+    def bit(self) -> int:
+        """Compiled code holds a set of departures as a word."""
+        return 1 << list(Departure).index(self)
+
 
 REINTERPRETING = frozenset({Departure.modifiers, Departure.bfi, Departure.ra})
 """These change what a legal instruction does, so they follow from the file that is loaded."""

@@ -1,105 +1,92 @@
-"""Words to commands and back, by the tables of command and scalar forms."""
+"""Words to commands and back, by one revision's forms."""
 
-from functools import cache, lru_cache
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 
-from ptosim.engine.isa.command_forms import COMMAND_FORMS, NOT_RUN_FORMS
-from ptosim.engine.isa.commands import (
-    Command,
-    Illegal,
-    ScalarInstruction,
-    TileBinding,
-    Unsupported,
-)
+from ptosim.engine.isa.command_forms import UNOFFICIAL_FORMS
+from ptosim.engine.isa.commands import Command, Illegal, ScalarInstruction, TileBinding
 from ptosim.engine.isa.forms import Field, Form
 from ptosim.engine.isa.registers import Relative, SourceField, TileName
-from ptosim.engine.isa.words import Word, length_bits, split
-from ptosim.engine.scalar.instructions import INSTRUCTIONS
-from ptosim.engine.scalar.unsupported import identify
-
-__all__ = ["Word", "decode", "decode_hex", "encode", "field", "form_of", "split"]
+from ptosim.engine.isa.words import Word, length_bits
 
 _CACHED_WORDS = 1 << 14
-
-# DecodeCommandForm: of overlapping forms, the one that fixes most bits wins.
-_FORMS = sorted(
-    [*COMMAND_FORMS, *NOT_RUN_FORMS, *(each.form for each in INSTRUCTIONS.values())],
-    key=lambda form: -form.mask.bit_count(),
-)
-_BY_LOW_BITS = [[form for form in _FORMS if form.match & 0xF == low] for low in range(16)]
-_BY_COMMAND = {
-    command: [form for form in COMMAND_FORMS if form.build is command]
-    for command in {form.build for form in COMMAND_FORMS}
-}
+_OPCODES = {16: 0xF, 32: 0xF, 48: 0x7F000F, 64: 0xF}
+"""The bits that every form of a length fixes."""
 
 
-@lru_cache(_CACHED_WORDS)
-def decode(word: Word) -> Command:
-    """The command that a word encodes; `Illegal` or `Unsupported` rather than an exception."""
-    value, bits = word
-    for form in _BY_LOW_BITS[value & 0xF]:
-        if value & form.mask == form.match and bits == form.bits:
-            try:
-                return form.decode(value)
-            except ValueError as error:
-                return Illegal(value, bits, f"{form.mnemonic}: {error}")
-    if bits != length_bits(value):
-        return Illegal(value, bits, f"its low bits begin a {length_bits(value)}-bit instruction")
-    return identify(word) or Illegal(value, bits, _nearest_miss(word))
+class Encodings:
+    def __init__(self, commands: Sequence[Form], scalars: Sequence[Form]) -> None:
+        self._scalars = {form.mnemonic: form for form in scalars}
+        self._by_command: dict[Callable[..., Command], list[Form]] = defaultdict(list)
+        for form in *commands, *UNOFFICIAL_FORMS:
+            self._by_command[form.build].append(form)
+        # DecodeCommandForm: of overlapping forms, the one that fixes most bits wins.
+        self._forms = sorted([*commands, *scalars], key=lambda form: -form.mask.bit_count())
+        self._by_opcode: dict[tuple[int, int], list[Form]] = defaultdict(list)
+        for form in self._forms:
+            self._by_opcode[form.bits, form.match & _OPCODES[form.bits]].append(form)
+        cached = lru_cache(_CACHED_WORDS)
+        self.decode = cached(self._decode)
+        self.decode_hex = cached(self._decode_hex)
+        self.encode = cached(self._encode)
+        self.field = cached(self._field)
 
+    def _decode(self, word: Word) -> Command:
+        """The command that a word encodes, or `Illegal`."""
+        value, bits = word
+        for form in self._by_opcode.get((bits, value & _OPCODES[bits]), ()):
+            if value & form.mask == form.match:
+                try:
+                    return form.decode(value)
+                except ValueError as error:
+                    return Illegal(value, bits, f"{form.mnemonic}: {error}", form.mnemonic)
+        if bits != length_bits(value):
+            return Illegal(
+                value, bits, f"its low bits begin a {length_bits(value)}-bit instruction"
+            )
+        return Illegal(value, bits, self._nearest_miss(word))
 
-@lru_cache(_CACHED_WORDS)
-def decode_hex(text: str) -> Command:
-    """`decode` for a word in hex. Raises ValueError if the text is no word."""
-    return decode(Word.parse(text))
+    def _decode_hex(self, text: str) -> Command:
+        """Raises ValueError if the text is no word."""
+        return self.decode(Word.parse(text))
 
+    def _nearest_miss(self, word: Word) -> str:
+        """Name the form that shares the word's opcode and function, and the bits that differ."""
+        opcode = {16: 0x3F, 48: 0x707F000F}.get(word.bits, 0x707F)
+        forms = self._by_opcode.get((word.bits, word.value & _OPCODES[word.bits]), ())
+        misses = [((word.value ^ form.match) & form.mask, form) for form in forms]
+        if not (misses := [(wrong, form) for wrong, form in misses if not wrong & opcode]):
+            return "no instruction has this opcode"
+        wrong, form = min(misses, key=lambda miss: miss[0].bit_count())
+        return f"the nearest form, {form.mnemonic}, fixes bits {Word(wrong, word.bits)} otherwise"
 
-@cache
-def field(mnemonic: str, operand: str) -> Field:
-    """The field in which a mnemonic carries an operand."""
-    fields = (form.fields.get(operand) for form in _FORMS if form.mnemonic == mnemonic)
-    return next(each for each in fields if isinstance(each, Field))
+    def _encode(self, command: Command) -> Word:
+        """The word of a command. Raises ValueError, naming the field, if it has none."""
+        if isinstance(command, Illegal):
+            return Word(command.word, command.bits)
+        form, operands = self._choose_form(command)
+        return Word(form.encode(operands), form.bits)
 
+    def _field(self, mnemonic: str, operand: str) -> Field:
+        """The field in which a mnemonic carries an operand."""
+        fields = (form.fields.get(operand) for form in self._forms if form.mnemonic == mnemonic)
+        return next(each for each in fields if isinstance(each, Field))
 
-def _nearest_miss(word: Word) -> str:
-    """Name the form that shares the word's opcode and function, and the bits that differ."""
-    opcode = 0x707F if word.bits > 16 else 0x3F
-    misses = [
-        (wrong, form)
-        for form in _FORMS
-        if form.bits == word.bits and not (wrong := (word.value ^ form.match) & form.mask) & opcode
-    ]
-    if not misses:
-        return "no instruction has this opcode"
-    wrong, form = min(misses, key=lambda miss: miss[0].bit_count())
-    return f"the nearest form, {form.mnemonic}, fixes bits {Word(wrong, word.bits)} otherwise"
+    def form_of(self, command: Command) -> Form:
+        """The form that encodes a command."""
+        return self._choose_form(command)[0]
 
-
-@lru_cache(_CACHED_WORDS)
-def encode(command: Command) -> Word:
-    """The word of a command. Raises ValueError, naming the field, if it has none."""
-    if isinstance(command, Illegal):
-        return Word(command.word, command.bits)
-    form, operands = _choose_form(command)
-    return Word(form.encode(operands), form.bits)
-
-
-def form_of(command: Command) -> Form:
-    """The form that encodes a command."""
-    return _choose_form(command)[0]
-
-
-def _choose_form(command: Command) -> tuple[Form, dict[str, object]]:
-    if isinstance(command, Unsupported):
-        raise ValueError(f"{command.name} is not implemented")
-    if isinstance(command, ScalarInstruction):
-        return INSTRUCTIONS[command.mnemonic].form, dict(command.fields)
-    operands = {name: getattr(command, name) for name in command.__match_args__}
-    if isinstance(command, TileBinding):
-        operands["sources"] = tuple(map(_source_field, command.sources))
-    for form in _BY_COMMAND.get(type(command), ()):
-        if form.suits(operands):
-            return form, operands
-    raise ValueError(f"no form encodes {command}")
+    def _choose_form(self, command: Command) -> tuple[Form, dict[str, object]]:
+        if isinstance(command, ScalarInstruction):
+            return self._scalars[command.mnemonic], dict(command.fields)
+        operands = {name: getattr(command, name) for name in command.__match_args__}
+        if isinstance(command, TileBinding):
+            operands["sources"] = tuple(map(_source_field, command.sources))
+        for form in self._by_command.get(type(command), ()):
+            if form.suits(operands):
+                return form, operands
+        raise ValueError(f"no form encodes {command}")
 
 
 def _source_field(name: TileName) -> SourceField:

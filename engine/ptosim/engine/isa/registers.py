@@ -11,7 +11,15 @@ GPR_NAMES = (
     *("zero", "sp", "a0", "a1", "a2", "a3", "a4", "a5", "a6", "a7", "ra"),
     *("s0", "s1", "s2", "s3", "s4", "s5", "s6", "s7", "s8", "x0", "x1", "x2", "x3"),
 )
+SP, RA = GPR_NAMES.index("sp"), GPR_NAMES.index("ra")
 WORD_MASK = (1 << 64) - 1
+
+QUEUE_DEPTH = 4
+SOURCE_NAMES = (*GPR_NAMES, *(f"{queue}#{n + 1}" for queue in "tu" for n in range(QUEUE_DEPTH)))
+"""What each source selector reads: a GPR, or a temporary by its age."""
+T1, U1 = SOURCE_NAMES.index("t#1"), SOURCE_NAMES.index("u#1")
+TO_U, TO_T = 30, 31
+"""Destination selectors that push a temporary. Selectors 24..29 discard the result."""
 
 HAND_SIZE = 16
 TILE_REGISTERS = 64

@@ -9,6 +9,9 @@ from attrs import frozen
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
+from ptosim.engine.isa.encodings import Encodings
+from ptosim.engine.isa.forms import Form
+from ptosim.engine.scalar.entry import ScalarForm
 from ptosim.engine.state.fault import FaultCode, Rule
 
 SELECTOR = Rule(
@@ -26,6 +29,13 @@ class Revision:
     """By name, in the order of their selectors."""
     pool_bytes: int
     """The capacity of each PE's pool, and of the Shared pool."""
+    command_forms: tuple[Form, ...]
+    instructions: Mapping[str, ScalarForm]
+    """The scalar instructions and block commands, by mnemonic."""
+
+    @cached_property
+    def encodings(self) -> Encodings:
+        return Encodings(self.command_forms, [each.form for each in self.instructions.values()])
 
     @cached_property
     def selectors(self) -> Mapping[tuple[Family, int], Operation]:

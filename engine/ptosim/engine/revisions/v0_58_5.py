@@ -6,10 +6,22 @@ import pkgutil
 from attrs import evolve
 
 from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.isa.command_forms import COMMAND_FORMS
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.ops import families
 from ptosim.engine.ops.registry import DEFINED
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.families import (
+    agu,
+    alu,
+    amo,
+    bitfields,
+    bru,
+    fsu,
+    queues,
+    system,
+    templates,
+)
 
 
 def _operations() -> dict[str, Operation]:
@@ -20,4 +32,12 @@ def _operations() -> dict[str, Operation]:
     return {each.name: evolve(each, tlsu_selector=each.selector in tlsu) for each in ordered}
 
 
-REVISION = Revision("0.58.5", _operations(), pool_bytes=256 * 1024)
+_SCALAR_FAMILIES = alu, bitfields, agu, bru, amo, fsu, system, templates, queues
+
+REVISION = Revision(
+    "0.58.5",
+    _operations(),
+    pool_bytes=256 * 1024,
+    command_forms=COMMAND_FORMS,
+    instructions={each.form.mnemonic: each for family in _SCALAR_FAMILIES for each in family.FORMS},
+)

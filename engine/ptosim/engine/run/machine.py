@@ -1,6 +1,6 @@
 """One session's machine: its state, its open bundle and its last fault."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -19,7 +19,6 @@ from ptosim.engine.isa.commands import (
     BlockStart,
     Command,
     Dimension,
-    Family,
     HeaderCommand,
     Illegal,
     ScalarInstruction,
@@ -27,15 +26,26 @@ from ptosim.engine.isa.commands import (
     Stop,
     Subview,
     TraceHint,
+    Transfer,
     Unsupported,
 )
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, WORD_MASK, Hand
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import SELECTOR, Revision
-from ptosim.engine.scalar.execution import execute as execute_scalar
+from ptosim.engine.run import straight
+from ptosim.engine.run.decoding import encoding_fault
+from ptosim.engine.run.headers import Observer, opened, require_control
+from ptosim.engine.run.image import Image
+from ptosim.engine.run.launch import place_and_start
+from ptosim.engine.run.outcome import Outcome
+from ptosim.engine.run.process import Launch, Process
+from ptosim.engine.run.turns import Pause, Turns
+from ptosim.engine.scalar.blocks import POST_COMMIT
 from ptosim.engine.state.claim import allocate
-from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
+from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.memory import Memory
+from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.options import Options
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.shared_file import SharedFile
@@ -43,27 +53,6 @@ from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import TileFile
-
-ENCODING = Rule(
-    "command.encoding",
-    "A command matches one of this revision's forms, with every field in range.",
-    "ExecuteCommandInstruction",
-    FaultCode.IllegalInstruction,
-)
-DIMENSION_REDUCTION = Rule(
-    "catr.dimension-reduction",
-    "B.CATR's `dr` stands only in a vector or memory bundle: TEPL or TLSU.",
-    "CompleteBundleAt",
-    FaultCode.BundleControl,
-)
-POST_COMMIT = Rule(
-    "catr.trap",
-    "B.CATR's `trap` asks for a trap once the bundle has committed. Its results stand.",
-    "StopBundleAt",
-    FaultCode.BundlePostCommit,
-)
-
-Observer = Callable[[Step], None]
 
 _OPENING = (Start, BlockStart, TraceHint)
 _LATCHING = (Dimension, Subview, Assemble)
@@ -79,16 +68,27 @@ class Wait(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
-    """One object for each start, so that `extend` finds its successors by identity."""
     if isinstance(start, Start):
         revision.select(start)
-    return Bundle(start)
+    elif isinstance(start, BlockStart) and start.transfer is not Transfer.FALL:
+        raise Unimplemented(f"{revision.encodings.form_of(start).mnemonic} {start.transfer}")
+    return opened(start)
 
 
 class Machine:
     """A fault undoes its own bundle only. A caller that wants all or nothing works on a fork."""
 
-    __slots__ = ("bundle", "last_fault", "options", "revision", "site", "state", "waiting")
+    __slots__ = (
+        "bundle",
+        "last_fault",
+        "notices",
+        "options",
+        "process",
+        "revision",
+        "site",
+        "state",
+        "waiting",
+    )
 
     def __init__(
         self, options: Options, memory_limit: int = 1 << 64, revision: Revision = DEFAULT
@@ -97,11 +97,16 @@ class Machine:
         self.revision = revision
         self.state = State(
             [TileFile(pe, options, revision.pool_bytes) for pe in PES],
-            [ScalarRegisters()] * len(PES),
+            [ScalarRegisters() for _ in PES],
             Memory(options.memory_bytes, memory_limit),
             SharedFile(options, revision.pool_bytes),
         )
+        self.process: Process | None = None
+        """The program that has been loaded, or resumed with nothing loaded."""
+        self.notices: Notices | None = None
+        """The warnings of the latest dispatch, if it had any."""
         self.bundle: Bundle | None = None
+        """The one that dispatches share. In fetched code each PE has its own."""
         self.site: Site | None = None
         """Where the latest bundle was opened."""
         self.last_fault: Fault | None = None
@@ -112,8 +117,32 @@ class Machine:
         fork = object.__new__(Machine)  # every call forks, and `copy` costs four times as much
         for name in self.__slots__:
             setattr(fork, name, getattr(self, name))
-        fork.state = self.state.fork()
+        fork.state, fork.process = self.state.fork(), self.process and self.process.fork()
         return fork
+
+    def load(self, image: Image, launch: Launch) -> None:
+        """Place a program and start its PEs, in place of any before it."""
+        state = self.state.fork()
+        self.process = place_and_start(state, image, launch, self.options.allow)
+        self.state, self.last_fault = state, None
+
+    def resume(
+        self,
+        max_steps: int,
+        stop: int | None = None,
+        observe: Observer = lambda step: None,
+        pause: Pause = lambda steps: False,
+    ) -> Outcome:
+        """Fetch and run from the PCs. With nothing loaded, PE0 runs alone and has no host.
+
+        Each PE halts before it fetches at `stop`. Several short runs do what one long one does.
+        """
+        self.process = self.process or Process(self.options.allow)
+        turns = Turns(self.state, self.revision, self.process, stop, observe, pause)
+        with np.errstate(all="ignore"):
+            outcome = turns.run(max_steps)
+        self.last_fault = outcome.fault
+        return outcome
 
     def allocate(self, tile: Tile, place: int | Hand) -> int:
         """Put a tile in a free register, or in a hand, on every PE. Gives PE0's register.
@@ -137,7 +166,7 @@ class Machine:
         bundle that has to wait also stops the dispatch, with no fault: see `waiting`.
         Positions are counted from `first`, and `lines` has the line of each in a text.
         """
-        self.last_fault, self.waiting, position = None, None, first
+        self.last_fault, self.waiting, self.notices, position = None, None, None, first
         try:
             with np.errstate(all="ignore"):
                 for position, command in enumerate(commands, first):
@@ -172,10 +201,10 @@ class Machine:
     ) -> None:
         # A `match` on classes takes several times as long.
         if isinstance(command, _OPENING):
-            opened = _opened(self.revision, command)
+            bundle = _opened(self.revision, command)
             if self.bundle:
                 self._commit(self.bundle, position, observe, agent)
-            self.bundle = opened
+            self.bundle = bundle
             self.site = Site(lines[position]) if lines else Site(None, None, position)
         elif isinstance(command, _LATCHING):
             latched = self._latched(command) if command.register else command
@@ -186,15 +215,20 @@ class Machine:
         elif not isinstance(command, _OUTSIDE_BUNDLES):
             self.bundle = extend(self.bundle, command)
         elif isinstance(command, ScalarInstruction):
-            scalars = self.state.scalars
-            self.state.scalars = [
-                execute_scalar(command, scalars[pe]) if agent in (pe, "all") else scalars[pe]
-                for pe in PES
-            ]
+            self._calculate(command, agent, lines[position] if lines else None)
         elif isinstance(command, Unsupported):
             raise Unimplemented(command.name)
         else:
-            ENCODING.fail(f"{command.word:#0{2 + command.bits // 4}x}", None, command.reason)
+            raise Trap(encoding_fault(command))
+
+    def _calculate(self, command: ScalarInstruction, agent: Agent, line: int | None) -> None:
+        def departed(pe: int, departure: Departure) -> None:
+            self.notices = self.notices or Notices()
+            self.notices.add(departure.id, departure.value, pe, None, line)
+
+        allowed = self.options.allow
+        op = straight.in_place(self.revision, allowed, command)
+        straight.execute(self.state, op, PES if agent == "all" else [agent], allowed, departed)
 
     def _latched(self, command: Dimension | Subview | Assemble) -> HeaderCommand:
         """The command with its register's value on each PE. A dimension keeps only 16 bits."""
@@ -204,10 +238,7 @@ class Machine:
 
     def _commit(self, bundle: Bundle, position: int, observe: Observer, agent: Agent) -> None:
         start, control = bundle.start, bundle.control
-        if control.dimension_reduction:
-            DIMENSION_REDUCTION.require(
-                isinstance(start, Start) and start.family is not Family.CUBE
-            )
+        require_control(bundle)
         if isinstance(start, Start):
             observe(self._operate(self.revision.select(start), bundle, agent, position))
         if control.trap_enabled:

@@ -1,1 +1,1 @@
-"""Scalar instructions: those that ptosim runs, and the names of the rest."""
+"""Scalar instructions and blocks: their entries, and the loop that runs them."""

@@ -18,6 +18,16 @@ class Access(NamedTuple):
     rows: int = 1
     stride: int = 0
 
+    def bounds(self) -> tuple[int, int]:
+        """A start and an end between which all its bytes lie. This is quick, and may be loose."""
+        if isinstance(self.address, int):
+            end = self.address + (self.rows - 1) * (self.stride % _END) + self.length
+            if end <= _END:
+                return self.address, end
+        elif self.address.size:
+            return int(self.address.min()), int(self.address.max()) + self.length
+        return 0, _END
+
     def ranges(self) -> list[tuple[int, int]]:
         """The bytes touched, as (address, length) in rising order, with neighbours merged."""
         if not self.length:

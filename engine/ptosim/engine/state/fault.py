@@ -22,6 +22,12 @@ class FaultCode(Named):
     DataAlignment = 4
     DataPage = 5
     BundlePostCommit = 6
+    InstructionPC = 7
+    InstructionPage = 8
+    SoftwareBreakpoint = 9
+    Assert = 10
+    ServiceRequest = 11
+    ExecutionStateCheck = 12
 
 
 RULES: dict[str, "Rule"] = {}
@@ -106,6 +112,14 @@ class Fault:
     """Where the operand's tile was made."""
     cause: str | None = None
     """Further sentences on the cause."""
+    pc: int | None = None
+    """In fetched code, the instruction to blame. For a bundle's commit, that is its BSTART."""
+    block: int | None = None
+    """The address of the block that was open."""
+    calls: tuple[int, ...] = ()
+    """The block of each call that led there, innermost first."""
+    tag: int | None = None
+    """The immediate of an ebreak or an acrc."""
 
     @property
     def message(self) -> str:

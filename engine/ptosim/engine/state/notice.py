@@ -1,6 +1,11 @@
 """Warnings. The class has another name because Python has a `Warning` of its own."""
 
-from attrs import frozen
+from collections import Counter
+from collections.abc import Iterator
+
+from attrs import evolve, frozen
+
+MOST_NOTICES = 10_000
 
 
 @frozen
@@ -14,3 +19,30 @@ class Notice:
     pe: int | None = None
     """The first PE that met it."""
     count: int = 1
+
+
+class Notices:
+    """Those of one run, in the order in which they arose. Further places are left out."""
+
+    def __init__(self) -> None:
+        self._first: dict[tuple[str, int | None, int | None], Notice] = {}
+        self._counts: Counter[tuple[str, int | None, int | None]] = Counter()
+
+    def add(
+        self,
+        id: str,
+        message: str,
+        pe: int | None,
+        pc: int | None,
+        line: int | None,
+        count: int = 1,
+    ) -> None:
+        place = id, pc, line
+        if place not in self._first:
+            if len(self._first) == MOST_NOTICES:
+                return
+            self._first[place] = Notice(id, message, pc, line, pe)
+        self._counts[place] += count
+
+    def __iter__(self) -> Iterator[Notice]:
+        return (evolve(each, count=self._counts[place]) for place, each in self._first.items())

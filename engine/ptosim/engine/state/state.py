@@ -1,8 +1,9 @@
 """Everything that a bundle can read or change."""
 
-from attrs import define
+from attrs import Factory, define
 
 from ptosim.engine.state.memory import Memory
+from ptosim.engine.state.queue import Queue
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.shared_file import SharedFile
 from ptosim.engine.state.tile_file import TileFile
@@ -15,7 +16,10 @@ class State:
     scalars: list[ScalarRegisters]
     memory: Memory
     shared: SharedFile
+    queues: dict[int, Queue] = Factory(dict)
+    """By address, as a signed word."""
 
     def fork(self) -> "State":
         tiles = list(map(TileFile.fork, self.tiles))
-        return State(tiles, self.scalars[:], self.memory.fork(), self.shared.fork())
+        scalars = list(map(ScalarRegisters.fork, self.scalars))
+        return State(tiles, scalars, self.memory.fork(), self.shared.fork(), self.queues.copy())

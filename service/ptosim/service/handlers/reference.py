@@ -4,7 +4,7 @@ from difflib import get_close_matches
 
 from ptosim.engine import asm
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.isa.encodings import Word
+from ptosim.engine.isa.words import Word
 from ptosim.engine.reference import rules_of
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.fault import RULES, Rule

@@ -124,7 +124,7 @@ def write_gprs(call: Context, request: WriteGprsRequest) -> Gprs:
     """Write some of one PE's general registers."""
     scalars = call.machine.state.scalars
     for name, value in request.gprs.items():
-        scalars[request.pe] = scalars[request.pe].with_gpr(GPR_NAMES.index(name), value)
+        scalars[request.pe][GPR_NAMES.index(name)] = value
     return _gprs(call.machine, request.pe)
 
 

@@ -11,8 +11,9 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.instruction import Instruction
 from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
 from ptosim.engine.isa.controls import Comparison, Rounding
-from ptosim.engine.isa.encodings import Word, decode, decode_hex, split
+from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
@@ -63,9 +64,11 @@ def submission_of(
     budget: Budget, revision: Revision, request: execution.DispatchRequest
 ) -> Submission:
     if request.commands is not None:
-        return Submission(parse_words(budget, request.commands, decode_hex))
+        return Submission(parse_words(budget, request.commands, DEFAULT.encodings.decode_hex))
     if request.code is not None:
-        return Submission(list(map(decode, paced(split_code(budget, request.code)))))
+        return Submission(
+            list(map(DEFAULT.encodings.decode, paced(split_code(budget, request.code))))
+        )
     if request.assembly is not None:
         text = asm.read(request.assembly)
         budget.limits.require("max_commands", len(text.commands))

@@ -10,7 +10,6 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.encodings import encode
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import (
@@ -22,6 +21,7 @@ from ptosim.engine.isa.registers import (
     SourceField,
     TileName,
 )
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import TileNames
@@ -51,7 +51,7 @@ def commands_of(revision: Revision, bundle: records.Bundle) -> tuple[isa.Command
     commands = []
     for field, command in _header(revision, bundle):
         try:
-            encode(command)
+            DEFAULT.encodings.encode(command)
         except ValueError as error:
             raise InvalidInput(field, str(error)) from None
         commands.append(command)

@@ -8,8 +8,8 @@ from pydantic import Field
 
 from ptosim.engine.bundle.bundle import Bundle, extend
 from ptosim.engine.isa import commands as isa
-from ptosim.engine.isa.encodings import decode_hex, encode
 from ptosim.engine.isa.registers import PES, Relative, SourceField, TileName
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.schema.fields import Model
 from ptosim.service.store.saved import require
@@ -32,7 +32,7 @@ def save_header(commands: Sequence[isa.Command]) -> list[dict[str, Any]]:
 
 
 def _save(command: isa.Command) -> dict[str, Any]:
-    saved: dict[str, Any] = {"word": str(encode(command))}
+    saved: dict[str, Any] = {"word": str(DEFAULT.encodings.encode(command))}
     if isinstance(command, _Latching):
         saved["latched"] = command.latched
     elif isinstance(command, isa.TileBinding):
@@ -55,7 +55,7 @@ def load_header(saved: Sequence[SavedCommand], revision: Revision) -> Bundle | N
 
 
 def _load(saved: SavedCommand) -> isa.Command:
-    command = decode_hex(saved.word)
+    command = DEFAULT.encodings.decode_hex(saved.word)
     if isinstance(command, _Latching):
         expected = len(PES) if command.register else 0
         require(len(saved.latched) == expected, f"{saved.word} latches {expected} values")

@@ -1,19 +1,18 @@
 """The head: everything in a machine but its tiles' contents and its memory."""
 
+from array import array
 from typing import Annotated, Any
 
 from pydantic import Field
 from pydantic_core import to_json
 
 from ptosim.engine.isa.departures import Departure, departures
-from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.isa.registers import GPR_NAMES, QUEUE_DEPTH
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine, Wait
-from ptosim.engine.scalar.instructions import QUEUE_DEPTH
 from ptosim.engine.state.fault import RULES, Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
-from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.schema.fields import Model, spelled
 from ptosim.service.store.saved import FORMAT, require
 from ptosim.service.store.saved.commands import SavedCommand, load_header, save_header
@@ -87,7 +86,8 @@ class Head(Model):
     def restore(self, machine: Machine) -> None:
         """All but what the head says of Shared tiles, which goes with their parts."""
         state, revision = machine.state, machine.revision
-        state.scalars = [ScalarRegisters(each.gprs, each.t, each.u) for each in self.scalars]
+        for registers, saved in zip(state.scalars, self.scalars, strict=True):
+            registers.gprs[:], registers.t, registers.u = array("Q", saved.gprs), saved.t, saved.u
         restore_files(state.tiles, self.tile_files)
         state.shared.liveness = load_liveness(self.shared_liveness, state.shared.liveness)
         machine.site = self.site
@@ -105,7 +105,9 @@ def save_head(machine: Machine) -> bytes:
         "tile_lifetime": options.tile_lifetime.name,
         "last_address": options.memory_bytes - 1,
         "allow": sorted(each.name for each in options.allow),
-        "scalars": [{"gprs": each.gprs, "t": each.t, "u": each.u} for each in state.scalars],
+        "scalars": [
+            {"gprs": each.gprs.tolist(), "t": each.t, "u": each.u} for each in state.scalars
+        ],
         "tile_files": save_files(state.tiles),
         "published": [number for number, each in state.shared.tiles.items() if each.published],
         "shared_generations": {n: f"{g.covered:x}" for n, g in state.shared.generations.items()},

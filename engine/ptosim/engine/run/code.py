@@ -1,0 +1,86 @@
+"""Fetching: the Op at each address, for the length of one run."""
+
+from attrs import evolve
+
+from ptosim.engine.isa.commands import Stop
+from ptosim.engine.isa.registers import WORD_MASK
+from ptosim.engine.isa.words import Word, length_bits
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.decoding import op_of
+from ptosim.engine.run.process import RETURN_ADDRESS, Process
+from ptosim.engine.scalar import blocks
+from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.scalar.cpu import Cpu
+from ptosim.engine.scalar.op import NEXT_PC, Op
+from ptosim.engine.scalar.words import HIGHEST
+from ptosim.engine.state.fault import FaultCode, Rule
+from ptosim.engine.state.scalars import BLOCK, LACKS, PC
+
+IN_MEMORY = Rule(
+    "fetch.out-of-range",
+    "An instruction lies within the address space, whose size is the session's memory_bytes.",
+    "FetchPTOInstruction",
+    FaultCode.InstructionPage,
+)
+THIS_REVISION = Rule(
+    "fetch.other-revision",
+    "A program's words belong to the revision that it is run under.",
+    "ExecuteCommandInstruction",
+    FaultCode.IllegalInstruction,
+)
+
+_MOST_ADDRESSES = 1 << 20
+
+
+class Halted(Exception):
+    """A PE has come to an address at which it fetches nothing."""
+
+
+class Code(dict[int, Op]):
+    """By PC, as a signed word. A store to decoded bytes empties it."""
+
+    def __init__(self, revision: Revision, bus: Bus, process: Process, stop: int | None) -> None:
+        self.revision, self.bus, self.process, self.stop = revision, bus, process, stop
+        bus.forget_code = self.forget
+
+    def forget(self) -> None:
+        self.clear()
+        self.bus.code.clear()
+
+    def __missing__(self, pc: int) -> Op:
+        address, image = pc & WORD_MASK, self.process.image
+        if address == self.stop or (image and address == RETURN_ADDRESS):
+            raise Halted
+        if image and address == image.end:
+            return _END
+        if image and address in image.foreign:
+            THIS_REVISION.fail(None, f"a word of {self.revision.name}", image.foreign[address])
+        op = self.decoded(blocks.even(address))
+        if pc + op.length > HIGHEST:
+            op = evolve(op, length=op.length - (1 << 64))  # so that the next PC is a signed word
+        if len(self) == _MOST_ADDRESSES:
+            self.forget()
+        self.bus.decoded(address, op.length & WORD_MASK)
+        self[pc] = op
+        return op
+
+    def decoded(self, address: int) -> Op:
+        memory = self.bus.state.memory
+        window = memory.read(address, 8)
+        length = length_bits(window[0]) // 8
+        if address + length > memory.size:
+            expected = f"an end of at most {memory.size:#x}"
+            IN_MEMORY.fail(None, expected, f"{address + length:#x}", address=address)
+        word = Word(int.from_bytes(window[:length], "little"), 8 * length)
+        command = self.revision.encodings.decode(word)
+        return op_of(self.revision, self.process.allowed, command, length)
+
+
+def _finish(cpu: Cpu, pc: int, _: int, op: Op) -> int:
+    """Compilers leave the last block open, and it may yet branch back."""
+    if cpu.r[LACKS] & BLOCK:
+        raise Halted
+    return blocks.commit(cpu, pc)
+
+
+_END = Op(_finish, Stop(), 0, left=PC, destination=NEXT_PC)

@@ -1,0 +1,152 @@
+"""The header of each PE's open block in fetched code, and its commit."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+from attrs import evolve
+
+from ptosim.engine.bundle.bundle import Bundle, extend, is_void
+from ptosim.engine.bundle.commit import Step
+from ptosim.engine.bundle.meeting import Arrival, Wait, commit_fetched, meeting
+from ptosim.engine.isa.commands import (
+    Assemble,
+    BlockKind,
+    BlockStart,
+    ControlAttributes,
+    Dimension,
+    Family,
+    HeaderCommand,
+    Start,
+    Subview,
+    TraceHint,
+)
+from ptosim.engine.isa.registers import PES
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.process import Process
+from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.state.fault import FaultCode, Rule, Trap
+from ptosim.engine.state.scalars import (
+    ARRIVED,
+    BODY,
+    BPC,
+    COMMITTED,
+    GATHERING,
+    HEADER,
+    KIND,
+    LACKS,
+    NO_HEADER,
+)
+from ptosim.engine.state.site import Site
+
+AFTER_BODY = Rule(
+    "header.after-body",
+    "In fetched code a block's header ends at its first scalar instruction.",
+    "ExecuteDecodedBundleCommand",
+    FaultCode.BundleControl,
+)
+DIMENSION_REDUCTION = Rule(
+    "catr.dimension-reduction",
+    "B.CATR's `dr` stands only in a vector or memory bundle: TEPL or TLSU.",
+    "CompleteBundleAt",
+    FaultCode.BundleControl,
+)
+
+Observer = Callable[[Step], None]
+
+
+class Waiting(Exception):
+    """No fault: a PE cannot commit yet, and will try the same step again."""
+
+    def __init__(self, wait: Wait) -> None:
+        self.wait = wait
+
+
+@lru_cache(maxsize=1024)
+def opened(start: Start | BlockStart | TraceHint) -> Bundle:
+    """One object for each start, so that `extend` finds its successors by identity."""
+    return Bundle(start)
+
+
+def require_control(bundle: Bundle) -> None:
+    if bundle.control.dimension_reduction:
+        start = bundle.start
+        DIMENSION_REDUCTION.require(isinstance(start, Start) and start.family is not Family.CUBE)
+
+
+class Headers:
+    def __init__(self, revision: Revision, bus: Bus, process: Process, observe: Observer) -> None:
+        self.revision, self.bus, self.process, self.observe = revision, bus, process, observe
+        self.bundles, self.scalars = process.headers, bus.state.scalars
+        self.flags = 0
+
+    def begin(self, pe: int, start: Start | BlockStart | TraceHint) -> None:
+        self.bundles[pe], self.scalars[pe].words[HEADER] = opened(start), GATHERING
+
+    def extend(self, pe: int, command: HeaderCommand, value: int) -> None:
+        registers = self.scalars[pe]
+        if not registers.in_block:
+            extend(None, command)
+        elif not registers.words[LACKS] & BODY:
+            AFTER_BODY.require(is_void(command))
+        else:
+            if isinstance(command, Dimension | Subview | Assemble) and command.register:
+                command = _latched(command, value)
+            bundle = self.bundles.get(pe) or opened(BlockStart(BlockKind(registers[KIND]).name))
+            self.bundles[pe], registers.words[HEADER] = extend(bundle, command) or bundle, GATHERING
+
+    def control(self, pe: int) -> ControlAttributes:
+        return self.bundles[pe].control if pe in self.bundles else ControlAttributes()
+
+    def commit(self, pe: int) -> bool:
+        """Says whether B.CATR wants a trap. A fault is blamed on the BSTART, and closes nothing."""
+        bundle, words = self.bundles[pe], self.scalars[pe].words
+        if words[HEADER] != COMMITTED:
+            try:
+                require_control(bundle)
+                if isinstance(bundle.start, Start):
+                    self._meet(pe)
+            except Trap as trap:
+                words[HEADER] = GATHERING
+                blamed = pe if trap.fault.pe is None else trap.fault.pe
+                raise Trap(evolve(trap.fault, pe=blamed, pc=self.scalars[blamed][BPC])) from None
+        del self.bundles[pe]
+        words[HEADER] = NO_HEADER
+        return bundle.control.trap_enabled
+
+    def _meet(self, pe: int) -> None:
+        """The last PE to arrive commits for its whole group."""
+        state, process = self.bus.state, self.process
+        self.scalars[pe].words[HEADER] = ARRIVED
+        waiting = (each for each in process.pes if self.scalars[each].words[HEADER] == ARRIVED)
+        arrived = {each: self._arrival(each) for each in waiting}
+        group = meeting(state, pe, arrived, process.running, process.pes)
+        if isinstance(group, Wait):
+            raise Waiting(group)
+        step = commit_fetched(state, {each: arrived[each] for each in group}, process.pes)
+        for each in group:
+            self.scalars[each].words[HEADER] = COMMITTED
+        self._settle(step)
+
+    def _arrival(self, pe: int) -> Arrival:
+        bundle, pc, image = self.bundles[pe], self.scalars[pe][BPC], self.process.image
+        assert isinstance(bundle.start, Start)
+        site = Site(image.lines.get(pc) if image else None, pc)
+        return Arrival(self.revision.select(bundle.start), bundle, site)
+
+    def _settle(self, step: Step) -> None:
+        self.bus.flush()
+        for run in step.runs:
+            if run.flags:
+                self.scalars[run.pe].flags |= run.flags
+            for access in run.accesses:
+                if access.kind == "store" and self.bus.minds(*access.bounds()):
+                    for address, length in access.ranges():
+                        self.bus.written(address, length)
+        self.flags |= step.flags
+        self.observe(step)
+
+
+@lru_cache(maxsize=4096)
+def _latched(command: Dimension | Subview | Assemble, value: int) -> HeaderCommand:
+    """With one value for every PE, so that equal headers are one Bundle."""
+    return evolve(command, latched=(value,) * len(PES))

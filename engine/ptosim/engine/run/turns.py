@@ -1,0 +1,205 @@
+"""One run of a program, in which the PEs take turns in a fixed order."""
+
+from collections.abc import Callable
+from typing import cast
+
+from attrs import evolve
+
+from ptosim.engine.bundle.meeting import Wait
+from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.isa.commands import HeaderCommand, Start
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.revisions.revision import SELECTOR, Revision
+from ptosim.engine.run import services
+from ptosim.engine.run.code import Code, Halted
+from ptosim.engine.run.headers import Headers, Observer, Waiting
+from ptosim.engine.run.linux import Caller, Exit
+from ptosim.engine.run.outcome import Kind, Outcome, Standing
+from ptosim.engine.run.process import RETURN_ADDRESS, Ending, Process
+from ptosim.engine.scalar import loop
+from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.scalar.cpu import Cpu
+from ptosim.engine.scalar.op import Op
+from ptosim.engine.state.fault import Fault, Trap
+from ptosim.engine.state.notice import Notices
+from ptosim.engine.state.scalars import ARRIVED, BLOCKS, BPC, CYCLE, HEADER
+from ptosim.engine.state.state import State
+
+Pause = Callable[[int], bool]
+"""Is told the steps so far, now and then, and says whether the run should end for now."""
+
+
+class Turns:
+    """It is also the Core of each PE."""
+
+    def __init__(
+        self,
+        state: State,
+        revision: Revision,
+        process: Process,
+        stop: int | None,
+        observe: Observer,
+        pause: Pause,
+    ) -> None:
+        self.state, self.revision, self.process = state, revision, process
+        self.stop, self.pause = stop, pause
+        self.output, self.notices = bytearray(), Notices()
+        self.bus = Bus(state)
+        self.code = Code(revision, self.bus, process, stop)
+        self.headers = Headers(revision, self.bus, process, observe)
+        self.cpus = {pe: Cpu(pe, self.bus, process.allowed, self._depart) for pe in process.pes}
+        for cpu in self.cpus.values():
+            cpu.core = self
+        if process.host and process.image:
+            self.bus.attach(services.devices(self._caller(0), process.image))
+        self.pe = process.pes[0]
+        """Whose turn it is."""
+        self.waits: dict[int, Wait] = {}
+        self._first_step = 0
+        self._first_step = self.steps
+
+    @property
+    def steps(self) -> int:
+        return sum(cpu.r[CYCLE] for cpu in self.cpus.values()) - self._first_step
+
+    def run(self, max_steps: int) -> Outcome:
+        try:
+            return self._outcome(self._take_turns(max_steps))
+        except Trap as trap:
+            return self._outcome("fault", fault=self._placed(trap.fault))
+        except LimitExceeded as error:
+            return self._outcome("limit", limit=error.limit)
+
+    def _take_turns(self, max_steps: int) -> Kind:
+        process, idle, steps = self.process, 0, 0
+        # A PE that arrives at a bundle takes no step, but may let one that was tried before go on.
+        while (busy := self._busy()) and idle < 2 * len(process.pes):
+            if steps >= max_steps:
+                raise LimitExceeded("max_steps", max_steps)
+            index, used = divmod(process.clock, process.turn)
+            self.pe, before, whole = process.pes[index], steps, False
+            try:
+                if self.pe in busy:
+                    self.poll()
+                    whole = self._turn(min(process.turn - used, max_steps - steps))
+            finally:
+                steps = self.steps
+                process.clock += steps - before
+            if not whole:
+                process.clock = (index + 1) * process.turn
+            process.clock %= process.turn * len(process.pes)
+            idle = 0 if steps > before else idle + 1
+        if not process.running:
+            exited = any(each.how == "exited" for each in process.endings.values())
+            return "exited" if exited else "returned"
+        return "stopped" if len(busy) < len(process.running) else "deadlock"
+
+    def _busy(self) -> list[int]:
+        """The PEs that have neither ended nor stopped."""
+        process, busy = self.process, []
+        for pe in process.running:
+            registers = self.state.scalars[pe]
+            if (pc := registers.pc) == self.stop:
+                continue
+            image = process.image
+            if image and (pc == RETURN_ADDRESS or (pc == image.end and not registers.in_block)):
+                process.endings[pe] = Ending("returned")
+            else:
+                busy.append(pe)
+        return busy
+
+    def _turn(self, steps: int) -> bool:
+        """Says whether the PE took all these steps."""
+        cpu, endings = self.cpus[self.pe], self.process.endings
+        self.waits.pop(self.pe, None)
+        try:
+            loop.run(cpu, self.code, steps)
+        except Exit as end:
+            for pe in self.process.running if end.everyone else [self.pe]:
+                endings[pe] = Ending("exited", end.status)
+        except (Halted, Waiting, LimitExceeded) as reason:
+            cpu.r[CYCLE] -= 1  # the step was not taken
+            if isinstance(reason, LimitExceeded):
+                raise
+            if isinstance(reason, Waiting):
+                self.waits[self.pe] = reason.wait
+        else:
+            return True
+        return False
+
+    def _placed(self, fault: Fault) -> Fault:
+        pe = self.pe if fault.pe is None else fault.pe
+        registers = self.state.scalars[pe]
+        if bundle := self.process.headers.get(pe):
+            fault = evolve(fault, bundle=(bundle.start, *bundle.commands))
+            if isinstance(bundle.start, Start) and fault.rule is not SELECTOR:
+                fault = evolve(fault, operation=self.revision.select(bundle.start).name)
+        pc = registers.pc if fault.pc is None else fault.pc
+        block = registers[BPC] if registers.in_block else fault.block
+        return evolve(fault, pe=pe, pc=pc, block=block, calls=registers.calls)
+
+    def _outcome(self, kind: Kind, fault: Fault | None = None, limit: str | None = None) -> Outcome:
+        pes = tuple(map(self._standing, self.process.pes))
+        status = next((each.exit_status for each in pes if each.exit_status), 0)
+        waits = tuple(
+            self.waits[each.pe] for each in pes if each.state == "waiting" and each.pe in self.waits
+        )
+        return Outcome(
+            kind=kind,
+            exit_status=status if kind == "exited" else None,
+            steps=self.steps,
+            stdout=bytes(self.output),
+            flags=self.headers.flags,
+            warnings=tuple(self.notices),
+            pes=pes,
+            fault=fault,
+            waits=waits,
+            limit=limit,
+        )
+
+    def _standing(self, pe: int) -> Standing:
+        registers = self.state.scalars[pe]
+        counts = registers[CYCLE], registers[BLOCKS]
+        if ending := self.process.endings.get(pe):
+            return Standing(pe, ending.how, registers.pc, ending.status, *counts)
+        if registers.pc == self.stop:
+            return Standing(pe, "stopped", registers.pc, None, *counts)
+        waiting = registers[HEADER] == ARRIVED
+        return Standing(pe, "waiting" if waiting else "running", registers.pc, None, *counts)
+
+    def _caller(self, pe: int) -> Caller:
+        assert self.process.host
+        return Caller(self.process.host, self.bus, pe, self.output, self._warn)
+
+    def _warn(self, id: str, message: str, pc: int | None = None) -> None:
+        pc, image = self.state.scalars[self.pe].pc if pc is None else pc, self.process.image
+        self.notices.add(id, message, self.pe, pc, image.lines.get(pc) if image else None)
+
+    def _depart(self, pe: int, departure: Departure) -> None:
+        self._warn(departure.id, departure.value)
+
+    def begin(self, pe: int, op: Op) -> None:
+        self.headers.begin(pe, cast("Start", op.command))
+
+    def extend(self, pe: int, op: Op, value: int) -> None:
+        self.headers.extend(pe, cast("HeaderCommand", op.command), value)
+
+    def commit(self, pe: int) -> bool:
+        self.poll()
+        return self.headers.commit(pe)
+
+    def control(self, pe: int) -> int:
+        given = self.headers.control(pe)
+        flags = given.atomic, given.acquire, given.release, given.far, given.dimension_reduction
+        return sum(flag << bit for bit, flag in enumerate(flags))
+
+    def serve(self, pe: int, request: int) -> bool:
+        if request != 1 or not (self.process.host and self.process.image):
+            return False
+        self.poll()
+        services.system_call(self._caller(pe), self.code, self.process.image)
+        return True
+
+    def poll(self) -> None:
+        if self.pause(self.steps):
+            raise LimitExceeded("pause", self.steps)

@@ -1,0 +1,123 @@
+"""Memory as scalar instructions reach it, for the length of one run."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from ptosim.engine.isa.registers import WORD_MASK
+from ptosim.engine.state.fault import FaultCode, Rule
+from ptosim.engine.state.pages import PAGE_BYTES
+from ptosim.engine.state.scalars import RESERVATION
+from ptosim.engine.state.state import State
+
+LINE_BYTES = 64
+"""What a reservation covers."""
+
+ALIGNED = Rule(
+    "scalar.alignment",
+    "The address of a scalar load or store is a multiple of its size.",
+    "ProbeDataAccess",
+    FaultCode.DataAlignment,
+)
+IN_MEMORY = Rule(
+    "scalar.out-of-range",
+    "A scalar access lies within the address space, whose size is the session's memory_bytes.",
+    "DataAccessPermitted",
+    FaultCode.DataPage,
+)
+
+
+class Device(NamedTuple):
+    """An address that is not memory."""
+
+    reads: int
+    write: Callable[[int], None]
+
+
+class Bus:
+    """Addresses are unsigned here. Loads and stores first try the pages that it has handed out."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self.devices: Mapping[int, Device] = {}
+        self.readable: dict[int, memoryview] = {}
+        """Each page ends where memory does, so an access past the end misses too."""
+        self.writable: dict[int, memoryview] = {}
+        """No page is here if a store to it may have to do more than change bytes."""
+        self.code: dict[int, range] = {}
+        """By page, the addresses that span what has been decoded."""
+        self.forget_code: Callable[[], None] = self.code.clear
+        self._device_pages: set[int] = set()
+
+    def attach(self, devices: Mapping[int, Device]) -> None:
+        self.devices, self._device_pages = devices, {each // PAGE_BYTES for each in devices}
+
+    def probe(self, address: int, size: int, alignment: int = 1) -> None:
+        if address % alignment:
+            expected, found = f"a multiple of {alignment}", f"a remainder of {address % alignment}"
+            ALIGNED.fail(None, expected, found, address=address)
+        if (end := address + size) > self.state.memory.size:
+            expected = f"an end of at most {self.state.memory.size:#x}"
+            IN_MEMORY.fail(None, expected, f"{end:#x}", address=address)
+
+    def load(self, address: int, size: int, signed: bool) -> int:
+        self.probe(address, size, size)
+        if address in self.devices:
+            return self.devices[address].reads
+        if (number := address // PAGE_BYTES) not in self._device_pages:
+            self.readable[number] = self._page(number)
+        return int.from_bytes(self.state.memory.read(address, size), "little", signed=signed)
+
+    def store(self, address: int, size: int, value: int) -> None:
+        self.probe(address, size, size)
+        if address in self.devices:
+            return self.devices[address].write(value)
+        self.write(address, value.to_bytes(size, "little"))
+        number = address // PAGE_BYTES
+        lines = (each[RESERVATION] for each in self.state.scalars)
+        reserved = any(line and line // PAGE_BYTES == number for line in lines)
+        if not (reserved or number in self.code or number in self._device_pages):
+            self.writable[number] = self._page(number)
+        return None
+
+    def write(self, address: int, data: bytes) -> None:
+        self.state.memory.write(address, data)
+        self.written(address, len(data))
+
+    def written(self, address: int, length: int) -> None:
+        """Act on bytes that have changed: they end reservations, and code is fetched again."""
+        end = address + length
+        for each in self.state.scalars:
+            if length and address <= each[RESERVATION] < end + LINE_BYTES - 1:
+                each[RESERVATION] = 0
+        if self._holds_code(address, end):
+            self.forget_code()
+        if address % PAGE_BYTES + length > PAGE_BYTES:
+            self.readable.clear()
+        self.readable.pop(address // PAGE_BYTES, None)
+
+    def minds(self, start: int, stop: int) -> bool:
+        """Whether `written` could have anything to do for a store within these bounds."""
+        reserved = any(each.words[RESERVATION] for each in self.state.scalars)
+        return reserved or self._holds_code(start, stop)
+
+    def watch(self, address: int) -> None:
+        """Let no store to this address's page pass unseen."""
+        self.writable.pop((address & WORD_MASK) // PAGE_BYTES, None)
+
+    def decoded(self, address: int, length: int) -> None:
+        for end in address, address + length - 1:
+            span = self.code.get(end // PAGE_BYTES, range(end, end))
+            self.code[end // PAGE_BYTES] = range(min(span.start, end), max(span.stop, end + 1))
+            self.watch(end)
+
+    def flush(self) -> None:
+        """Take back the pages, after others have worked on memory."""
+        self.readable.clear()
+        self.writable.clear()
+
+    def _holds_code(self, start: int, stop: int) -> bool:
+        return any(start < code.stop and code.start < stop for code in self.code.values())
+
+    def _page(self, number: int) -> memoryview:
+        memory = self.state.memory
+        return memory.pages.read(number)[: memory.size - number * PAGE_BYTES]

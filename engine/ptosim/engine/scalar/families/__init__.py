@@ -1,0 +1,1 @@
+"""The scalar instructions and block commands, a module for each of the ISA's families."""

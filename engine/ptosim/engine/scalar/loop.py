@@ -1,0 +1,44 @@
+"""The loop that runs one PE's instructions."""
+
+from collections.abc import Mapping
+
+from ptosim.engine.scalar.cpu import Cpu, depart, put
+from ptosim.engine.scalar.op import CONDITION, NEXT_PC, Op
+from ptosim.engine.scalar.placement import admit
+from ptosim.engine.scalar.words import HIGHEST, LOWEST, modified
+from ptosim.engine.state.scalars import BODY, CONDITION_UNSET, CYCLE, LACKS, PC, TAKEN
+
+
+def run(cpu: Cpu, code: Mapping[int, Op], steps: int) -> None:
+    """Take this many steps. Whatever cuts them short is raised, with the PC at that instruction."""
+    r = cpu.r
+    pc = r[PC]
+    for cycle in range(r[CYCLE] + 1, r[CYCLE] + 1 + steps):
+        r[CYCLE] = cycle
+        op = code[pc]
+        if lacking := op.needs & r[LACKS]:
+            r[LACKS] ^= lacking & BODY
+            if lacking != BODY:
+                admit(cpu, op)
+        if op.departure:
+            depart(cpu, op.departure)
+
+        right = r[op.right]
+        if op.modifier:
+            right = modified(right, op.modifier)
+        right = right << op.shift if op.shift else right + op.immediate
+        meaning = op.meaning
+        value = meaning(cpu, r[op.left], right, op) if op.reach else meaning(r[op.left], right)
+
+        destination = op.destination
+        pc += op.length
+        if destination >= 0 and LOWEST <= value <= HIGHEST:
+            r[destination] = value
+        elif destination == NEXT_PC:
+            pc = value
+        elif destination == CONDITION:
+            r[TAKEN] = value
+            r[LACKS] |= CONDITION_UNSET
+        else:
+            put(cpu, destination, value)
+        r[PC] = pc
