@@ -31,7 +31,7 @@ def lines(draw):
 
 @st.composite
 def words(draw):
-    """Few random words DEFAULT.encodings.decode, so most of these keep a command's opcode and few other bits."""  # noqa: E501
+    """Few random words decode, so most of these keep a command's opcode and few other bits."""
     opcode = draw(st.sampled_from([0x13, 0x23, 0x33, 0x43, 0x53, 0x3C, 0x05, 0x19181, 0x11181, 0]))
     value = opcode | sum(1 << bit for bit in draw(st.sets(st.integers(7, 31), max_size=9)))
     value = draw(st.sampled_from([value, value, value, draw(st.integers(0, 2**64 - 1))]))
