@@ -1,12 +1,12 @@
 """How a benchmark is timed and printed."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager
 from time import perf_counter
 from typing import NamedTuple
 
-from ptosim.engine.numerics import tiers
+from ptosim.engine.native import tiers
 
 BURST_SECONDS = 0.002
 """Short enough that many bursts fall between the turns of other processes."""
@@ -24,14 +24,9 @@ class Row(NamedTuple):
     unit: str = "s"
 
 
-@contextmanager
-def compiled_at_once() -> Iterator[None]:
-    """Compile whatever runs in here, so that no later timing overlaps the compiler's thread."""
-    usual, tiers.WARM_UP_SECONDS = tiers.WARM_UP_SECONDS, 0
-    try:
-        yield
-    finally:
-        tiers.WARM_UP_SECONDS = usual
+def compiled_at_once() -> AbstractContextManager[None]:
+    """Compile whatever runs in here, so that no later timing overlaps the compiler."""
+    return tiers.forced(tiers.Tier.compiled)
 
 
 def best_times(*calls: Callable[[], object], seconds: float = 0.5) -> list[float]:

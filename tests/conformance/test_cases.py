@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import pytest
 
-from ptosim.engine.numerics import tiers
+from ptosim.engine.native import tiers
 from ptosim.engine.reference import general_rules, rules_of
 from ptosim.engine.revisions import DEFAULT
 from tests.conformance.cases import FILES, load, program, set_up
@@ -72,9 +72,9 @@ def test_every_case(name):
 
 @pytest.mark.full
 @pytest.mark.parametrize("name", FILES)
-def test_every_case_on_compiled_kernels(monkeypatch, name):
-    monkeypatch.setattr(tiers, "WARM_UP_SECONDS", 0)
-    run(InProcess(), load(name))
+def test_every_case_on_compiled_kernels(name):
+    with tiers.forced(tiers.Tier.compiled):
+        run(InProcess(), load(name))
 
 
 @pytest.mark.parametrize("transport", [Rest, Unary, Stream])

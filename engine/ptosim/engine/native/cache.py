@@ -8,6 +8,7 @@ import threading
 from contextlib import suppress
 from functools import cache
 from hashlib import sha256
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -35,8 +36,7 @@ class Job(NamedTuple):
 @cache
 def cpu() -> str:
     """A level of the architecture, and not the host's model, so that a cache can move."""
-    from numpy._core._multiarray_umath import __cpu_features__ as features
-
+    features = import_module("numpy._core._multiarray_umath").__cpu_features__
     if not features.get("SSE2"):
         return "generic"
     level3 = "AVX2", "FMA3", "F16C", "POPCNT"  # no processor has these without the rest

@@ -6,7 +6,6 @@ Numba's signed overflow is undefined, and it mixes uint64 with int64 as floats.
 
 import ctypes
 from collections.abc import Callable, Iterator
-from enum import EnumType
 from functools import cached_property
 from types import CodeType, FunctionType, ModuleType
 from typing import Generic, ParamSpec, TypeVar
@@ -92,7 +91,7 @@ def spell(value: object, reached: dict[FunctionType, int]) -> Iterator[str]:
     elif isinstance(value, frozenset):
         yield repr(sorted(map(repr, value)))
     elif isinstance(value, type):
-        members = value.__members__ if isinstance(value, EnumType) else None
+        members = getattr(value, "__members__", None)
         yield f"{value} {members} {getattr(value, '_fields', None)}"
     else:
         yield getattr(value, "__name__", None) or repr(value)

@@ -45,6 +45,6 @@ def _declare(function: FunctionType) -> None:
         typing.refresh()
         typing.insert_global(function, typing.resolve_value_type(emitter))
         return
-    options = _OPTIONS | {"forceinline": function in INLINED or function in FORMS}
+    options: Any = _OPTIONS | {"forceinline": function in INLINED or function in FORMS}
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     extending.overload(function, jit_options=options, strict=False)(lambda *_, **__: form)

@@ -19,7 +19,7 @@ def address_of(values: NDArray[np.generic]) -> int:
 def array(address: int, kind: DTypeLike, count: int) -> NDArray[Any]:
     """`kind` is a constant: a type such as `np.int64`, or a dtype."""
     data = (ctypes.c_char * (count * np.dtype(kind).itemsize)).from_address(address)
-    return np.frombuffer(data, kind)
+    return np.frombuffer(memoryview(data), kind)
 
 
 def record(address: int, kind: np.dtype[np.void]) -> np.void:

@@ -1,9 +1,10 @@
 """Exact arithmetic on raw bits, under the ISA's hardware conformance profile.
 
 Operands are arrays in their type's carrier. They broadcast, and are never written to. Call the
-arithmetic inside `np.errstate(all="ignore")`; `decode`, `encode` and `convert` need no such care.
+arithmetic inside `exact()`; `decode`, `encode` and `convert` need no such care.
 """
 
+from ptosim.engine.native.host import exact
 from ptosim.engine.numerics.accumulation import matmul, matrix_operand, ordered_product, ordered_sum
 from ptosim.engine.numerics.affine import dequantise, quantise
 from ptosim.engine.numerics.arithmetic import (
@@ -35,7 +36,15 @@ from ptosim.engine.numerics.formats import (
     is_signaling,
     numpy_dtype,
 )
-from ptosim.engine.numerics.ordering import compare, maximum, minimum, order_key, ranks, rectify
+from ptosim.engine.numerics.ordering import (
+    compare,
+    extreme,
+    maximum,
+    minimum,
+    order_key,
+    ranks,
+    rectify,
+)
 from ptosim.engine.numerics.rounding import round_to_integral
 
 __all__ = [
@@ -55,7 +64,9 @@ __all__ = [
     "divide",
     "encode",
     "encoding_valid",
+    "exact",
     "exp",
+    "extreme",
     "fused_multiply_add",
     "is_nan",
     "is_signaling",

@@ -1,30 +1,36 @@
 """Sums, products and matrix products, rounded after each step in index order."""
 
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.datatypes import Bits, DataType
-from ptosim.engine.numerics import loops, strips
-from ptosim.engine.numerics.arithmetic import add, canonical, multiply
-from ptosim.engine.numerics.flags import Flagged
-from ptosim.engine.numerics.formats import BINARY, Binary, decode, pack, unpack
-from ptosim.engine.numerics.kernels import kernel
-from ptosim.engine.numerics.lanes import Lane, lane
+from ptosim.engine.native.kernels import apply, fold
+from ptosim.engine.native.lanes import instruction
+from ptosim.engine.numerics.arithmetic import add, add_codes, multiply, multiply_codes
+from ptosim.engine.numerics.flags import Flagged, Outcome
+from ptosim.engine.numerics.formats import (
+    BINARY,
+    FORMATS,
+    Binary,
+    Floats,
+    Singles,
+    decode,
+    integers,
+    pack,
+    unpack,
+)
+from ptosim.engine.numerics.rounding import sum_to_odd
 
 FP32, FP64 = DataType.FP32, DataType.FP64
 
-_SINGLE, _DOUBLE = np.dtype(np.float32), np.dtype(np.float64)
+Numbers = NDArray[np.number]
+_Number = TypeVar("_Number", bound=np.number)
 
 
 def ordered_sum(data_type: DataType, bits: Bits, axis: int) -> Flagged:
     """Start from +0. The axis stays, with length one."""
-    if data_type is FP32:
-        totals = np.empty(bits.shape[1 - axis], np.uint32)
-        flags = loops.single_sums(axis)(totals.view(_SINGLE), bits.view(_SINGLE))
-        if flags >= 0:
-            return totals[:, None] if axis else totals[None], flags
     return _fold(np.add, data_type, bits, axis)
 
 
@@ -33,73 +39,83 @@ def ordered_product(data_type: DataType, bits: Bits, axis: int) -> Flagged:
     return _fold(np.multiply, data_type, bits, axis)
 
 
-def _fold(host: Any, data_type: DataType, bits: Bits, axis: int) -> Flagged:
+def _fold(host: np.ufunc, data_type: DataType, bits: Bits, axis: int) -> Flagged:
     if data_type.is_integer:
         return host.reduce(bits, axis, bits.dtype, keepdims=True), 0
-    steps, form = bits.T if axis else bits, BINARY[data_type]
-    start = np.full(steps.shape[1], host.identity, np.float64)
+    steps, adds = bits.T if axis else bits, host is np.add
+    start = np.full(steps.shape[1], 0 if adds else FORMATS[data_type].one, bits.dtype)
     if data_type is FP64:
-        running = host.accumulate(np.vstack([start, steps.view(_DOUBLE)]))
-        step = add if host is np.add else multiply
-        results, flags = step(FP64, running[:-1].view(np.uint64), steps)
+        running = host.accumulate(np.vstack([start, steps]).view(np.float64))
+        results, flags = (add if adds else multiply)(FP64, running[:-1].view(np.uint64), steps)
         totals = results[-1].copy()
     else:
-        flags = loops.fold(form, host is np.multiply)(start, steps)
-        totals, _ = kernel(_pack, data_type.carrier, False, form)(start)
+        totals, flags = fold(add_codes if adds else multiply_codes)(start, steps, BINARY[data_type])
     return totals[:, None] if axis else totals[None], flags
 
 
-@lane
-def _pack(value: Lane, form: Binary) -> tuple[Lane, Lane]:
-    return pack(value, form), 0
-
-
-@lane
-def _unpack(code: Lane, form: Binary) -> tuple[Lane, Lane]:
-    return unpack(code, form), 0
-
-
-def matrix_operand(data_type: DataType, bits: Bits) -> NDArray[Any]:
+def matrix_operand(data_type: DataType, bits: Bits) -> Numbers:
     """Exact values, in the dtype that `matmul` is quickest with."""
-    if data_type.is_integer or data_type is FP64:
-        return decode(data_type, bits)
-    if data_type.bits == 32:
-        return bits.view(_SINGLE)
+    if data_type.is_integer:
+        return integers(data_type, bits)
+    if data_type.bits >= 32:
+        return bits.view(f"f{bits.itemsize}")
     if data_type in BINARY:
-        return kernel(_unpack, _SINGLE, False, BINARY[data_type])(bits)[0]
-    return decode(data_type, bits).astype(_SINGLE)
+        return apply(_single, False)(bits, BINARY[data_type])[0]
+    return decode(data_type, bits).astype(np.float32)
 
 
-def matmul(
-    accumulator: DataType, left: NDArray[Any], right: NDArray[Any], start: Bits | None = None
-) -> Bits:
+def matmul(accumulator: DataType, left: Numbers, right: Numbers, start: Bits | None = None) -> Bits:
     """`start + left @ right` in FP32, S32 or U32: one rounding a term, in increasing K.
 
-    The operands are exact values: floats of at most 26 significant bits, or integers of 16.
+    The operands are exact values: floats of at most 26 significant bits, or integers.
     """
+    if start is None:
+        start = np.broadcast_to(np.uint32(0), (len(left), right.shape[1]))
     if accumulator.is_integer:
-        # Every partial sum is an integer below 2^53, so BLAS is exact in whatever order it adds.
-        sums = left.astype(np.float64) @ right.astype(np.float64)
-        bits = sums.astype(np.int64).astype(np.uint32)
-        return bits if start is None else bits + start
-    columns = right.shape[1]
-    spare = -columns % strips.WIDEST
-    if spare:
-        right = _widened(right, columns + spare)
-    totals = np.zeros((len(left), columns + spare), _SINGLE)
-    if start is not None:
-        totals[:, :columns] = start.view(_SINGLE)
-    single = _fits_single(left) and _fits_single(right)
-    loop, dtype = (loops.matmul_single, _SINGLE) if single else (loops.matmul_double, _DOUBLE)
-    loop(totals, np.asarray(left, dtype), np.asarray(right, dtype))
-    return canonical(FP32, np.ascontiguousarray(totals[:, :columns]))
+        return fold(_add_integers, False)(start, *_terms(left, right, np.uint32))[0]
+    if _fits_single(left) and _fits_single(right):
+        sums, _ = fold(_add_singles, False)(
+            start.view(np.float32), *_terms(left, right, np.float32)
+        )
+    else:
+        sums, _ = fold(_add_doubles, False)(
+            start.view(np.float32), *_terms(left, right, np.float64)
+        )
+    return apply(_canonical, False)(sums)[0]
 
 
-def _widened(values: NDArray[Any], columns: int) -> NDArray[Any]:
-    wider = np.zeros((len(values), columns), values.dtype)
-    wider[:, : values.shape[1]] = values
-    return wider
+def _terms(
+    left: Numbers, right: Numbers, kind: type[_Number]
+) -> tuple[NDArray[_Number], NDArray[_Number]]:
+    """For each step along K, a column of the left and a row of the right."""
+    columns, rows = left.astype(kind, copy=False).T, right.astype(kind, order="C", copy=False)
+    return columns[:, :, None], rows[:, None, :]
 
 
-def _fits_single(values: NDArray[Any]) -> bool:
-    return values.dtype == _SINGLE or bool((values.astype(_SINGLE) == values).all())
+def _fits_single(values: Numbers) -> bool:
+    return values.dtype == np.float32 or bool((values.astype(np.float32) == values).all())
+
+
+def _single(code: Bits, form: Binary) -> tuple[Singles, int]:
+    return unpack(code, form).astype(np.float32), 0
+
+
+def _canonical(value: Singles) -> Outcome:
+    return pack(value, BINARY[FP32]), 0
+
+
+def _add_integers(total: Bits, left: Bits, right: Bits) -> Outcome:
+    return total + left * right, 0
+
+
+def _add_singles(total: Singles, left: Singles, right: Singles) -> tuple[Singles, int]:
+    return _fused(left, right, total), 0
+
+
+def _add_doubles(total: Singles, left: Floats, right: Floats) -> tuple[Singles, int]:
+    return sum_to_odd(left * right, total.astype(np.float64)).astype(np.float32), 0
+
+
+@instruction("fma")
+def _fused(left: Singles, right: Singles, total: Singles) -> Singles:
+    return _add_doubles(total, left.astype(np.float64), right.astype(np.float64))[0]

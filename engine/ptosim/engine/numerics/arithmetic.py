@@ -4,15 +4,24 @@ Each function takes raw bits that broadcast together and gives raw bits and flag
 `flags=False` the flags are not worked out, and read 0.
 """
 
-import math
 from collections.abc import Callable
 from functools import reduce
 
 import numpy as np
+from numpy.typing import NDArray
 
-from ptosim.engine.isa.datatypes import Bits, DataType
+from ptosim.engine.isa.datatypes import Bits, DataType, Mask
+from ptosim.engine.native.kernels import apply
 from ptosim.engine.numerics import binary64
-from ptosim.engine.numerics.flags import DIVIDE_BY_ZERO, INVALID, Flagged
+from ptosim.engine.numerics.flags import (
+    DIVIDE_BY_ZERO,
+    INEXACT,
+    INVALID,
+    OVERFLOW,
+    Flagged,
+    Outcome,
+    union,
+)
 from ptosim.engine.numerics.formats import (
     BINARY,
     FORMATS,
@@ -20,22 +29,18 @@ from ptosim.engine.numerics.formats import (
     Floats,
     decode,
     integers,
-    nan_lane,
+    nans,
     pack,
-    signaling_lane,
+    signaling_nans,
     unpack,
 )
-from ptosim.engine.numerics.kernels import kernel
-from ptosim.engine.numerics.lanes import Lane, lane, union, where, widen
 from ptosim.engine.numerics.rounding import RNE, round_to, sum_to_odd
 
 FP32, FP64 = DataType.FP32, DataType.FP64
 
-_HOST_FLOATS = {FP32: np.dtype(np.float32), FP64: np.dtype(np.float64)}
-
 
 def add(data_type: DataType, left: Bits, right: Bits, *, flags: bool = True) -> Flagged:
-    return _basic(np.add, _add, binary64.add, data_type, left, right, flags)
+    return _basic(np.add, add_codes, binary64.add, data_type, left, right, flags)
 
 
 def subtract(data_type: DataType, left: Bits, right: Bits, *, flags: bool = True) -> Flagged:
@@ -43,7 +48,7 @@ def subtract(data_type: DataType, left: Bits, right: Bits, *, flags: bool = True
 
 
 def multiply(data_type: DataType, left: Bits, right: Bits, *, flags: bool = True) -> Flagged:
-    return _basic(np.multiply, _multiply, binary64.multiply, data_type, left, right, flags)
+    return _basic(np.multiply, multiply_codes, binary64.multiply, data_type, left, right, flags)
 
 
 def divide(data_type: DataType, left: Bits, right: Bits, *, flags: bool = True) -> Flagged:
@@ -64,8 +69,7 @@ def remainder(data_type: DataType, left: Bits, right: Bits, *, flags: bool = Tru
     step = np.where(np.signbit(rest) == np.signbit(divisor), rest * 0, divisor)
     if data_type is FP64:
         return finish64(rest + step, binary64.add(rest, step), (left, right), flags)
-    run = kernel(finish, data_type.carrier, flags, BINARY[data_type])
-    return run(sum_to_odd(rest, step), left, right)
+    return apply(finish, flags)(sum_to_odd(rest, step), left, right, BINARY[data_type])
 
 
 def reciprocal(data_type: DataType, bits: Bits, *, flags: bool = True) -> Flagged:
@@ -77,7 +81,7 @@ def sqrt(data_type: DataType, bits: Bits, *, flags: bool = True) -> Flagged:
     if data_type is FP64:
         values = bits.view(np.float64)
         return finish64(np.sqrt(values), binary64.sqrt(values), (bits,), flags, values > 0)
-    return kernel(_sqrt, data_type.carrier, flags, BINARY[data_type])(bits)
+    return apply(_sqrt, flags)(bits, BINARY[data_type])
 
 
 def fused_multiply_add(
@@ -88,7 +92,7 @@ def fused_multiply_add(
         return left * right + addend, 0
     form = BINARY[data_type]
     if data_type is not FP64:
-        return kernel(_fused, data_type.carrier, flags, form)(left, right, addend)
+        return apply(_fused, flags)(left, right, addend, form)
     x, y, z = (bits.view(np.float64) for bits in (left, right, addend))
     special = np.frexp(x)[0] * np.frexp(y)[0] + z  # a finite product must not overflow here
     exact = binary64.fused_multiply_add(x, y, z)
@@ -96,33 +100,30 @@ def fused_multiply_add(
     return result, raised | INVALID * (flags and bool(_fused_invalid(x, y, z).any()))
 
 
-def canonical(data_type: DataType, values: Lane) -> Bits:
-    """Fresh float32 or float64 results as bits, with their NaNs made canonical in place."""
-    bits: Bits = values.view(data_type.carrier)
-    if math.isnan(values.item(values.argmax())):  # the quickest search: argmax stops at a NaN
-        bits[np.isnan(values)] = BINARY[data_type].nan_code
-    return bits
-
-
 def _basic(
     host: np.ufunc,
-    narrow: Callable[[Lane, Lane, Binary], tuple[Lane, Lane]],
+    narrow: Callable[[Bits, Bits, Binary], Outcome],
     wide: Callable[[Floats, Floats], binary64.Scaled],
     data_type: DataType,
     left: Bits,
     right: Bits,
     flags: bool,
 ) -> Flagged:
-    if not flags and (dtype := _HOST_FLOATS.get(data_type)) is not None:
-        return canonical(data_type, host(left.view(dtype), right.view(dtype))), 0
     form = BINARY.get(data_type)
     if form is None:
         return host(left, right), 0
+    if not flags and data_type in (FP32, FP64):
+        return apply(_on_host, False)(left, right, form, host)
     if data_type is not FP64:
-        return kernel(narrow, data_type.carrier, flags, form)(left, right)
+        return apply(narrow, flags)(left, right, form)
     x, y = left.view(np.float64), right.view(np.float64)
     regular = y != 0 if host is np.divide else True
     return finish64(host(x, y), wide(x, y), (left, right), flags, regular)
+
+
+def _on_host(left: Bits, right: Bits, form: Binary, host: np.ufunc) -> Outcome:
+    floats = f"f{form.width // 8}"
+    return pack(host(left.view(floats), right.view(floats)), form), 0
 
 
 def finish64(
@@ -130,19 +131,18 @@ def finish64(
     exact: binary64.Scaled,
     operands: tuple[Bits, ...],
     flags: bool,
-    in_domain: Lane = True,
+    in_domain: Mask | bool = True,
 ) -> Flagged:
     """An FP64 result: `exact` for finite operands in the function's domain, else `special`."""
     form = BINARY[FP64]
     finite = reduce(np.logical_and, (np.isfinite(bits.view(np.float64)) for bits in operands))
     regular = finite & in_domain & (special == special)
     rounded, raised = binary64.round_scaled(exact)
-    result = canonical(FP64, np.where(regular, rounded, special))
+    result = pack(np.where(regular, rounded, special), form)
     if not flags:
         return result, 0
-    codes = [widen(bits) for bits in operands]
-    signaling = any(signaling_lane(code, form).any() for code in codes)
-    had_nan = reduce(np.logical_or, (nan_lane(code, form) for code in codes))
+    signaling = any(signaling_nans(code, form).any() for code in operands)
+    had_nan = reduce(np.logical_or, (nans(code, form) for code in operands))
     exceptions = np.select(
         [regular, np.isnan(special) & ~had_nan, np.isinf(special) & finite],
         [raised, INVALID, DIVIDE_BY_ZERO],
@@ -150,65 +150,75 @@ def finish64(
     return result, union(exceptions) | INVALID * signaling
 
 
-@lane
-def finish(value: Lane, left: Lane, right: Lane, form: Binary) -> tuple[Lane, Lane]:
+def finish(value: Floats, left: Bits, right: Bits, form: Binary) -> Outcome:
     """Round and encode a float64 result, and add the flags that follow from its operands."""
     rounded, flags = round_to(value, form, RNE, False)
-    finite = ((left & form.magnitude) <= form.largest_code) & (
-        (right & form.magnitude) <= form.largest_code
-    )
-    flags = where(finite & (np.abs(value) == np.inf), DIVIDE_BY_ZERO, flags)
-    invalid = (value != value) & ~(nan_lane(left, form) | nan_lane(right, form))
-    invalid = invalid | signaling_lane(left, form) | signaling_lane(right, form)
-    return pack(rounded, form), where(invalid, INVALID, flags)
+    finite = _finite(left, form) & _finite(right, form)
+    flags = np.where(finite & (np.abs(value) == np.inf), DIVIDE_BY_ZERO, flags)
+    return pack(rounded, form), np.where(_invalid(value, left, right, form), INVALID, flags)
 
 
-@lane
-def _add(left: Lane, right: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _finite(code: Bits, form: Binary) -> Mask:
+    return (code & form.magnitude) <= form.largest_code
+
+
+def _invalid(value: NDArray[np.floating], left: Bits, right: Bits, form: Binary) -> Mask:
+    made: Mask = (value != value) & ~(nans(left, form) | nans(right, form))
+    return made | signaling_nans(left, form) | signaling_nans(right, form)
+
+
+def _add_singles(left: Bits, right: Bits, form: Binary) -> Outcome:
+    """A sum is exact if taking either term from it leaves the other, and is never tiny if not."""
+    x, y = left.view(np.float32), right.view(np.float32)
+    total = x + y
+    inexact = (total - x != y) | (total - y != x)
+    flags = np.where(np.abs(total) == np.inf, OVERFLOW | INEXACT, np.where(inexact, INEXACT, 0))
+    flags = np.where(_finite(left, form) & _finite(right, form), flags, 0)
+    return pack(total, form), np.where(_invalid(total, left, right, form), INVALID, flags)
+
+
+def add_codes(left: Bits, right: Bits, form: Binary) -> Outcome:
+    if form.fraction_bits == 23:
+        return _add_singles(left, right, form)
     x, y = unpack(left, form), unpack(right, form)
     # Below eight exponent bits, float64 spans the whole format and a sum is exact.
     return finish(sum_to_odd(x, y) if form.bias == 127 else x + y, left, right, form)
 
 
-@lane
-def _subtract(left: Lane, right: Lane, form: Binary) -> tuple[Lane, Lane]:
-    return _add(left, right ^ form.magnitude + 1, form)
+def _subtract(left: Bits, right: Bits, form: Binary) -> Outcome:
+    return add_codes(left, np.bitwise_xor(right, form.magnitude + 1), form)
 
 
 def _subtract64(left: Floats, right: Floats) -> binary64.Scaled:
     return binary64.add(left, -right)
 
 
-@lane
-def _multiply(left: Lane, right: Lane, form: Binary) -> tuple[Lane, Lane]:
+def multiply_codes(left: Bits, right: Bits, form: Binary) -> Outcome:
     return finish(unpack(left, form) * unpack(right, form), left, right, form)
 
 
 # A quotient or root of 24-bit numbers is never so near a 25-bit number that float64 takes it for
 # one, so these two need no sticky bit (Figueroa).
-@lane
-def _divide(left: Lane, right: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _divide(left: Bits, right: Bits, form: Binary) -> Outcome:
     return finish(unpack(left, form) / unpack(right, form), left, right, form)
 
 
-@lane
-def _sqrt(code: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _sqrt(code: Bits, form: Binary) -> Outcome:
     return finish(np.sqrt(unpack(code, form)), code, code, form)
 
 
-@lane
-def _fused(left: Lane, right: Lane, addend: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _fused(left: Bits, right: Bits, addend: Bits, form: Binary) -> Outcome:
     x, y, z = unpack(left, form), unpack(right, form), unpack(addend, form)
     rounded, flags = round_to(sum_to_odd(x * y, z), form, RNE, False)
     signaling = (
-        signaling_lane(left, form) | signaling_lane(right, form) | signaling_lane(addend, form)
+        signaling_nans(left, form) | signaling_nans(right, form) | signaling_nans(addend, form)
     )
-    return pack(rounded, form), where(signaling | _fused_invalid(x, y, z), INVALID, flags)
+    return pack(rounded, form), np.where(signaling | _fused_invalid(x, y, z), INVALID, flags)
 
 
-@lane
-def _fused_invalid(x: Lane, y: Lane, z: Lane) -> Lane:
+def _fused_invalid(x: Floats, y: Floats, z: Floats) -> Mask:
     """TileFixedFusedMultiplyAddValue, to which a quiet NaN times infinity is infinite."""
-    infinite = (np.abs(x) == np.inf) | (np.abs(y) == np.inf)
-    opposed = (np.abs(z) == np.inf) & ((x < 0) ^ (y < 0) ^ (z < 0))
-    return infinite & ((x == 0) | (y == 0) | opposed)
+    infinite: Mask = (np.abs(x) == np.inf) | (np.abs(y) == np.inf)
+    opposed: Mask = (np.abs(z) == np.inf) & ((x < 0) ^ (y < 0) ^ (z < 0))
+    zero: Mask = (x == 0) | (y == 0)
+    return infinite & (zero | opposed)

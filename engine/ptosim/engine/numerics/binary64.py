@@ -16,10 +16,9 @@ from numpy.typing import NDArray
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.numerics.flags import INEXACT, OVERFLOW, UNDERFLOW
 from ptosim.engine.numerics.formats import Floats
-from ptosim.engine.numerics.lanes import Lane
 from ptosim.engine.numerics.rounding import sum_to_odd, two_sum
 
-Pair = tuple[Lane, Lane]
+Pair = tuple[Floats, Floats]
 """A number of about 106 bits, as the float64 nearest to it and the rest."""
 
 # The hardest cases of exp and log in binary64 need about 160 bits (Lefèvre and Muller).
@@ -52,7 +51,7 @@ def round_scaled(number: Scaled) -> tuple[Floats, NDArray[np.int64]]:
     return result, flags
 
 
-def _two_product(left: Lane, right: Lane) -> Pair:
+def _two_product(left: Floats, right: Floats) -> Pair:
     """A rounded product and its exact error (Dekker)."""
     a, b = _halves(left)
     c, d = _halves(right)
@@ -60,7 +59,7 @@ def _two_product(left: Lane, right: Lane) -> Pair:
     return product, a * c - product + a * d + b * c + b * d
 
 
-def _halves(value: Lane) -> Pair:
+def _halves(value: Floats) -> Pair:
     spread = value * (2.0**27 + 1)
     high = spread - (spread - value)
     return high, value - high
@@ -76,8 +75,8 @@ def _times(left: Pair, right: Pair) -> Pair:
     return two_sum(product, error + (left[0] * right[1] + left[1] * right[0]))
 
 
-def _pair(number: Fraction) -> tuple[float, float]:
-    return float(number), float(number - Fraction(float(number)))
+def _pair(number: Fraction) -> Pair:
+    return np.array(float(number)), np.array(float(number - Fraction(float(number))))
 
 
 def fused_multiply_add(left: Floats, right: Floats, addend: Floats) -> Scaled:
@@ -140,6 +139,7 @@ def _ln2() -> tuple[float, float, float]:
 
 
 LN2 = _ln2()
+_ZERO, _ONE = _pair(Fraction(0)), _pair(Fraction(1))
 _TAYLOR = [_pair(Fraction(1, factorial(n))) for n in range(21, 0, -1)]
 
 
@@ -147,8 +147,8 @@ def _exp_parts(value: Floats) -> tuple[Pair, NDArray[np.int32]]:
     """`m` and `k` such that exp(value) is `(1 + m) × 2^k`."""
     high, middle, low = LN2
     k = np.rint(value / high)
-    reduced = _plus(two_sum(value - k * high, -k * middle), (-k * low, 0.0))
-    series: Pair = 0.0, 0.0
+    reduced = _plus(two_sum(value - k * high, -k * middle), (-k * low, _ZERO[0]))
+    series = _ZERO
     for coefficient in _TAYLOR:
         series = _times(_plus(series, coefficient), reduced)
     return series, k.astype(np.int32)
@@ -157,7 +157,7 @@ def _exp_parts(value: Floats) -> tuple[Pair, NDArray[np.int32]]:
 def exp(value: Floats) -> Scaled:
     value = np.clip(value, -800, 800)
     series, exponent = _exp_parts(value)
-    return _settled(Scaled(*_plus((1.0, 0.0), series), exponent), value, value == 0, _DECIMAL.exp)
+    return _settled(Scaled(*_plus(_ONE, series), exponent), value, value == 0, _DECIMAL.exp)
 
 
 def log(value: Floats) -> Scaled:
@@ -165,7 +165,7 @@ def log(value: Floats) -> Scaled:
     series, exponent = _exp_parts(-guess)
     near_one = np.ldexp(value, exponent)
     # value × exp(-guess) is 1 + excess, whose logarithm is what the guess lacks.
-    excess, _ = _plus(two_sum(near_one, -1.0), _times((near_one, 0.0), series))
+    excess, _ = _plus(two_sum(near_one, -1.0), _times((near_one, _ZERO[0]), series))
     estimate = Scaled(*two_sum(guess, excess - excess * excess / 2), np.zeros_like(exponent))
     return _settled(estimate, value, value == 1, _DECIMAL.ln)
 

@@ -8,7 +8,17 @@ from numpy.typing import ArrayLike, NDArray
 
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Bits, DataType
-from ptosim.engine.numerics.flags import INEXACT, INVALID, OVERFLOW, UNDERFLOW, Flagged
+from ptosim.engine.native.host import exact
+from ptosim.engine.native.kernels import Raised, apply
+from ptosim.engine.numerics.flags import (
+    INEXACT,
+    INVALID,
+    OVERFLOW,
+    UNDERFLOW,
+    Flagged,
+    Outcome,
+    union,
+)
 from ptosim.engine.numerics.formats import (
     BINARY,
     FORMATS,
@@ -17,13 +27,10 @@ from ptosim.engine.numerics.formats import (
     decode,
     integers,
     pack,
-    power_of_two,
-    signaling_lane,
+    signaling_nans,
     unpack,
     value_table,
 )
-from ptosim.engine.numerics.kernels import kernel
-from ptosim.engine.numerics.lanes import Lane, lane, union, where
 from ptosim.engine.numerics.rounding import (
     integral,
     mode_of,
@@ -35,6 +42,7 @@ from ptosim.engine.numerics.rounding import (
 Integers = NDArray[np.integer[Any]]
 
 
+@exact()
 def encode(
     data_type: DataType,
     values: ArrayLike,
@@ -48,6 +56,7 @@ def encode(
     return _encode(data_type, np.asarray(values), mode_of(rounding), saturating)
 
 
+@exact()
 def convert(
     source_type: DataType,
     destination_type: DataType,
@@ -57,19 +66,19 @@ def convert(
 ) -> Flagged:
     """Convert between any two types, with one rounding."""
     source, destination = BINARY.get(source_type), BINARY.get(destination_type)
-    carrier, control = destination_type.carrier, (mode_of(rounding), saturating)
+    control = mode_of(rounding), saturating
     if source and destination:
-        return kernel(_binary_to_binary, carrier, True, source, destination, *control)(bits)
+        return apply(_binary_to_binary)(bits, source, destination, *control)
     if source and destination_type.is_integer:
-        width, signed = destination_type.bits, destination_type.is_signed
-        return kernel(_binary_to_integer, carrier, True, source, width, signed, *control)(bits)
+        return apply(_binary_to_integer)(bits, source, destination_type, *control)
     numbers = (integers if source_type.is_integer else decode)(source_type, bits)
     result, flags = _encode(destination_type, numbers, *control)
-    return result, flags | INVALID if source and signaling_lane(bits, source).any() else flags
+    return result, flags | INVALID if source and signaling_nans(bits, source).any() else flags
 
 
-@np.errstate(all="ignore")
-def _encode(data_type: DataType, numbers: NDArray[Any], mode: int, saturating: bool) -> Flagged:
+def _encode(
+    data_type: DataType, numbers: NDArray[Any], mode: Rounding, saturating: bool
+) -> Flagged:
     whole = numbers.dtype.kind in "iu"
     if whole and data_type.is_integer:
         return _integers_to_integers(data_type, numbers, saturating), 0
@@ -82,60 +91,51 @@ def _encode(data_type: DataType, numbers: NDArray[Any], mode: int, saturating: b
         return _to_e8m0(values, mode, saturating)
     if data_type is DataType.HiF8:
         return _to_hif8(values, mode, saturating)
-    carrier = data_type.carrier
     if data_type.is_integer:
-        width, signed = data_type.bits, data_type.is_signed
-        return kernel(_to_integer, carrier, True, width, signed, mode, saturating)(values)
-    return kernel(_to_binary, carrier, True, BINARY[data_type], mode, saturating)(values)
+        return apply(_to_integer)(values, data_type, mode, saturating)
+    return apply(_to_binary)(values, BINARY[data_type], mode, saturating)
 
 
-@lane
-def _to_binary(value: Lane, form: Binary, mode: int, saturating: bool) -> tuple[Lane, Lane]:
+def _to_binary(value: Floats, form: Binary, mode: Rounding, saturating: bool) -> Outcome:
     infinite = np.abs(value) == np.inf
     if form.width == 64:
         limit = form.largest if saturating else np.inf
-        rounded = where(infinite, np.copysign(limit, value), value)
-        flags = 0
+        rounded = np.where(infinite, np.copysign(limit, value), value)
+        flags: Raised = 0
     else:
         rounded, flags = round_to(value, form, mode, saturating)
     if saturating or not form.infinity_code:
-        flags = where(infinite, OVERFLOW | INEXACT, flags)
+        flags = np.where(infinite, OVERFLOW | INEXACT, flags)
     if not form.nan_code:
-        flags = where(value != value, INVALID, flags)
+        flags = np.where(value != value, INVALID, flags)
     return pack(rounded, form), flags
 
 
-@lane
 def _binary_to_binary(
-    code: Lane, source: Binary, destination: Binary, mode: int, saturating: bool
-) -> tuple[Lane, Lane]:
+    code: Bits, source: Binary, destination: Binary, mode: Rounding, saturating: bool
+) -> Outcome:
     result, flags = _to_binary(unpack(code, source), destination, mode, saturating)
-    return result, where(signaling_lane(code, source), INVALID, flags)
+    return result, np.where(signaling_nans(code, source), INVALID, flags)
 
 
-@lane
-def _to_integer(
-    value: Lane, width: int, signed: bool, mode: int, saturating: bool
-) -> tuple[Lane, Lane]:
-    ones = ~(np.int64(-2) << width - 1)
-    half = power_of_two(width - 1)
-    lowest = np.int64(signed) << width - 1  # and the largest is its complement
+def _to_integer(value: Floats, data_type: DataType, mode: Rounding, saturating: bool) -> Outcome:
+    signed, half = data_type.is_signed, 2.0 ** (data_type.bits - 1)
+    lowest = -signed << data_type.bits - 1  # and the largest is its complement
     whole = integral(value, mode)
     fits = (whole >= (-half if signed else 0.0)) & (whole < (half if signed else 2 * half))
-    kept = np.int64(where(fits, where(whole < half, whole, whole - 2 * half), 0.0))
+    kept = np.where(fits, np.where(whole < half, whole, whole - 2 * half), 0.0)
+    outside: NDArray[np.integer] | int = lowest if signed else ~lowest
     if saturating:
-        outside = where(value > 0, ~lowest, where(value < 0, lowest, 0))
-    else:
-        outside = lowest if signed else ~lowest
-    flags = where(fits, where(whole != value, INEXACT, 0), INVALID)
-    return where(fits, kept, outside) & ones, flags
+        outside = np.where(value > 0, ~lowest, np.where(value < 0, lowest, 0))
+    code = np.where(fits, kept.astype(np.int64 if data_type.bits > 32 else np.int32), outside)
+    flags = np.where(fits, np.where(whole != value, INEXACT, 0), INVALID)
+    return np.bitwise_and(code.astype(data_type.carrier), data_type.ones), flags
 
 
-@lane
 def _binary_to_integer(
-    code: Lane, source: Binary, width: int, signed: bool, mode: int, saturating: bool
-) -> tuple[Lane, Lane]:
-    return _to_integer(unpack(code, source), width, signed, mode, saturating)
+    code: Bits, source: Binary, data_type: DataType, mode: Rounding, saturating: bool
+) -> Outcome:
+    return _to_integer(unpack(code, source), data_type, mode, saturating)
 
 
 def _integers_to_integers(data_type: DataType, values: Integers, saturating: bool) -> Bits:
@@ -152,7 +152,7 @@ def _split(values: Integers) -> tuple[Floats, Floats]:
     return (values - rest).astype(np.float64), rest.astype(np.float64)
 
 
-def _integers_to_fp64(values: Integers, mode: int) -> Flagged:
+def _integers_to_fp64(values: Integers, mode: Rounding) -> Flagged:
     # The unit in the last place is at most 2048, so the rest holds every bit that decides.
     bulk, rest = _split(values)
     quantum = np.maximum(np.spacing(np.abs(bulk)), 1)
@@ -160,7 +160,7 @@ def _integers_to_fp64(values: Integers, mode: int) -> Flagged:
     return (bulk + rounded).view(np.uint64), INEXACT * bool((rounded != rest).any())
 
 
-def _to_e8m0(values: Floats, mode: int, saturating: bool) -> Flagged:
+def _to_e8m0(values: Floats, mode: Rounding, saturating: bool) -> Flagged:
     """ReferenceFloatToE8M0: it is the logarithm that is rounded."""
     fraction, exponent = np.frexp(values)
     # No float is the square root of a half, and the nearest float64 lies above it.
@@ -182,7 +182,7 @@ def _hif8_ladder() -> tuple[Floats, Bits]:
     return magnitudes[codes], codes.astype(np.uint8)
 
 
-def _to_hif8(values: Floats, mode: int, saturating: bool) -> Flagged:
+def _to_hif8(values: Floats, mode: Rounding, saturating: bool) -> Flagged:
     """HiF8's precision tapers, so round a value's place on the ladder of all its magnitudes."""
     ladder, codes = _hif8_ladder()
     top = len(ladder) - 1

@@ -10,29 +10,20 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ptosim.engine.isa.datatypes import Bits, DataType
+from ptosim.engine.isa.datatypes import Bits, DataType, Mask
+from ptosim.engine.native.kernels import Raised, apply
 from ptosim.engine.numerics import binary64
 from ptosim.engine.numerics.arithmetic import finish, finish64
 from ptosim.engine.numerics.conversion import encode
-from ptosim.engine.numerics.flags import INVALID, Flagged
+from ptosim.engine.numerics.flags import INVALID, Flagged, Outcome
 from ptosim.engine.numerics.formats import (
     BINARY,
     Binary,
     Floats,
     decode,
     pack,
-    power_of_two,
-    signaling_lane,
+    signaling_nans,
     unpack,
-)
-from ptosim.engine.numerics.kernels import kernel
-from ptosim.engine.numerics.lanes import (
-    Lane,
-    bits_float,
-    float_bits,
-    lane,
-    single_bits,
-    where,
 )
 from ptosim.engine.numerics.rounding import RNE, round_to, to_odd
 
@@ -40,7 +31,7 @@ _ESTIMATE_ERROR = 2.0**-48  # relative
 _DOUBTFUL = 32  # travels with the five flags
 
 _LN2_HIGH, _LN2_LOW, _ = binary64.LN2
-_SQRT_HALF = math.sqrt(0.5)
+_SQRT_HALF = int(np.float64(math.sqrt(0.5)).view(np.int64))
 _ATANH_SERIES = tuple(2 / n for n in range(19, 0, -2))
 
 
@@ -66,15 +57,15 @@ def rsqrt(data_type: DataType, bits: Bits, *, flags: bool = True) -> Flagged:
 
 
 def _narrow(
-    function: Callable[[Lane, Binary], tuple[Lane, Lane]],
-    estimate: Callable[[Lane], Lane],
+    function: Callable[[Bits, Binary], Outcome],
+    estimate: Callable[[Floats], Floats],
     precise: Callable[[Floats], binary64.Scaled],
     data_type: DataType,
     bits: Bits,
     flags: bool,
 ) -> Flagged:
     form = BINARY[data_type]
-    result, raised = kernel(function, data_type.carrier, True, form)(bits)
+    result, raised = apply(function)(bits, form)
     if raised & _DOUBTFUL:
         values = decode(data_type, bits)
         hard = _doubt(estimate(values), form) != 0
@@ -83,71 +74,67 @@ def _narrow(
     return result, raised & ~_DOUBTFUL if flags else 0
 
 
-@lane
-def _doubt(estimate: Lane, form: Binary) -> Lane:
+def _doubt(estimate: Floats, form: Binary) -> Raised:
     if form.fraction_bits < 23:
         return 0  # the tests try every input of these formats
-    low, high = estimate * (1 - _ESTIMATE_ERROR), estimate * (1 + _ESTIMATE_ERROR)
-    return where(single_bits(low) != single_bits(high), _DOUBTFUL, 0)
+    low, high = (np.abs(estimate) * (1 + side * _ESTIMATE_ERROR) for side in (-1, 1))
+    return np.where(low.astype(np.float32) < high.astype(np.float32), _DOUBTFUL, 0)
 
 
-@lane
-def _sticky(estimate: Lane, inexact: Lane) -> Lane:
-    return where(inexact, bits_float(float_bits(estimate) | 1), estimate)
+def _sticky(estimate: Floats, inexact: Mask) -> Floats:
+    return np.where(inexact, (estimate.view(np.int64) | 1).view(np.float64), estimate)
 
 
-@lane
-def _estimate_exp(x: Lane) -> Lane:
+def _estimate_exp(x: Floats) -> Floats:
     """For finite x. Beyond ±200 it is too large or too small for every narrow format."""
-    x = where(x > -200, x, -200.0)
-    x = where(x < 200, x, 200.0)
+    x = np.where(x > -200, x, -200.0)
+    x = np.where(x < 200, x, 200.0)
     k = np.rint(x * (1 / _LN2_HIGH))
     r = x - k * _LN2_HIGH - k * _LN2_LOW
     z = r * r
     even, odd = 30240 + z * (3360 + z * 30), r * (15120 + z * (420 + z))  # Padé [5/5]
-    return (even + odd) / (even - odd) * power_of_two(np.int64(k))
+    power = (k + (2.0**52 + 1023)).view(np.int64) << 52  # the sum's low bits are the exponent
+    return (even + odd) / (even - odd) * power.view(np.float64)
 
 
-@lane
-def _exp(code: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _exp(code: Bits, form: Binary) -> Outcome:
     x = unpack(code, form)
     estimate = _estimate_exp(x)
     rounded, flags = round_to(_sticky(estimate, x != 0), form, RNE, False)
     finite = np.abs(x) < np.inf
-    result = pack(where(finite, rounded, where(x < 0, 0.0, x)), form)
+    result = pack(np.where(finite, rounded, np.where(x < 0, 0.0, x)), form)
     flags = flags | _doubt(estimate, form)
-    return result, where(finite, flags, where(signaling_lane(code, form), INVALID, 0))
+    return result, np.where(finite, flags, np.where(signaling_nans(code, form), INVALID, 0))
 
 
-@lane
-def _estimate_log(x: Lane) -> Lane:
-    exponent = float_bits(x) - float_bits(np.float64(_SQRT_HALF)) >> 52
-    fraction = bits_float(float_bits(x) - (exponent << 52))
+def _estimate_log(x: Floats) -> Floats:
+    exponent = x.view(np.int64) - _SQRT_HALF >> 52
+    fraction = (x.view(np.int64) - (exponent << 52)).view(np.float64)
     s = (fraction - 1) / (fraction + 1)
-    series = 0.0
+    series: Floats | float = 0.0
     for coefficient in _ATANH_SERIES:
         series = series * (s * s) + coefficient
-    estimate = exponent * _LN2_HIGH + (s * series + exponent * _LN2_LOW)
-    return where((x > 0) & (x < np.inf), estimate, where(x == 0, -np.inf, where(x < 0, np.nan, x)))
+    k = exponent.astype(np.int32)
+    estimate = k * _LN2_HIGH + (s * series + k * _LN2_LOW)
+    return np.where(
+        (x > 0) & (x < np.inf), estimate, np.where(x == 0, -np.inf, np.where(x < 0, np.nan, x))
+    )
 
 
-@lane
-def _log(code: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _log(code: Bits, form: Binary) -> Outcome:
     estimate = _estimate_log(unpack(code, form))
     inexact = (estimate != 0) & (np.abs(estimate) < np.inf)
     result, flags = finish(_sticky(estimate, inexact), code, code, form)
     return result, flags | _doubt(estimate, form)
 
 
-@lane
-def _estimate_rsqrt(x: Lane) -> Lane:
+def _estimate_rsqrt(x: Floats) -> Floats:
     return 1 / np.sqrt(x)
 
 
-@lane
-def _rsqrt(code: Lane, form: Binary) -> tuple[Lane, Lane]:
+def _rsqrt(code: Bits, form: Binary) -> Outcome:
     estimate = _estimate_rsqrt(unpack(code, form))
     # Only a power of four has an exact result, and only that result is a power of two.
-    inexact = float_bits(estimate) << 12 != 0
+    inexact = estimate.view(np.int64) << 12 != 0
     result, flags = finish(_sticky(estimate, inexact), code, code, form)
     return result, flags | _doubt(estimate, form)

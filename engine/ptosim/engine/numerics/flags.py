@@ -1,6 +1,9 @@
 """The five exception flags, as bits of a plain int."""
 
+import numpy as np
+
 from ptosim.engine.isa.datatypes import Bits
+from ptosim.engine.native.kernels import Raised
 
 INVALID = 1
 DIVIDE_BY_ZERO = 2
@@ -8,5 +11,11 @@ OVERFLOW = 4
 UNDERFLOW = 8
 INEXACT = 16
 
+Outcome = tuple[Bits, Raised]
+"""What a kernel gives: each element's result and flags."""
 Flagged = tuple[Bits, int]
 """A result, and the union of the flags that its elements raised."""
+
+
+def union(flags: Raised) -> int:
+    return int(np.bitwise_or.reduce(flags, axis=None))

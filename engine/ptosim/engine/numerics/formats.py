@@ -8,21 +8,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
-from ptosim.engine.numerics.lanes import (
-    Lane,
-    bits_float,
-    bits_single,
-    float_bits,
-    lane,
-    single_bits,
-    where,
-)
+from ptosim.engine.native.host import exact
 
 Floats = NDArray[np.float64]
+Singles = NDArray[np.float32]
 
 
 class Binary(NamedTuple):
-    """A format of sign, exponent and fraction, in the plain numbers that lane functions need."""
+    """A format of sign, exponent and fraction."""
 
     width: int
     fraction_bits: int  # that count: TF32 and HF32 store zeros below them
@@ -34,6 +27,10 @@ class Binary(NamedTuple):
     smallest_normal: float
     largest: float
     unbounded: float  # what an infinite result becomes: itself, else NaN, else the largest
+
+    @property
+    def carrier(self) -> np.dtype[np.unsignedinteger]:
+        return np.dtype(f"u{(self.width + 7) // 8}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,47 +145,42 @@ def numpy_dtype(data_type: DataType) -> np.dtype[Any] | None:
     return dtype
 
 
-@lane
-def nan_lane(code: Lane, form: Binary) -> Lane:
+def nans(code: Bits, form: Binary) -> Mask:
     return (code & form.magnitude) > max(form.largest_code, form.infinity_code)
 
 
-@lane
-def signaling_lane(code: Lane, form: Binary) -> Lane:
-    return nan_lane(code, form) & ((code & form.magnitude) < form.nan_code)
+def signaling_nans(code: Bits, form: Binary) -> Mask:
+    return nans(code, form) & ((code & form.magnitude) < form.nan_code)
 
 
-@lane
-def unpack(code: Lane, form: Binary) -> Lane:
+def unpack(code: Bits, form: Binary) -> Floats:
     """The exact value of an encoding."""
     if form.width == 64:
-        return bits_float(code)
+        return code.view(np.float64)
+    if form.width == 32:
+        return code.view(np.float32).astype(np.float64)
+    word = code.astype(np.uint32)
     if form.bias == 127:
-        return bits_single(code << 32 - form.width)
+        return (word << 32 - form.width).view(np.float32).astype(np.float64)
     # Lay the fields out as a float32's, then make up for the bias.
-    magnitude = code & form.magnitude
-    word = magnitude << 23 - form.fraction_bits | (code & form.magnitude + 1) << 32 - form.width
-    word = where(magnitude > form.largest_code, word | 0x7F800000, word)
-    return bits_single(word) * power_of_two(127 - form.bias)
+    magnitude = word & form.magnitude
+    fields = magnitude << 23 - form.fraction_bits | (word & form.magnitude + 1) << 32 - form.width
+    single = np.where(magnitude > form.largest_code, fields | 0x7F800000, fields)
+    return single.view(np.float32).astype(np.float64) * 2.0 ** (127 - form.bias)
 
 
-@lane
-def pack(value: Lane, form: Binary) -> Lane:
+def pack(value: NDArray[np.floating], form: Binary) -> Bits:
     """The encoding of a value that the format holds exactly. Every NaN becomes canonical."""
-    if form.width == 64:
-        code = float_bits(value)
+    code: NDArray[np.integer]
+    if form.width >= 32:
+        code = value.astype(f"f{form.width // 8}", copy=False).view(form.carrier)
     elif form.bias == 127:
-        code = single_bits(value) >> 32 - form.width
+        code = value.astype(np.float32).view(np.uint32) >> 32 - form.width
     else:
-        word = single_bits(value * power_of_two(form.bias - 127))
+        word = (value * 2.0 ** (form.bias - 127)).astype(np.float32).view(np.uint32)
         # An infinity's exponent is all ones, in as many bits as are kept.
         code = word >> 23 - form.fraction_bits & form.magnitude | word >> 31 << form.width - 1
-    return where(value != value, form.nan_code, code)
-
-
-@lane
-def power_of_two(exponent: Lane) -> Lane:
-    return bits_float(np.int64(1023 + exponent << 52))
+    return np.where(value != value, form.nan_code, code).astype(form.carrier, copy=False)
 
 
 def _hif8_magnitude(code: int) -> float:
@@ -207,6 +199,7 @@ def _hif8_magnitude(code: int) -> float:
 
 
 @cache
+@exact()
 def value_table(data_type: DataType) -> Floats:
     """The value of every encoding of a floating type of at most 16 bits."""
     codes = np.arange(1 << 8 * data_type.element_bytes)
@@ -215,9 +208,7 @@ def value_table(data_type: DataType) -> Floats:
     if data_type is DataType.HiF8:
         magnitudes = np.array([_hif8_magnitude(code) for code in range(128)])
         return np.concatenate([magnitudes, [np.nan], -magnitudes[1:]])
-    with np.errstate(invalid="ignore"):
-        values: Floats = unpack(codes, BINARY[data_type])
-    return values
+    return unpack(codes.astype(data_type.carrier), BINARY[data_type])
 
 
 def integers(data_type: DataType, bits: Bits) -> NDArray[np.integer[Any]]:
@@ -234,7 +225,7 @@ def decode(data_type: DataType, bits: Bits) -> NDArray[Any]:
         return integers(data_type, bits).astype(np.int64 if data_type.is_signed else np.uint64)
     if data_type.bits <= 16:
         return value_table(data_type).take(bits)
-    with np.errstate(invalid="ignore"):  # widening a signaling NaN
+    with exact():
         return bits.view(f"f{bits.itemsize}").astype(np.float64)
 
 
@@ -248,10 +239,10 @@ def is_nan(data_type: DataType, bits: Bits) -> Mask:
     record = FORMATS[data_type]
     if record.canonical_nan is None:
         return np.zeros(bits.shape, bool)
-    found: Mask = nan_lane(bits, record.binary) if record.binary else bits == record.canonical_nan
+    found: Mask = nans(bits, record.binary) if record.binary else bits == record.canonical_nan
     return found
 
 
 def is_signaling(data_type: DataType, bits: Bits) -> Mask:
     form = FORMATS[data_type].binary
-    return signaling_lane(bits, form) if form else np.zeros(bits.shape, bool)
+    return signaling_nans(bits, form) if form else np.zeros(bits.shape, bool)

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle.binding import Unpublished
@@ -31,6 +30,7 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, WORD_MASK, Hand
+from ptosim.engine.native.host import exact
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import SELECTOR, Revision
 from ptosim.engine.run import straight
@@ -168,7 +168,7 @@ class Machine:
         """
         self.last_fault, self.waiting, self.notices, position = None, None, None, first
         try:
-            with np.errstate(all="ignore"):
+            with exact():
                 for position, command in enumerate(commands, first):
                     self._step(command, position, observe, agent, lines)
                 if close and self.bundle:
@@ -189,7 +189,7 @@ class Machine:
         operation, names = instruction.operation, (instruction.destinations, instruction.sources)
         try:
             inputs = instruction.controls, instruction.scalars
-            with np.errstate(all="ignore"):
+            with exact():
                 step = commit_instruction(self.state, operation, *names, *inputs, agent)
             observe(step)
         except Trap as trap:

@@ -1,24 +1,15 @@
 """THISTOGRAM: one pass of a radix select."""
 
-from collections.abc import Callable
-from functools import cache
-
 import numpy as np
+from numpy.typing import NDArray
 
 from ptosim.engine.bundle import schema
 from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Location
-from ptosim.engine.numerics.kernels import loop
-from ptosim.engine.numerics.lanes import (
-    Lane,
-    across,
-    add_at,
-    down,
-    widen,
-)
+from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor, Shape
@@ -61,20 +52,12 @@ def _filter_rows(scope: Scope, source: Operand, prefix: Operand, byte: int) -> i
     return rows
 
 
-@cache
-def _counter(byte: int) -> Callable[..., None]:
-    def count(counts: Lane, keys: Lane, prefixes: Lane) -> None:
-        for row in down(len(keys)):
-            prefix = widen(prefixes[row])
-            for column in across(keys.shape[1]):
-                key = widen(keys[row, column]) >> 8 * byte
-                add_at(counts, row, key & BINS - 1, key >> 8 == prefix)
-            total = counts[row, 0]
-            for each in range(1, BINS):
-                total = total + counts[row, each]
-                counts[row, each] = total
-
-    return loop(count)
+def _bin(
+    key: Bits, prefix: Bits, first: NDArray[np.intp], byte: int
+) -> tuple[NDArray[np.intp], int]:
+    """Counted from the row's `first`. A key that the filter refuses goes in a spare one."""
+    high = key.astype(np.uint32) >> 8 * byte
+    return first + np.where(high >> 8 == prefix, high & BINS - 1, BINS).astype(np.intp), 0
 
 
 def _bundle(header: Header) -> list[Descriptor]:
@@ -107,15 +90,16 @@ def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operan
     rules.row_major(destination)
     rules.valid_shape(destination, source.valid_rows, BINS)
     destination, rows = destination.at(Location.Any), source.valid_rows
-    count = _counter(call.controls.selected_byte)
+    byte, firsts = call.controls.selected_byte, (BINS + 1) * np.arange(rows)[:, None]
 
     def kernel(run: Run) -> None:
-        counts, prefixes = np.zeros((rows, BINS), np.uint32), np.zeros(rows, np.uint32)
+        prefixes = np.zeros(rows, np.uint32)
         if filter_rows:
             higher = run[prefix].valid[:filter_rows, 0]
             by_row = source.data_type is DataType.U16
             prefixes[:] = higher if by_row else int.from_bytes(higher.tobytes())
-        count(counts, run[source].valid, prefixes)
-        run.write(destination, counts)
+        bins, _ = apply(_bin, False)(run[source].valid, prefixes[:, None], firsts, byte)
+        counts = np.bincount(bins.ravel(), minlength=rows * (BINS + 1)).reshape(rows, BINS + 1)
+        run.write(destination, counts[:, :BINS].cumsum(axis=1, dtype=np.uint32))
 
     return kernel

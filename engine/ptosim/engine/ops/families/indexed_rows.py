@@ -9,13 +9,8 @@ from numpy.typing import NDArray
 from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
 from ptosim.engine.bundle.destination import open_schema
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import DataType, data_types
-from ptosim.engine.numerics.kernels import loop
-from ptosim.engine.numerics.lanes import (
-    Lane,
-    across,
-    down,
-)
+from ptosim.engine.isa.datatypes import Bits, DataType, data_types
+from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.fault import Rule
@@ -78,18 +73,15 @@ def _require_in_range(call: Call, indices: Operand, indexed: Operand) -> None:
     call.defer(in_range)
 
 
-@loop
-def _gather(result: Lane, source: Lane, indices: Lane) -> None:
-    for row in down(len(indices)):
-        for column in across(indices.shape[1]):
-            result[row, column] = source[indices[row, column], column]
+def _place(
+    row: Bits, column: NDArray[np.intp], width: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], int]:
+    return row.astype(np.intp) * width + column, 0
 
 
-@loop
-def _scatter(result: Lane, source: Lane, indices: Lane) -> None:
-    for row in down(len(indices)):
-        for column in across(indices.shape[1]):
-            result[indices[row, column], column] = source[row, column]
+def _places(rows: Bits, width: int) -> NDArray[np.intp]:
+    """Where each index points in a matrix of this width, laid out flat."""
+    return apply(_place, False)(rows, np.arange(rows.shape[1]), np.array(width))[0]
 
 
 @indexed("TGATHER", 0x06F)
@@ -103,9 +95,7 @@ def tgather(call: Call, destination: Operand, source: Operand, indices: Operand)
     _require_in_range(call, indices, source)
 
     def gathered(run: Run, table: NDArray[Any]) -> NDArray[Any]:
-        result = np.empty(indices.valid_shape, table.dtype)
-        _gather(result, table, run[indices].valid)
-        return result
+        return table.take(_places(run[indices].valid, table.shape[1]))
 
     def chosen_defined(run: Run) -> None:
         defined = gathered(run, run[source].valid_defined)
@@ -127,13 +117,13 @@ def tscatter(call: Call, destination: Operand, source: Operand, indices: Operand
 
     def scattered(run: Run, elements: NDArray[Any]) -> NDArray[Any]:
         result = np.zeros(destination.valid_shape, elements.dtype)
-        _scatter(result, elements, run[indices].valid)
+        result.reshape(-1)[_places(run[indices].valid, result.shape[1])] = elements
         return result
 
     def unique(run: Run) -> None:
         rows = run[indices].valid
         if np.count_nonzero(scattered(run, np.ones(rows.shape, bool))) < rows.size:
-            places = rows.astype(np.intp) * rows.shape[1] + np.arange(rows.shape[1])
+            places = _places(rows, rows.shape[1])
             first = np.zeros(rows.shape, bool)
             first.put(np.unique(places, return_index=True)[1], True)
             UNIQUE.require_all(first, indices, "a row not named above it", rows)

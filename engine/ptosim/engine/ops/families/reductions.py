@@ -41,16 +41,6 @@ def _ranked(
     return keys, ~highest if greatest else highest, flags
 
 
-def _extreme(data_type: DataType, bits: Bits, axis: int, *, greatest: bool) -> Flagged:
-    keys, nan_key, flags = _ranked(data_type, bits, axis, greatest)
-    best = (np.maximum if greatest else np.minimum).reduce(keys, axis, keepdims=True)
-    # order_key is its own inverse.
-    result = numerics.order_key(data_type, best.view(bits.dtype)).view(bits.dtype)
-    if nan_key is not None:
-        result[best == nan_key] = BINARY[data_type].nan_code
-    return result, flags
-
-
 def _extreme_index(data_type: DataType, bits: Bits, axis: int, *, greatest: bool) -> Flagged:
     keys, nan_key, flags = _ranked(data_type, bits, axis, greatest)
     index = (keys.argmax if greatest else keys.argmin)(axis, keepdims=True).astype(np.uint32)
@@ -114,13 +104,13 @@ _reduction("SUM", 0x040, numerics.ordered_sum, "Add up each {} in order, roundin
 _reduction(
     "MAX",
     0x041,
-    partial(_extreme, greatest=True),
+    partial(numerics.extreme, greatest=True),
     "Give each {}'s greatest element, passing over NaNs.",
 )
 _reduction(
     "MIN",
     0x042,
-    partial(_extreme, greatest=False),
+    partial(numerics.extreme, greatest=False),
     "Give each {}'s least element, passing over NaNs.",
 )
 _reduction(

@@ -3,17 +3,17 @@
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import schema
 from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run, Scope
 from ptosim.engine.bundle.destination import shaped
 from ptosim.engine.bundle.header import Header
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Location
-from ptosim.engine.numerics import kernels
-from ptosim.engine.numerics.formats import BINARY, Binary, nan_lane, signaling_lane
-from ptosim.engine.numerics.lanes import Lane, across, down, lane, where
+from ptosim.engine.native.kernels import Raised, apply
+from ptosim.engine.numerics.formats import BINARY, Binary, nans, signaling_nans
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Descriptor, Shape
@@ -31,38 +31,29 @@ MERGED_LENGTH = Rule(
 )
 
 _PLACE_BITS = 6
-_KEY, _PLACED_KEY, _MASK = np.dtype(np.int32), np.dtype(np.int64), np.dtype(np.bool_)
+
+_Keys = NDArray[np.signedinteger]
 
 sorting = partial(operation, types=(DataType.FP32, DataType.FP16))
 
 
-@lane
-def _key(code: Lane, form: Binary, descending: bool) -> tuple[Lane, Lane]:
+def _key(code: Bits, form: Binary, descending: bool) -> tuple[_Keys, Raised]:
     """An integer in the order of TileSortLeftBefore. A signaling NaN raises the invalid flag."""
-    magnitude = code & form.magnitude
-    key = where((code > form.magnitude) != descending, -magnitude, magnitude)
-    flags = where(signaling_lane(code, form), numerics.INVALID, 0)
-    return where(nan_lane(code, form), form.magnitude, key), flags
+    magnitude = (code & form.magnitude).astype(np.int32)
+    key = np.where((code > form.magnitude) != descending, -magnitude, magnitude)
+    flags = np.where(signaling_nans(code, form), numerics.INVALID, 0)
+    return np.where(nans(code, form), form.magnitude, key), flags
 
 
-@lane
-def _placed_key(code: Lane, place: Lane, form: Binary, descending: bool) -> tuple[Lane, Lane]:
+def _placed_key(code: Bits, place: Bits, form: Binary, descending: bool) -> tuple[_Keys, Raised]:
     """With its place in the low bits every key differs, so the fastest sort is stable."""
     key, flags = _key(code, form, descending)
-    return key << _PLACE_BITS | place, flags
+    return key.astype(np.int64) << _PLACE_BITS | place, flags
 
 
-@kernels.loop
-def _take_in_groups(values: Lane, bits: Lane, places: Lane, group_starts: Lane) -> None:
-    for row in down(len(bits)):
-        for column in across(bits.shape[1]):
-            values[row, column] = bits[row, group_starts[column] + places[row, column]]
-
-
-@lane
-def _out_of_order(before: Lane, code: Lane, form: Binary, descending: bool) -> tuple[Lane, Lane]:
+def _out_of_order(before: Bits, code: Bits, form: Binary, descending: bool) -> tuple[Mask, Raised]:
     wrong = _key(code, form, descending)[0] < _key(before, form, descending)[0]
-    return wrong, where(wrong, 1, 0)
+    return wrong, np.where(wrong, 1, 0)
 
 
 def _order(run: Run, source: Operand) -> tuple[Binary, bool]:
@@ -110,16 +101,17 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
     whole = columns - columns % width
     places = (np.arange(columns) % width).astype(np.uint8)
     group_starts = np.arange(columns, dtype=np.uint32) - places
+    starts = columns * np.arange(rows)[:, None] + group_starts
 
     def kernel(run: Run) -> None:
         bits, order = run[source].valid, _order(run, source)
-        keys, run.flags = kernels.kernel(_placed_key, _PLACED_KEY, True, *order)(bits, places)
+        keys, run.flags = apply(_placed_key)(bits, places, *order)
         keys[:, :whole].reshape(rows, -1, width, copy=False).sort()
         keys[:, whole:].sort()
-        old_places, ordered = keys.astype(np.uint32), np.empty(bits.shape, bits.dtype)
-        old_places &= (1 << _PLACE_BITS) - 1
-        _take_in_groups(ordered, bits, old_places, group_starts)
-        run.write(values, ordered)
+        keys &= (1 << _PLACE_BITS) - 1
+        old_places = keys.astype(np.uint32)
+        keys += starts
+        run.write(values, bits.take(keys))
         run.write(indices, old_places)
         run.origins = lambda: Origins(
             np.array(0), np.arange(rows)[:, None, None], (group_starts + old_places)[..., None]
@@ -137,13 +129,13 @@ def _require_mergeable(scope: Scope, left: Operand, right: Operand) -> None:
     def check(run: Run) -> None:
         for source in left, right:
             bits = run[source].valid
-            compare = kernels.kernel(_out_of_order, _MASK, True, *_order(run, source))
-            wrong, any_wrong = compare(bits[:, :-1], bits[:, 1:])
+            order = _order(run, source)
+            wrong, any_wrong = apply(_out_of_order)(bits[:, :-1], bits[:, 1:], *order)
             if any_wrong:
                 column = int(wrong.argmax()) + 1
                 before, value = numerics.decode(source.data_type, bits)[0, column - 1 : column + 1]
-                order = "descending" if run.scalars["flag0"] else "ascending"
-                ORDERED.fail(source, order, f"{value} after {before}", element=(0, column))
+                way = "descending" if run.scalars["flag0"] else "ascending"
+                ORDERED.fail(source, way, f"{value} after {before}", element=(0, column))
 
     scope.defer(check, once="sorted")
 
@@ -176,7 +168,7 @@ def tmrgsort(call: Call, destination: Operand, left: Operand, right: Operand) ->
 
     def kernel(run: Run) -> None:
         bits = np.concatenate((run[left].valid, run[right].valid), 1)
-        keys, run.flags = kernels.kernel(_key, _KEY, True, *_order(run, left))(bits)
+        keys, run.flags = apply(_key)(bits, *_order(run, left))
         order = keys.argsort(kind="stable")  # which finds the two runs, and merges them
         run.write(destination, bits.take(order))
 

@@ -1,9 +1,10 @@
 """Compiled kernels must give what NumPy gives, which the other tests hold to the oracles."""
 
 import math
+import platform
+import shutil
 import subprocess
 import sys
-import threading
 from functools import partial
 
 import numpy as np
@@ -12,7 +13,7 @@ import pytest
 from benchmarks.workloads import REPEATS, workloads
 from ptosim.engine import numerics
 from ptosim.engine.isa.controls import Comparison, Rounding
-from ptosim.engine.numerics import kernels, tiers
+from ptosim.engine.native import tiers
 from tests.numerics.support import ARITHMETIC_TYPES, FULL, GFLOAT, T, boundary, generator, tuples
 
 ARITY = {
@@ -21,7 +22,7 @@ ARITY = {
     **dict.fromkeys(["minimum", "maximum", "compare"], 2),
     "fused_multiply_add": 3,
 }
-SAMPLE = {
+SAmonkeypatchLE = {
     ("add", T.FP16),
     ("divide", T.E4M3),
     ("fused_multiply_add", T.BF16),
@@ -35,17 +36,17 @@ SAMPLE = {
 
 
 def marked(cases):
-    return [pytest.param(*case, marks=() if case in SAMPLE else FULL) for case in cases]
+    return [pytest.param(*case, marks=() if case in SAmonkeypatchLE else FULL) for case in cases]
 
 
-def assert_tiers_agree(monkeypatch, outcomes):
-    assert math.inf == tiers.WARM_UP_SECONDS
-    interpreted = outcomes()
-    monkeypatch.setattr(tiers, "WARM_UP_SECONDS", 0)
-    assert outcomes() == interpreted
+def assert_tiers_agree(outcomes):
+    with tiers.forced(tiers.Tier.python):
+        interpreted = outcomes()
+    with tiers.forced(tiers.Tier.compiled):
+        assert outcomes() == interpreted
 
 
-def assert_same(monkeypatch, function, operands, alone=100):
+def assert_same(function, operands, alone=100):
     def outcomes():
         # Sixty-four copies of an element reach the vectorised part of a loop.
         chosen = np.random.default_rng(0).permutation(len(operands[0]))[:alone]
@@ -53,15 +54,15 @@ def assert_same(monkeypatch, function, operands, alone=100):
         results = [function(*case) for case in [[operand[None] for operand in operands], *cases]]
         return [(bits.dtype, bits.tobytes(), flags) for bits, flags in results]
 
-    assert_tiers_agree(monkeypatch, outcomes)
+    assert_tiers_agree(outcomes)
 
 
 @pytest.mark.parametrize(
     ("name", "t"), marked((name, t) for name in ARITY for t in ARITHMETIC_TYPES), ids=str
 )
-def test_arithmetic(monkeypatch, name, t):
+def test_arithmetic(name, t):
     function = partial(getattr(numerics, name), t, *[Comparison.LE] * (name == "compare"))
-    assert_same(monkeypatch, function, tuples(t, ARITY[name], 1 << 16))
+    assert_same(function, tuples(t, ARITY[name], 1 << 16))
 
 
 CONVERSIONS = [
@@ -73,21 +74,21 @@ CONVERSIONS = [
 
 
 @pytest.mark.parametrize(("source", "destination", "rounding"), marked(CONVERSIONS), ids=str)
-def test_conversion(monkeypatch, source, destination, rounding):
+def test_conversion(source, destination, rounding):
     function = partial(
         numerics.convert, source, destination, rounding=rounding, saturating=source is T.FP64
     )
-    assert_same(monkeypatch, function, tuples(source, 1, 1 << 16))
+    assert_same(function, tuples(source, 1, 1 << 16))
 
 
-@pytest.mark.parametrize("warm_up", [math.inf, 0], ids=["numpy", "compiled"])
+@pytest.mark.parametrize("tier", [tiers.Tier.python, tiers.Tier.compiled])
 @pytest.mark.parametrize("t", [T.FP16, T.FP64, T.S32], ids=str)
-def test_operands_broadcast_and_may_be_strided_or_read_only(monkeypatch, t, warm_up):
-    monkeypatch.setattr(tiers, "WARM_UP_SECONDS", warm_up)
+def test_operands_broadcast_and_may_be_strided_or_read_only(monkeypatch, t, tier):
+    monkeypatch.setattr(tiers, "current", tier)
     tile = boundary(t, 12 * 20).reshape(12, 20)
     tile.flags.writeable = False
-    left = tile[::2, :6]
-    for right in tile[:1, :1], tile[:6, 3:4], tile[2:3, :6], tile[:6, :6].T:
+    left = tile[::2, :9]
+    for right in tile[:1, :1], tile[:6, 3:4], tile[2:3, :9], tile[:9, :6].T:
         for operands in (left, right), (right, left):
             bits, flags = numerics.add(t, *operands)
             plain = numerics.add(t, *(x.copy() for x in np.broadcast_arrays(*operands)))
@@ -107,18 +108,18 @@ FOLDS = [
 
 
 @pytest.mark.parametrize(("name", "t", "axis"), marked(FOLDS), ids=str)
-def test_reductions(monkeypatch, name, t, axis):
+def test_reductions(name, t, axis):
     tiles = [tile for shape in [(1, 1), (3, 70), (70, 3), (19, 21)] for tile in samples(t, shape)]
 
     def outcomes():
         results = (getattr(numerics, name)(t, tile, axis) for tile in tiles)
         return [(bits.tolist(), flags) for bits, flags in results]
 
-    assert_tiers_agree(monkeypatch, outcomes)
+    assert_tiers_agree(outcomes)
 
 
 @pytest.mark.parametrize("scale", [1, np.float64(2.0**140)], ids=["single", "double"])
-def test_matmul(monkeypatch, scale):
+def test_matmul(scale):
     products = [
         (left.view(np.float32) * scale, right.view(np.float32) / scale, start)
         for m, k, n in [(1, 1, 1), (7, 9, 19), (8, 4, 32), (5, 3, 67)]
@@ -126,16 +127,14 @@ def test_matmul(monkeypatch, scale):
             *(samples(T.FP32, x) for x in [(m, k), (k, n), (m, n)]), strict=True
         )
     ]
-    assert_tiers_agree(
-        monkeypatch, lambda: [numerics.matmul(T.FP32, *each).tolist() for each in products]
-    )
+    assert_tiers_agree(lambda: [numerics.matmul(T.FP32, *each).tolist() for each in products])
 
 
 OWN_LOOPS = {"TSORT", "THISTOGRAM", "TGATHER", "TQUANT"}
 
 
 @pytest.mark.parametrize("own_loops", [True, pytest.param(False, marks=FULL)])
-def test_the_benchmarks_bundles(monkeypatch, own_loops):
+def test_the_benchmarks_bundles(own_loops):
     def outcomes():
         for workload in workloads():
             if (workload.name.split()[0] in OWN_LOOPS) == own_loops:
@@ -148,50 +147,40 @@ def test_the_benchmarks_bundles(monkeypatch, own_loops):
                     [driver.read(x).tobytes() for x in step.destinations],
                 )
 
-    assert_tiers_agree(monkeypatch, lambda: list(outcomes()))
+    assert_tiers_agree(lambda: list(outcomes()))
 
 
-def test_numpy_serves_a_hot_kernel_until_its_compilation_ends(monkeypatch):
-    monkeypatch.setattr(tiers, "WARM_UP_SECONDS", 1e-9)
-    compile_, interpret = kernels.Kernel.compile, kernels.Kernel.interpret
-    allowed, interpreted = threading.Event(), []
-    monkeypatch.setattr(kernels.Kernel, "compile", lambda *x: allowed.wait(60) and compile_(*x))
-    monkeypatch.setattr(
-        kernels.Kernel, "interpret", lambda *x: interpreted.append(1) or interpret(*x)
-    )
-    ones = np.full((64, 256), 0x3C00, np.uint16)
-
-    def add_thrice():
-        with tiers._COMPILING:  # whatever was being compiled is done
-            pass
-        for _ in range(3):
-            assert (numerics.add(T.FP16, ones, ones)[0] == 0x4000).all()
-
-    add_thrice()
-    allowed.set()
-    add_thrice()
-    assert len(interpreted) == 3
-
-
-def test_a_process_may_exit_while_it_compiles():
-    program = """
+FAST_MATH = """
+import ctypes, sys
 import numpy as np
-from benchmarks.workloads import REPEATS, workloads
-from ptosim.engine import numerics
-from ptosim.engine.isa.datatypes import DataType
+ctypes.CDLL(sys.argv[1])
+from ptosim.client import connect
 
-numerics.tiers.WARM_UP_SECONDS = 1e-9
-ones = np.full((64, 256), 0x3C00, np.uint16)
-numerics.add(DataType.FP16, ones, ones)
+tiny = np.uint32([[1, 2, 3, 4] * 2]).view(np.float32)
+session = connect().create_session()
+session.allocate(tiny)
+session.dispatch("TADD <LB0: 8, LB1: 1, FP32>, t#1, t#1, ->u<128B>")
+print(session.read("u#1").view(np.uint32)[0, :4], (tiny + tiny).view(np.uint32).any())
 """
-    done = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert (done.returncode, done.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("tier", ["python", "compiled"])
+def test_subnormals_survive_a_library_that_flushes_them(tmp_path, monkeypatch, tier):
+    if not shutil.which("gcc") or platform.machine() != "x86_64":
+        pytest.skip("this needs gcc on x86-64")
+    # What -ffast-math links into a library: FTZ and DAZ are set as it is loaded.
+    source = "__attribute__((constructor)) void f() { __builtin_ia32_ldmxcsr(0x9FC0); }"
+    library = tmp_path / "fast.so"
+    subprocess.run(["gcc", "-shared", "-xc", "-", "-o", library], input=source.encode(), check=True)
+    monkeypatch.setenv("PTOSIM_TIER", tier)
+    printed = subprocess.check_output([sys.executable, "-c", FAST_MATH, library], text=True)
+    assert printed == "[2 4 6 8] False\n"
 
 
 def test_a_first_small_program_does_not_load_the_compiler():
     program = """
-import sys
-from benchmarks.workloads import REPEATS, workloads
+import os, sys
+del os.environ["PTOSIM_TIER"]
 from ptosim.engine import numerics
 from ptosim.engine.isa.controls import Comparison
 from ptosim.engine.isa.datatypes import data_types
@@ -203,6 +192,6 @@ for t in data_types("FP32 FP16 BF16 S32"):
     for function in numerics.add, numerics.multiply, numerics.maximum:
         numerics.decode(t, function(t, bits, bits)[0])
     numerics.compare(t, Comparison.LT, bits, bits)
-print(sorted({"numba", "ml_dtypes"} & set(sys.modules)))
+print(sorted({"numba", "llvmlite", "ml_dtypes"} & set(sys.modules)))
 """
     assert subprocess.check_output([sys.executable, "-c", program], text=True) == "[]\n"

@@ -1,0 +1,187 @@
+"""The one way to write a kernel: a NumPy function that treats every element alike.
+
+It takes arrays and constants, and gives each element's result and flags. It may branch on the
+constants only. `apply` runs it over arrays that broadcast, and `fold` along their first axis.
+"""
+
+import ctypes
+import math
+import struct
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache, partial
+from time import perf_counter
+from typing import Generic, NamedTuple, ParamSpec, TypeVar, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from ptosim.engine.native import tiers
+from ptosim.engine.native.cache import Job, cpu, key_of
+from ptosim.engine.native.lanes import Type
+from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY, Array, Loop, Spacing, translate
+from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.tiers import Code, Tier
+
+_P = ParamSpec("_P")
+_Element = TypeVar("_Element", bound=np.generic, covariant=True)
+
+Raised = NDArray[np.integer] | int
+"""The flags of each element, or of all alike."""
+
+_WIDTH = 8
+_PRODUCT_BLOCK = 4, 16
+"""Enough totals to hide the latency of a multiply-add, and few enough to stay in registers."""
+_call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+
+
+class StandIn(ABC):
+    """An array that wants to know of the kernels that it meets."""
+
+    @abstractmethod
+    def meet(
+        self, kernel: "Kernel[..., np.generic]", arguments: Sequence[object]
+    ) -> tuple[object, object]: ...
+
+
+class Strided(NamedTuple):
+    """An array, but for its address."""
+
+    dtype: Type
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+
+    @classmethod
+    def of(cls, values: NDArray[np.generic]) -> "Strided":
+        return cls(values.dtype, values.shape, values.strides)
+
+    def spread(self, axes: int) -> list[int]:
+        """Its strides when it is broadcast to this many axes."""
+        own = zip(self.shape, self.strides, strict=True)
+        return [0] * (axes - len(self.shape)) + [stride * (size > 1) for size, stride in own]
+
+
+class Launch(NamedTuple):
+    """A loop, and the words that it is called with. Each array's address is left as 0."""
+
+    loop: Loop
+    words: tuple[int, ...]
+
+
+class Kernel(Generic[_P, _Element]):
+    def __init__(
+        self, function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool, folds: bool
+    ) -> None:
+        self.function: Callable[..., tuple[NDArray[_Element], Raised]] = function
+        self.flags, self.folds = flags, folds
+
+    def __call__(self, *arguments: _P.args, **_: _P.kwargs) -> tuple[NDArray[_Element], int]:
+        """The result, in a new array, and the union of the flags."""
+        for each in arguments:
+            if StandIn in type(each).__bases__:  # which is quicker than to ask an ABC
+                outcome = cast("StandIn", each).meet(self, arguments)
+                return cast("tuple[NDArray[_Element], int]", outcome)
+        if tiers.current is Tier.python:
+            return self.interpret(arguments)
+        forms = [Strided.of(x) if isinstance(x, np.ndarray) else x for x in arguments]
+        found = _prepared(self, tuple(forms))
+        if not found:
+            return self.interpret(arguments)
+        shape, launch, code = found
+        if not code.ready():
+            start, outcome = perf_counter(), self.interpret(arguments)
+            code.ready(perf_counter() - start)
+            return outcome
+        result, words = np.empty(shape, launch.loop.result.dtype), list(launch.words)
+        arrays = result, *(each for each in arguments if isinstance(each, np.ndarray))
+        words[COUNTS::WORDS_OF_ARRAY] = map(address_of, arrays)
+        flags = _call(code.address)(struct.pack(f"{len(words)}q", *words))
+        return cast("NDArray[_Element]", result), flags
+
+    @np.errstate(all="ignore")
+    def interpret(self, arguments: Sequence[object]) -> tuple[NDArray[_Element], int]:
+        if not self.folds:
+            result, raised = self.function(*arguments)
+            return np.asarray(result, order="C"), self._union(raised)
+        start, *others = arguments
+        result, raised = cast("NDArray[_Element]", start), 0
+        for step in range(max(len(each) for each in others if isinstance(each, np.ndarray))):
+            elements = [each[step] if isinstance(each, np.ndarray) else each for each in others]
+            result, flags = self.function(result, *elements)
+            raised = raised | flags
+        return np.array(result, order="C"), self._union(raised)
+
+    def _union(self, raised: Raised) -> int:
+        return int(np.bitwise_or.reduce(raised, axis=None)) if self.flags else 0
+
+    def launch(self, result: Strided, arguments: Sequence[object]) -> Launch | None:
+        """For arguments that are Strided or constants. None if the result is no matrix."""
+        arrays = [result, *(each for each in arguments if isinstance(each, Strided))]
+        if len(result.shape) > 2 or not all(math.prod(each.shape) for each in arrays):
+            return None
+        steps, strides = 1, [[0, *each.spread(2)] for each in arrays]
+        for n, each in enumerate(arrays[2:] if self.folds else (), 2):
+            element = Strided(each.dtype, each.shape[1:], each.strides[1:])
+            steps, strides[n] = each.shape[0], [each.strides[0], *element.spread(2)]
+        rows, columns = (1, 1, *result.shape)[-2:]
+        if columns < min(rows, _WIDTH):
+            rows, columns, strides = columns, rows, [[k, j, i] for k, i, j in strides]
+        if all(i == columns * j for _, i, j in strides):
+            rows, columns = 1, rows * columns
+        height, width = 1, _WIDTH if columns >= _WIDTH else 1
+        if self.folds and rows >= _PRODUCT_BLOCK[0] and columns >= _PRODUCT_BLOCK[1]:
+            height, width = _PRODUCT_BLOCK
+        first, *others = (
+            Array(each.dtype, _spacing(each.dtype, j), height > 1 and not i)
+            if width > 1
+            else Array(each.dtype)
+            for each, (_, i, j) in zip(arrays, strides, strict=True)
+        )
+        given = tuple(others.pop(0) if isinstance(each, Strided) else each for each in arguments)
+        loop = Loop(self.function, first, given, self.flags, self.folds, height, width)
+        return Launch(loop, (steps, rows, columns, *(n for each in strides for n in (0, *each))))
+
+
+def _spacing(dtype: Type, stride: int) -> Spacing:
+    return {dtype.itemsize: Spacing.adjacent, 0: Spacing.repeated}.get(stride, Spacing.apart)
+
+
+@lru_cache(maxsize=4096)
+def _prepared(
+    kernel: Kernel[..., np.generic], arguments: tuple[object, ...]
+) -> tuple[tuple[int, ...], Launch, Code] | None:
+    first, *others = (each for each in arguments if isinstance(each, Strided))
+    shape = np.broadcast_shapes(first.shape, *(each.shape[kernel.folds :] for each in others))
+    sample = [np.zeros(1, x.dtype) if isinstance(x, Strided) else x for x in arguments]
+    with np.errstate(all="ignore"):
+        dtype = kernel.function(*sample)[0].dtype
+    launch = kernel.launch(Strided.of(np.empty(shape, dtype)), arguments)
+    return launch and (shape, launch, code_of(launch.loop))
+
+
+@cache
+def code_of(loop: Loop) -> Code:
+    return Code(partial(_job, loop))
+
+
+def _job(loop: Loop) -> Job:
+    """The key is of the text, and so of the code that was loaded."""
+    text = translate(loop)
+    return Job(key_of(text), cpu(), text)
+
+
+_kernel = cache(Kernel)
+
+
+def apply(
+    function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool = True
+) -> Kernel[_P, _Element]:
+    """With `flags=False` they read 0, and compiled code does not work them out."""
+    return cast("Kernel[_P, _Element]", _kernel(function, flags, False))
+
+
+def fold(
+    function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool = True
+) -> Kernel[_P, _Element]:
+    """The first argument is a total. It meets each step of the other arrays in turn."""
+    return cast("Kernel[_P, _Element]", _kernel(function, flags, True))
