@@ -146,11 +146,11 @@ class Lanes(NDArrayOperatorsMixin):
         if function is not np.where:
             raise Untranslatable(str(function))
         condition, *choices = arguments
-        dtype = np.result_type(*(getattr(each, "dtype", each) for each in choices))
+        dtype = np.result_type(*(getattr(x, "dtype", cast("float", x)) for x in choices))
         operands = self.listing.of(condition, _BOOL), *(self.listing.of(x, dtype) for x in choices)
         return self.listing.lanes(dtype, f"select {', '.join(map(str, operands))}")
 
-    def __array_ufunc__(  # type: ignore[override]
+    def __array_ufunc__(
         self, ufunc: np.ufunc, method: str, *given: object, **options: object
     ) -> object:
         *types, result = loop_types(ufunc, given)

@@ -139,7 +139,7 @@ class Machine:
         """
         self.process = self.process or Process(self.options.allow)
         turns = Turns(self.state, self.revision, self.process, stop, observe, pause)
-        with np.errstate(all="ignore"):
+        with exact():
             outcome = turns.run(max_steps)
         self.last_fault = outcome.fault
         return outcome
