@@ -21,6 +21,8 @@ export const nameOf = (tile) =>
 
 export const shapeOf = (tile) => `${tile.valid_rows}×${tile.valid_columns}`;
 
+export const isPadded = (tile) => tile.rows > tile.valid_rows || tile.columns > tile.valid_columns;
+
 export const typeOf = (tile) => (tile.storage_kind === "Predicate" ? "predicate" : tile.data_type);
 
 export const place = (row, column) => `[${row}, ${column}]`;

@@ -1,7 +1,8 @@
 // The key below a tile: its scale of colours, and how many of its elements are not plain numbers.
 
-import { $, fill, h } from "./dom.js";
 import { KINDS } from "./contents.js";
+import { $, fill, h } from "./dom.js";
+import { isPadded } from "./format.js";
 
 /** The first Grid is the selected tile's. */
 export function drawLegend(grids) {
@@ -17,7 +18,9 @@ export function drawLegend(grids) {
   [$("scale-low").textContent, $("scale-high").textContent] = ends.map((end) =>
     contents.brief(end),
   );
-  $("cell-key").hidden = !grids.some((each) => each?.contents.info.cube_cell_rows);
+  const tiles = grids.filter(Boolean).map((each) => each.contents.info);
+  $("padding-key").hidden = !tiles.some(isPadded);
+  $("cell-key").hidden = !tiles.some((tile) => tile.cube_cell_rows);
   fill(
     $("counts"),
     Object.keys(KINDS).map((kind) => counter(grid, kind)),

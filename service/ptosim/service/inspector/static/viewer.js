@@ -2,8 +2,22 @@
 
 import { action, onRender } from "./actions.js";
 import { $, download, fill, h } from "./dom.js";
-import { PES, fileName, holder, holds, isShared, keyOf, maskOf } from "./format.js";
-import { nameOf, place, shapeOf, size, titleOf, typeOf } from "./format.js";
+import {
+  PES,
+  fileName,
+  holder,
+  holds,
+  isPadded,
+  isShared,
+  keyOf,
+  maskOf,
+  nameOf,
+  place,
+  shapeOf,
+  size,
+  titleOf,
+  typeOf,
+} from "./format.js";
 import { Grid } from "./grid.js";
 import { drawLegend } from "./legend.js";
 import { blamed, home, rewind, select, show, state } from "./workspace.js";
@@ -83,10 +97,9 @@ function gridOf(contents) {
 }
 
 function factsOf(info) {
-  const padded = info.rows > info.valid_rows || info.columns > info.valid_columns;
   return [
-    `${shapeOf(info)} ${typeOf(info)}${padded ? ` in ${info.rows}×${info.columns}` : ""}`,
-    info.index != null && `on PE${state.pe}`,
+    `${shapeOf(info)} ${typeOf(info)}${isPadded(info) ? ` in ${info.rows}×${info.columns}` : ""}`,
+    info.index != null && holds(info, state.pe) && `on PE${state.pe}`,
     info.layout,
     size(info.capacity_bytes),
     `mask ${maskOf(info)}`,
