@@ -3,6 +3,8 @@
 from collections.abc import Collection, Iterator, Mapping
 from itertools import chain
 
+from ptosim.engine.meter import METER
+
 PAGE_BITS = 14
 PAGE_BYTES = 1 << PAGE_BITS
 LAST_PAGE = (1 << 64 - PAGE_BITS) - 1
@@ -51,6 +53,7 @@ class PageTable(Mapping[int, memoryview]):
 
     def claim(self, number: int) -> None:
         """Make a page dirty, as a copy of what it held."""
+        METER.get().page(number)
         index = number % _BUCKETS
         if index not in self._own_buckets:
             self._buckets[index] = self._buckets[index].copy()

@@ -5,6 +5,7 @@ import time
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.meter import METER
 from ptosim.engine.revisions import REVISIONS
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
@@ -133,6 +134,7 @@ def read_memory(call: Context, request: ReadMemoryRequest) -> Data:
     _require_inside(call.machine, request.address, request.length)
     call.limits.require("max_body_bytes", request.length)
     call.foresee(lengthy=request.length > 1 << 20)
+    METER.get().expect(2 * request.length)
     return Data(data=call.machine.state.memory.read(request.address, request.length))
 
 

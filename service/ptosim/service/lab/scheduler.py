@@ -3,27 +3,29 @@
 import asyncio
 import logging
 import math
-from collections import defaultdict
-from collections.abc import Callable
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import partial
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import Any
 
 from ptosim.engine.errors import LimitExceeded
 from ptosim.service.lab import metrics
 from ptosim.service.lab.access import Policy
+from ptosim.service.lab.flight import LargeCalls, Parcel
 from ptosim.service.lab.method import Method
 from ptosim.service.lab.service import Service
 from ptosim.service.wire.budget import Lengthy
 from ptosim.service.wire.errors import Reason, ServiceError, refusal
 
-_Rendered = TypeVar("_Rendered")
-
 INLINE_SECONDS = 0.002
 """How long a call may hold the event loop before it starts again on a thread."""
 _INLINE_BYTES, _INLINE_RAW_BYTES = 4 << 10, 1 << 20
 _THREADS, _THREADS_PER_OWNER = 32, 8
+_RAM_PER_BYTE, _RAM_PER_RAW_BYTE = 16, 4
+"""About what a request takes once it is parsed."""
 _NOTEWORTHY = Reason.UNAUTHENTICATED, Reason.PERMISSION_DENIED, Reason.QUOTA_EXCEEDED
 
 _log = logging.getLogger("ptosim")
@@ -47,6 +49,8 @@ class Scheduler:
         self._turns = defaultdict[str, asyncio.Semaphore](
             partial(asyncio.Semaphore, _THREADS_PER_OWNER)
         )
+        self._large_calls = LargeCalls(service.limits)
+        self._bytes, self._streams = Counter[str](), Counter[str]()
 
     async def identify(self, name: str, authorization: str | None) -> str:
         """The owner for whom a call of this name is made. Raises only ServiceError."""
@@ -61,21 +65,38 @@ class Scheduler:
             _record(name, None, began, refused)
             raise
 
+    def parcel(self, caller: str) -> Parcel:
+        """A front end holds one from a request's first byte until its reply has left."""
+        return Parcel(self._bytes, caller, self.service.limits.max_bytes_in_flight)
+
+    @contextmanager
+    def stream(self, caller: str) -> Iterator[None]:
+        """Count a stream as open. Raises ServiceError."""
+        if self._streams[caller] >= (most := self.service.limits.max_streams):
+            refused = refusal(LimitExceeded("max_streams", most))
+            _record("Stream", caller, perf_counter(), refused)
+            raise refused
+        self._streams[caller] += 1
+        try:
+            yield
+        finally:
+            self._streams[caller] -= 1
+
     async def run(
         self,
         method: Method[Any, Any],
-        caller: str,
+        parcel: Parcel,
         session_id: str | None,
-        size: int,
         read: Callable[[], object],
-        render: Callable[[Any], _Rendered],
-    ) -> _Rendered:
-        """Make a call from a request of `size` bytes. Raises only ServiceError.
+        render: Callable[[Any], bytes],
+    ) -> bytes:
+        """Make a call from the request in a parcel, and add its reply. Raises only ServiceError.
 
         `read` gives the request's fields and `render` encodes the reply. Either may be slow, so
         they run wherever the call does.
         """
-        began, work = perf_counter(), partial(self._apply, method, caller, read, render)
+        began, caller, size = perf_counter(), parcel.owner, parcel.size
+        work = partial(self._apply, method, caller, size, read, render)
         # Each caller has a queue of its own, so no one can sense or hold up another's session.
         queue = f"{caller} {session_id}" if session_id else ""
         try:
@@ -85,7 +106,8 @@ class Scheduler:
             reply = _inline(work) if inline else None
             if reply is None:
                 # A caller may hang up, but a thread cannot be stopped, so the call keeps its turn.
-                reply = await asyncio.shield(self._enqueue(caller, queue, partial(work, math.inf)))
+                reply = await asyncio.shield(self._enqueue(parcel, queue, partial(work, math.inf)))
+            parcel.add(len(reply), refusable=not method.changes)
         except ServiceError as refused:
             _record(method.name, caller, began, refused)
             raise
@@ -110,14 +132,18 @@ class Scheduler:
         self,
         method: Method[Any, Any],
         caller: str,
+        size: int,
         read: Callable[[], object],
-        render: Callable[[Any], _Rendered],
+        render: Callable[[Any], bytes],
         hurry_until: float,
-    ) -> _Rendered:
+    ) -> bytes:
+        def request() -> Any:
+            meter.expect(size * (_RAM_PER_RAW_BYTE if method.body == "data" else _RAM_PER_BYTE))
+            return method.parse(read())
+
         try:
-            return self.service.answer(
-                method, lambda: method.parse(read()), render, caller, hurry_until
-            )
+            with self._large_calls.metered(caller, patient=hurry_until == math.inf) as meter:
+                return self.service.answer(method, request, render, caller, hurry_until)
         except (ServiceError, Lengthy):
             raise
         except Exception:
@@ -125,9 +151,10 @@ class Scheduler:
             raise ServiceError(Reason.INTERNAL, "a bug in ptosim; see the server's log") from None
 
     def _enqueue(
-        self, caller: str, queue: str, work: Callable[[], _Rendered]
-    ) -> asyncio.Task[_Rendered]:
-        task = asyncio.create_task(self._after(self._latest.get(queue), caller, work))
+        self, parcel: Parcel, queue: str, work: Callable[[], bytes]
+    ) -> asyncio.Task[bytes]:
+        caller = parcel.owner
+        task = asyncio.create_task(self._after(self._latest.get(queue), parcel, work))
         self._pending.add(task)
         self._in_flight[caller] += 1
         metrics.WAITING_CALLS.inc()
@@ -137,12 +164,13 @@ class Scheduler:
         return task
 
     async def _after(
-        self, earlier: asyncio.Task[Any] | None, caller: str, work: Callable[[], _Rendered]
-    ) -> _Rendered:
-        if earlier:
-            await asyncio.wait([earlier])
-        async with self._turns[caller]:
-            return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+        self, earlier: asyncio.Task[Any] | None, parcel: Parcel, work: Callable[[], bytes]
+    ) -> bytes:
+        with parcel:
+            if earlier:
+                await asyncio.wait([earlier])
+            async with self._turns[parcel.owner]:
+                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     def _forget(self, caller: str, queue: str, task: asyncio.Task[Any]) -> None:
         self._pending.discard(task)
@@ -156,7 +184,7 @@ def shutting_down() -> ServiceError:
     return ServiceError(Reason.UNAVAILABLE, "the server is shutting down")
 
 
-def _inline(work: Callable[[float], _Rendered]) -> _Rendered | None:
+def _inline(work: Callable[[float], bytes]) -> bytes | None:
     try:
         return work(perf_counter() + INLINE_SECONDS)
     except Lengthy:

@@ -110,7 +110,7 @@ class Service:
             earlier = ticket.earlier_reply(call) if ticket else None
             return render(earlier) if earlier else rendered
         try:
-            self.sessions.commit(old, new, ticket.receipt(reply) if ticket else None)
+            self.sessions.commit(old, new, ticket.receipt(reply) if ticket else None, call.tick)
         except LimitExceeded:
             call.foresee(lengthy=True)
             if self.sessions.expire(time.time()):  # which may have made room

@@ -3,12 +3,14 @@
 import logging
 import re
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from itertools import starmap
 
 from ptosim.engine.errors import LimitExceeded
-from ptosim.service.store import owners, tokens, versions
+from ptosim.engine.meter import METER
+from ptosim.service.store import history, owners, tokens, versions
 from ptosim.service.store.cache import Cache
 from ptosim.service.store.collector import Collector
 from ptosim.service.store.database import Connection, Database, Failed, Unavailable
@@ -38,7 +40,7 @@ class DurableSessions:
     def find(self, session_id: str, caller: str) -> Session | None:
         if not (record := self._latest(session_id, caller)):
             return None
-        return self._cached(record) or self._load(session_id, caller)
+        return self._cached(record) or self._load(record, caller)
 
     def at_hand(self, session_id: str, caller: str) -> Session | None:
         record = self._latest(session_id, caller)
@@ -48,14 +50,20 @@ class DurableSessions:
         statement = "UPDATE sessions SET expires = ? WHERE id = ? AND idle_seconds = ?"
         self._try(statement, session.expires, session.id, session.idle_seconds)
 
-    def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
+    def commit(
+        self,
+        old: Session | None,
+        new: Session | None,
+        receipt: Receipt | None,
+        tick: Callable[[], None],
+    ) -> None:
         """If the outcome is unknown the cache keeps the old version, and the next call sees."""
         self._require_sound()
         frees = True
         try:
             if new:
                 write = Write(self.database, self._limits, old, new)
-                stored = write.store(partial(self._receipts.add, receipt))
+                stored = write.store(partial(self._receipts.add, receipt), tick)
                 self._cache.put(stored, stored.stored.parts.ram)
                 frees = write.frees
             elif old:
@@ -156,8 +164,11 @@ class DurableSessions:
             cached if cached.expires == record.expires else cached._replace(expires=record.expires)
         )
 
-    def _load(self, session_id: str, caller: str) -> Session | None:
-        cached, limit = self._cache.get(session_id), self._limits.max_memory_bytes
+    def _load(self, brief: Record, caller: str) -> Session | None:
+        session_id, limit = brief.id, self._limits.max_memory_bytes
+        cached = self._cache.get(session_id)
+        if not cached or history.since(brief.history, cached.stored.version) is None:
+            METER.get().expect(brief.charge)  # now, so that no wait for room holds a connection
 
         def read(connection: Connection) -> tuple[Record, Session] | None:
             rows = connection.run(f"SELECT {COLUMNS} FROM sessions WHERE id = ?", session_id)

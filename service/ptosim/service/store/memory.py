@@ -3,6 +3,7 @@
 import threading
 import time
 from collections import Counter, OrderedDict
+from collections.abc import Callable
 
 from ptosim.service.store.sessions import LOCAL, Conflict, Receipt, Session, charge
 from ptosim.service.wire.limits import Limits
@@ -33,7 +34,13 @@ class MemorySessions:
             if self._is_latest(session):
                 self._sessions[session.id] = session
 
-    def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
+    def commit(
+        self,
+        old: Session | None,
+        new: Session | None,
+        receipt: Receipt | None,
+        tick: Callable[[], None],
+    ) -> None:
         with self._lock:
             if (old and not self._is_latest(old)) or (receipt and receipt.key in self._receipts):
                 raise Conflict

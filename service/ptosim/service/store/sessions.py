@@ -1,6 +1,7 @@
 """Sessions as values, and what any place that keeps them must do."""
 
 import time
+from collections.abc import Callable
 from typing import Any, NamedTuple, Protocol
 
 from ptosim.engine.run.machine import Machine
@@ -104,11 +105,17 @@ class Sessions(Protocol):
     def touch(self, session: Session) -> None:
         """Store a later `expires`, if possible. That makes no new version."""
 
-    def commit(self, old: Session | None, new: Session | None, receipt: Receipt | None) -> None:
+    def commit(
+        self,
+        old: Session | None,
+        new: Session | None,
+        receipt: Receipt | None,
+        tick: Callable[[], None],
+    ) -> None:
         """Create, replace or delete a session, with its receipt and within its owner's quotas.
 
         Raises Conflict if `old` is no longer the latest version, if another call has a claim on it,
-        or if the receipt's key is taken.
+        or if the receipt's key is taken. `tick` is called between the steps of a large change.
         """
 
     def claim(self, session_id: str, claimant: int, until: float) -> bool:

@@ -17,8 +17,8 @@ from ptosim.service.store.saved.head import Head
 from ptosim.service.store.saved.parts import Part, load, load_head
 from ptosim.service.store.sessions import Damage, Session
 
-BRIEF = "id, owner, idle_seconds, expires, readers, version"
-COLUMNS = f"{BRIEF}, name, created, charge, history, damaged, checksum, CAST(head AS BLOB)"
+BRIEF = "id, owner, idle_seconds, expires, readers, version, charge, history"
+COLUMNS = f"{BRIEF}, name, created, damaged, checksum, CAST(head AS BLOB)"
 
 _PARTS_AT_ONCE = 256
 _SESSION_RAM, _PART_RAM = 8192, 1024
@@ -35,10 +35,10 @@ class Record(NamedTuple):
     readers: str
     version: int
     """Random, not counted, so that no cache can mistake a restored backup for what it knows."""
+    charge: int
+    history: str
     name: str = ""
     created: float = 0
-    charge: int = 0
-    history: str = ""
     damaged: int = 0
     """1 if the latest attempt to load the session failed."""
     checksum: int | None = None

@@ -6,7 +6,7 @@ ones, so that others can write in between. Its last transaction then only names 
 
 import secrets
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 from hashlib import sha256
@@ -46,7 +46,7 @@ class Write:
     def frees(self) -> bool:
         return self._growth < 0 and not self._put
 
-    def store(self, also: Work[None]) -> Session:
+    def store(self, also: Work[None], tick: Callable[[], None]) -> Session:
         """`also` is done in the transaction that makes the version."""
         batches = self._batches()
         first = list(islice(batches, 2))
@@ -55,6 +55,7 @@ class Write:
         self._require_room()
         try:
             for batch in chain(first, batches):
+                tick()
                 self._database.write_aside(partial(self._draft, batch))
             return self._commit(also, self._adopt_draft)
         finally:

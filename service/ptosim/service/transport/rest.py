@@ -2,6 +2,7 @@
 
 from asyncio import CancelledError
 from codecs import BOM_UTF8
+from contextlib import ExitStack
 from functools import cache, lru_cache, partial
 from importlib.metadata import version
 from typing import Any
@@ -24,6 +25,7 @@ from ptosim.schema.fields import Model
 from ptosim.service import inspector
 from ptosim.service.lab import metrics
 from ptosim.service.lab.access import Policy
+from ptosim.service.lab.flight import Parcel
 from ptosim.service.lab.method import Method
 from ptosim.service.lab.scheduler import Scheduler, shutting_down
 from ptosim.service.lab.upkeep import Upkeep
@@ -88,20 +90,23 @@ class _Endpoint:
         self._media_type = b"application/octet-stream" if raw else b"application/json"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with ExitStack() as held:
+            await self._answer(scope, receive, send, held)
+
+    async def _answer(self, scope: Scope, receive: Receive, send: Send, held: ExitStack) -> None:
         method, status, media_type = self._method, 200, self._media_type
         given = dict(scope["headers"])
         try:
             # Before the body, so that no stranger can have one held in RAM.
             caller = await self._scheduler.identify(method.name, _text(given, b"authorization"))
-            body = await self._body(scope, receive) if method.body else b""
+            parcel = held.enter_context(self._scheduler.parcel(caller))
+            body = await self._body(scope, receive, parcel) if method.body else b""
             if body is None:
                 return
             session_id = scope["path_params"].get("session_id")
             limits, request_id = self._scheduler.service.limits, _text(given, b"idempotency-key")
             read = partial(_fields, limits, method, scope, body, request_id)
-            reply = await self._scheduler.run(
-                method, caller, session_id, len(body), read, self._render
-            )
+            reply = await self._scheduler.run(method, parcel, session_id, read, self._render)
         except (ServiceError, CancelledError) as error:
             # Uvicorn cancels a call that outlasts the grace, and would answer it with a 500.
             refused = error if isinstance(error, ServiceError) else shutting_down()
@@ -115,9 +120,10 @@ class _Endpoint:
         if status == 401:
             headers.append((b"www-authenticate", b"Bearer"))
         await send({"type": "http.response.start", "status": status, "headers": headers})
-        await send({"type": "http.response.body", "body": reply})
+        await send({"type": "http.response.body", "body": reply, "more_body": True})
+        await send({"type": "http.response.body"})  # which waits for a caller who is slow to read
 
-    async def _body(self, scope: Scope, receive: Receive) -> bytes | None:
+    async def _body(self, scope: Scope, receive: Receive, parcel: Parcel) -> bytes | None:
         """None if the client hung up. One that is too long is refused as soon as that is known."""
         limit, chunks, size = self._scheduler.service.limits.max_body_bytes, [], 0
         declared = int(dict(scope["headers"]).get(b"content-length", 0))
@@ -127,6 +133,7 @@ class _Endpoint:
                 return None
             chunks.append(event["body"])
             size += len(event["body"])
+            parcel.add(len(event["body"]))
             if size <= limit and not event["more_body"]:
                 if size < declared:
                     cause = f"Content-Length is {declared}, but {size} bytes came"

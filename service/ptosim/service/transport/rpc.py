@@ -14,6 +14,7 @@ from grpc_reflection.v1alpha import reflection
 from ptosim.engine.errors import LimitExceeded
 from ptosim.schema.fields import Model
 from ptosim.schema.protobuf import message_class, outline, to_arguments, to_fields, to_message
+from ptosim.service.lab.flight import Parcel
 from ptosim.service.lab.method import Method
 from ptosim.service.lab.scheduler import Scheduler, shutting_down
 from ptosim.service.methods import METHODS
@@ -116,14 +117,25 @@ class RpcServer:
             if self._stopping:
                 raise shutting_down()
             caller = await self._scheduler.identify(method.name, _authorization(context))
-            return await self._run(method, caller, data, _unary_reply)
+            parcel = self._scheduler.parcel(caller).__enter__()
+            context.add_done_callback(lambda context: parcel.__exit__())  # once the reply has left
+            return await self._run(method, parcel, data, _unary_reply)
         except ServiceError as refused:
             await _abort(context, refused)
             raise
 
     async def _stream(self, _: object, context: _Context) -> None:
         task, authorization = self._enter(), _authorization(context)
-        await self._admit(authorization, context)
+        caller = await self._admit(authorization, context)
+        try:
+            with self._scheduler.stream(caller):
+                await self._converse(task, authorization, context)
+        except ServiceError as refused:
+            await _abort(context, refused)
+
+    async def _converse(
+        self, task: asyncio.Task[Any], authorization: str | None, context: _Context
+    ) -> None:
         while not self._stopping:
             self._idle_streams.add(task)
             try:
@@ -136,7 +148,9 @@ class RpcServer:
                 self._idle_streams.discard(task)
             if not isinstance(data, bytes):
                 return
-            await context.write(await self._answer(data, await self._admit(authorization, context)))
+            with self._scheduler.parcel(await self._admit(authorization, context)) as parcel:
+                await context.write(await self._answer(data, parcel))
+            del data  # or an idle stream would keep its last request
         await _abort(context, shutting_down())
 
     async def _admit(self, authorization: str | None, context: _Context) -> str:
@@ -147,13 +161,13 @@ class RpcServer:
             await _abort(context, refused)
             raise
 
-    async def _answer(self, data: bytes, caller: str) -> bytes:
+    async def _answer(self, data: bytes, parcel: Parcel) -> bytes:
         try:
             envelope = self._parse(_ENVELOPE, data)
             if (key := envelope.WhichOneof("choice")) is None:
                 raise ServiceError(Reason.INVALID_ARGUMENT, "the message names no call", "call")
             render = partial(_stream_reply, key)
-            return await self._run(_BY_KEY[key], caller, getattr(envelope, key), render)
+            return await self._run(_BY_KEY[key], parcel, getattr(envelope, key), render)
         except ServiceError as refused:
             return _stream_reply("error", refused.error)
 
@@ -166,11 +180,12 @@ class RpcServer:
             raise ServiceError(Reason.INVALID_ARGUMENT, str(error), "body") from None
 
     async def _run(
-        self, method: Method[Any, Any], caller: str, data: bytes, render: Callable[[Any], bytes]
+        self, method: Method[Any, Any], parcel: Parcel, data: bytes, render: Callable[[Any], bytes]
     ) -> bytes:
         session_id = getattr(self._parse(_ADDRESSES[method], data), "session_id", None)
         read = partial(self._fields, message_class(method.request), data)
-        return await self._scheduler.run(method, caller, session_id, len(data), read, render)
+        parcel.add(len(data))
+        return await self._scheduler.run(method, parcel, session_id, read, render)
 
     def _fields(self, kind: type[Message], data: bytes) -> dict[str, Any]:
         admit_message(self._scheduler.service.limits, kind, data)

@@ -65,7 +65,8 @@ REFUSALS = InvalidInput, LimitExceeded, Unimplemented, AssemblyError, Validation
 
 _QUOTAS = (
     "max_sessions", "max_memory_bytes", "max_owner_bytes", "max_concurrent_calls",
-    "max_dispatch_seconds", "max_receipt_bytes",
+    "max_dispatch_seconds", "max_receipt_bytes", "max_bytes_in_flight", "max_streams",
+    "max_large_calls",
 )  # fmt: skip
 
 
