@@ -5,8 +5,7 @@ from typing import Any
 
 from attrs import frozen
 
-from ptosim.engine.bundle.call import Controls
-from ptosim.engine.bundle.header import GPR_OPERANDS
+from ptosim.engine.bundle.header import Controls
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import WORD_MASK, TileName
@@ -50,7 +49,7 @@ class Instruction:
             if name not in operands:
                 raise InvalidInput(f"operands.{name}", f"{operation.name} needs its {roles[name]}")
         given = {name: operands[name] for name in operation.inputs if name in operands}
-        scalars = {name: given.pop(name, 0) & WORD_MASK for name in GPR_OPERANDS if name in roles}
+        scalars = {name: given.pop(name, 0) & WORD_MASK for name in operation.gprs}
         rounding, saturating = given.pop("numeric_control", (None, False))
         controls = Controls(rounding=rounding, saturating=saturating, **given)
         names, count = tuple(operands[name] for name in tiles), len(operation.destinations)

@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 
-from ptosim.engine.bundle.call import Operand
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import Bits
 from ptosim.engine.isa.registers import signed
@@ -24,7 +23,7 @@ BYTE_OFFSET = Rule(
 
 def nonzero(tile: Tile) -> Fault | None:
     """TilePayloadNonzero. It tests bits, so a negative zero is nonzero."""
-    return _answer(lambda: rules.nonzero("tile", as_numeric(tile).valid), tile=tile)
+    return _answer(lambda: rules.require_nonzero(as_numeric(tile).valid, "tile"), tile=tile)
 
 
 def broadcast_nonzero(axis: Axis, source: Tile, broadcast: Tile) -> Fault | None:
@@ -36,7 +35,7 @@ def broadcast_nonzero(axis: Axis, source: Tile, broadcast: Tile) -> Fault | None
             read = Shape(rows, 1) if axis is Axis.Row else Shape(1, columns)
             # It reads past the valid region where it must, and finds zero in undefined padding.
             bits = payload(broadcast)[: read.rows, : read.columns]
-            rules.nonzero("broadcast", bits)
+            rules.require_nonzero(bits, "broadcast")
             physical = broadcast.descriptor.shape
             rules.SHAPE.require(bits.shape == read, "broadcast", f"at least {read}", physical)
 
@@ -80,9 +79,8 @@ def _words(tile: Tile) -> tuple[Bits, Callable[[int], str]]:
 def _answer(check: Callable[[], None], **tiles: Tile) -> Fault | None:
     try:
         for name, tile in tiles.items():
-            rules.legal(Operand.of(tile.descriptor, name, name, 0))
-            rules.DEFINED.require_all(tile.valid_defined, name, None, "undefined")
-            rules.DEFINED.require(tile.descriptor.contents_defined, name, None, "undefined")
+            rules.require_legal(name, tile.descriptor)
+            rules.require_defined(tile, name)
         check()
     except Trap as trap:
         return trap.fault

@@ -1,22 +1,21 @@
 """Finds a bundle's operands in the state: names, views, Shared tiles and open generations."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, nullcontext
+from collections.abc import Mapping, Sequence
 
 from attrs import define, evolve
 
 from ptosim.engine.bundle import generations, shared
-from ptosim.engine.bundle.blame import blaming, on_source
+from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import Agent, Part, participants
-from ptosim.engine.bundle.plan import Plan, plan_bundle
+from ptosim.engine.bundle.plan import screen
 from ptosim.engine.bundle.views import local_view
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import HAND_SIZE, Hand, size_bytes
 from ptosim.engine.state.claim import require_room
-from ptosim.engine.state.fault import FaultCode, Trap
+from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import NO_TILE, Tile
 
@@ -50,7 +49,7 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     """What ExecuteBundleTileOperation does before it turns to the operation's own schema."""
     operation = cast.operation
     cast.runners = working = cast.among(participants(cast.agent, bundle.pe_mask))
-    if bundle.plain and not operation.collective and _resolve_plain(working):
+    if bundle.plain and Trait.collective not in operation.traits and _resolve_plain(working):
         return
 
     for part in cast.parts.values():
@@ -66,14 +65,15 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
         read = _read_shared(state, cast, bundle)
         for part in cast.runners:
             part.tiles = [NO_TILE] * len(part.bundle.sources)
-        working = [part for part in working if not _bare(operation, part, read[part.pe]).idle]
+        working = [part for part in working if _screen(state, cast, part, read[part.pe])]
+    elif matrix and working:
+        _screen(state, cast, working[0])
     elif bundle.shared_bindings:
         cast.runners = cast.among(participants("all", bundle.pe_mask))
 
     if working or not cooperative:
-        with _after_header(operation, working[0]) if matrix and working else nullcontext():
-            _bind_local(cast, working, cooperative)
-            cast.targets = _targets(state, working)
+        _bind_local(cast, working, cooperative)
+        cast.targets = _targets(state, working)
     if bundle.shared_bindings and cast.runners:
         read = read or _read_shared(state, cast, bundle, working[0])
         for part in cast.runners:
@@ -95,7 +95,9 @@ def _resolve_plain(runners: Sequence[Part]) -> bool:
 def _bind_local(cast: Cast, working: Sequence[Part], cooperative: bool) -> None:
     """`working` are the PEs whose own registers give the offsets. The others follow the first."""
     everyone = list(cast.parts.values())
-    viewers = everyone if cast.operation.collective else working  # a peer may be outside the mask
+    viewers = (
+        everyone if Trait.collective in cast.operation.traits else working
+    )  # a peer may be outside the mask
     for part in dict.fromkeys([*viewers, *(() if cooperative else cast.runners)]):
         with blaming(part):
             part.resolve()
@@ -150,30 +152,18 @@ def _read_shared(
 ) -> dict[int, list[Tile]]:
     """The Shared sources by PE. A view must be legal on each PE in the mask, whoever runs."""
     read = {}
-    with _after_header(cast.operation, first or cast.runners[0]):
-        for part in cast.among(participants("all", bundle.pe_mask)):
-            with blaming(part):
-                read[part.pe] = shared.read_sources(state, part.bundle, part.pe)
+    if bundle.shared_sources:
+        _screen(state, cast, first or cast.runners[0])
+    for part in cast.among(participants("all", bundle.pe_mask)):
+        with blaming(part):
+            read[part.pe] = shared.read_sources(state, part.bundle, part.pe)
     return {pe: read.get(pe, next(iter(read.values()))) for pe in cast.parts}
 
 
-def _bare(operation: Operation, part: Part, read: list[Tile]) -> Plan:
-    """The plan as far as it can be made without the Local sources."""
-    tiles = [NO_TILE] * len(part.bundle.sources) + read
-    return plan_bundle(operation, part.bundle, part.pe, tuple(tile.descriptor for tile in tiles))
-
-
-@contextmanager
-def _after_header(operation: Operation, part: Part) -> Iterator[None]:
-    """For work that the specification does once the header's structure has passed."""
+def _screen(state: State, cast: Cast, part: Part, read: Sequence[Tile] | None = None) -> bool:
+    """Check the header, and the Shared sources once they are `read`. Has the PE work to do?"""
+    shared = None if read is None else tuple(tile.descriptor for tile in read)
     try:
-        yield
-    except Trap:
-        sources = part.bundle.shared_sources
-        plan = _bare(operation, part, [NO_TILE] * len(sources))
-        before_any_source = plan.idle and not sources
-        if plan.refusal and (
-            before_any_source or plan.refusal.rule.code is FaultCode.BundleControl
-        ):
-            raise Trap(plan.refusal) from None
-        raise
+        return screen(cast.operation, part.bundle, part.pe, shared, part.file.options.allow)
+    except Trap as trap:
+        raise Trap(in_bundle(trap.fault, state, cast.operation, part)) from None

@@ -1,15 +1,12 @@
 """A rule speaks of operands. Only the commit knows the PE, and the tile that an operand was."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from attrs import evolve
 
-from ptosim.engine.bundle.call import Operand
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, View
 from ptosim.engine.bundle.part import Part
-from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import TileName
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.state import State
@@ -24,11 +21,6 @@ def blaming(part: Part) -> Iterator[None]:
         raise Trap(evolve(trap.fault, pe=part.pe)) from None
 
 
-def blamed_operand(fault: Fault, operands: Sequence[Operand]) -> Operand | None:
-    name = str(fault.operand).split(" (")[0]
-    return next((each for each in operands if each.name == name), None)
-
-
 def on_tile(fault: Fault, file: TileFile, name: TileName) -> Fault:
     register = file.resolve(name)
     return evolve(fault, register=register, tile=file.spelled(name), made=file.sites[register])
@@ -36,9 +28,8 @@ def on_tile(fault: Fault, file: TileFile, name: TileName) -> Fault:
 
 def with_others(fault: Fault, file: TileFile, sources: Sequence[TileName]) -> Fault:
     """Say which tiles the other sources are, if the finding compares the operand with them."""
-    mentioned = re.findall(r"\bsource(\d+)", f"{fault.expected} {fault.actual}")
     sentences = [fault.cause] if fault.cause else []
-    for ordinal in sorted(set(map(int, mentioned)).intersection(range(len(sources)))):
+    for ordinal in (each.slot for each in fault.others if each.slot < len(sources)):
         site = file.sites[file.resolve(sources[ordinal])]
         made = f", made at {site}" if site else ""
         sentences.append(f"source{ordinal} is {file.spelled(sources[ordinal])}{made}.")
@@ -49,20 +40,18 @@ def on_source(fault: Fault, part: Part, ordinal: int) -> Fault:
     return on_tile(fault, part.file, part.bundle.sources[ordinal])
 
 
-def in_bundle(
-    fault: Fault, operands: Sequence[Operand], state: State, operation: Operation, part: Part
-) -> Fault:
+def in_bundle(fault: Fault, state: State, operation: Operation, part: Part) -> Fault:
     fault, bundle = evolve(fault, pe=part.pe), part.bundle
     if part.sources:
         fault = with_others(fault, part.file, bundle.sources)
-    if not (operand := blamed_operand(fault, operands)):
+    if not (operand := fault.place):
         return fault
     slot = operand.slot - len(bundle.sources)
     ordinal = slot - len(bundle.shared_sources)
     if slot < 0:
         if operand.slot in bundle.views and fault.actual:
             # The program knows only the view's parent, so say what the operation saw of it.
-            copy = "" if operation.family is Family.CUBE else "'s RowMajor copy"
+            copy = "" if operation.view(operand.role) is View.cube else "'s RowMajor copy"
             fault = evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
         return on_source(fault, part, operand.slot) if part.sources else fault
     if ordinal < 0:

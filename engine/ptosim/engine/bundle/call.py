@@ -1,209 +1,178 @@
-"""What an operation works with: descriptors while it is planned, and payloads while it runs."""
+"""A call: one use of an operation on one PE, which gives each fact its value."""
 
-from __future__ import annotations
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, repeat
+from typing import Any, TypeVar
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, NoReturn, Protocol
+from attrs import fields
 
-import numpy as np
-from attrs import asdict, define, evolve, field, fields, frozen
-from numpy.typing import NDArray
-
-from ptosim.engine.isa.controls import Comparison, Pad, Rounding
-from ptosim.engine.isa.datatypes import Bits, DataType
-from ptosim.engine.isa.layouts import DataLayout, Location
-from ptosim.engine.state.access import Access
+from ptosim.engine.bundle import views
+from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Root
+from ptosim.engine.bundle.header import GPRS, LB2, SCALAR_BINDING, Controls
+from ptosim.engine.bundle.operation import Operation, View
+from ptosim.engine.bundle.roles import Part
+from ptosim.engine.isa.registers import size_bytes
 from ptosim.engine.state.descriptor import Descriptor
-from ptosim.engine.state.state import State
-from ptosim.engine.state.tile import Tile, padded
-from ptosim.engine.state.unknown import NotKnown
+from ptosim.engine.state.fault import Place
 
-if TYPE_CHECKING:
-    from ptosim.engine.bundle.operation import Operation
+T = TypeVar("T")
 
+Known = Mapping[str, Any]
+"""Those fields of a Descriptor that are known, by name."""
 
-@frozen(kw_only=True, slots=False)
-class Operand(Descriptor):
-    """A tile operand's descriptor, with its place among the operands."""
-
-    name: str
-    role: str
-    slot: int
-    shared: bool = False
-    known: ClassVar[bool] = True
-
-    @classmethod
-    def of(
-        cls, descriptor: Descriptor | None, name: str, role: str, slot: int, shared: bool = False
-    ) -> Operand:
-        if descriptor is None:
-            return UnknownOperand(name=name, role=role, slot=slot, shared=shared)
-        own = asdict(descriptor, recurse=False)
-        return cls(**own, name=name, role=role, slot=slot, shared=shared)
-
-    def __str__(self) -> str:
-        return self.name if self.name.startswith(self.role) else f"{self.name} ({self.role})"
-
-    def in_role(self, role: str) -> Operand:
-        descriptor = self.descriptor if self.known else None
-        return Operand.of(descriptor, self.name, role, self.slot, self.shared)
-
-    def at(self, location: Location) -> Operand:
-        """This destination, for an operation that sets its result's location."""
-        return evolve(self, location=location)
-
-    @property
-    def descriptor(self) -> Descriptor:
-        return Descriptor(**{each.name: getattr(self, each.name) for each in fields(Descriptor)})
-
-    @cached_property
-    def written(self) -> Descriptor:
-        """The descriptor of this destination once its valid region has been written."""
-        return evolve(self.descriptor, contents_defined=True)
+PARTS = tuple(each.name for each in fields(Descriptor))
+_COPIED = frozenset(["layout", "rows", "columns", "location", "feature_map"])
+_UNSEEN = object()
 
 
-class UnknownOperand(Operand):
-    """A source whose descriptor a linter does not know. A plan that reads it is given up."""
-
-    known = False
-    __eq__, __hash__ = object.__eq__, object.__hash__
-
-    def __init__(self, **place: object) -> None:
-        for name, value in place.items():
-            object.__setattr__(self, name, value)
-
-    def __getattr__(self, name: str) -> NoReturn:
-        raise NotKnown
-
-
-def known(*operands: Operand) -> list[Operand]:
-    """Those on which a rule can be checked. To pass over the others lets the plan go on."""
-    return [operand for operand in operands if operand.known]
-
-
-@frozen(cache_hash=True)
-class Controls:
-    """The TileInstructionOperands that are neither tiles nor GPRs, then the bundle's attributes."""
-
-    natural0: int = 0
-    natural1: int = 0
-    positive0: int = 1
-    positive1: int = 1
-    positive2: int = 1
-    sort_width: int = 32
-    selected_byte: int = 0
-    comparison: Comparison = Comparison.EQ
-    rounding: Rounding | None = None
-    saturating: bool = False
-    pad: Pad = Pad.Null
-    data_type: DataType | None = None
-    """The BSTART's type, for an operation that has no tile to take one from."""
-    data_layout: DataLayout = DataLayout.NORM
-    canonicalize: bool = False
-
-
-class Origins(NamedTuple):
-    """Where a result came from. The arrays broadcast to rows × columns × parts of an element."""
-
-    source: NDArray[np.integer[Any]]
-    """The ordinal of a source, or -1 for a part that is filled with zero."""
-    row: NDArray[np.integer[Any]]
-    column: NDArray[np.integer[Any]]
-
-
-class Peer(Protocol):
-    """A PE that stands at the same bundle or instruction."""
-
-    @property
-    def tiles(self) -> Sequence[Tile]:
-        """Its sources, if it runs or the operation is collective. A view is still CUBE here."""
-
-    @property
-    def gprs(self) -> Sequence[int] | None:
-        """The registers that its own B.IOR names."""
-
-
-class Run:
-    """One PE's execution of a plan. Results wait here until the bundle commits."""
-
-    __slots__ = (
-        "accesses",
-        "flags",
-        "memory",
-        "origins",
-        "pe",
-        "peers",
-        "registers",
-        "scalars",
-        "state",
-        "tiles",
-    )
-
-    def __init__(
-        self,
-        state: State,
-        pe: int,
-        tiles: list[Tile],
-        registers: Sequence[int],
-        scalars: Mapping[str, int],
-        peers: Mapping[int, Peer],
-    ) -> None:
-        self.state = state
-        """For reading only."""
-        self.pe = pe
-        self.tiles = tiles
-        """By slot: the Local sources, the Shared ones, then the destinations."""
-        self.registers = registers
-        """By slot. A Shared tile has no register, and stands here as the complement of its id."""
-        self.scalars = scalars
-        """The operands that come from GPRs, as unsigned 64-bit words."""
-        self.peers = peers
-        """By PE, with this one. The state of any other PE is that of another time."""
-        self.memory = state.memory
-        self.accesses: tuple[Access, ...] = ()
-        """What the kernel loaded and stored, in order."""
-        self.flags = 0
-        self.origins: Callable[[], Origins] | None = None
-        """Set by kernels that only move data, and called only if someone asks."""
-
-    def __getitem__(self, operand: Operand) -> Tile:
-        return self.tiles[operand.slot]
-
-    def write(self, destination: Operand, valid: Bits, pad: Pad = Pad.Null) -> None:
-        """Stage a result: its valid region, which nobody may change afterwards, and its padding."""
-        self.tiles[destination.slot] = padded(destination.written, valid, pad)
-
-    def write_over(self, destination: Operand, valid: Bits, old: Tile) -> None:
-        """Stage a result that keeps the padding of `old`."""
-        self.tiles[destination.slot] = old.with_valid(destination.written, valid)
-
-    def copy(self, destination: Operand, tile: Tile) -> None:
-        """Stage the contents of a defined tile of the same shape, padding and all."""
-        self.tiles[destination.slot] = Tile(destination.written, tile.bits, tile.defined)
-
-
-Kernel = Callable[[Run], None]
-
-
-@define
-class Scope:
-    """Planning in progress. A rule on descriptors is checked at once, and any other is deferred."""
+class Call:
+    """`call[fact]` is the fact's value. It raises Absent or Lacking where there is none."""
 
     operation: Operation
     pe: int
-    checks: dict[Hashable, Kernel] = field(init=False, factory=dict)
+    form: Bundle | Controls
 
-    def defer(self, check: Kernel, once: Hashable = None) -> None:
-        """Check this on every run, in its turn: it reads payloads, GPRs or register numbers.
+    def __init__(
+        self,
+        operation: Operation,
+        pe: int,
+        form: Bundle | Controls,
+        tiles: Iterable[Descriptor | Known],
+        unknown: Iterable[Fact[Any]] = (),
+        gprs: Mapping[int, int] | None = None,
+    ) -> None:
+        """`tiles` are the Local sources and then the Shared, each narrowed by its view, and then
+        the destinations of a direct instruction.
 
-        A schema and its operation often make the same check. Under one `once`, only the first runs.
+        The linter says what it does not know by leaving it out of a tile or of `gprs`, or by
+        naming it, such as LB1, in `unknown`.
         """
-        self.checks.setdefault(once or check, check)
+        self.operation, self.pe, self.form = operation, pe, form
+        self.tiles = [vars(each) if isinstance(each, Descriptor) else each for each in tiles]
+        self.gprs = gprs or {}
+        self._unknown = set(unknown)
+        self._values: dict[Fact[Any], Any] = {}
+
+    def __getitem__(self, fact: Fact[T]) -> T:
+        value: Any = self._values.get(fact, _UNSEEN)
+        if value is _UNSEEN:
+            if fact in self._unknown:
+                raise Lacking(fact)
+            value = self._values[fact] = fact.value(self)
+        return value  # type: ignore[no-any-return]
+
+    def get(self, fact: Fact[T]) -> T | None:
+        try:
+            return self[fact]
+        except (Absent, Lacking):
+            return None
+
+    def forget(self, facts: Iterable[Fact[Any]]) -> None:
+        """From now on these are lacking, and so is all that follows from them."""
+        self._unknown.update(facts)
+        self._values.clear()
+
+    @property
+    def bundle(self) -> Bundle:
+        if not isinstance(self.form, Bundle):
+            raise Absent
+        return self.form
+
+    def has(self, role: str) -> bool:
+        return any(place.role == role for place in chain(self[SOURCES], self[DESTINATIONS]))
+
+    def place(self, role: str) -> Place:
+        for place in self[SOURCES]:
+            if place.role == role:
+                return place
+        for place in self[DESTINATIONS]:
+            if place.role == role:
+                return place
+        raise Absent
+
+    def definition(self, part: Part) -> Fact[Any] | None:
+        """What the entry makes this part of a bundle's destination."""
+        if self[part.role.place].slot < len(self.tiles):
+            return None
+        return self.operation.results[part.role.name].parts[part.field]
+
+    def part(self, part: Part) -> Any:
+        if definition := self.definition(part):
+            return self[definition]
+        slot = self[part.role.place].slot
+        known = self.tiles[slot]
+        if part.field in _COPIED and self._is_copied(slot, part.role.name):
+            known = vars(copy) if (copy := self[COPIES].get(slot)) else {}
+        if part.field not in known:
+            raise Lacking(part)
+        return known[part.field]
+
+    def size(self, role: str) -> int:
+        """The bytes that a bundle binds for a destination."""
+        shared = (size_bytes(each.size_code) for each, _ in self.bundle.shared_destinations)
+        return (*self.bundle.sizes, *shared)[self.place(role).slot - len(self.tiles)]
+
+    def is_view(self, role: str) -> bool:
+        bundle, place = self.bundle, self.place(role)
+        if place.shared:
+            return bundle.shared_sources[place.slot - len(bundle.sources)][1] is not None
+        return place.slot in bundle.views
+
+    def scalar(self, name: str) -> tuple[int, int]:
+        """The GPR from which a bundle takes an input, and a constant to add to it."""
+        if name not in self[GPRS]:
+            raise Absent
+        if binding := self[SCALAR_BINDING]:
+            return binding.sources[self[GPRS].index(name)], 0
+        default = self.operation.bindings.defaults.get(name)
+        return 0, self[default] if default else 0
+
+    def _is_copied(self, slot: int, role: str) -> bool:
+        viewed = isinstance(self.form, Bundle) and slot in self.form.views
+        return viewed and self.operation.view(role) is not View.cube
 
 
-@define
-class Call(Scope):
-    controls: Controls
-    destinations: tuple[Operand, ...]
-    sources: tuple[Operand, ...]
+def _places(
+    kind: str, roles: Sequence[str], first: int, local: int, shared: Sequence[int] = ()
+) -> list[Place]:
+    """A tile that is one too many has its kind for a role."""
+    names = [f"{kind}{n}" for n in range(local)] + [f"S{each}" for each in shared]
+    return [
+        Place(name=name, role=role, slot=first + n, shared=n >= local)
+        for n, (name, role) in enumerate(zip(names, chain(roles, repeat(kind)), strict=False))
+    ]
+
+
+def _sources(call: Call) -> list[Place]:
+    operation, bundle = call.operation, call.form
+    if not isinstance(bundle, Bundle):
+        return _places("source", operation.sources, 0, len(operation.sources))
+    roles = call[operation.bindings.sources]
+    return _places("source", roles, 0, len(bundle.sources), bundle.shared_ids[0])
+
+
+def _destinations(call: Call) -> list[Place]:
+    operation, bundle = call.operation, call.form
+    if not isinstance(bundle, Bundle):
+        roles = operation.destinations
+        return _places("destination", roles, len(operation.sources), len(roles))
+    roles = call[operation.bindings.destinations]
+    return _places("destination", roles, len(call.tiles), len(bundle.hands), bundle.shared_ids[1])
+
+
+def _copies(call: Call) -> dict[int, Descriptor]:
+    copies = {}
+    for slot in call.bundle.views:
+        place, known = call[SOURCES][slot], call.tiles[slot]
+        kind = call.operation.view(place.role)
+        if kind is not View.cube and all(name in known for name in PARTS):
+            view = Descriptor(*(known[name] for name in PARTS))
+            copies[slot] = views.row_major(view, place, kind, call[LB2])
+    return copies
+
+
+SOURCES = Root("B.IOT", None, _sources)
+DESTINATIONS = Root("B.IOT", None, _destinations)
+COPIES = Root("B.SUBVIEW", None, _copies)
+"""The RowMajor copies that stand for Local views, by slot. Working them out may raise a Trap."""

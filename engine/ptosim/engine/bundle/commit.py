@@ -9,11 +9,12 @@ from attrs import evolve
 from ptosim.engine.bundle import blame, generations, shared
 from ptosim.engine.bundle.binding import Cast, bind
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import Run
 from ptosim.engine.bundle.compute import Work, compute, require_on_pe
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, Part
 from ptosim.engine.bundle.plan import Plan, Planner, plan_bundle
+from ptosim.engine.bundle.run import Run
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import ALL_PES, pe_bit
 from ptosim.engine.state.claim import require_room
 from ptosim.engine.state.fault import Fault, Trap
@@ -42,6 +43,8 @@ class Step(NamedTuple):
     shared_destinations: tuple[int, ...] = ()
     unpublished: int | None = None
     """The Shared source for want of which a TSTORE or a TMOV had no effect."""
+    departures: frozenset[Departure] = frozenset()
+    """Those without which it would have been a fault."""
 
 
 def commit_bundle(
@@ -90,7 +93,8 @@ def commit_cast(
         raise
     runs = [run for _, run in work]
     sources, destinations = first.sources, first.destinations
-    return Step(cast.operation, sources, destinations, flags, runs, at, *bundle.shared_ids)
+    done = cast.operation, sources, destinations, flags, runs, at, *bundle.shared_ids
+    return Step(*done, departures=work[0][0].departures) if work else Step(*done)
 
 
 def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
@@ -101,14 +105,17 @@ def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
     work, agent = [], cast.agent
     for part in cast.runners:
         pe, descriptors = part.pe, tuple(map(_DESCRIPTOR, part.tiles))
-        plan = planner(cast.operation, part.bundle, pe if agent == "all" else agent, descriptors)
+        actor = pe if agent == "all" else agent
+        plan = planner(cast.operation, part.bundle, actor, descriptors, part.file.options.allow)
         scalars = {}
         for name, register, constant in plan.scalars:
             scalars[name] = state.scalars[pe].gprs[register] + constant
         run = Run(state, pe, [*part.tiles, *plan.destinations], part.registers, scalars, cast.parts)
+        for slot, copy in plan.copies:
+            run.tiles[slot] = run.tiles[slot].under(copy)
         try:
-            for check in plan.header_checks:
-                check(run)
+            if plan.before:
+                plan.before(run)
         except Trap as trap:
             raise Trap(_blamed(state, cast, trap.fault, plan, run)) from None
         if not plan.idle:
@@ -221,4 +228,4 @@ def _blamed(state: State, cast: Cast, fault: Fault, plan: Plan, run: Run) -> Fau
             require_on_pe(plan, run)
         except Trap as trap:
             fault = trap.fault
-    return blame.in_bundle(fault, plan.operands, state, cast.operation, part)
+    return blame.in_bundle(fault, state, cast.operation, part)

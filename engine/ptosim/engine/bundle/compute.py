@@ -2,9 +2,9 @@
 
 from collections.abc import Callable
 
-from ptosim.engine.bundle.call import Run
 from ptosim.engine.bundle.part import Agent
 from ptosim.engine.bundle.plan import Plan
+from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.registers import pe_bit
 from ptosim.engine.state.fault import Fault, Rule, Trap
 from ptosim.engine.state.state import State
@@ -29,8 +29,8 @@ def compute(
             run.memory = memory
             if agent == "all":
                 require_on_pe(plan, run)
-            for check in plan.operand_checks:
-                check(run)
+            if plan.after:
+                plan.after(run)
             assert plan.kernel
             plan.kernel(run)
             flags |= run.flags

@@ -6,12 +6,13 @@ from contextlib import suppress
 from attrs import evolve
 
 from ptosim.engine.bundle import blame
-from ptosim.engine.bundle.call import Controls, Run
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.compute import compute
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.header import Controls
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import Agent, participants
-from ptosim.engine.bundle.plan import Plan, plan_operation
+from ptosim.engine.bundle.plan import Plan, plan_direct
+from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.registers import TileName, pe_bit
 from ptosim.engine.state.claim import Claim, require_room
 from ptosim.engine.state.fault import Fault, Trap
@@ -35,7 +36,7 @@ class _Operands(Claim):
         return [tile.descriptor.capacity_bytes for tile in self.tiles]
 
 
-def commit_instruction(
+def commit_direct(
     state: State,
     operation: Operation,
     destinations: Sequence[TileName],
@@ -51,19 +52,19 @@ def commit_instruction(
     first = count if destinations else 0
     mask = sum(p.tiles[first].descriptor.pe_mask & pe_bit(pe) for pe, p in peers.items() if names)
     pes, work = participants(agent, mask), []
-    for pe in participants("all", None) if operation.collective else pes:
+    for pe in participants("all", None) if Trait.collective in operation.traits else pes:
         peers[pe] = peers.get(pe) or _Operands(state.tiles[pe], destinations, *sources)
     for pe in pes:
         own = peers[pe]
         descriptors = tuple([tile.descriptor for tile in own.tiles])
-        plan = plan_operation(operation, controls, pe, descriptors[count:], descriptors[:count])
+        plan = plan_direct(operation, controls, pe, descriptors)
         work.append((plan, Run(state, pe, own.tiles[:], own.sources, scalars, peers)))
     lead = peers[pes[0]]
     alike = {pe: each for pe, each in peers.items() if pe in pes or _follows(each, lead)}
     require_room(alike.values())
 
     def blamed(fault: Fault, plan: Plan, run: Run) -> Fault:
-        file, operand = state.tiles[run.pe], blame.blamed_operand(fault, plan.operands)
+        file, operand = state.tiles[run.pe], fault.place
         fault = blame.with_others(evolve(fault, pe=run.pe), file, sources)
         return blame.on_tile(fault, file, names[operand.slot]) if operand else fault
 

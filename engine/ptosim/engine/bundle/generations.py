@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES
 from ptosim.engine.isa.registers import Hand, size_bytes
@@ -42,8 +42,6 @@ RANGE = Rule(
 OVERLAP = Rule("assemble.overlap", "No two writers cover the same cell of 128 bytes.", _VALIDATE)
 COVERAGE = Rule("assemble.coverage", "At LAST, the writers have covered the parent.", _VALIDATE)
 
-_IRREVERSIBLE = {"TSTORE", "TSCATTER", "TPREFETCH", "MSCATTER", "MSCATTER_MASK", "MGATHER_CAS"}
-
 
 def cover(name: str, covered: int, parent_bytes: int, offset: int, size: int, last: bool) -> int:
     """The cells that are covered once a writer of `size` bytes has joined, one bit to each."""
@@ -65,7 +63,10 @@ def _lowest(cells: int) -> int:
 def require_reversible(operation: Operation, bundle: Bundle) -> None:
     if any(bundle.assembles):
         PRODUCER.require(
-            operation.name not in _IRREVERSIBLE, "B.ASSEMBLE", f"none in {operation.name}", "one"
+            Trait.irreversible not in operation.traits,
+            "B.ASSEMBLE",
+            f"none in {operation.name}",
+            "one",
         )
 
 

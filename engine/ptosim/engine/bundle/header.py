@@ -1,121 +1,166 @@
-"""A finished header, as an operation's bundle schema sees it."""
+"""The facts of a bundle's header, and the controls that a direct instruction gives instead."""
 
-from functools import cached_property
+from __future__ import annotations
 
-from attrs import define, field
+from collections.abc import Callable
+from operator import attrgetter
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from attrs import fields, frozen
 
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import Controls, Operand, Run, Scope
+from ptosim.engine.bundle.checks import Check, Checks, when
+from ptosim.engine.bundle.facts import Fact, Lacking, Live, Reads, Root, choose, derived
 from ptosim.engine.isa.commands import (
     DataAttributes,
+    Dimension,
+    FixedPointAttributes,
     ScalarBinding,
-    Start,
-    TileBinding,
 )
-from ptosim.engine.isa.controls import Pad
+from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.isa.registers import ALL_PES
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.isa.layouts import DataLayout, Layout
+from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, signed
+from ptosim.engine.state.descriptor import Shape
 
-GPR_OPERANDS = ("address", "scalar0", "scalar1", "diagonal", "flag0")
-"""The operands that B.IOR supplies, in the order in which they take its slots."""
+if TYPE_CHECKING:
+    from ptosim.engine.bundle.call import Call
 
+T = TypeVar("T")
+
+PE = Root("PE", None, lambda call: call.pe)
+OPERATION = Root("operation", None, lambda call: call.operation)
+TYPES = OPERATION.map(lambda operation: operation.types)
+LAYOUTS = OPERATION.map(lambda operation: operation.layouts)
+BUNDLED = Root("bundle", None, lambda call: isinstance(call.form, Bundle))
+RUN = Live("the machine", Reads.state, lambda call: lambda run: run)
+
+
+def bundled(*checks: Checks) -> list[Check]:
+    """Not for a direct instruction. A check that reads the header need not say so."""
+    return when(BUNDLED, *checks)
+
+
+def direct(*checks: Checks) -> list[Check]:
+    return when(~BUNDLED, *checks)
+
+
+def field(name: str, find: Callable[[Bundle], T]) -> Root[T]:
+    return Root(name, Reads.header, lambda call: find(call.bundle))
+
+
+def shape(rows: Fact[int] | int, columns: Fact[int] | int) -> Fact[Shape]:
+    return derived(Shape, rows, columns)
+
+
+class _Dimension(Root[int | None]):
+    """None where the bundle leaves it out."""
+
+    def __init__(self, index: int) -> None:
+        super().__init__(
+            f"LB{index}", Reads.header, lambda call: call.bundle.dimension(index, call.pe)
+        )
+        self.index = index
+
+    def remark(self, call: Call, blamed: bool) -> str | None:
+        meaning = call.operation.dimensions[self.index : self.index + 1]
+        name = " ".join([self.name, *(f"({each})" for each in meaning)])
+        commands = (each for each in call.bundle.commands if isinstance(each, Dimension))
+        command = next((each for each in commands if each.index == self.index), None)
+        if not (command and command.register and command.latched):
+            return None if blamed else f"{name} is {call[self] if command else 'left out'}"
+        register, held = GPR_NAMES[command.register], signed(command.latched[call.pe])
+        total = f"{register} + {command.immediate}" if command.immediate else register
+        how = "from" if held + command.immediate == call[self] else "the low 16 bits of"
+        return f"{name} is {call[self]}, {how} {total}, and {register} holds {held}"
+
+
+LB0, LB1, LB2 = DIMENSIONS = tuple(map(_Dimension, range(3)))
+VALID_ROWS, VALID_COLUMNS = LB1 | 1, LB0 | 1
+VALID = shape(VALID_ROWS, VALID_COLUMNS)
+COLUMNS = LB2 | VALID_COLUMNS
+"""The physical ones."""
+
+TILE_BINDINGS = field("B.IOT", lambda bundle: bundle.tile_bindings)
+SHARED_BINDINGS = field("B.IOS", lambda bundle: bundle.shared_bindings)
+SCALAR_BINDING = field("B.IOR", lambda bundle: bundle.only(ScalarBinding))
+FIXED_POINT = field("B.FPATR", lambda bundle: bundle.only(FixedPointAttributes))
+MASK = field("PE mask", lambda bundle: bundle.pe_mask or ALL_PES)
+
+HAS_ATTRIBUTES = field("B.DATR", lambda bundle: bundle.only(DataAttributes) is not None)
 _NO_ATTRIBUTES = DataAttributes(pad_value=Pad.Null)
 
 
-@define
-class Header(Scope):
-    """A schema checks the header and returns its destinations' descriptors.
+def _attribute(name: str) -> Fact[Any]:
+    return field(
+        f"B.DATR {name}",
+        lambda bundle: getattr(bundle.only(DataAttributes) or _NO_ATTRIBUTES, name),
+    )
 
-    It may also change `inputs`, `controls`, `gprs`, `defaults` and `pe_mask`, which start as the
-    specification's general rule gives them.
-    """
 
-    bundle: Bundle
-    start: Start
-    sources: tuple[Operand, ...]
-    """The Local ones."""
-    shared: tuple[Operand, ...] = ()
-    """The Shared sources. One that is not published is not allocated."""
-    inputs: tuple[Operand, ...] = field(init=False)
-    """The sources that `prepare` takes. A schema that accepts Shared ones puts them here."""
-    gprs: list[str] = field(init=False)
-    """The operand that each B.IOR slot supplies."""
-    defaults: dict[str, int] = field(init=False, factory=dict)
-    """Those operands' values where there is no B.IOR, if not zero."""
-    pe_mask: int = field(init=False)
-    """The PEs that hold the destinations. With none, this PE has nothing to do."""
+ATTRIBUTES = {each.name: _attribute(each.name) for each in fields(DataAttributes)}
+"""The fields of B.DATR, or what stands for them where there is none."""
 
-    def __attrs_post_init__(self) -> None:
-        self.inputs = self.sources
-        self.gprs = [name for name in GPR_OPERANDS if name in self.operation.inputs]
-        self.pe_mask = self.bundle.pe_mask or ALL_PES
+DATA_TYPE: Fact[DataType] = field("BSTART", attrgetter("start.data_type"))
+"""None only for an operation with Trait.untyped."""
+EFFECTIVE_TYPE: Fact[DataType] = ATTRIBUTES["data_type"] | DATA_TYPE
+"""ResolveBundleEffectiveDataType."""
+LAYOUT: Fact[Layout] = ATTRIBUTES["data_layout"].map(attrgetter("destination"))
+"""CurrentBundleTileLayout."""
 
-    @cached_property
-    def controls(self) -> Controls:
-        lb0, lb1, lb2 = (value or 0 for value in self.dimensions)
-        attributes = self.attributes
-        return Controls(
-            natural0=lb0,
-            natural1=lb1,
-            positive0=lb0 or 1,
-            positive1=lb1 or 1,
-            positive2=lb2 or 1,
-            sort_width=lb0 if 1 <= lb0 <= 64 else 32,
-            selected_byte=attributes.pad_value.value,
-            comparison=attributes.comparison_mode,
-            rounding=attributes.rounding_mode,
-            saturating=attributes.saturating,
-            pad=attributes.pad_value,
-            data_layout=attributes.data_layout,
-            canonicalize=attributes.canonicalize,
-        )
 
-    def reread(self, source: Operand, descriptor: Descriptor) -> Operand:
-        """Show the operation a source's elements under another descriptor."""
+@frozen(cache_hash=True)
+class Controls:
+    """The operands of a direct instruction that a bundle would have in its header."""
 
-        def swap(run: Run) -> None:
-            run.tiles[source.slot] = run[source].under(descriptor)
+    natural0: int = 0
+    natural1: int = 0
+    positive0: int = 1
+    positive1: int = 1
+    positive2: int = 1
+    sort_width: int = 32
+    selected_byte: int = 0
+    comparison: Comparison = Comparison.EQ
+    rounding: Rounding | None = None
+    saturating: bool = False
 
-        self.defer(swap)
-        return Operand.of(descriptor, source.name, source.role, source.slot, source.shared)
 
-    @property
-    def dimensions(self) -> tuple[int | None, ...]:
-        """LB0, LB1 and LB2: None where the bundle gives none."""
-        return tuple(self.bundle.dimension(index, self.pe) for index in range(3))
+def control(name: str, in_header: Fact[T]) -> Fact[T]:
+    """A field of Controls, and where a bundle has it."""
+    return choose(BUNDLED, in_header, Root(name, None, lambda call: getattr(call.form, name)))
 
-    @property
-    def attributes(self) -> DataAttributes:
-        """B.DATR, or what stands for it when there is none."""
-        return self.bundle.only(DataAttributes) or _NO_ATTRIBUTES
 
-    @property
-    def scalar_binding(self) -> ScalarBinding | None:
-        return self.bundle.only(ScalarBinding)
+COMPARISON: Fact[Comparison] = control("comparison", ATTRIBUTES["comparison_mode"])
+ROUNDING: Fact[Rounding | None] = control("rounding", ATTRIBUTES["rounding_mode"])
+SATURATING: Fact[bool] = control("saturating", ATTRIBUTES["saturating"])
+PAD: Fact[Pad] = choose(BUNDLED, ATTRIBUTES["pad_value"], Pad.Null)
+CONVERSION: Fact[DataLayout] = choose(BUNDLED, ATTRIBUTES["data_layout"], DataLayout.NORM)
+CONVERTS = CONVERSION.map(lambda conversion: conversion.is_cube_conversion)
+"""B.DATR names a conversion to or from a CUBE layout."""
 
-    @property
-    def bindings(self) -> tuple[TileBinding, ...]:
-        return self.bundle.tile_bindings
+GPRS: Fact[tuple[str, ...]] = Root("B.IOR", None, lambda call: call[call.operation.bindings.gprs])
+"""The input that each slot of B.IOR supplies."""
 
-    @property
-    def sizes(self) -> list[int]:
-        """Each Local destination's size in bytes."""
-        return list(self.bundle.sizes)
 
-    @property
-    def data_type(self) -> DataType:
-        """The BSTART's type. Only TMOV may name none, and then its source's stands in."""
-        return self.start.data_type or self.effective_type
+class Input(Live[int]):
+    """An operand from a GPR, as an unsigned word, by its field's name."""
 
-    @property
-    def effective_type(self) -> DataType:
-        """ResolveBundleEffectiveDataType: B.DATR's type comes first."""
-        given = self.attributes.data_type or self.start.data_type
-        return given or (self.sources + self.shared)[0].data_type
+    def __init__(self, name: str) -> None:
+        super().__init__(name, Reads.registers, lambda _: lambda run: run.scalars[name])
 
-    @property
-    def layout(self) -> Layout:
-        """CurrentBundleTileLayout."""
-        return self.attributes.data_layout.destination
+    def value(self, call: Call) -> int:
+        register, constant = call.scalar(self.name)
+        if register and register not in call.gprs:
+            raise Lacking(self)
+        return (call.gprs[register] if register else 0) + constant
+
+    def remark(self, call: Call, blamed: bool) -> str | None:
+        if not call[BUNDLED]:
+            return None
+        register, constant = call.scalar(self.name)
+        if not call[SCALAR_BINDING]:
+            return f"the bundle has no B.IOR, so {self.name} is {constant}"
+        return f"B.IOR takes {self.name} from {GPR_NAMES[register]}"
+
+
+SCALAR0, SCALAR1, FLAG0 = map(Input, ("scalar0", "scalar1", "flag0"))

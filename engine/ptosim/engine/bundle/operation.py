@@ -1,24 +1,74 @@
-"""The record of an operation, from which dispatch, the assembler and the reference all read."""
+"""An operation's entry, from which dispatch, the assembler, the linter and the reference read."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
+from enum import Flag, auto
+from functools import cached_property
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
-from ptosim.engine.bundle.call import Kernel
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle.checks import Check, Checks, Phase, flat
+from ptosim.engine.bundle.facts import Fact, fact
+from ptosim.engine.bundle.header import OPERATION
+from ptosim.engine.bundle.results import Result
+from ptosim.engine.bundle.run import Kernel
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.isa.named import Named
+from ptosim.engine.state.fault import Rule
 
-Schema = Callable[[Header], Sequence[Descriptor]]
-"""Checks a bundle's header and describes its destinations."""
-
-Prepare = Callable[..., Kernel]
-"""Takes a Call, the destinations and the sources; checks their descriptors and gives a kernel."""
+Effect = Callable[..., Kernel]
+"""Takes a Call whose checks have passed, its destinations and its sources, and gives a kernel."""
 
 
-@frozen(eq=False)
+class Trait(Flag):
+    none = 0
+    irreversible = auto()
+    """It stores or prefetches, so its result cannot be part of a Local generation."""
+    collective = auto()
+    """Each PE reads the others' sources, whatever the mask."""
+    moves = auto()
+    """It moves whole tiles, Shared ones too, in the layout that B.DATR names."""
+    converts = auto()
+    """It takes a CUBE conversion in B.DATR, and pads only then."""
+    untyped = auto()
+    """Its BSTART may leave the type to the source."""
+    tlsu_selector = auto()
+    """Its selector is also that of a TLSU operation. The revision works this out."""
+
+
+class View(Named):
+    """What an operation sees of a source that B.SUBVIEW has narrowed."""
+
+    cube = "the cells themselves"
+    row_major = "a RowMajor copy, LB2 wide"
+    column = "a RowMajor copy, one column wide"
+    matrix = "a RowMajor copy, LB2 wide, of location Matrix"
+
+
+OWN_SOURCES = OPERATION.map(lambda operation: operation.sources)
+OWN_DESTINATIONS = OPERATION.map(lambda operation: operation.destinations)
+_OWN_GPRS = OPERATION.map(lambda operation: operation.gprs)
+_ALWAYS = fact(True)
+
+
+@frozen
+class Bindings:
+    """What a bundle's bindings stand for. Few operations need more than these defaults."""
+
+    sources: Fact[tuple[str, ...]] = OWN_SOURCES
+    """The roles of the Local sources, and then of the Shared."""
+    destinations: Fact[tuple[str, ...]] = OWN_DESTINATIONS
+    gprs: Fact[tuple[str, ...]] = _OWN_GPRS
+    defaults: Mapping[str, Fact[int]] = Factory(dict)
+    """Those inputs' values where there is no B.IOR, if not zero."""
+    views: Mapping[str, View] = Factory(dict)
+    """By role. Any other source is `cube` to a matrix operation, and `row_major` to the rest."""
+    takes_part: Fact[bool] = _ALWAYS
+    """Whether this PE has anything to do, once the header has passed."""
+
+
+@frozen(eq=False, slots=False)
 class Operation:
     name: str
     family: Family
@@ -30,16 +80,25 @@ class Operation:
     sources: tuple[str, ...]
     inputs: Mapping[str, str]
     """The role of each operand that is not a tile, by its field's name."""
+    gprs: tuple[str, ...]
+    """The inputs that B.IOR supplies, in the order of its slots."""
+    dimensions: tuple[str, ...]
+    """What LB0, LB1 and LB2 mean, as far as it takes them: an extent, or the role of an input."""
+    shaped_by: str | None
+    """The source whose shape the dimensions repeat. With None they give the result's alone."""
     attributes: tuple[str, ...]
     """The fields of B.DATR that may be nonzero."""
     types: tuple[DataType, ...]
     layouts: tuple[Layout, ...]
-    bundle: Schema
-    prepare: Prepare
-    collective: bool = False
-    """All four PEs meet at it, whatever its mask."""
-    tlsu_selector: bool = False
-    """Its selector is also that of a TLSU operation. The revision fills this in."""
+    traits: Trait
+    bindings: Bindings
+    checks: Mapping[Phase, tuple[Check, ...]]
+    """In the specification's order."""
+    results: Mapping[str, Result]
+    """How a bundle describes each destination, by role."""
+    effect: Effect
+    raises: tuple[Rule, ...]
+    """The rules that its kernel tests as it goes."""
 
     @property
     def operands(self) -> dict[str, str]:
@@ -47,3 +106,29 @@ class Operation:
         destinations = {f"destination{n}": role for n, role in enumerate(self.destinations)}
         sources = {f"source{n}": role for n, role in enumerate(self.sources)}
         return {**destinations, **sources, **self.inputs}
+
+    @cached_property
+    def rules(self) -> tuple[Rule, ...]:
+        """Those that it declares, in the order in which each is first tested."""
+        tested = (rule for _, check in self.ordered() for rule in check.rules)
+        return tuple(dict.fromkeys([*tested, *self.raises]))
+
+    def ordered(self) -> Iterator[tuple[Phase, Check]]:
+        return ((phase, check) for phase in Phase for check in self.checks[phase])
+
+    def view(self, role: str) -> View:
+        usual = View.cube if self.family is Family.CUBE else View.row_major
+        return self.bindings.views.get(role, usual)
+
+    def replacing(self, rule: Rule, *checks: Checks) -> "Operation":
+        """For a revision: without the checks of `rule`, and with these where the first stood."""
+        if rule not in (check.rule for _, check in self.ordered()):
+            raise ValueError(f"{self.name} has no check of {rule.id}")
+        new, phases = flat(checks), {}
+        for phase, old in self.checks.items():
+            phases[phase] = tuple(flat([new if each.rule == rule else each for each in old]))
+        return evolve(self, checks=phases)
+
+    def adding(self, phase: Phase, *checks: Checks) -> "Operation":
+        """For a revision: with these checks at the end of a phase."""
+        return evolve(self, checks={**self.checks, phase: (*self.checks[phase], *flat(checks))})

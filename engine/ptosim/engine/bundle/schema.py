@@ -1,15 +1,34 @@
-"""The header checks from which operations build their bundle schemas."""
+"""The checks of a bundle's header from which the entries are built."""
 
 from collections.abc import Sequence
+from functools import cache
+from typing import Any
 
 from attrs import fields, frozen
 
-from ptosim.engine.bundle.call import Operand, Run, known
-from ptosim.engine.bundle.header import Header
-from ptosim.engine.isa.commands import DataAttributes, TileBinding
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.checks import (
+    Check,
+    Checks,
+    Unmet,
+    check,
+    equal,
+    equal_shapes,
+    expect,
+    one_of,
+    refused,
+    tested,
+    when,
+)
+from ptosim.engine.bundle.facts import Fact, derived
+from ptosim.engine.bundle.header import DIMENSIONS, LB0, OPERATION, SCALAR_BINDING
+from ptosim.engine.bundle.operation import OWN_DESTINATIONS, OWN_SOURCES, Operation
+from ptosim.engine.bundle.roles import Role
+from ptosim.engine.isa.commands import DataAttributes, ScalarBinding, SharedBinding, TileBinding
+from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import GPR_NAMES, signed
-from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import FaultCode, Rule
 
 
@@ -88,77 +107,112 @@ SOURCE_SHAPE = Rule(
 )
 
 
-def standard(header: Header) -> None:
-    """What the general path checks before any operation's own schema."""
-    local_only(header)
-    complete(header)
-    scalar_values(header)
-    attributes(header)
+EXTENTS = range(1, 65536)
 
 
-def local_only(header: Header) -> None:
-    for binding in header.bundle.shared_bindings:
-        LOCAL_ONLY.fail("B.IOS", "none", f"S{binding.shared_id}")
+@check(LOCAL_ONLY, header.SHARED_BINDINGS)
+def local_only(bindings: Sequence[SharedBinding]) -> None:
+    for binding in bindings:
+        raise Unmet("none", f"S{binding.shared_id}")
+
+
+def _reading(operation: Operation) -> str | None:
+    given = [operation.inputs[name] for name in operation.gprs]
+    return f"{operation.name} takes {' and '.join(given)} from B.IOR" if given else None
+
+
+_SOURCES = OWN_SOURCES.because(OPERATION.map(_reading))
+_SOURCE_COUNT = header.field("B.IOT", lambda bundle: len(bundle.sources))
+_DESTINATION_COUNT = header.field("B.IOT", lambda bundle: len(bundle.sizes))
+_LAST = header.field("B.IOT", lambda bundle: all(x.last for x in bundle.tile_bindings[-1:]))
 
 
 def complete(
-    header: Header,
     rules: BindingRules = BINDINGS,
-    destinations: Sequence[str] | None = None,
-    sources: Sequence[str] | None = None,
-) -> None:
-    """The bindings supply just these roles, which are the operation's own unless given."""
-    destinations = header.operation.destinations if destinations is None else destinations
-    sources = header.operation.sources if sources is None else sources
-    for rule, roles, bound in (
-        (rules.destinations, destinations, len(header.sizes)),
-        (rules.sources, sources, len(header.sources)),
-    ):
-        expected = f"{len(roles)} ({', '.join(roles)})" if roles else "none"
-        rule.require(bound == len(roles), "B.IOT", expected, bound)
-    rules.last.require(not header.bindings or header.bindings[-1].last, "B.IOT", "`last`", "none")
-    scalar_slots(header, rules.scalars)
+    destinations: Fact[tuple[str, ...]] | None = None,
+    sources: Fact[tuple[str, ...]] | None = None,
+) -> Checks:
+    """The B.IOT supply just these roles, which are the operation's own unless given."""
+    counts = [
+        # Roles that the header decides cannot be matched to a wrong number of tiles.
+        tested(rule, _counted, count, roles or own, voids=(roles,) if roles else ())
+        for rule, count, roles, own in (
+            (rules.destinations, _DESTINATION_COUNT, destinations, OWN_DESTINATIONS),
+            (rules.sources, _SOURCE_COUNT, sources, _SOURCES),
+        )
+    ]
+    return [counts, last(rules.last), scalar_slots(rules.scalars)]
 
 
-def scalar_slots(header: Header, rule: Rule) -> None:
+def _counted(count: int, roles: Sequence[str]) -> None:
+    if count != len(roles):
+        raise Unmet(f"{len(roles)} ({', '.join(roles)})" if roles else "none", count)
+
+
+def last(rule: Rule) -> Check:
+    return tested(rule, expect, _LAST, "`last`", "none")
+
+
+def scalar_slots(rule: Rule) -> Checks:
     """BundleOperationScalarBindingSchemaLegal."""
-    if binding := header.scalar_binding:
-        for slot, register in list(enumerate(binding.sources))[len(header.gprs) :]:
-            rule.require(not register, f"B.IOR source {slot}", "zero", GPR_NAMES[register])
-        register = binding.destination
-        rule.require(not register, "B.IOR destination", "zero", GPR_NAMES[register])
+    return when(SCALAR_BINDING, tested(rule, _unread_zero, SCALAR_BINDING, header.GPRS))
 
 
-def scalar_values(header: Header) -> None:
-    """BundleOperationGPRBindingValuesLegal, for flags and diagonals."""
-
-    def flag(run: Run) -> None:
-        if (word := run.scalars["flag0"]) > 1:
-            FLAG.fail(f"flag0 ({header.operation.inputs['flag0']})", (0, 1), signed(word))
-
-    def diagonal(run: Run) -> None:
-        value = signed(run.scalars["diagonal"])
-        DIAGONAL.require(abs(value) <= 65535, "diagonal", range(-65535, 65536), value)
-
-    for name, check in ("flag0", flag), ("diagonal", diagonal):
-        if header.scalar_binding and name in header.gprs:
-            header.defer(check)
+def _unread_zero(binding: ScalarBinding, gprs: Sequence[str]) -> None:
+    for slot, register in list(enumerate(binding.sources))[len(gprs) :]:
+        expect(not register, "zero", GPR_NAMES[register], f"B.IOR source {slot}")
+    expect(not binding.destination, "zero", GPR_NAMES[binding.destination], "B.IOR destination")
 
 
-def attributes(header: Header) -> None:
+@check(FLAG, header.FLAG0, OPERATION, conditions=(SCALAR_BINDING,))
+def flag(word: int, operation: Operation) -> None:
+    if word > 1:
+        raise Unmet((0, 1), signed(word), f"flag0 ({operation.inputs['flag0']})")
+
+
+@check(DIAGONAL, header.Input("diagonal"), conditions=(SCALAR_BINDING,))
+def diagonal(word: int) -> None:
+    expect(abs(signed(word)) <= 65535, range(-65535, 65536), signed(word))
+
+
+@cache
+def attributes(null_padding: Departure | None = None) -> Checks:
     """TileOperationDATRFieldsLegal. FP64 is code 0, and DTYPE_NONE counts as not given."""
-    given = header.bundle.only(DataAttributes) or DataAttributes()
+    checks: list[Checks] = []
     for field in fields(DataAttributes):
-        value = getattr(given, field.name)
-        if field.name not in header.operation.attributes and value is not DataType.FP64:
-            zero = "none" if field.default is None else field.default
-            ATTRIBUTE.require(value == field.default, f"B.DATR {field.name}", zero, value)
+        value, unused = header.ATTRIBUTES[field.name], derived(_unused, OPERATION, field.name)
+        zero = tested(ATTRIBUTE, _zero, value, field.default, conditions=(unused,))
+        if null_padding and field.name == "pad_value":
+            null = value.equals(Pad.Null)
+            checks += when(null, zero._replace(departure=null_padding)), when(~null, zero)
+        else:
+            checks.append(zero)
+    return when(header.HAS_ATTRIBUTES, checks)
 
 
-def grouping(header: Header, *expected: str, rule: Rule = GROUPING) -> None:
+def _unused(operation: Operation, field: str) -> bool:
+    return field not in operation.attributes
+
+
+def _zero(value: object, zero: object) -> None:
+    expect(value == zero or value is DataType.FP64, "none" if zero is None else zero, value)
+
+
+STANDARD = [local_only, complete(), attributes()]
+"""What the general path checks before any operation's own schema."""
+
+_GROUPS = header.field("B.IOT", lambda bundle: tuple(map(_letters, bundle.tile_bindings)))
+
+
+def grouping(*expected: str, rule: Rule = GROUPING) -> Check:
     """Each B.IOT has these operands: `s` for a source and `d` for a destination, as in "ssd"."""
-    found = tuple(map(_letters, header.bindings))
-    rule.require(found == expected, "B.IOT", _spelled(expected), _spelled(found))
+    # It reads the counts only so that the linter does not report a wrong one again.
+    return tested(rule, _grouped, _GROUPS, expected, _SOURCE_COUNT, _DESTINATION_COUNT)
+
+
+def _grouped(found: tuple[str, ...], expected: tuple[str, ...], *_: int) -> None:
+    if found != expected:
+        raise Unmet(_spelled(expected), _spelled(found))
 
 
 def _letters(binding: TileBinding) -> str:
@@ -170,48 +224,53 @@ def _spelled(groups: tuple[str, ...]) -> str:
     return " then ".join(f"[{', '.join(map(words.__getitem__, group))}]" for group in groups)
 
 
-def scalar_binding(header: Header, *, present: bool, rule: Rule = SCALARS) -> None:
-    found = header.scalar_binding is not None
-    rule.require(
-        found == present, "B.IOR", "one" if present else "none", "one" if found else "none"
-    )
+def scalar_binding(*, present: bool, rule: Rule = SCALARS) -> Check:
+    return equal(rule, SCALAR_BINDING.map(_how_many), _how_many(present))
 
 
-def no_dimensions(header: Header, *indices: int) -> None:
-    """The bundle leaves out these dimensions, or all three."""
-    for index in indices or range(3):
-        value = header.dimensions[index]
-        DIMENSION.require(value is None, f"LB{index}", "none", value)
+def _how_many(one: object) -> str:
+    return "one" if one else "none"
 
 
-def dimensions(header: Header) -> tuple[Shape, int]:
-    """The valid shape and the physical columns. LB0 is needed; LB1 defaults to 1, LB2 to LB0."""
-    lb0, lb1, lb2 = header.dimensions
-    if lb0 is None:
-        DIMENSION.fail("LB0", "the valid columns", "none")
-    for index, value in enumerate(header.dimensions):
-        DIMENSION.require(value != 0, f"LB{index}", range(1, 65536), value)
-    return Shape(lb1 or 1, lb0), lb2 or lb0
+def left_out(*fields: Fact[Any], rule: Rule = DIMENSION) -> Checks:
+    return [tested(rule, _none, each) for each in fields]
 
 
-def data_type(header: Header) -> DataType:
-    """The BSTART's type, which must be one of the operation's."""
-    types = header.operation.types
-    DATA_TYPE.require(header.data_type in types, "BSTART", types, header.data_type)
-    return header.data_type
+def _none(value: object) -> None:
+    expect(value is None, "none", value)
 
 
-def source_type(header: Header, *sources: Operand) -> None:
-    for source in known(*sources):
-        expected = header.data_type
-        SOURCE_TYPE.require(source.data_type is expected, source, expected, source.data_type)
+def needed(dimension: Fact[int | None], expected: object = EXTENTS) -> Checks:
+    return when(dimension.equals(None), refused(DIMENSION, dimension, expected))
 
 
-def source_shape(header: Header, source: Operand) -> None:
-    valid, columns = dimensions(header)
-    if not source.known:
-        return
-    SOURCE_SHAPE.require(source.valid_shape == valid, source, f"{valid} valid", source.valid_shape)
-    SOURCE_SHAPE.require(
-        source.columns == columns, source, f"{columns} physical columns", source.columns
-    )
+def nonzero(*dimensions: Fact[int | None]) -> Checks:
+    return [tested(DIMENSION, _nonzero, each) for each in dimensions]
+
+
+def _nonzero(value: int | None) -> None:
+    expect(value != 0, EXTENTS, value)
+
+
+DIMENSIONED = [needed(LB0, "the valid columns"), nonzero(*DIMENSIONS)]
+"""LB0 is needed; LB1 defaults to 1, and LB2 to LB0."""
+
+SUPPORTED_TYPE = one_of(DATA_TYPE, header.DATA_TYPE, header.TYPES)
+
+
+def source_type(*sources: Role, expected: Fact[Any] = header.DATA_TYPE) -> Checks:
+    return [equal(SOURCE_TYPE, source.data_type, expected) for source in sources]
+
+
+def source_valid_shape(source: Role, wording: str = "{}") -> Check:
+    return equal_shapes(SOURCE_SHAPE, source.valid_shape, header.VALID, wording)
+
+
+def source_columns(source: Role) -> Check:
+    return equal(SOURCE_SHAPE, source.columns, header.COLUMNS, "{} physical columns")
+
+
+def described(*sources: Role) -> Checks:
+    """They have the header's type and shape."""
+    shapes = [[source_valid_shape(each, "{} valid"), source_columns(each)] for each in sources]
+    return [source_type(*sources), shapes]

@@ -3,11 +3,10 @@
 import numpy as np
 from attrs import evolve
 
-from ptosim.engine.bundle.call import Operand
-from ptosim.engine.bundle.header import Header
-from ptosim.engine.isa.commands import Family
+from ptosim.engine.bundle.operation import View
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location
 from ptosim.engine.state.descriptor import (
+    Descriptor,
     Shape,
     block_shape,
     cube_shape,
@@ -15,7 +14,7 @@ from ptosim.engine.state.descriptor import (
     power_of_two_above,
     storage_bytes,
 )
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.fault import Place, Rule
 from ptosim.engine.state.storage import logical, stored, whole_blocks
 from ptosim.engine.state.tile import Tile
 
@@ -83,24 +82,19 @@ def local_view(name: str, parent: Tile, offset: int, size: int) -> Tile:
     return Tile.holding(descriptor, bits, parent.valid_defined[region])
 
 
-def row_major(header: Header, source: Operand) -> Operand:
-    """A source that cannot be CUBE: if it is a Local view, its RowMajor copy."""
-    if source.slot not in header.bundle.views or not source.known:
-        return source
-    name, lb2 = header.operation.name, header.dimensions[2] or 0
-    if name.startswith("TROWEXPAND") and source.slot == len(header.operation.sources) - 1:
+def row_major(view: Descriptor, place: Place, kind: View, lb2: int | None) -> Descriptor:
+    """The RowMajor copy of a Local view, for a source that cannot be CUBE."""
+    valid = view.valid_shape
+    if kind is View.column:
         columns = 1
-        ROW_MAJOR.require(source.valid_columns == 1, source, "one column", source.valid_columns)
+        ROW_MAJOR.require(valid.columns == 1, place, "one column", valid.columns)
     else:
-        columns = lb2 if lb2 >= source.valid_columns else power_of_two_above(source.valid_columns)
-    size, valid = source.capacity_bytes, source.valid_shape
-    with ROW_MAJOR.instead(source):
-        copy = ordinary_tile(source.data_type, Layout.RowMajor, size, valid, columns)
-    location = Location.Matrix if header.operation.family is Family.CUBE else Location.Any
-    defined = source.contents_defined
-    return header.reread(
-        source, evolve(copy, location=location, pe_mask=source.pe_mask, contents_defined=defined)
-    )
+        columns = lb2 if lb2 and lb2 >= valid.columns else power_of_two_above(valid.columns)
+    with ROW_MAJOR.instead(place):
+        copy = ordinary_tile(view.data_type, Layout.RowMajor, view.capacity_bytes, valid, columns)
+    location = Location.Matrix if kind is View.matrix else Location.Any
+    defined = view.contents_defined
+    return evolve(copy, location=location, pe_mask=view.pe_mask, contents_defined=defined)
 
 
 def shared_view(name: str, parent: Tile, offset: int, size: int) -> Tile:

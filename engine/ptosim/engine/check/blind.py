@@ -1,38 +1,26 @@
 """Plans and states with no data in them, on which the engine's own path can run."""
 
 from contextlib import suppress
-from functools import lru_cache, partial
-from typing import Any, NoReturn, cast
+from functools import lru_cache
+from typing import Any, cast
 
 import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import Kernel, Run
+from ptosim.engine.bundle.facts import Reads
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.bundle.plan import Plan, plan_bundle
+from ptosim.engine.bundle.plan import Allowed, Plan, Stage, plan_bundle
+from ptosim.engine.bundle.run import Run
 from ptosim.engine.check.knowledge import Knowledge, name_value
 from ptosim.engine.isa.registers import HAND_SIZE, Hand
 from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import LocalGeneration, TileFile
 from ptosim.engine.state.unknown import UNKNOWN_WORD, NotKnown
-
-
-class Partial(dict[Any, Any]):
-    """Stands for one of a run's collections, with only what is known in it."""
-
-    def __missing__(self, _: object) -> NoReturn:
-        raise NotKnown
-
-
-class _Sealed:
-    """A tile that a check can tell from the others, but cannot read."""
-
-    def __getattr__(self, _: str) -> NoReturn:
-        raise NotKnown
 
 
 @lru_cache(maxsize=4096)
@@ -44,29 +32,33 @@ def stand_in(descriptor: Descriptor) -> Tile:
 
 @lru_cache(maxsize=2048)
 def blind_plan(
-    operation: Operation, bundle: Bundle, pe: int, sources: tuple[Descriptor | None, ...]
+    operation: Operation, bundle: Bundle, pe: int, sources: tuple[Descriptor, ...], allowed: Allowed
 ) -> Plan:
-    """The engine's plan, with checks that give way where they need data, and no kernel."""
-    plan = plan_bundle(operation, bundle, pe, sources)
+    """The engine's plan, without its kernel or the guards that read a payload."""
+    plan = plan_bundle(operation, bundle, pe, sources, allowed)
     results = [stand_in(tile.descriptor) for tile in plan.destinations]
 
     def kernel(run: Run) -> None:
         run.tiles[len(run.tiles) - len(results) :] = results
 
-    return evolve(
-        plan,
-        header_checks=tuple(partial(_attempt, check) for check in plan.header_checks),
-        operand_checks=tuple(partial(_attempt, check) for check in plan.operand_checks),
-        kernel=kernel,
-    )
+    return evolve(plan, before=_blind(plan.before), after=_blind(plan.after), kernel=kernel)
 
 
-def _attempt(check: Kernel, run: Run) -> None:
-    scalars = Partial((k, v) for k, v in run.scalars.items() if cast(Any, v) is not UNKNOWN_WORD)
-    sealed = {tile: _Sealed() for tile in run.tiles}
-    tiles = Partial(enumerate(map(sealed.get, run.tiles)))
-    with suppress(NotKnown):
-        check(Run(run.state, run.pe, cast(Any, tiles), run.registers, scalars, run.peers))
+class _BlindStage(Stage):
+    def __call__(self, run: Run) -> None:
+        for guard in self.guards:
+            unknown = [
+                name for name, word in run.scalars.items() if cast(Any, word) is UNKNOWN_WORD
+            ]
+            if not any(x.reads is Reads.payload or x.name in unknown for x in guard.check.reads):
+                with suppress(NotKnown):
+                    guard(run)
+        if self.refusal:
+            raise Trap(self.refusal)
+
+
+def _blind(stage: Stage | None) -> Stage | None:
+    return stage and _BlindStage(stage.guards, stage.refusal)
 
 
 def staged(base: State, known: Knowledge, bundle: Bundle) -> State:

@@ -1,24 +1,24 @@
 """One tile bundle: whether it can be judged, its judgement, and what is known after it."""
 
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import Any, cast
 
 from attrs import evolve
 
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import Run
+from ptosim.engine.bundle.call import PARTS, Call, Known
 from ptosim.engine.bundle.commit import commit_bundle
+from ptosim.engine.bundle.header import DIMENSIONS
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import participants
-from ptosim.engine.bundle.plan import Plan
-from ptosim.engine.check.blind import Partial, blind_plan, staged, stand_in
+from ptosim.engine.bundle.review import review
+from ptosim.engine.check.blind import blind_plan, staged, stand_in
 from ptosim.engine.check.knowledge import Descriptors, Generation, Held, Knowledge, Place
 from ptosim.engine.check.report import Reason
 from ptosim.engine.isa.commands import Assemble, Dimension, Family, Start
 from ptosim.engine.isa.registers import ALL_PES, PES, Hand, pe_bit, size_bytes
 from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.unknown import UNKNOWN_WORD, NotKnown
@@ -48,9 +48,8 @@ def judge(
 
 
 def _obstacle(known: Knowledge, bundle: Bundle) -> Reason | None:
-    for command in bundle.commands:
-        if isinstance(command, Dimension) and command.latched and _unknown(command.latched[0]):
-            return Reason.dimension
+    if _unknown_dimensions(bundle):
+        return Reason.dimension
     if not all(map(known.descriptors, bundle.sources)):
         return Reason.tile
     if not all(each in known.shared for each in bundle.shared_ids[0]):
@@ -112,27 +111,34 @@ def _from_header(
     base: State, operation: Operation, bundle: Bundle, known: Knowledge
 ) -> list[Descriptors]:
     """Apply the rules that need nothing unknown. Gives the results, if they need nothing either."""
-    plans: dict[int, Plan] = {}
-    with suppress(NotKnown):
-        for pe in participants("all", bundle.pe_mask):
-            plan = blind_plan(operation, bundle, pe, _sources(known, bundle, pe))
-            gprs = base.scalars[pe].gprs
-            scalars = {name: gprs[register] + constant for name, register, constant in plan.scalars}
-            run = Run(base, pe, [], cast(Any, Partial()), scalars, Partial())
-            for check in plan.header_checks + plan.operand_checks:
-                check(run)
-            if not plan.idle:
-                plans[pe] = plan
-        first = next(iter(plans.values()))
-        mask = sum(map(pe_bit, plans))  # less than the bundle's, where a PE has no rows
-        return [
-            tuple(evolve(each, pe_mask=mask) for each in _described(fragments))
-            for fragments in zip(*(plans.get(pe, first).destinations for pe in PES), strict=True)
-        ]
-    return []
+    unknown = [DIMENSIONS[index] for index in _unknown_dimensions(bundle)]
+    results: dict[int, list[Known]] = {}
+    whole = True
+    for pe in participants("all", bundle.pe_mask):
+        gprs = {n: word for n, word in enumerate(base.scalars[pe].gprs) if not _unknown(word)}
+        call = Call(operation, pe, bundle, _sources(known, bundle, pe), unknown, gprs)
+        found = review(call, base.tiles[pe].options.allow)
+        if found.faults:
+            raise Trap(evolve(found.faults[0], pe=pe))
+        whole &= found.takes_part is not None and all(len(x) == len(PARTS) for x in found.results)
+        if found.takes_part:
+            results[pe] = found.results
+    if not (whole and results):
+        return []
+    first = next(iter(results.values()))
+    mask = sum(map(pe_bit, results))  # less than the bundle's, where a PE has no rows
+    return [
+        tuple(evolve(Descriptor(**x), pe_mask=mask, contents_defined=True) for x in fragments)
+        for fragments in zip(*(results.get(pe, first) for pe in PES), strict=True)
+    ]
 
 
-def _sources(known: Knowledge, bundle: Bundle, pe: int) -> tuple[Descriptor | None, ...]:
+def _unknown_dimensions(bundle: Bundle) -> list[int]:
+    dimensions = (each for each in bundle.commands if isinstance(each, Dimension))
+    return [each.index for each in dimensions if each.latched and _unknown(each.latched[0])]
+
+
+def _sources(known: Knowledge, bundle: Bundle, pe: int) -> list[Descriptor | Known]:
     local = (
         whole[pe] if (whole := known.descriptors(name)) and ordinal not in bundle.views else None
         for ordinal, name in enumerate(bundle.sources)
@@ -140,7 +146,7 @@ def _sources(known: Knowledge, bundle: Bundle, pe: int) -> tuple[Descriptor | No
     others = (
         None if view else known.shared.get(each.shared_id) for each, view in bundle.shared_sources
     )
-    return (*local, *others)
+    return [each or {} for each in (*local, *others)]
 
 
 def may_not_push(bundle: Bundle) -> bool:

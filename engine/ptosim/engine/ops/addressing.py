@@ -5,7 +5,9 @@ from collections.abc import Callable
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle.call import Run
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.checks import check, expect
+from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.registers import WORD_MASK, signed
 from ptosim.engine.state.access import Access
@@ -32,13 +34,16 @@ ROW_PITCH = Rule(
     "BundleMGATHERDimensionsLegal",
 )
 
+ADDRESS_RULES = ALIGNED, IN_MEMORY
+
 Locate = Callable[[NDArray[np.uint64], NDArray[np.uint64]], Addresses]
 """The addresses of the elements in these rows and columns."""
 
 
-def require_row_pitch(valid: Shape, columns: int) -> None:
-    legal = valid.columns <= columns == power_of_two_above(columns)
-    ROW_PITCH.require(legal, "LB2", f"a power of two in {valid.columns}..32768", columns)
+@check(ROW_PITCH, header.COLUMNS, header.VALID_COLUMNS)
+def row_pitch(columns: int, valid_columns: int) -> None:
+    legal = valid_columns <= columns == power_of_two_above(columns)
+    expect(legal, f"a power of two in {valid_columns}..32768", columns)
 
 
 def probe(

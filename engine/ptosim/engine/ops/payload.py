@@ -5,7 +5,7 @@ A predicate among them is a U8 tile whose payload starts with the packed bits.
 
 from collections.abc import Callable
 
-from ptosim.engine.bundle.call import Kernel, Operand, Run
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.state.raw import as_numeric, as_predicate, payload

@@ -1,13 +1,28 @@
-"""Conditions on operands that many operations share."""
+"""The checks on tile operands that many operations share."""
 
-from functools import partial
+from itertools import pairwise
+from typing import Any
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle.call import Operand, Run, Scope, known
+from ptosim.engine.bundle.checks import (
+    Check,
+    Checks,
+    Unmet,
+    equal,
+    equal_shapes,
+    expect,
+    one_of,
+    tested,
+    when,
+)
+from ptosim.engine.bundle.facts import Fact
+from ptosim.engine.bundle.header import LAYOUTS, TYPES, direct, shape
+from ptosim.engine.bundle.roles import Role
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Layout, StorageKind
-from ptosim.engine.state.descriptor import Shape, block_shape
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.descriptor import Descriptor, Shape, block_shape
+from ptosim.engine.state.fault import Place, Rule
+from ptosim.engine.state.tile import Tile
 
 _OPERANDS = "TileOperandsLegal_*"
 ALLOCATED = Rule("operand.unallocated", "An operand is an allocated tile.", "TileDescriptorLegal")
@@ -69,145 +84,194 @@ NONZERO = Rule(
 )
 
 
-def allocated(*operands: Operand) -> None:
-    for operand in known(*operands):
-        ALLOCATED.require(operand.allocated, operand, "a tile", "a free register")
+def allocated(*roles: Role) -> Checks:
+    return [tested(ALLOCATED, expect, x.allocated, "a tile", "a free register") for x in roles]
 
 
-def legal(*operands: Operand) -> None:
+def legal(*roles: Role) -> Checks:
     """TileDescriptorLegal, which no CUBE tile is."""
-    allocated(*operands)
-    for operand in known(*operands):
-        NOT_CUBE.require(not operand.layout.is_cube, operand, "an ordinary layout", operand.layout)
-        size = f"at least {operand.rows * operand.columns} bytes"
-        PREDICATE_SIZE.require(operand.configured, operand, size, operand.capacity_bytes)
-        block = block_shape(operand.layout, operand.data_type)
-        whole = not (operand.rows % block.rows or operand.columns % block.columns)
-        FRACTALS.require(whole, operand, f"a multiple of {block}", operand.shape)
+    return [allocated(*roles), [_legal(each) for each in roles]]
 
 
-def defined(scope: Scope, *sources: Operand) -> None:
-    """The whole valid region is defined."""
-    for source in known(*sources):
-        if not source.contents_defined:
-            # The descriptor decides, but only the payload can say where.
-            scope.defer(partial(_require_elements_defined, source))
-            DEFINED.fail(source, None, "undefined")
+def _legal(role: Role) -> Checks:
+    predicate, fractal = role.storage_kind.equals(StorageKind.Predicate), role.layout.map(_fractal)
+    room = tested(PREDICATE_SIZE, _byte_each, role.capacity_bytes, role.shape, role.configured)
+    return [
+        tested(NOT_CUBE, _ordinary, role.layout),
+        when(predicate, room),
+        when(fractal, tested(FRACTALS, _whole_blocks, role.shape, role.layout, role.data_type)),
+    ]
 
 
-def _require_elements_defined(source: Operand, run: Run) -> None:
-    DEFINED.require_all(run[source].valid_defined, source, None, "undefined")
+def _fractal(layout: Layout) -> bool:
+    return layout in (Layout.ZN, Layout.NZ)
 
 
-def readable(scope: Scope, *sources: Operand) -> None:
+def _ordinary(layout: Layout, name: str | None = None) -> None:
+    NOT_CUBE.require(not layout.is_cube, name, "an ordinary layout", layout)
+
+
+def _byte_each(
+    capacity_bytes: int, physical: Shape, configured: bool, name: str | None = None
+) -> None:
+    size = f"at least {physical.rows * physical.columns} bytes"
+    PREDICATE_SIZE.require(configured, name, size, capacity_bytes)
+
+
+def _whole_blocks(
+    physical: Shape, layout: Layout, data_type: DataType, name: str | None = None
+) -> None:
+    block = block_shape(layout, data_type)
+    whole = not (physical.rows % block.rows or physical.columns % block.columns)
+    FRACTALS.require(whole, name, f"a multiple of {block}", physical)
+
+
+def defined(*sources: Role) -> Checks:
+    """The whole valid region is. The descriptor decides, but only the payload can say where."""
+    return [when(~x.contents_defined, tested(DEFINED, require_defined, x.tile)) for x in sources]
+
+
+def require_defined(tile: Tile, name: str | None = None) -> None:
+    DEFINED.require_all(tile.valid_defined, name, None, "undefined")
+    DEFINED.require(tile.descriptor.contents_defined, name, None, "undefined")
+
+
+def readable(*sources: Role) -> Checks:
     """TileSourceContentsDefined."""
-    legal(*sources)
-    defined(scope, *sources)
+    return [legal(*sources), defined(*sources)]
 
 
-def encodings(scope: Scope, *sources: Operand) -> None:
+def unused_bits(data_type: DataType) -> int:
+    return numerics.FORMATS[data_type].must_be_zero
+
+
+def encodings(*sources: Role) -> Checks:
     """TileSourceEncodingsValid, for sources that are known to be defined."""
-    for source in known(*sources):
-        if numerics.FORMATS[source.data_type].must_be_zero:
-            scope.defer(partial(_require_encodings, source), once=(ENCODING, source.slot))
+    return [
+        when(x.data_type.map(unused_bits), tested(ENCODING, _encoded, x.tile, x.data_type))
+        for x in sources
+    ]
 
 
-def _require_encodings(source: Operand, run: Run) -> None:
-    bits = run[source].valid
-    valid = numerics.encoding_valid(source.data_type, bits)
-    unused = numerics.FORMATS[source.data_type].must_be_zero
-    expected = f"{source.data_type} bits, with {unused:#x} clear"
-    ENCODING.require_all(valid, source, expected, bits, hex)
+def _encoded(tile: Tile, data_type: DataType) -> None:
+    expected = f"{data_type} bits, with {unused_bits(data_type):#x} clear"
+    valid = numerics.encoding_valid(data_type, tile.valid)
+    ENCODING.require_all(valid, None, expected, tile.valid, hex)
 
 
-def nonzero(operand: object, bits: Bits) -> None:
+def require_nonzero(bits: Bits, operand: object = None) -> None:
     NONZERO.require_all(bits != 0, operand, "nonzero", bits)
 
 
-def numeric(*operands: Operand) -> None:
-    storage_kind(StorageKind.Numeric, *operands)
+def numeric(*roles: Role) -> Checks:
+    return storage_kind(StorageKind.Numeric, *roles)
 
 
-def storage_kind(kind: StorageKind, *operands: Operand) -> None:
-    for operand in known(*operands):
-        STORAGE.require(operand.storage_kind is kind, operand, kind, operand.storage_kind)
+def storage_kind(kind: Fact[StorageKind] | StorageKind, *roles: Role) -> Checks:
+    return [equal(STORAGE, x.storage_kind, kind)._replace(voids=x.parts) for x in roles]
 
 
-def data_type(operand: Operand, *types: DataType) -> None:
-    if operand.known:
-        DATA_TYPE.require(operand.data_type in types, operand, types, operand.data_type)
+def data_type(role: Role, *types: DataType) -> Check:
+    """One of these, or else of the operation's."""
+    return one_of(DATA_TYPE, role.data_type, types or TYPES)
 
 
-def layout(operand: Operand, *layouts: Layout) -> None:
-    if operand.known:
-        LAYOUT.require(operand.layout in layouts, operand, layouts, operand.layout)
+def layout(role: Role, *layouts: Layout) -> Check:
+    """One of these, or else of the operation's."""
+    return one_of(LAYOUT, role.layout, layouts or LAYOUTS)
 
 
-def row_major(*operands: Operand) -> None:
-    for operand in known(*operands):
-        layout(operand, Layout.RowMajor)
+def in_layout(role: Role, wanted: Fact[Layout] | Layout) -> Check:
+    return equal(LAYOUT, role.layout, wanted)
 
 
-def supported(scope: Scope, *operands: Operand) -> None:
+def row_major(*roles: Role) -> Checks:
+    return [in_layout(each, Layout.RowMajor) for each in roles]
+
+
+def supported(*roles: Role) -> Checks:
     """Numeric, with one of the types and one of the layouts that the operation lists."""
-    numeric(*operands)
-    for operand in known(*operands):
-        layout(operand, *scope.operation.layouts)
-        data_type(operand, *scope.operation.types)
+    return [numeric(*roles), [[layout(each), data_type(each)] for each in roles]]
 
 
-def valid_shape(operand: Operand, rows: int, columns: int) -> None:
-    if operand.known:
-        shape = Shape(rows, columns)
-        SHAPE.require(operand.valid_shape == shape, operand, shape, operand.valid_shape)
+def valid_shape(role: Role, rows: Fact[int] | int, columns: Fact[int] | int) -> Check:
+    return equal_shapes(SHAPE, role.valid_shape, shape(rows, columns))
 
 
-def not_empty(*operands: Operand) -> None:
-    for operand in known(*operands):
-        NOT_EMPTY.require(all(operand.valid_shape), operand, "at least 1×1", operand.valid_shape)
+def not_empty(*roles: Role) -> Checks:
+    return [tested(NOT_EMPTY, _not_empty, each.valid_shape) for each in roles]
 
 
-def same_type(first: Operand, *others: Operand) -> None:
-    _same(SAME_TYPE, "data_type", first, others)
+def _not_empty(valid: Shape) -> None:
+    expect(all(valid), "at least 1×1", valid)
 
 
-def same_layout(first: Operand, *others: Operand) -> None:
-    _same(SAME_LAYOUT, "layout", first, others)
+def same_type(*roles: Role) -> Checks:
+    return _same(SAME_TYPE, "data_type", roles)
 
 
-def same_valid_shape(first: Operand, *others: Operand) -> None:
-    _same(SAME_VALID_SHAPE, "valid_shape", first, others)
+def same_layout(*roles: Role) -> Checks:
+    return _same(SAME_LAYOUT, "layout", roles)
 
 
-def same_shape(first: Operand, *others: Operand) -> None:
-    """TileLogicalShapeMatch, less its test of the descriptors: layout, valid and physical shape."""
-    same_layout(first, *others)
-    same_valid_shape(first, *others)
-    _same(SAME_PHYSICAL_SHAPE, "shape", first, others)
+def same_valid_shape(*roles: Role) -> Checks:
+    return _same(SAME_VALID_SHAPE, "valid_shape", roles)
 
 
-def alike(first: Operand, *others: Operand) -> None:
+def same_physical_shape(*roles: Role) -> Checks:
+    return _same(SAME_PHYSICAL_SHAPE, "shape", roles)
+
+
+def same_shape(*roles: Role) -> Checks:
+    """TileLogicalShapeMatch, less its test of the descriptors."""
+    return [same_layout(*roles), same_valid_shape(*roles), same_physical_shape(*roles)]
+
+
+def alike(first: Role, *others: Role) -> Checks:
     """TileShapeAndTypeMatch, less its test of the descriptors."""
-    if first.known:
-        storage_kind(first.storage_kind, *others)
-    same_type(first, *others)
-    same_shape(first, *others)
+    kind = storage_kind(first.storage_kind, *others)
+    return [kind, same_type(first, *others), same_shape(first, *others)]
 
 
-def _same(rule: Rule, field: str, first: Operand, others: tuple[Operand, ...]) -> None:
-    operands = known(first, *others)
-    for other in operands[1:]:
-        expected, actual = getattr(operands[0], field), getattr(other, field)
-        rule.require(actual == expected, other, f"{expected}, as {operands[0]} has", actual)
+def _same(rule: Rule, part: str, roles: tuple[Role, ...]) -> Checks:
+    """Each is held to the first. If the linter does not know that one, it tries the next."""
+
+    def against(model: Role, other: Role, *fallback: Check) -> Check:
+        found, wanted = getattr(other, part), getattr(model, part)
+        axes = zip(found.parts, wanted.parts, (" rows", " columns"), strict=False)
+        pieces = [tested(rule, _as, *pair, model.place, unit) for *pair, unit in axes]
+        return tested(rule, _as, found, wanted, model.place, "", narrower=(*pieces, *fallback))
+
+    first = roles[0]
+    return [
+        against(first, other, *([] if before is first else [against(before, other)]))
+        for before, other in pairwise(roles)
+    ]
 
 
-def distinct(scope: Scope, first: Operand, *others: Operand, rule: Rule = DISTINCT) -> None:
+def _as(found: Any, wanted: Any, model: Place, unit: str) -> None:
+    if found != wanted:
+        raise Unmet(f"{wanted}{unit}, as {model} has", found)
+
+
+def different(first: Role, *others: Role, rule: Rule = DISTINCT) -> Checks:
     """`first` is in another register than each of the others."""
+    return [tested(rule, _different, first.identity, x.identity, x.place) for x in others]
 
-    def check(run: Run) -> None:
-        for other in others:
-            # A new tile may take the register that a source has just been recycled from.
-            if run.registers[first.slot] == run.registers[other.slot] and run[first] is run[other]:
-                rule.fail(first, f"another tile than {other}", "the same")
 
-    scope.defer(check)
+def distinct(first: Role, *others: Role) -> Checks:
+    """`different`, where a bundle needs no test: its destinations are new."""
+    return direct(different(first, *others))
+
+
+def _different(first: object, other: object, place: Place) -> None:
+    if first == other:
+        raise Unmet(f"another tile than {place}", "the same")
+
+
+def require_legal(name: str, descriptor: Descriptor) -> None:
+    """`legal`, for a tile that is no operation's operand."""
+    ALLOCATED.require(descriptor.allocated, name, "a tile", "a free register")
+    _ordinary(descriptor.layout, name)
+    _byte_each(descriptor.capacity_bytes, descriptor.shape, descriptor.configured, name)
+    _whole_blocks(descriptor.shape, descriptor.layout, descriptor.data_type, name)

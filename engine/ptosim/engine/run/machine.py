@@ -9,7 +9,7 @@ from attrs import evolve
 from ptosim.engine.bundle.binding import Unpublished
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
 from ptosim.engine.bundle.commit import Agent, Step, commit_bundle
-from ptosim.engine.bundle.direct import commit_instruction
+from ptosim.engine.bundle.direct import commit_direct
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.instruction import Instruction
@@ -190,7 +190,7 @@ class Machine:
         try:
             inputs = instruction.controls, instruction.scalars
             with exact():
-                step = commit_instruction(self.state, operation, *names, *inputs, agent)
+                step = commit_direct(self.state, operation, *names, *inputs, agent)
             observe(step)
         except Trap as trap:
             self.last_fault = evolve(trap.fault, operation=operation.name)

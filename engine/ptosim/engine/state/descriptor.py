@@ -77,11 +77,7 @@ class Descriptor:
 
     @property
     def configured(self) -> bool:
-        """TileDescriptorConfigured. It counts a predicate's elements as bytes, not bits."""
-        bits, capacity = self.rows * self.columns * self.data_type.bits, 8 * self.capacity_bytes
-        if self.storage_kind is StorageKind.Predicate:
-            return bits <= capacity
-        return self.allocated and bits == capacity and self.columns.bit_count() == 1
+        return configured(self.capacity_bytes, self.shape, self.data_type, self.storage_kind)
 
     @property
     def cube_k_repeat(self) -> int:
@@ -124,6 +120,14 @@ class Descriptor:
 UNALLOCATED = Descriptor(DataType.U8, Layout.RowMajor, 0, 0, 0, 0, 0, pe_mask=0)
 
 
+def configured(capacity_bytes: int, shape: Shape, data_type: DataType, kind: StorageKind) -> bool:
+    """TileDescriptorConfigured. It counts a predicate's elements as bytes, not bits."""
+    bits, capacity = shape.rows * shape.columns * data_type.bits, 8 * capacity_bytes
+    if kind is StorageKind.Predicate:
+        return bits <= capacity
+    return 0 < bits == capacity and shape.columns.bit_count() == 1
+
+
 def block_shape(layout: Layout, data_type: DataType) -> Shape:
     """The unit in which a layout stores elements: a CUBE cell, or a ZN or NZ fractal."""
     cell = 8 * CELL_BYTES // data_type.bits
@@ -158,7 +162,7 @@ def cube_shape(layout: Layout, data_type: DataType, valid: Shape) -> Shape:
 def cube_tile(data_type: DataType, layout: Layout, capacity_bytes: int, valid: Shape) -> Descriptor:
     """ConfigureCubeTile."""
     shape = cube_shape(layout, data_type, valid)
-    _require_size(capacity_bytes, shape, data_type.bits)
+    require_size(capacity_bytes, shape, data_type.bits)
     return Descriptor(data_type, layout, capacity_bytes, *shape, *valid, location=Location.Matrix)
 
 
@@ -166,18 +170,31 @@ def ordinary_tile(
     data_type: DataType, layout: Layout, capacity_bytes: int, valid: Shape, columns: int
 ) -> Descriptor:
     """ConfigureTile. The physical rows follow from the capacity."""
-    wide_enough = valid.columns <= columns == power_of_two_above(columns) <= MAX_EXTENT
-    COLUMNS.require(wide_enough, "columns", f"a power of two in {valid.columns}..32768", columns)
-    _require_size(capacity_bytes, Shape(max(valid.rows, 1), columns), data_type.bits)
+    require_columns(columns, valid.columns)
+    require_rows(capacity_bytes, valid.rows, columns, data_type)
+    rows = whole_rows(capacity_bytes, columns, data_type)
+    return Descriptor(data_type, layout, capacity_bytes, rows, columns, *valid)
+
+
+def require_columns(columns: int, valid_columns: int) -> None:
+    wide_enough = valid_columns <= columns == power_of_two_above(columns) <= MAX_EXTENT
+    COLUMNS.require(wide_enough, "columns", f"a power of two in {valid_columns}..32768", columns)
+
+
+def require_rows(capacity_bytes: int, valid_rows: int, columns: int, data_type: DataType) -> None:
+    require_size(capacity_bytes, Shape(max(valid_rows, 1), columns), data_type.bits)
     rows, spare = divmod(8 * capacity_bytes, columns * data_type.bits)
     SIZE.require(not spare, "capacity_bytes", f"whole rows of {columns} columns", capacity_bytes)
     SIZE.require(rows <= MAX_EXTENT, "capacity_bytes", "at most 65535 rows", f"{rows} rows")
-    return Descriptor(data_type, layout, capacity_bytes, rows, columns, *valid)
+
+
+def whole_rows(capacity_bytes: int, columns: int, data_type: DataType) -> int:
+    return 8 * capacity_bytes // (columns * data_type.bits)
 
 
 def predicate_tile(capacity_bytes: int, valid: Shape, shape: Shape) -> Descriptor:
     """ConfigurePredicateTile: one bit to an element."""
-    _require_size(capacity_bytes, shape, 1)
+    require_size(capacity_bytes, shape, 1)
     kind = StorageKind.Predicate
     return Descriptor(DataType.U8, Layout.RowMajor, capacity_bytes, *shape, *valid, kind)
 
@@ -186,7 +203,7 @@ def storage_bytes(shape: Shape, bits: int) -> int:
     return (shape.rows * shape.columns * bits + 7) // 8
 
 
-def _require_size(capacity_bytes: int, shape: Shape, bits: int) -> None:
+def require_size(capacity_bytes: int, shape: Shape, bits: int) -> None:
     needed = storage_bytes(shape, bits)
     expected = f"at least {needed} bytes for {shape} elements of {bits} bits"
     SIZE.require(needed <= capacity_bytes, "capacity_bytes", expected, capacity_bytes)

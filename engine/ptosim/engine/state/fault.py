@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import numpy as np
-from attrs import evolve, frozen
+from attrs import field, frozen
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.commands import Command
@@ -34,6 +34,20 @@ RULES: dict[str, "Rule"] = {}
 """Every rule that has been defined, by id."""
 
 
+@frozen(kw_only=True, slots=False)
+class Place:
+    """Which of its operation's tile operands a tile is."""
+
+    name: str
+    role: str
+    slot: int
+    """Among the Local sources, the Shared ones, then the destinations."""
+    shared: bool = False
+
+    def __str__(self) -> str:
+        return self.name if self.name.startswith(self.role) else f"{self.name} ({self.role})"
+
+
 @frozen
 class Rule:
     """One condition of the ISA. Its id is public, and never changes."""
@@ -57,7 +71,19 @@ class Rule:
         element: tuple[int, int] | None = None,
         address: int | None = None,
     ) -> NoReturn:
-        raise Trap(Fault(self, _text(operand), _text(expected), _text(actual), element, address))
+        raise Trap(self.broken(operand, expected, actual, element, address))
+
+    def broken(
+        self,
+        operand: object,
+        expected: object,
+        actual: object,
+        element: tuple[int, int] | None = None,
+        address: int | None = None,
+    ) -> "Fault":
+        words = _text(operand), _text(expected), _text(actual)
+        place = operand if isinstance(operand, Place) else None
+        return Fault(self, *words, element, address, place=place)
 
     def require(
         self, holds: object, operand: object = None, expected: object = None, actual: object = None
@@ -85,7 +111,8 @@ class Rule:
         try:
             yield
         except Trap as trap:
-            raise Trap(evolve(trap.fault, rule=self, operand=str(operand))) from None
+            fault = trap.fault
+            raise Trap(self.broken(operand, fault.expected, fault.actual)) from None
 
 
 @frozen
@@ -120,6 +147,10 @@ class Fault:
     """The block of each call that led there, innermost first."""
     tag: int | None = None
     """The immediate of an ebreak or an acrc."""
+    place: Place | None = field(default=None, eq=False)
+    """The operand itself, if it is a tile. It is not saved."""
+    others: tuple[Place, ...] = field(default=(), eq=False)
+    """The operands that the finding compares it with. Nor are these."""
 
     @property
     def message(self) -> str:

@@ -6,8 +6,8 @@ from itertools import chain, repeat
 
 import numpy as np
 
-from ptosim.engine.bundle.call import Run
 from ptosim.engine.bundle.commit import Step
+from ptosim.engine.bundle.run import Run
 from ptosim.engine.pace import paced
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.execution import (

@@ -1,19 +1,33 @@
 """TCVT, TQUANT and TDEQUANT: elements from one type to another."""
 
-from functools import partial
+from collections.abc import Callable
+from typing import Any
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Controls, Kernel, Operand, Run, Scope
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import (
+    Checks,
+    Unmet,
+    check,
+    equal,
+    equal_shapes,
+    expect,
+    one_of,
+    tested,
+    when,
+)
+from ptosim.engine.bundle.facts import Fact, choose, fact
+from ptosim.engine.bundle.header import BUNDLED, LB2, PAD, SCALAR0, SCALAR1, direct
+from ptosim.engine.bundle.operation import Bindings, Effect, Operation
+from ptosim.engine.bundle.roles import DESTINATION, SOURCE, SOURCE_TYPE
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import DataType, data_types
 from ptosim.engine.isa.layouts import DataLayout, Layout, Location
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.state.descriptor import Descriptor, cube_tile
+from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.fault import Rule
 
 TYPE_PAIR = Rule(
@@ -45,143 +59,160 @@ ZERO_POINT = Rule(
 BYTES = data_types("S8 U8")
 FP32_ONE, FP32_INFINITY = 0x3F80_0000, 0x7F80_0000
 
-
-def _require_convertible(scope: Scope, controls: Controls, source: Operand, to: DataType) -> None:
-    cube, conversion = source.layout.is_cube, controls.data_layout
-    (rules.allocated if cube else rules.legal)(source)
-    rules.layout(source, *scope.operation.layouts)
-    rules.defined(scope, source)
-    rules.encodings(scope, source)
-    scale_from_other = to is DataType.E8M0 and source.data_type not in data_types("FP16 BF16 FP32")
-    pair = f"{source.data_type} to {to}"
-    TYPE_PAIR.require(not (scale_from_other or (cube and to.bits == 64)), source, None, pair)
-    matrix = source.location is Location.Matrix
-    expected = matrix and not cube
-    CANONICALIZE.require(
-        controls.canonicalize == expected, "B.DATR canonicalize", expected, not expected
-    )
-    if matrix:
-        CONVERSION.require(conversion is DataLayout.NORM, "B.DATR data_layout", "NORM", conversion)
-    if not cube:
-        starts = f"{conversion.source}, for {conversion}"
-        CONVERSION.require(source.layout is conversion.source, source, starts, source.layout)
+_IN_MATRIX = SOURCE.location.equals(Location.Matrix)
 
 
-def _convert_bundle(header: Header) -> list[Descriptor]:
-    schema.standard(header)
-    schema.grouping(header, "sd")
-    schema.scalar_binding(header, present=False)
-    valid, columns = schema.dimensions(header)
-    (source,) = header.sources
-    _require_convertible(header, header.controls, source, header.effective_type)
-    schema.source_type(header, source)
-    if not source.layout.is_cube:
-        return [shaped(header, valid, columns)]
-    schema.no_dimensions(header, 2)
-    schema.SOURCE_SHAPE.require(source.valid_shape == valid, source, valid, source.valid_shape)
-    return [cube_tile(header.effective_type, source.layout, header.sizes[0], valid)]
+@check(TYPE_PAIR, SOURCE.data_type, DESTINATION.data_type, SOURCE.is_cube)
+def _convertible(source: DataType, to: DataType, cube: bool) -> None:
+    scale_from_other = to is DataType.E8M0 and source not in data_types("FP16 BF16 FP32")
+    expect(not (scale_from_other or (cube and to.bits == 64)), None, f"{source} to {to}")
+
+
+@check(CONVERSION, SOURCE.layout, header.CONVERSION, conditions=(~SOURCE.is_cube,))
+def _converted_from(layout: Layout, conversion: DataLayout) -> None:
+    expect(layout is conversion.source, f"{conversion.source}, for {conversion}", layout)
+
+
+_CANONICALIZE = choose(BUNDLED, header.ATTRIBUTES["canonicalize"], False)
 
 
 @operation(
     "TCVT",
     0x01B,
     engine="VEC",
-    sources="source",
+    takes=[SOURCE],
+    gives=[
+        results.either(
+            SOURCE.is_cube,
+            results.cube(header.EFFECTIVE_TYPE, SOURCE.layout, header.VALID),
+            results.ordinary(),
+        )
+    ],
     inputs={"numeric_control": "rounding_and_saturation"},
     attributes="pad_value saturating canonicalize data_type rounding_mode data_layout",
     types=tuple(DataType),
     layouts=(*ORDINARY_LAYOUTS, Layout.CUBE_M16, Layout.CUBE_M32),
-    bundle=_convert_bundle,
+    header=[
+        schema.STANDARD,
+        schema.grouping("sd"),
+        schema.scalar_binding(present=False),
+        schema.DIMENSIONED,
+    ],
+    sources=[
+        rules.allocated(DESTINATION, SOURCE),
+        when(~SOURCE.is_cube, rules.legal(SOURCE)),
+        rules.layout(SOURCE),
+        rules.defined(SOURCE),
+        rules.encodings(SOURCE),
+        _convertible,
+        equal(
+            CANONICALIZE, _CANONICALIZE.called("B.DATR canonicalize"), _IN_MATRIX & ~SOURCE.is_cube
+        ),
+        when(_IN_MATRIX, equal(CONVERSION, header.CONVERSION, DataLayout.NORM)),
+        _converted_from,
+        schema.source_type(SOURCE),
+        when(SOURCE.is_cube, schema.left_out(LB2), schema.source_valid_shape(SOURCE)),
+    ],
+    operands=[
+        rules.same_valid_shape(SOURCE, DESTINATION),
+        when(SOURCE.is_cube, rules.same_layout(SOURCE, DESTINATION)),
+        when(
+            ~SOURCE.is_cube,
+            rules.legal(DESTINATION),
+            direct(rules.row_major(DESTINATION)),
+            equal_shapes(rules.SAME_PHYSICAL_SHAPE, DESTINATION.shape, SOURCE.shape),
+        ),
+    ],
 )
 def tcvt(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Convert each element to the destination's type, and the tile to B.DATR's layout."""
-    controls, types = call.controls, (source.data_type, destination.data_type)
-    rules.allocated(destination)
-    _require_convertible(call, controls, source, destination.data_type)
-    rules.same_valid_shape(source, destination)
-    if source.layout.is_cube:
-        rules.same_layout(source, destination)
-    else:
-        rules.legal(destination)
-        rules.layout(destination, controls.data_layout.destination)
-        same = destination.shape == source.shape
-        rules.SAME_PHYSICAL_SHAPE.require(same, destination, source.shape, destination.shape)
+    if not source.layout.is_cube:
         destination = destination.at(Location.Any)
+    types, read = (source.data_type, destination.data_type), payload.elements(source)
     truncates = source.data_type.is_floating and destination.data_type.is_integer
-    rounding = controls.rounding or (Rounding.RTZ if truncates else Rounding.RNE)
-    read = payload.elements(source)
+    rounding = call[header.ROUNDING] or (Rounding.RTZ if truncates else Rounding.RNE)
+    saturating, pad = call[header.SATURATING], call[PAD]
 
     def kernel(run: Run) -> None:
-        bits, run.flags = numerics.convert(*types, read(run), rounding, controls.saturating)
-        run.write(destination, bits, controls.pad)
+        bits, run.flags = numerics.convert(*types, read(run), rounding, saturating)
+        run.write(destination, bits, pad)
 
     return payload.storing(destination, kernel)
 
 
-def _require_affine(scope: Scope, quantised: DataType) -> None:
-    points = quantised.integers
+@check(MULTIPLIER, SCALAR0)
+def _multiplier(word: int) -> None:
+    if not 0 < (bits := word & 0xFFFF_FFFF) < FP32_INFINITY:
+        raise Unmet("0x1..0x7f7fffff", hex(bits), "scalar0 (multiplier)")
 
-    def check(run: Run) -> None:
-        bits, point = _affine(run)
-        MULTIPLIER.require(
-            0 < bits < FP32_INFINITY, "scalar0 (multiplier)", "0x1..0x7f7fffff", hex(bits)
-        )
-        ZERO_POINT.require(point in points, "scalar1 (zero_point)", points, point)
 
-    scope.defer(check, once=MULTIPLIER)
+def _zero_point(word: int, quantised: DataType) -> None:
+    points, point = quantised.integers, signed(word)
+    expect(point in points, points, point, "scalar1 (zero_point)")
 
 
 def _affine(run: Run) -> tuple[int, int]:
     return run.scalars["scalar0"] & 0xFFFF_FFFF, signed(run.scalars["scalar1"])
 
 
-def _affine_bundle(results: tuple[DataType, ...], header: Header) -> list[Descriptor]:
-    header.defaults["scalar0"] = FP32_ONE
-    schema.standard(header)
-    schema.grouping(header, "sd")
-    source_type, result_type = schema.data_type(header), header.attributes.data_type
-    schema.DATA_TYPE.require(result_type in results, "B.DATR", results, result_type or "none")
-    _require_affine(header, source_type if source_type.is_integer else header.effective_type)
-    (source,) = header.sources
-    rules.readable(header, source)
-    rules.row_major(source)
-    schema.source_type(header, source)
-    schema.source_shape(header, source)
-    return [shaped(header, source.valid_shape, source.columns)]
+def _affine_operation(
+    name: str,
+    selector: int,
+    quantised: Fact[DataType],
+    result_types: tuple[DataType, ...],
+    operands: Checks = (),
+    **more: Any,
+) -> Callable[[Effect], Operation]:
+    """`quantised` is the type of the integers."""
+    named = header.ATTRIBUTES["data_type"].called("B.DATR")
+    return operation(
+        name,
+        selector,
+        takes=[SOURCE],
+        gives=[results.ordinary(DESTINATION, SOURCE.valid_shape, SOURCE.columns)],
+        inputs={"scalar0": "multiplier", "scalar1": "zero_point", "numeric_control": "rounding"},
+        bindings=Bindings(defaults={"scalar0": fact(FP32_ONE)}),
+        header=[
+            schema.STANDARD,
+            schema.grouping("sd"),
+            schema.SUPPORTED_TYPE,
+            one_of(schema.DATA_TYPE, named, result_types),
+            schema.DIMENSIONED,
+        ],
+        sources=[
+            rules.allocated(DESTINATION),
+            rules.readable(SOURCE),
+            rules.row_major(SOURCE),
+            schema.described(SOURCE),
+            rules.data_type(SOURCE),
+            rules.data_type(DESTINATION, *result_types),
+            _multiplier,
+            tested(ZERO_POINT, _zero_point, SCALAR1, quantised),
+        ],
+        operands=[
+            rules.legal(DESTINATION),
+            rules.numeric(SOURCE, DESTINATION),
+            rules.row_major(DESTINATION),
+            rules.same_valid_shape(SOURCE, DESTINATION),
+            rules.not_empty(SOURCE),
+            operands,
+        ],
+        **more,
+    )
 
 
-def _require_affine_operands(call: Call, results: tuple[DataType, ...]) -> Operand:
-    (destination,), (source,) = call.destinations, call.sources
-    rules.legal(destination)
-    rules.readable(call, source)
-    rules.supported(call, source)
-    rules.numeric(destination)
-    rules.row_major(destination)
-    rules.data_type(destination, *results)
-    rules.same_valid_shape(source, destination)
-    rules.not_empty(source)
-    _require_affine(call, (source if source.data_type.is_integer else destination).data_type)
-    return destination.at(Location.Any)
-
-
-affine_operation = partial(
-    operation,
-    sources="source",
-    inputs={"scalar0": "multiplier", "scalar1": "zero_point", "numeric_control": "rounding"},
-)
-
-
-@affine_operation(
+@_affine_operation(
     "TQUANT",
     0x06A,
-    attributes="saturating data_type rounding_mode",
+    DESTINATION.data_type,
+    BYTES,
     types=[DataType.FP32],
-    bundle=partial(_affine_bundle, BYTES),
+    attributes="saturating data_type rounding_mode",
 )
 def tquant(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Round `source × multiplier + zero_point` once, to S8 or U8, wrapping or saturating."""
-    destination = _require_affine_operands(call, BYTES)
-    control = call.controls.rounding, call.controls.saturating
+    destination = destination.at(Location.Any)
+    control = call[header.ROUNDING], call[header.SATURATING]
 
     def kernel(run: Run) -> None:
         operands = destination.data_type, run[source].valid, *_affine(run)
@@ -191,21 +222,25 @@ def tquant(call: Call, destination: Operand, source: Operand) -> Kernel:
     return kernel
 
 
-@affine_operation(
+@_affine_operation(
     "TDEQUANT",
     0x06B,
-    attributes="data_type rounding_mode",
+    SOURCE_TYPE,
+    (DataType.FP32,),
     types=BYTES,
-    bundle=partial(_affine_bundle, (DataType.FP32,)),
+    attributes="data_type rounding_mode",
+    operands=direct(equal(schema.ATTRIBUTE, header.SATURATING, False)),
 )
 def tdequant(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Round `(source − zero_point) × multiplier` once, from S8 or U8 to FP32."""
-    destination = _require_affine_operands(call, (DataType.FP32,))
-    schema.ATTRIBUTE.require(not call.controls.saturating, "saturating", False, True)
+    destination, rounding = destination.at(Location.Any), call[header.ROUNDING]
 
     def kernel(run: Run) -> None:
         operands = source.data_type, run[source].valid, *_affine(run)
-        bits, run.flags = numerics.dequantise(*operands, call.controls.rounding)
+        bits, run.flags = numerics.dequantise(*operands, rounding)
         run.write(destination, bits)
 
     return kernel
+
+
+OPERATIONS = [tcvt, tquant, tdequant]

@@ -5,47 +5,46 @@ from functools import partial
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import check, equal, expect
+from ptosim.engine.bundle.roles import DESTINATION
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import data_types
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import operation
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.ops.entry import operation
 
 
-def _bundle(header: Header, one_row: bool = False) -> list[Descriptor]:
-    schema.standard(header)
-    schema.grouping(header, "d")
-    valid, columns = schema.dimensions(header)
-    schema.DIMENSION.require(columns >= valid.columns, "LB2", range(valid.columns, 65536), columns)
-    schema.DIMENSION.require(valid.rows == 1 or not one_row, "LB1", 1, valid.rows)
-    schema.data_type(header)
-    return [shaped(header, valid, columns)]
+@check(schema.DIMENSION, header.COLUMNS, header.VALID_COLUMNS)
+def _wide_enough(columns: int, valid_columns: int) -> None:
+    expect(columns >= valid_columns, range(valid_columns, 65536), columns)
 
 
-def _generated(call: Call, destination: Operand) -> Operand:
-    rules.legal(destination)
-    rules.supported(call, destination)
-    rules.not_empty(destination)
-    return destination.at(Location.Any)
+_SHAPED = [schema.grouping("d"), schema.DIMENSIONED, _wide_enough]
+_GENERATED = [rules.legal(DESTINATION), rules.supported(DESTINATION), rules.not_empty(DESTINATION)]
+
+generator = partial(operation, takes=(), gives=[results.ordinary()])
 
 
-@operation(
+@generator(
     "TCI",
     0x066,
-    sources="",
     inputs={"scalar0": "start", "flag0": "descending"},
     types=data_types("S32 S16 U32 U16"),
-    bundle=partial(_bundle, one_row=True),
+    header=[
+        schema.STANDARD,
+        schema.flag,
+        _SHAPED,
+        equal(schema.DIMENSION, header.VALID_ROWS, 1),
+        schema.SUPPORTED_TYPE,
+    ],
+    operands=[_GENERATED, rules.valid_shape(DESTINATION, 1, DESTINATION.valid_columns)],
 )
-def tci(call: Call, destination: Operand) -> Kernel:
+def tci(_: Call, destination: Operand) -> Kernel:
     """Fill one row with consecutive integers, rising or falling from a start, and wrapping."""
-    destination, data_type = _generated(call, destination), destination.data_type
-    rules.valid_shape(destination, 1, destination.valid_columns)
+    destination, data_type = destination.at(Location.Any), destination.data_type
     rising = np.arange(destination.valid_columns, dtype=data_type.carrier)[None]
     steps = rising, -rising
     return lambda run: run.write(
@@ -53,17 +52,17 @@ def tci(call: Call, destination: Operand) -> Kernel:
     )
 
 
-@operation(
+@generator(
     "TTRI",
     0x067,
-    sources="",
     inputs={"flag0": "upper", "diagonal": "diagonal"},
     types=data_types("FP32 FP16 S32 S16 U32 U16"),
-    bundle=_bundle,
+    header=[schema.STANDARD, schema.flag, schema.diagonal, _SHAPED, schema.SUPPORTED_TYPE],
+    operands=_GENERATED,
 )
-def ttri(call: Call, destination: Operand) -> Kernel:
+def ttri(_: Call, destination: Operand) -> Kernel:
     """Put ones on and below a diagonal, or on and above it, and zeros elsewhere."""
-    destination, carrier = _generated(call, destination), destination.data_type.carrier
+    destination, carrier = destination.at(Location.Any), destination.data_type.carrier
     one = np.ones((), numerics.numpy_dtype(destination.data_type)).view(carrier)
     (rows, columns), size = destination.valid_shape, carrier.itemsize
 
@@ -76,3 +75,6 @@ def ttri(call: Call, destination: Operand) -> Kernel:
         run.write(destination, windows.copy())
 
     return kernel
+
+
+OPERATIONS = [tci, ttri]

@@ -3,17 +3,21 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import check, expect, one_of
+from ptosim.engine.bundle.facts import choose, computed
+from ptosim.engine.bundle.header import LB0, LB1, LB2
+from ptosim.engine.bundle.roles import DESTINATION, SOURCE, role
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import operation
-from ptosim.engine.state.descriptor import Descriptor, Shape
+from ptosim.engine.ops.entry import operation
+from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.tile import Tile
 
 BINS = 256
 
@@ -28,28 +32,36 @@ FILTER = Rule(
     "TileHistogramInputsLegal",
 )
 
+PREFIX = role("filter")
+SELECTED = header.control("selected_byte", header.ATTRIBUTES["pad_value"].map(lambda x: x.value))
 
-def _filter_rows(scope: Scope, source: Operand, prefix: Operand, byte: int) -> int:
-    """TileHistogramInputsLegal. Gives how many rows of the filter are read."""
-    rules.readable(scope, source)
-    rules.legal(prefix)
-    rules.supported(scope, source)
-    rules.numeric(prefix)
-    rules.data_type(prefix, DataType.U8)
-    higher = source.data_type.element_bytes - 1 - byte
-    BYTE.require(higher >= 0, "selected_byte", (0, 1), byte)
-    if not higher:
-        return 0
-    rows = source.valid_rows if source.data_type is DataType.U16 else higher
-    tall_enough = prefix.valid_rows >= rows and prefix.valid_columns >= 1
-    FILTER.require(tall_enough, prefix, f"at least {Shape(rows, 1)}", prefix.valid_shape)
 
-    def check(run: Run) -> None:
-        rules.DEFINED.require_all(run[prefix].valid_defined[:rows, :1], prefix, None, "undefined")
+@check(BYTE, SELECTED.called("selected_byte"), SOURCE.data_type)
+def _byte_exists(byte: int, data_type: DataType) -> None:
+    expect(byte < data_type.element_bytes, (0, 1), byte)
 
-    if not prefix.contents_defined:
-        scope.defer(check)
-    return rows
+
+@computed(SOURCE.data_type, SELECTED)
+def _higher_bytes(data_type: DataType, byte: int) -> int:
+    return data_type.element_bytes - 1 - byte
+
+
+_FILTER_ROWS = _higher_bytes & choose(
+    SOURCE.data_type.equals(DataType.U16), SOURCE.valid_rows, _higher_bytes
+)
+"""How many rows of the filter are read."""
+
+
+@check(FILTER, PREFIX.valid_shape, _FILTER_ROWS, conditions=(_higher_bytes,))
+def _tall_enough(valid: Shape, rows: int) -> None:
+    expect(valid.rows >= rows and valid.columns >= 1, f"at least {Shape(rows, 1)}", valid)
+
+
+@check(
+    rules.DEFINED, PREFIX.tile, _FILTER_ROWS, conditions=(_higher_bytes, ~PREFIX.contents_defined)
+)
+def _filter_defined(prefix: Tile, rows: int) -> None:
+    rules.DEFINED.require_all(prefix.valid_defined[:rows, :1], None, None, "undefined")
 
 
 def _bin(
@@ -60,37 +72,45 @@ def _bin(
     return first + np.where(high >> 8 == prefix, high & BINS - 1, BINS).astype(np.intp), 0
 
 
-def _bundle(header: Header) -> list[Descriptor]:
-    schema.standard(header)
-    schema.grouping(header, "ssd")
-    schema.no_dimensions(header)
-    counts = header.attributes.data_type
-    schema.DATA_TYPE.require(counts is DataType.U32, "B.DATR", DataType.U32, counts or "none")
-    schema.data_type(header)
-    source, prefix = header.sources
-    _filter_rows(header, source, prefix, header.controls.selected_byte)
-    return [shaped(header, Shape(source.valid_rows, BINS))]
-
-
 @operation(
     "THISTOGRAM",
     0x068,
-    sources="source filter",
+    takes=(SOURCE, PREFIX),
+    gives=[results.ordinary(DESTINATION, header.shape(SOURCE.valid_rows, BINS), BINS)],
     inputs={"selected_byte": "byte_id"},
+    dimensions=(),
     attributes="pad_value data_type",
     types=(DataType.U16, DataType.U32),
-    bundle=_bundle,
+    header=[
+        schema.STANDARD,
+        schema.grouping("ssd"),
+        schema.left_out(LB0, LB1, LB2),
+        one_of(schema.DATA_TYPE, header.ATTRIBUTES["data_type"].called("B.DATR"), (DataType.U32,)),
+        schema.SUPPORTED_TYPE,
+    ],
+    sources=[
+        rules.distinct(DESTINATION, SOURCE, PREFIX),
+        rules.readable(SOURCE),
+        rules.legal(PREFIX),
+        rules.supported(SOURCE),
+        rules.numeric(PREFIX),
+        rules.data_type(PREFIX, DataType.U8),
+        _byte_exists,
+        _tall_enough,
+        _filter_defined,
+    ],
+    operands=[
+        rules.legal(DESTINATION),
+        rules.data_type(DESTINATION, DataType.U32),
+        rules.row_major(DESTINATION),
+        rules.valid_shape(DESTINATION, SOURCE.valid_rows, BINS),
+    ],
 )
 def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operand) -> Kernel:
     """Count each row's keys by one byte, cumulatively, where their higher bytes match a filter."""
-    rules.distinct(call, destination, source, prefix)
-    rules.legal(destination)
-    filter_rows = _filter_rows(call, source, prefix, call.controls.selected_byte)
-    rules.data_type(destination, DataType.U32)
-    rules.row_major(destination)
-    rules.valid_shape(destination, source.valid_rows, BINS)
     destination, rows = destination.at(Location.Any), source.valid_rows
-    byte, firsts = call.controls.selected_byte, (BINS + 1) * np.arange(rows)[:, None]
+    byte, firsts = call[SELECTED], (BINS + 1) * np.arange(rows)[:, None]
+    filter_rows = call[_FILTER_ROWS]
 
     def kernel(run: Run) -> None:
         prefixes = np.zeros(rows, np.uint32)
@@ -103,3 +123,6 @@ def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operan
         run.write(destination, counts[:, :BINS].cumsum(axis=1, dtype=np.uint32))
 
     return kernel
+
+
+OPERATIONS = [thistogram]

@@ -3,17 +3,18 @@
 from math import prod
 
 import numpy as np
-from attrs import evolve
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Unmet, check, equal, expect, tested
+from ptosim.engine.bundle.facts import computed
+from ptosim.engine.bundle.roles import DESTINATION, role
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import operation
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.ops.entry import operation
+from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.feature_map import FeatureMap, FeatureMapLayout
 
@@ -31,73 +32,77 @@ WINDOW = Rule(
     "TileOperandsLegal_TIMG2COL",
 )
 
+IMAGE = role("feature_map")
 POSITIONS = {"natural0": "posM", "natural1": "posK"}
 
 
-def _feature_map(source: Operand) -> FeatureMap:
-    image = source.feature_map or FEATURE_MAP.fail(source, "a feature_map", "none")
-    FEATURE_MAP.require(not image.transposed, source, "transposed off", "on")
+@check(FEATURE_MAP, IMAGE.feature_map, IMAGE.shape)
+def _consistent(image: FeatureMap | None, physical: Shape) -> None:
+    if not image:
+        raise Unmet("a feature_map", "none")
+    expect(not image.transposed, "transposed off", "on")
     flat = image.layout is FeatureMapLayout.NC1HWC0
-    FEATURE_MAP.require(not flat or image.depth == 1, source, "depth 1 in NC1HWC0", image.depth)
+    expect(not flat or image.depth == 1, "depth 1 in NC1HWC0", image.depth)
     channels = image.channel_groups * image.channels_per_group
-    FEATURE_MAP.require(
-        image.logical_channels <= channels,
-        source,
-        f"at most {channels} channels",
-        image.logical_channels,
+    expect(
+        image.logical_channels <= channels, f"at most {channels} channels", image.logical_channels
     )
-    FEATURE_MAP.require(
+    expect(
         image.output_height and image.output_width,
-        source,
         "a dilated filter that fits the padded image",
         f"{image.output_height}×{image.output_width} output pixels",
     )
-    room = prod(source.shape)
-    FEATURE_MAP.require(image.elements <= room, source, f"at most {room} elements", image.elements)
-    return image
+    expect(image.elements <= prod(physical), f"at most {prod(physical)} elements", image.elements)
 
 
-def _bundle(header: Header) -> list[Descriptor]:
-    header.gprs = list(POSITIONS)
-    schema.standard(header)
-    return [evolve(shaped(header, *schema.dimensions(header)), location=Location.Matrix)]
+@computed(IMAGE.feature_map)
+def _pixels(image: FeatureMap) -> int:
+    return image.batches * image.depth * image.output_height * image.output_width
+
+
+@computed(IMAGE.feature_map)
+def _taps(image: FeatureMap) -> int:
+    filter_size = image.filter_height * image.filter_width
+    return image.channel_groups * filter_size * image.channels_per_group
+
+
+def _ends_by(word: int, length: int, extent: int, name: str) -> None:
+    start = word & 0xFFFF
+    expect(start + length <= extent, f"a window that ends by {extent}", f"{start} + {length}", name)
 
 
 @operation(
     "TIMG2COL",
     0x064,
-    sources="feature_map",
+    takes=[IMAGE],
+    gives=[results.ordinary(location=Location.Matrix)],
     inputs=POSITIONS,
+    gprs=list(POSITIONS),
+    shaped_by=None,
     types=[each for each in DataType if 4 < each.bits < 64],
-    bundle=_bundle,
+    header=[schema.STANDARD, schema.DIMENSIONED],
+    operands=[
+        rules.legal(DESTINATION, IMAGE),
+        _consistent,
+        rules.supported(IMAGE, DESTINATION),
+        rules.same_type(IMAGE, DESTINATION),
+        [equal(LOCATION, each.location, Location.Matrix) for each in (IMAGE, DESTINATION)],
+        tested(WINDOW, _ends_by, header.Input("natural0"), DESTINATION.valid_rows, _pixels, "posM"),
+        tested(
+            WINDOW, _ends_by, header.Input("natural1"), DESTINATION.valid_columns, _taps, "posK"
+        ),
+    ],
+    raises=[rules.DEFINED],
 )
-def timg2col(call: Call, destination: Operand, source: Operand) -> Kernel:
+def timg2col(_: Call, destination: Operand, source: Operand) -> Kernel:
     """Unfold an image: a row for each output pixel, and a column for each tap and channel."""
-    rules.legal(destination, source)
-    image = _feature_map(source)
-    rules.supported(call, source, destination)
-    rules.same_type(source, destination)
-    for tile in source, destination:
-        LOCATION.require(tile.location is Location.Matrix, tile, Location.Matrix, tile.location)
-    pixels = image.batches * image.depth, image.output_height, image.output_width
-    taps = image.channel_groups, image.filter_height, image.filter_width, image.channels_per_group
+    image = source.feature_map
+    assert image
     padding = source.data_type.carrier.type(image.padding & source.data_type.ones)
 
-    def span(run: Run, name: str, length: int, extent: int) -> range:
-        start = run.scalars.get(name, getattr(call.controls, name)) & 0xFFFF
-        expected = f"a window that ends by {extent}"
-        WINDOW.require(start + length <= extent, POSITIONS[name], expected, f"{start} + {length}")
-        return range(start, start + length)
-
-    def window(run: Run) -> tuple[range, range]:
-        rows = span(run, "natural0", destination.valid_rows, prod(pixels))
-        return rows, span(run, "natural1", destination.valid_columns, prod(taps))
-
-    def check(run: Run) -> None:
-        window(run)
-
     def kernel(run: Run) -> None:
-        rows, columns = (np.arange(each.start, each.stop) for each in window(run))
+        rows = (run.scalars["natural0"] & 0xFFFF) + np.arange(destination.valid_rows)
+        columns = (run.scalars["natural1"] & 0xFFFF) + np.arange(destination.valid_columns)
         rest, out_x = np.divmod(rows[:, None], image.output_width)
         batch, out_y = np.divmod(rest, image.output_height)
         rest, channel = np.divmod(columns, image.channels_per_group)
@@ -115,5 +120,7 @@ def timg2col(call: Call, destination: Operand, source: Operand) -> Kernel:
             rules.DEFINED.fail(source, None, "undefined", element=element)
         run.write(destination, np.where(inside, bits.take(index), padding))
 
-    call.defer(check)
     return kernel
+
+
+OPERATIONS = [timg2col]

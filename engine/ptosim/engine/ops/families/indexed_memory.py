@@ -4,83 +4,91 @@ The ISA leaves the order of lanes open. They go in row order, as the ASL's inter
 """
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Checks, when
+from ptosim.engine.bundle.header import PAD
+from ptosim.engine.bundle.operation import Effect, Operation, Trait
+from ptosim.engine.bundle.roles import DESTINATION, INDICES, MASK, SOURCE, Role, role
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Layout, StorageKind
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.addressing import probe, require_row_pitch
-from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
+from ptosim.engine.ops.addressing import ADDRESS_RULES, probe, row_pitch
+from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
-from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.raw import as_numeric
 from ptosim.engine.state.tile import pad_bits
 
 INDEX_TYPES = tuple(each for each in DataType if each.is_integer)
-
-indexed = partial(
-    operation,
-    family=Family.TLSU,
-    inputs={"address": "base-address"},
-    types=[each for each in DataType if each.bits > 4],
-    layouts=ORDINARY_LAYOUTS,
-)
-gather = partial(indexed, attributes="pad_value data_layout")
-scatter = partial(indexed, attributes="data_layout", destinations="")
+EXPECTED, REPLACEMENT = role("expected"), role("replacement")
 
 
-def _require_sources(scope: Scope, sources: Sequence[Operand]) -> None:
-    rules.readable(scope, *sources)
-    for source in sources:
-        if source.role == "indices":
-            rules.data_type(source, *INDEX_TYPES)
-        elif source.role == "mask":
-            rules.storage_kind(StorageKind.Predicate, source)
+def _indexed(
+    name: str,
+    selector: int,
+    takes: Sequence[Role],
+    groups: str,
+    operands: Checks = (),
+    **more: Any,
+) -> Callable[[Effect], Operation]:
+    """A scatter if it takes a source, and otherwise a gather."""
+    gathers = SOURCE not in takes
+    data = DESTINATION if gathers else SOURCE
+    one_layout = MASK in takes or not gathers
+    return operation(
+        name,
+        selector,
+        family=Family.TLSU,
+        takes=takes,
+        gives=[results.ordinary(data_type=header.DATA_TYPE)] * gathers,
+        inputs={"address": "base-address"},
+        attributes="pad_value data_layout" if gathers else "data_layout",
+        types=[each for each in DataType if each.bits > 4],
+        layouts=[Layout.RowMajor] if MASK in takes else ORDINARY_LAYOUTS,
+        header=[
+            schema.local_only,
+            schema.scalar_binding(present=True),
+            schema.complete(schema.UNIT_BINDINGS),
+            schema.DIMENSIONED,
+            row_pitch,
+            schema.grouping(*groups.split()),
+            schema.attributes(),
+        ],
+        sources=[
+            rules.readable(*takes),
+            rules.data_type(INDICES, *INDEX_TYPES),
+            when(MASK in takes, rules.storage_kind(StorageKind.Predicate, MASK)),
+            schema.SUPPORTED_TYPE,
+            [_described(each, one_layout) for each in takes],
+        ],
+        operands=[
+            rules.legal(data),
+            rules.data_type(data),
+            rules.same_valid_shape(data, *takes),
+            when(one_layout, rules.same_layout(data, *takes)),
+            operands,
+        ],
+        raises=ADDRESS_RULES,
+        **more,
+    )
 
 
-def _bundle(*groups: str, one_layout: bool) -> Callable[[Header], list[Descriptor]]:
-    def check(header: Header) -> list[Descriptor]:
-        schema.local_only(header)
-        schema.scalar_binding(header, present=True)
-        schema.complete(header, schema.UNIT_BINDINGS)
-        valid, columns = schema.dimensions(header)
-        require_row_pitch(valid, columns)
-        schema.grouping(header, *groups)
-        schema.attributes(header)
-        _require_sources(header, header.sources)
-        data_type = schema.data_type(header)
-        for source in header.sources:
-            _require_described(header, source, valid)
-            if one_layout:
-                rules.layout(source, header.layout)
-        return [shaped(header, valid, columns, data_type)] if header.sizes else []
-
-    return check
-
-
-def _require_described(header: Header, source: Operand, valid: Shape) -> None:
-    schema.SOURCE_SHAPE.require(source.valid_shape == valid, source, valid, source.valid_shape)
-    if source.role not in ("indices", "mask"):
-        schema.source_type(header, source)
-    if source.role == "source":
-        schema.source_shape(header, source)
-
-
-def _require_operands(call: Call, data: Operand) -> None:
-    _require_sources(call, call.sources)
-    rules.legal(*call.destinations)
-    rules.data_type(data, *call.operation.types)
-    rules.same_valid_shape(data, *call.sources)
+def _described(source: Role, one_layout: bool) -> Checks:
+    return [
+        schema.source_valid_shape(source),
+        when(source not in (INDICES, MASK), schema.source_type(source)),
+        when(source is SOURCE, schema.source_columns(source)),
+        when(one_layout, rules.in_layout(source, header.LAYOUT)),
+    ]
 
 
 def _lanes(
@@ -100,15 +108,12 @@ def _lanes(
 
 def _defined_padding(call: Call) -> Pad:
     """A gather defines its whole tile, and so Null pads as Zero does."""
-    return Pad.Zero if call.controls.pad is Pad.Null else call.controls.pad
+    return Pad.Zero if call[PAD] is Pad.Null else call[PAD]
 
 
 def _gather(
     call: Call, destination: Operand, indices: Operand, mask: Operand | None = None
 ) -> Kernel:
-    _require_operands(call, destination)
-    if mask:
-        rules.same_layout(destination, indices, mask)
     carrier, shape, pad = destination.data_type.carrier, indices.valid_shape, _defined_padding(call)
 
     def kernel(run: Run) -> None:
@@ -125,9 +130,7 @@ def _gather(
     return payload.storing(destination, kernel)
 
 
-def _scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None = None) -> Kernel:
-    _require_operands(call, source)
-    rules.same_layout(*call.sources)
+def _scatter(_: Call, source: Operand, indices: Operand, mask: Operand | None = None) -> Kernel:
     size = source.data_type.element_bytes
 
     def kernel(run: Run) -> None:
@@ -139,50 +142,18 @@ def _scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None
     return kernel
 
 
-gather(
-    "MGATHER",
-    4,
-    sources="indices",
-    bundle=_bundle("sd", one_layout=False),
-    summary="Load each element from the base address plus its index, a displacement in bytes.",
-)(_gather)
-gather(
-    "MGATHER_MASK",
-    6,
-    sources="indices mask",
-    layouts=[Layout.RowMajor],
-    bundle=_bundle("ssd", one_layout=True),
-    summary="Load the elements that a predicate selects, each from its own address; pad the rest.",
-)(_gather)
-scatter(
-    "MSCATTER",
-    5,
-    sources="source indices",
-    bundle=_bundle("ss", one_layout=True),
-    summary="Store each element at the base address plus its index, a displacement in bytes.",
-)(_scatter)
-scatter(
-    "MSCATTER_MASK",
-    7,
-    sources="source indices mask",
-    layouts=[Layout.RowMajor],
-    bundle=_bundle("ss", "s", one_layout=True),
-    summary="Store the elements that a predicate selects, each at its own address.",
-)(_scatter)
-
-
-@gather(
+@_indexed(
     "MGATHER_CAS",
     8,
-    sources="indices expected replacement",
-    bundle=_bundle("ss", "sd", one_layout=False),
+    (INDICES, EXPECTED, REPLACEMENT),
+    "ss sd",
+    operands=rules.same_type(DESTINATION, EXPECTED, REPLACEMENT),
+    traits=Trait.irreversible,
 )
 def mgather_cas(
     call: Call, destination: Operand, indices: Operand, expected: Operand, replacement: Operand
 ) -> Kernel:
     """Load each element, and replace it in memory if its bits are the expected ones."""
-    _require_operands(call, destination)
-    rules.same_type(destination, expected, replacement)
     carrier, pad = destination.data_type.carrier, _defined_padding(call)
 
     def kernel(run: Run) -> None:
@@ -240,3 +211,39 @@ def _serialized(addresses: Addresses, initial: Bits, wanted: Bits, new: Bits) ->
         jump = jump[jump]
     latest = np.maximum.accumulate(np.append(-1, np.where(swaps[:count], lanes, -1)))[:count]
     return np.where((latest >= 0) & (addresses[latest] == addresses), new[latest], initial)
+
+
+OPERATIONS = [
+    _indexed(
+        "MGATHER",
+        4,
+        [INDICES],
+        "sd",
+        summary="Load each element from the base address plus its index, a displacement in bytes.",
+    )(_gather),
+    _indexed(
+        "MSCATTER",
+        5,
+        (SOURCE, INDICES),
+        "ss",
+        traits=Trait.irreversible,
+        summary="Store each element at the base address plus its index, a displacement in bytes.",
+    )(_scatter),
+    _indexed(
+        "MGATHER_MASK",
+        6,
+        (INDICES, MASK),
+        "ssd",
+        summary="Load the elements that a predicate selects, each from its own address; "
+        "pad the rest.",
+    )(_gather),
+    _indexed(
+        "MSCATTER_MASK",
+        7,
+        (SOURCE, INDICES, MASK),
+        "ss s",
+        traits=Trait.irreversible,
+        summary="Store the elements that a predicate selects, each at its own address.",
+    )(_scatter),
+    mgather_cas,
+]

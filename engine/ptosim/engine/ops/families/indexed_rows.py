@@ -6,14 +6,20 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
-from ptosim.engine.bundle.destination import open_schema
+from ptosim.engine.bundle import results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Check, check, expect, tested
+from ptosim.engine.bundle.operation import Trait
+from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
+from ptosim.engine.bundle.run import Kernel, Operand
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, DataType, data_types
 from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
+from ptosim.engine.state.descriptor import Shape
+from ptosim.engine.state.fault import Place, Rule
+from ptosim.engine.state.tile import Tile
 
 INDEX_TYPES = data_types("S16 U16 S32 U32 S64 U64")
 
@@ -40,37 +46,37 @@ UNIQUE = Rule(
 
 indexed = partial(
     operation,
-    sources="source indices",
+    takes=(SOURCE, INDICES),
+    gives=[results.inherited(SOURCE)],
     attributes="data_layout",
     types=[each for each in DataType if each.bits > 4],
     layouts=ORDINARY_LAYOUTS,
-    bundle=open_schema,
+    header=schema.STANDARD,
 )
 
+_INDEXED = [
+    rules.legal(DESTINATION, SOURCE),
+    rules.readable(INDICES),
+    rules.supported(SOURCE, DESTINATION),
+    rules.numeric(INDICES),
+    rules.data_type(INDICES, *INDEX_TYPES),
+    rules.same_type(SOURCE, DESTINATION),
+    rules.not_empty(DESTINATION, INDICES),
+]
 
-def _require_operands(call: Call, destination: Operand, source: Operand, indices: Operand) -> None:
-    rules.legal(destination, source)
-    rules.readable(call, indices)
-    rules.supported(call, source, destination)
-    rules.numeric(indices)
-    rules.data_type(indices, *INDEX_TYPES)
-    rules.same_type(source, destination)
-    rules.not_empty(destination, indices)
+
+def _rows_of(indexed: Role) -> Check:
+    return tested(ROW, _in_range, INDICES.tile, indexed.valid_rows, indexed.place)
 
 
-def _require_in_range(call: Call, indices: Operand, indexed: Operand) -> None:
-    index_type, rows = indices.data_type, indexed.valid_rows
+def _in_range(indices: Tile, rows: int, indexed: Place) -> None:
+    bits, index_type = indices.valid, indices.descriptor.data_type
     # As raw bits, a negative index is above every other.
     limit = min(rows, 1 << index_type.bits - index_type.is_signed)
-
-    def in_range(run: Run) -> None:
-        bits = run[indices].valid
-        if bits.max() >= limit:
-            values = bits.view(f"i{bits.itemsize}") if index_type.is_signed else bits
-            expected = range(rows) if rows else f"a valid row in {indexed}"
-            ROW.require_all(bits < limit, indices, expected, values)
-
-    call.defer(in_range)
+    if bits.max() >= limit:
+        values = bits.view(f"i{bits.itemsize}") if index_type.is_signed else bits
+        expected = range(rows) if rows else f"a valid row in {indexed}"
+        ROW.require_all(bits < limit, None, expected, values)
 
 
 def _place(
@@ -84,49 +90,74 @@ def _places(rows: Bits, width: int) -> NDArray[np.intp]:
     return apply(_place, False)(rows, np.arange(rows.shape[1]), np.array(width))[0]
 
 
-@indexed("TGATHER", 0x06F)
-def tgather(call: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
+def _gathered(table: NDArray[Any], indices: Bits) -> NDArray[Any]:
+    return table.take(_places(indices, table.shape[1]))
+
+
+def _scattered(shape: Shape, elements: NDArray[Any], indices: Bits) -> NDArray[Any]:
+    result = np.zeros(shape, elements.dtype)
+    result.reshape(-1)[_places(indices, shape.columns)] = elements
+    return result
+
+
+@check(WIDTH, SOURCE.valid_columns, DESTINATION.valid_columns)
+def _wide_enough(columns: int, needed: int) -> None:
+    expect(columns >= needed, f"at least {needed}", columns)
+
+
+@check(CHOSEN, INDICES.tile, SOURCE.tile, SOURCE.place, conditions=(~SOURCE.contents_defined,))
+def _chosen_defined(indices: Tile, source: Tile, place: Place) -> None:
+    defined = _gathered(source.valid_defined, indices.valid)
+    CHOSEN.require_all(defined, None, f"a row where {place} is defined", indices.valid)
+
+
+@indexed(
+    "TGATHER",
+    0x06F,
+    shaped_by=INDICES,
+    operands=[
+        _INDEXED,
+        rules.same_valid_shape(DESTINATION, INDICES),
+        _wide_enough,
+        _rows_of(SOURCE),
+        _chosen_defined,
+    ],
+)
+def tgather(_: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
     """Take each element from the source's row that its index names, in the same column."""
-    _require_operands(call, destination, source, indices)
-    rules.same_valid_shape(destination, indices)
-    columns = destination.valid_columns
-    wide_enough = source.valid_columns >= columns
-    WIDTH.require(wide_enough, source, f"at least {columns}", source.valid_columns)
-    _require_in_range(call, indices, source)
-
-    def gathered(run: Run, table: NDArray[Any]) -> NDArray[Any]:
-        return table.take(_places(run[indices].valid, table.shape[1]))
-
-    def chosen_defined(run: Run) -> None:
-        defined = gathered(run, run[source].valid_defined)
-        CHOSEN.require_all(defined, indices, f"a row where {source} is defined", run[indices].valid)
-
-    if not source.contents_defined:
-        call.defer(chosen_defined)
-    return lambda run: run.write(destination, gathered(run, run[source].valid))
+    return lambda run: run.write(destination, _gathered(run[source].valid, run[indices].valid))
 
 
-@indexed("TSCATTER", 0x070)
-def tscatter(call: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
+@check(UNIQUE, INDICES.tile, DESTINATION.valid_shape)
+def _unique(indices: Tile, shape: Shape) -> None:
+    rows = indices.valid
+    if np.count_nonzero(_scattered(shape, np.ones(rows.shape, bool), rows)) < rows.size:
+        places = _places(rows, rows.shape[1])
+        first = np.zeros(rows.shape, bool)
+        first.put(np.unique(places, return_index=True)[1], True)
+        UNIQUE.require_all(first, None, "a row not named above it", rows)
+
+
+@indexed(
+    "TSCATTER",
+    0x070,
+    shaped_by=None,
+    traits=Trait.irreversible,
+    operands=[
+        _INDEXED,
+        rules.defined(SOURCE),
+        rules.same_valid_shape(SOURCE, INDICES),
+        rules.valid_shape(DESTINATION, DESTINATION.valid_rows, SOURCE.valid_columns),
+        _rows_of(DESTINATION),
+        _unique,
+    ],
+)
+def tscatter(_: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
     """Put each element in the row that its index names, in the same column of a tile of zeros."""
-    _require_operands(call, destination, source, indices)
-    rules.defined(call, source)
-    rules.same_valid_shape(source, indices)
-    rules.valid_shape(destination, destination.valid_rows, source.valid_columns)
-    _require_in_range(call, indices, destination)
+    shape = destination.valid_shape
+    return lambda run: run.write(
+        destination, _scattered(shape, run[source].valid, run[indices].valid), Pad.Zero
+    )
 
-    def scattered(run: Run, elements: NDArray[Any]) -> NDArray[Any]:
-        result = np.zeros(destination.valid_shape, elements.dtype)
-        result.reshape(-1)[_places(run[indices].valid, result.shape[1])] = elements
-        return result
 
-    def unique(run: Run) -> None:
-        rows = run[indices].valid
-        if np.count_nonzero(scattered(run, np.ones(rows.shape, bool))) < rows.size:
-            places = _places(rows, rows.shape[1])
-            first = np.zeros(rows.shape, bool)
-            first.put(np.unique(places, return_index=True)[1], True)
-            UNIQUE.require_all(first, indices, "a row not named above it", rows)
-
-    call.defer(unique)
-    return lambda run: run.write(destination, scattered(run, run[source].valid), Pad.Zero)
+OPERATIONS = [tgather, tscatter]

@@ -1,17 +1,21 @@
 """TEXTRACT, TINSERT and TCONCAT: rectangles moved between tiles, in any ordinary layout."""
 
 from functools import partial
+from operator import add
 
 import numpy as np
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
-from ptosim.engine.bundle.destination import open_schema, shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Check, Checks, equal, expect, one_of, refused, tested, when
+from ptosim.engine.bundle.facts import derived
+from ptosim.engine.bundle.header import LB0, LB1, PAD
+from ptosim.engine.bundle.roles import DESTINATION, LEFT, RIGHT, SOURCE, Role, role
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.state.descriptor import Descriptor, Shape
+from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
+from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import FaultCode, Rule
 
 WINDOW = Rule(
@@ -26,7 +30,8 @@ CONCATENATED = Rule(
     FaultCode.TileAllocation,
 )
 
-OFFSETS = {"natural0": "row_offset", "natural1": "column_offset"}
+OLD = role("old")
+ROW, COLUMN = header.control("natural0", LB0 | 0), header.control("natural1", LB1 | 0)
 
 rearrangement = partial(
     operation,
@@ -34,38 +39,62 @@ rearrangement = partial(
     types=[each for each in DataType if each is not DataType.HiF4X2],
     layouts=ORDINARY_LAYOUTS,
 )
+windowed = partial(
+    rearrangement,
+    inputs={"natural0": "row_offset", "natural1": "column_offset"},
+    dimensions=("row_offset", "column_offset", "physical columns"),
+    shaped_by=None,
+    header=schema.STANDARD,
+)
 
 
-def _require_movable(call: Call) -> None:
-    rules.legal(*call.destinations)
-    rules.readable(call, *call.sources)
-    rules.supported(call, *call.sources, *call.destinations)
-    rules.same_type(*call.sources, *call.destinations)
+def _movable(*sources: Role) -> Checks:
+    return [
+        rules.legal(DESTINATION),
+        rules.readable(*sources),
+        rules.supported(*sources, DESTINATION),
+        rules.same_type(*sources, DESTINATION),
+    ]
 
 
-def _window(call: Call, inner: Operand, outer: Operand) -> tuple[slice, slice]:
-    row, column = call.controls.natural0, call.controls.natural1
-    end = Shape(row + inner.valid_rows, column + inner.valid_columns)
-    inside = end.rows <= outer.valid_rows and end.columns <= outer.valid_columns
-    expected = f"at least {end} valid, for {inner.valid_shape} at [{row}, {column}]"
-    WINDOW.require(inside, outer, expected, outer.valid_shape)
-    return slice(row, end.rows), slice(column, end.columns)
+def _within(inner: Role, outer: Role) -> Check:
+    return tested(WINDOW, _fits, outer.valid_shape, inner.valid_shape, ROW, COLUMN)
 
 
-@rearrangement("TEXTRACT", 0x062, sources="source", inputs=OFFSETS, bundle=open_schema)
+def _fits(outer: Shape, inner: Shape, row: int, column: int) -> None:
+    end = Shape(row + inner.rows, column + inner.columns)
+    inside = end.rows <= outer.rows and end.columns <= outer.columns
+    expect(inside, f"at least {end} valid, for {inner} at [{row}, {column}]", outer)
+
+
+def _window(call: Call, inner: Operand) -> tuple[slice, slice]:
+    row, column = call[ROW], call[COLUMN]
+    return slice(row, row + inner.valid_rows), slice(column, column + inner.valid_columns)
+
+
+@windowed(
+    "TEXTRACT",
+    0x062,
+    takes=[SOURCE],
+    gives=[results.inherited(SOURCE)],
+    operands=[_movable(SOURCE), _within(DESTINATION, SOURCE)],
+)
 def textract(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Copy out a window of the source, as large as the destination's valid region."""
-    _require_movable(call)
-    window = _window(call, destination, source)
-    return lambda run: run.write(destination, run[source].valid[window], call.controls.pad)
+    window, pad = _window(call, destination), call[PAD]
+    return lambda run: run.write(destination, run[source].valid[window], pad)
 
 
-@rearrangement("TINSERT", 0x063, sources="old source", inputs=OFFSETS, bundle=open_schema)
+@windowed(
+    "TINSERT",
+    0x063,
+    takes=(OLD, SOURCE),
+    gives=[results.inherited(OLD)],
+    operands=[_movable(OLD, SOURCE), rules.same_shape(OLD, DESTINATION), _within(SOURCE, OLD)],
+)
 def tinsert(call: Call, destination: Operand, old: Operand, source: Operand) -> Kernel:
     """Copy the old tile, padding and all, with the source laid over a window of it."""
-    _require_movable(call)
-    rules.same_shape(old, destination)
-    window = _window(call, source, old)
+    window = _window(call, source)
 
     def kernel(run: Run) -> None:
         valid = run[old].valid.copy()
@@ -75,22 +104,34 @@ def tinsert(call: Call, destination: Operand, old: Operand, source: Operand) -> 
     return kernel
 
 
-def _concatenation(header: Header) -> list[Descriptor]:
-    schema.standard(header)
-    left, right = header.sources
-    rows, columns = left.valid_rows, left.valid_columns + right.valid_columns
-    CONCATENATED.require(right.valid_rows == rows, right, f"{rows} rows", right.valid_rows)
-    CONCATENATED.require(1 <= columns <= 32768, "valid columns", range(1, 32769), columns)
-    return [shaped(header, Shape(rows, columns), data_type=left.data_type)]
+_JOINED = derived(add, LEFT.valid_columns, RIGHT.valid_columns)
 
 
-@rearrangement("TCONCAT", 0x060, sources="left right", bundle=_concatenation)
-def tconcat(call: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
+@rearrangement(
+    "TCONCAT",
+    0x060,
+    takes=(LEFT, RIGHT),
+    gives=[
+        results.ordinary(DESTINATION, header.shape(LEFT.valid_rows, _JOINED), None, LEFT.data_type)
+    ],
+    dimensions=(),
+    header=[
+        schema.STANDARD,
+        equal(CONCATENATED, RIGHT.valid_rows, LEFT.valid_rows, "{} rows"),
+        one_of(CONCATENATED, _JOINED.called("valid columns"), range(1, 32769)),
+    ],
+    operands=[
+        _movable(LEFT, RIGHT),
+        rules.valid_shape(RIGHT, LEFT.valid_rows, RIGHT.valid_columns),
+        rules.valid_shape(DESTINATION, LEFT.valid_rows, _JOINED),
+        when(~LEFT.valid_rows, refused(rules.NOT_EMPTY, LEFT.valid_shape, "a valid row")),
+    ],
+)
+def tconcat(_: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
     """Put the right source's columns after the left's."""
-    _require_movable(call)
-    rules.valid_shape(right, left.valid_rows, right.valid_columns)
-    rules.valid_shape(destination, left.valid_rows, left.valid_columns + right.valid_columns)
-    rules.NOT_EMPTY.require(left.valid_rows, left, "a valid row", left.valid_shape)
     return lambda run: run.write(
         destination, np.concatenate((run[left].valid, run[right].valid), 1)
     )
+
+
+OPERATIONS = [textract, tinsert, tconcat]

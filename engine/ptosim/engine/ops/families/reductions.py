@@ -1,6 +1,6 @@
 """Reductions of each row or column to one value, or to the index of its extreme."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -8,10 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import check, expect, when
+from ptosim.engine.bundle.header import PAD
+from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import Bits, DataType, data_types
 from ptosim.engine.numerics import Flagged
@@ -19,7 +22,6 @@ from ptosim.engine.numerics.formats import BINARY
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.elementwise import operands
 from ptosim.engine.ops.families.elementwise.functions import NUMBERS
-from ptosim.engine.state.descriptor import Descriptor
 
 Fold = Callable[[DataType, Bits, int], Flagged]
 """Folds along a NumPy axis, which stays with length one."""
@@ -52,84 +54,97 @@ def _extreme_index(data_type: DataType, bits: Bits, axis: int, *, greatest: bool
     return index, flags
 
 
-def _define(name: str, selector: int, axis: Axis, fold: Fold, summary: str, index: bool) -> None:
-    along = int(axis is Axis.Row)
+@check(schema.DATA_TYPE, header.DATA_TYPE, header.TYPES)
+def _a_number(data_type: DataType, types: tuple[DataType, ...]) -> None:
+    """The narrower set of types that an arg-reduction takes is checked after allocation."""
+    expect(data_type in NUMBERS, types, data_type)
 
-    def bundle(header: Header) -> list[Descriptor]:
-        operands.closed_schema(header, "sd")
-        # The narrower set of types that an arg-reduction takes is checked after allocation.
-        data_type = header.data_type
-        schema.DATA_TYPE.require(data_type in NUMBERS, "BSTART", header.operation.types, data_type)
-        operands.require_described(header, *header.sources)
-        line = operands.line_shape(axis, *schema.dimensions(header))
-        return [shaped(header, *line, DataType.U32 if index else data_type)]
+
+def _entry(
+    name: str, selector: int, axis: Axis, fold: Fold, summary: str, index: bool
+) -> Operation:
+    along, result = int(axis is Axis.Row), INDICES if index else DESTINATION
+    line = operands.line_shape(axis, header.VALID, header.COLUMNS)
 
     @operands.padding_operation(
         name,
         selector,
-        destinations="indices" if index else "destination",
-        sources="source",
+        takes=[SOURCE],
+        gives=[results.ordinary(result, *line, DataType.U32 if index else header.DATA_TYPE)],
         types=_SEARCHABLE if index else NUMBERS,
-        bundle=bundle,
         summary=summary,
+        header=[operands.closed("sd"), _a_number],
+        sources=[
+            rules.distinct(result, SOURCE),
+            operands.readable(SOURCE),
+            schema.described(SOURCE),
+            rules.encodings(SOURCE),
+        ],
+        operands=[
+            rules.supported(SOURCE),
+            rules.not_empty(SOURCE),
+            operands.plain(result),
+            when(index, rules.data_type(result, DataType.S32, DataType.U32)),
+            when(not index, rules.same_type(SOURCE, result)),
+            operands.line(result, axis, SOURCE),
+        ],
     )
-    def prepare(call: Call, destination: Operand, source: Operand) -> Kernel:
-        data_type, pad = source.data_type, call.controls.pad
-        rules.distinct(call, destination, source)
-        operands.require_readable(call, source)
-        rules.supported(call, source)
-        rules.not_empty(source)
-        rules.encodings(call, source)
-        operands.require_plain(destination)
-        if index:
-            rules.data_type(destination, DataType.S32, DataType.U32)
-        else:
-            rules.same_type(source, destination)
-        operands.require_line(destination, axis, source.valid_shape, source.columns)
+    def entry(call: Call, destination: Operand, source: Operand) -> Kernel:
+        data_type, pad = source.data_type, call[PAD]
 
         def kernel(run: Run) -> None:
-            result, run.flags = fold(data_type, run[source].valid, along)
-            run.write(destination, result, pad)
+            folded, run.flags = fold(data_type, run[source].valid, along)
+            run.write(destination, folded, pad)
 
         return kernel
 
-
-def _reduction(name: str, selector: int, fold: Fold, sentence: str, index: bool = False) -> None:
-    """Define both forms. The sentence has a gap for "row" or "column"."""
-    _define(f"TROW{name}", selector, Axis.Row, fold, sentence.format("row"), index)
-    _define(f"TCOL{name}", selector + 0x010, Axis.Column, fold, sentence.format("column"), index)
+    return entry
 
 
-_reduction("SUM", 0x040, numerics.ordered_sum, "Add up each {} in order, rounding at every step.")
-_reduction(
-    "MAX",
-    0x041,
-    partial(numerics.extreme, greatest=True),
-    "Give each {}'s greatest element, passing over NaNs.",
-)
-_reduction(
-    "MIN",
-    0x042,
-    partial(numerics.extreme, greatest=False),
-    "Give each {}'s least element, passing over NaNs.",
-)
-_reduction(
-    "PROD",
-    0x043,
-    numerics.ordered_product,
-    "Multiply the elements of each {} in order, rounding at every step.",
-)
-_reduction(
-    "ARGMAX",
-    0x04C,
-    partial(_extreme_index, greatest=True),
-    "Give the first index of each {}'s greatest element, passing over NaNs.",
-    index=True,
-)
-_reduction(
-    "ARGMIN",
-    0x04D,
-    partial(_extreme_index, greatest=False),
-    "Give the first index of each {}'s least element, passing over NaNs.",
-    index=True,
-)
+def _reduction(
+    name: str, selector: int, fold: Fold, sentence: str, index: bool = False
+) -> Iterator[Operation]:
+    """Both forms. The sentence has a gap for "row" or "column"."""
+    yield _entry(f"TROW{name}", selector, Axis.Row, fold, sentence.format("row"), index)
+    yield _entry(
+        f"TCOL{name}", selector + 0x010, Axis.Column, fold, sentence.format("column"), index
+    )
+
+
+OPERATIONS = [
+    *_reduction(
+        "SUM", 0x040, numerics.ordered_sum, "Add up each {} in order, rounding at every step."
+    ),
+    *_reduction(
+        "MAX",
+        0x041,
+        partial(numerics.extreme, greatest=True),
+        "Give each {}'s greatest element, passing over NaNs.",
+    ),
+    *_reduction(
+        "MIN",
+        0x042,
+        partial(numerics.extreme, greatest=False),
+        "Give each {}'s least element, passing over NaNs.",
+    ),
+    *_reduction(
+        "PROD",
+        0x043,
+        numerics.ordered_product,
+        "Multiply the elements of each {} in order, rounding at every step.",
+    ),
+    *_reduction(
+        "ARGMAX",
+        0x04C,
+        partial(_extreme_index, greatest=True),
+        "Give the first index of each {}'s greatest element, passing over NaNs.",
+        index=True,
+    ),
+    *_reduction(
+        "ARGMIN",
+        0x04D,
+        partial(_extreme_index, greatest=False),
+        "Give the first index of each {}'s least element, passing over NaNs.",
+        index=True,
+    ),
+]

@@ -1,20 +1,25 @@
 """The forms of TLOAD, TSTORE and TMOV that bind a Shared tile. Each PE in the mask runs them."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from attrs import evolve
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.bundle import MASKS_AGREE
-from ptosim.engine.bundle.call import Kernel, Operand, Run
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.bundle import MASKS_AGREE, Bundle
+from ptosim.engine.bundle.checks import check, equal, expect, instead, tested, when
+from ptosim.engine.bundle.facts import Fact, choose
+from ptosim.engine.bundle.header import BUNDLED, LB0, LB1, LB2, RUN, SHARED_BINDINGS, TILE_BINDINGS
+from ptosim.engine.bundle.operation import Bindings
+from ptosim.engine.bundle.roles import DESTINATION, SOURCE
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.bundle.shared import quarters
+from ptosim.engine.isa.commands import SharedBinding, TileBinding
 from ptosim.engine.isa.datatypes import Mask
-from ptosim.engine.isa.layouts import Location
-from ptosim.engine.isa.registers import PES, WORD_MASK, size_bytes
+from ptosim.engine.isa.registers import PES, WORD_MASK
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.addressing import Rectangle
-from ptosim.engine.state.descriptor import Descriptor, Shape, ordinary_tile
+from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule, Trap
 from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.tile import Tile
@@ -42,110 +47,108 @@ VIEW = Rule(
     "BundleSharedTMOVDestinationSchemaLegal",
 )
 
-_DIMENSIONS = "valid_columns", "valid_rows", "columns"
+IS_SHARED = BUNDLED & SHARED_BINDINGS & ~header.CONVERTS
+_SOURCE_IDS = header.field("B.IOS", lambda bundle: bundle.shared_ids[0])
+READS = IS_SHARED & _SOURCE_IDS
+"""Its B.IOS is a source."""
+_NARROWED = READS & ~SOURCE.is_view
+
+ASKED = header.shape(LB1 | SOURCE.valid_rows, LB0 | SOURCE.valid_columns)
+"""The part of a Shared source that the bundle asks for."""
+STORED = choose(_NARROWED, ASKED, SOURCE.valid_shape)
 
 
-def standard(header: Header) -> None:
-    """What comes first in all three."""
-    count = len(header.bundle.shared_bindings)
-    BINDING.require(count == 1, "B.IOS", "one", count)
-    schema.scalar_slots(header, schema.BINDINGS.scalars)
-    schema.attributes(header)
+def _roles(bundle: Bundle) -> tuple[str, ...]:
+    return ("surplus",) * len(bundle.sources) * bool(bundle.shared_sources) + (SOURCE.name,)
 
 
-def load(header: Header) -> list[Descriptor]:
-    BINDING.require(not header.shared, "B.IOS", "a destination", "a source")
-    _no_local_tiles(header)
-    for index, value in enumerate(header.dimensions):
-        schema.DIMENSION.require(value, f"LB{index}", range(1, 65536), value or "none")
-    valid, columns = schema.dimensions(header)
-    (binding,) = header.bundle.shared_bindings
-    header.defaults["scalar0"] = row_bytes(columns, header.data_type)
-    with SHAPE.instead(f"S{binding.shared_id}"):
-        size = size_bytes(binding.size_code)
-        return [ordinary_tile(header.data_type, header.layout, size, valid, columns)]
+def bindings(**defaults: Fact[int]) -> Bindings:
+    """Without its Shared source, a bundle completes and has no effect."""
+    return Bindings(
+        sources=header.field("B.IOT", _roles),
+        defaults=defaults,
+        takes_part=choose(READS, SOURCE.allocated, True),
+    )
 
 
-def store(header: Header) -> list[Descriptor]:
-    BINDING.require(header.shared, "B.IOS", "a source", "a destination")
-    _no_local_tiles(header)
-    if _waits(header):
-        return []
-    (source,) = header.shared
-    if not _is_view(header):
-        for index, value in enumerate(header.dimensions):
-            schema.DIMENSION.require(value != 0, f"LB{index}", range(1, 65536), value)
-        source = _read(header, source)
-    header.inputs = (source,)
-    lb2 = header.dimensions[2]
-    header.defaults["scalar0"] = row_bytes(source.columns if lb2 is None else lb2, header.data_type)
-    return []
+@check(BINDING, SHARED_BINDINGS)
+def _one_binding(bound: Sequence[SharedBinding]) -> None:
+    expect(len(bound) == 1, "one", len(bound))
 
 
-def move(header: Header) -> list[Descriptor]:
-    if header.shared and _waits(header):
-        return []
-    (binding,) = header.bundle.shared_bindings
-    schema.grouping(header, "d" if header.shared else "s")
-    (local,) = header.bindings
-    schema.UNIT_BINDINGS.last.require(local.last, "B.IOT", "`last`", "none")
-    masks = f"mask {binding.pe_mask:04b}", f"{local.pe_mask:04b}"
-    MASKS_AGREE.require(local.pe_mask == binding.pe_mask, "B.IOT", *masks)
-    (source,) = header.sources + header.shared
-    rules.readable(header, source)
-    rules.numeric(source)
-    size = size_bytes(binding.size_code or local.size_code)
-    SIZE.require(source.capacity_bytes == size, source, f"{size} bytes", source.capacity_bytes)
-    if not header.shared:
-        return [evolve(source.descriptor, location=Location.Any, feature_map=None)]
-    if _is_view(header):
-        _require_view_shape(header, source)
-    source = _read(header, source)
-    header.inputs = (source,)
-    return [shaped(header, source.valid_shape, source.columns)]
+@check(schema.GROUPING, TILE_BINDINGS)
+def _no_local_tiles(bound: Sequence[TileBinding]) -> None:
+    expect(not bound, "none", len(bound))
 
 
-def _no_local_tiles(header: Header) -> None:
-    schema.GROUPING.require(not header.bindings, "B.IOT", "none", len(header.bindings))
+STANDARD = [_one_binding, schema.scalar_slots(schema.BINDINGS.scalars), schema.attributes()]
+"""What comes first in all three."""
+LOAD_HEADER = [
+    tested(BINDING, expect, ~_SOURCE_IDS, "a destination", "a source"),
+    _no_local_tiles,
+    [[schema.needed(each), schema.nonzero(each)] for each in header.DIMENSIONS],
+]
+STORE_HEADER = [tested(BINDING, expect, _SOURCE_IDS, "a source", "a destination"), _no_local_tiles]
+
+_loaded = results.ordinary(data_type=header.DATA_TYPE)
+LOADED = _loaded.checked(instead(SHAPE, _loaded.checks))
 
 
-def _waits(header: Header) -> bool:
-    """Without its source, the bundle completes and has no effect."""
-    if not header.shared[0].allocated:
-        header.pe_mask = 0
-    return not header.pe_mask
+@check(READ, SOURCE.valid_shape, ASKED)
+def _holds_enough(valid: Shape, asked: Shape) -> None:
+    enough = asked.rows <= valid.rows and asked.columns <= valid.columns
+    expect(enough, f"{asked} valid or more", valid)
 
 
-def _is_view(header: Header) -> bool:
-    return header.bundle.shared_sources[0][1] is not None
+_READABLE = [
+    _holds_enough,
+    when(LB2, equal(READ, SOURCE.columns, LB2, "{} columns")),
+    rules.not_empty(SOURCE),
+    schema.source_type(
+        SOURCE, expected=header.DATA_TYPE | header.EFFECTIVE_TYPE | SOURCE.data_type
+    ),
+    rules.in_layout(SOURCE, header.LAYOUT),
+]
+STORE_SOURCE = when(_NARROWED, schema.nonzero(*header.DIMENSIONS), _READABLE)
 
 
-def _read(header: Header, source: Operand) -> Operand:
-    """The source with the valid shape that the bundle asks for."""
-    lb0, lb1, lb2 = header.dimensions
-    valid = Shape(lb1 or source.valid_rows, lb0 or source.valid_columns)
-    inside = valid.rows <= source.valid_rows and valid.columns <= source.valid_columns
-    READ.require(inside, source, f"{valid} valid or more", source.valid_shape)
-    READ.require(lb2 in (None, 0, source.columns), source, f"{lb2} columns", source.columns)
-    rules.not_empty(source)
-    schema.source_type(header, source)
-    rules.layout(source, header.layout)
-    narrowed = evolve(source.descriptor, valid_rows=valid.rows, valid_columns=valid.columns)
-    return header.reread(source, narrowed)
+@check(MASKS_AGREE, TILE_BINDINGS, SHARED_BINDINGS)
+def _one_mask(local: Sequence[TileBinding], shared: Sequence[SharedBinding]) -> None:
+    mask = shared[0].pe_mask
+    for each in local:
+        expect(each.pe_mask == mask, f"mask {mask:04b}", f"{each.pe_mask:04b}")
 
 
-def _require_view_shape(header: Header, view: Operand) -> None:
-    (shared_id,), _ = header.bundle.shared_ids
-    dimensions = header.dimensions
+def _whole_view(given: int | None, viewed: int, part: str, ids: Sequence[int], run: Run) -> None:
+    asked = given or getattr(run.state.shared.tiles[ids[0]].tile.descriptor, part)
+    expect(asked == viewed, viewed, given or f"none, which means {asked}")
 
-    def check(run: Run) -> None:
-        whole = run.state.shared.tiles[shared_id].tile.descriptor
-        for index, (field, given) in enumerate(zip(_DIMENSIONS, dimensions, strict=True)):
-            asked, expected = given or getattr(whole, field), getattr(view, field)
-            found = given or f"none, which means {asked}"
-            VIEW.require(asked == expected, f"LB{index}", expected, found)
 
-    header.defer(check)
+MOVE_SOURCE = when(
+    IS_SHARED,
+    when(READS, schema.grouping("d")),
+    when(~READS, schema.grouping("s")),
+    schema.last(schema.UNIT_BINDINGS.last),
+    _one_mask,
+    rules.readable(SOURCE),
+    rules.numeric(SOURCE),
+    equal(SIZE, SOURCE.capacity_bytes, DESTINATION.capacity_bytes, "{} bytes"),
+    when(
+        READS & SOURCE.is_view,
+        [
+            tested(VIEW, _whole_view, given, getattr(SOURCE, part), part, _SOURCE_IDS, RUN)
+            for given, part in ((LB0, "valid_columns"), (LB1, "valid_rows"), (LB2, "columns"))
+        ],
+    ),
+    when(READS, _READABLE),
+)
+MOVED = results.either(
+    READS,
+    results.ordinary(DESTINATION, ASKED, SOURCE.columns, header.EFFECTIVE_TYPE | SOURCE.data_type),
+    results.ordinary(
+        DESTINATION, SOURCE.valid_shape, SOURCE.columns, SOURCE.data_type, SOURCE.layout
+    ),
+)
 
 
 def copy_out(destination: Operand, source: Operand) -> Kernel:

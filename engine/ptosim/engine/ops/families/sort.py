@@ -1,23 +1,27 @@
 """TSORT and TMRGSORT: stable, with NaNs last in either direction and the two zeros equal."""
 
 from functools import partial
+from operator import add
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run, Scope
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Checks, Unmet, check, expect, tested
+from ptosim.engine.bundle.facts import derived
+from ptosim.engine.bundle.header import BUNDLED, FLAG0, LB0, LB1, LB2
+from ptosim.engine.bundle.roles import DESTINATION, INDICES, LEFT, RIGHT, SOURCE, Role, role
+from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.native.kernels import Raised, apply
 from ptosim.engine.numerics.formats import BINARY, Binary, nans, signaling_nans
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import operation
-from ptosim.engine.state.descriptor import Descriptor, Shape
+from ptosim.engine.ops.entry import operation
 from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.tile import Tile
 
 ORDERED = Rule(
     "tmrgsort.unsorted",
@@ -29,6 +33,9 @@ MERGED_LENGTH = Rule(
     "A merge gives at most 32768 elements.",
     "SelectedBundleClosedSortingSchemaLegal",
 )
+
+VALUES = role("values")
+WIDTH = header.control("sort_width", LB0 | 32)
 
 _PLACE_BITS = 6
 
@@ -60,44 +67,49 @@ def _order(run: Run, source: Operand) -> tuple[Binary, bool]:
     return BINARY[source.data_type], bool(run.scalars["flag0"])
 
 
-def _require_sortable(scope: Scope, *sources: Operand) -> None:
-    rules.readable(scope, *sources)
-    rules.supported(scope, *sources)
-    rules.not_empty(*sources)
+def _sortable(*sources: Role) -> Checks:
+    return [rules.readable(*sources), rules.supported(*sources), rules.not_empty(*sources)]
 
 
-def _sort_bundle(header: Header) -> list[Descriptor]:
-    schema.standard(header)
-    schema.no_dimensions(header, 1, 2)
-    width = header.dimensions[0] or 0
-    schema.DIMENSION.require(width <= 64, "LB0", "a group width of at most 64", width)
-    data_type = schema.data_type(header)
-    (source,) = header.sources
-    _require_sortable(header, source)
-    schema.source_type(header, source)
-    shape = source.valid_shape, source.columns
-    return [shaped(header, *shape, data_type), shaped(header, *shape, DataType.U32, ordinal=1)]
+@check(schema.DIMENSION, LB0 | 0)
+def _narrow_groups(width: int) -> None:
+    expect(width <= 64, "a group width of at most 64", width)
 
 
 @sorting(
     "TSORT",
     0x06C,
-    destinations="values indices",
-    sources="source",
+    takes=[SOURCE],
+    gives=[
+        results.ordinary(VALUES, SOURCE.valid_shape, SOURCE.columns, header.DATA_TYPE),
+        results.ordinary(INDICES, SOURCE.valid_shape, SOURCE.columns, DataType.U32),
+    ],
     inputs={"sort_width": "group_width", "flag0": "descending"},
-    bundle=_sort_bundle,
+    dimensions=["group_width"],
+    header=[
+        schema.STANDARD,
+        schema.flag,
+        schema.left_out(LB1, LB2),
+        _narrow_groups,
+        schema.SUPPORTED_TYPE,
+    ],
+    sources=[
+        rules.distinct(VALUES, INDICES, SOURCE),
+        rules.distinct(INDICES, SOURCE),
+        _sortable(SOURCE),
+        schema.source_type(SOURCE),
+    ],
+    operands=[
+        rules.legal(VALUES, INDICES),
+        rules.alike(SOURCE, VALUES),
+        rules.data_type(INDICES, DataType.U32),
+        rules.same_shape(SOURCE, INDICES),
+    ],
 )
 def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Kernel:
     """Sort each group of columns in each row, and give each value's old place in its group."""
-    rules.distinct(call, values, indices, source)
-    rules.distinct(call, indices, source)
-    rules.legal(values, indices)
-    _require_sortable(call, source)
-    rules.alike(source, values)
-    rules.data_type(indices, DataType.U32)
-    rules.same_shape(source, indices)
     values, indices = values.at(Location.Any), indices.at(Location.Any)
-    (rows, columns), width = source.valid_shape, call.controls.sort_width
+    (rows, columns), width = source.valid_shape, call[WIDTH]
     whole = columns - columns % width
     places = (np.arange(columns) % width).astype(np.uint8)
     group_starts = np.arange(columns, dtype=np.uint32) - places
@@ -120,51 +132,51 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
     return kernel
 
 
-def _require_mergeable(scope: Scope, left: Operand, right: Operand) -> None:
-    _require_sortable(scope, left, right)
-    rules.same_type(left, right)
-    for source in left, right:
-        rules.valid_shape(source, 1, source.valid_columns)
-
-    def check(run: Run) -> None:
-        for source in left, right:
-            bits = run[source].valid
-            order = _order(run, source)
-            wrong, any_wrong = apply(_out_of_order)(bits[:, :-1], bits[:, 1:], *order)
-            if any_wrong:
-                column = int(wrong.argmax()) + 1
-                before, value = numerics.decode(source.data_type, bits)[0, column - 1 : column + 1]
-                way = "descending" if run.scalars["flag0"] else "ascending"
-                ORDERED.fail(source, way, f"{value} after {before}", element=(0, column))
-
-    scope.defer(check, once="sorted")
+def _sorted(tile: Tile, data_type: DataType, descending: int) -> None:
+    pairs = tile.valid[:, :-1], tile.valid[:, 1:]
+    wrong, any_wrong = apply(_out_of_order)(*pairs, BINARY[data_type], bool(descending))
+    if any_wrong:
+        column = int(wrong.argmax()) + 1
+        before, value = numerics.decode(data_type, tile.valid)[0, column - 1 : column + 1]
+        order = "descending" if descending else "ascending"
+        raise Unmet(order, f"{value} after {before}", element=(0, column))
 
 
-def _merge_bundle(header: Header) -> list[Descriptor]:
-    schema.standard(header)
-    schema.no_dimensions(header)
-    data_type = schema.data_type(header)
-    left, right = header.sources
-    _require_mergeable(header, left, right)
-    schema.source_type(header, left)
-    columns = left.valid_columns + right.valid_columns
-    MERGED_LENGTH.require(columns <= 32768, "valid columns", "at most 32768", columns)
-    return [shaped(header, Shape(1, columns), data_type=data_type)]
+_MERGED = derived(add, LEFT.valid_columns, RIGHT.valid_columns)
+
+
+@check(MERGED_LENGTH, _MERGED.called("valid columns"), conditions=(BUNDLED,))
+def _short_enough(columns: int) -> None:
+    expect(columns <= 32768, "at most 32768", columns)
 
 
 @sorting(
-    "TMRGSORT", 0x06D, sources="left right", inputs={"flag0": "descending"}, bundle=_merge_bundle
+    "TMRGSORT",
+    0x06D,
+    takes=(LEFT, RIGHT),
+    gives=[results.ordinary(DESTINATION, header.shape(1, _MERGED), None, header.DATA_TYPE)],
+    inputs={"flag0": "descending"},
+    dimensions=(),
+    header=[schema.STANDARD, schema.flag, schema.left_out(LB0, LB1, LB2), schema.SUPPORTED_TYPE],
+    sources=[
+        rules.distinct(DESTINATION, LEFT, RIGHT),
+        _sortable(LEFT, RIGHT),
+        rules.same_type(LEFT, RIGHT),
+        [rules.valid_shape(each, 1, each.valid_columns) for each in (LEFT, RIGHT)],
+        [tested(ORDERED, _sorted, each.tile, each.data_type, FLAG0) for each in (LEFT, RIGHT)],
+        schema.source_type(LEFT),
+        _short_enough,
+    ],
+    operands=[
+        rules.legal(DESTINATION),
+        rules.same_type(LEFT, DESTINATION),
+        rules.row_major(DESTINATION),
+        rules.valid_shape(DESTINATION, 1, _MERGED),
+    ],
 )
-def tmrgsort(call: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
+def tmrgsort(_: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
     """Merge two sorted rows into one. Of equal values, the left's come first."""
-    rules.distinct(call, destination, left, right)
-    rules.legal(destination)
-    _require_mergeable(call, left, right)
-    rules.same_type(left, destination)
-    rules.row_major(destination)
-    split = left.valid_columns
-    rules.valid_shape(destination, 1, split + right.valid_columns)
-    destination = destination.at(Location.Any)
+    destination, split = destination.at(Location.Any), left.valid_columns
 
     def kernel(run: Run) -> None:
         bits = np.concatenate((run[left].valid, run[right].valid), 1)
@@ -179,3 +191,6 @@ def tmrgsort(call: Call, destination: Operand, left: Operand, right: Operand) ->
         run.origins = origins
 
     return kernel
+
+
+OPERATIONS = [tsort, tmrgsort]

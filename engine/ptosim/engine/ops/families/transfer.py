@@ -1,21 +1,27 @@
 """TLOAD, TSTORE and TMOV: whole tiles from memory, to memory, and from one another."""
 
+from collections.abc import Sequence
 from functools import partial
+from typing import Any
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
-from ptosim.engine.bundle.destination import inherited
-from ptosim.engine.bundle.header import Header
-from ptosim.engine.isa.commands import DataAttributes, Family
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, expect, one_of, when
+from ptosim.engine.bundle.facts import Fact, choose, derived
+from ptosim.engine.bundle.header import CONVERSION, CONVERTS, LB0, LB1, LB2, PAD
+from ptosim.engine.bundle.operation import Bindings, Trait
+from ptosim.engine.bundle.roles import DESTINATION, SOURCE
+from ptosim.engine.bundle.run import Kernel, Operand, Run
+from ptosim.engine.isa.commands import Family, SharedBinding
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
 from ptosim.engine.isa.registers import PES_OF
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.addressing import Rectangle
+from ptosim.engine.ops.addressing import ADDRESS_RULES, Rectangle
+from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.ops.families import shared_transfer
-from ptosim.engine.ops.registry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.state.descriptor import Descriptor, Shape, cube_tile
+from ptosim.engine.ops.families.shared_transfer import IS_SHARED
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.raw import as_numeric, row_bytes
 
@@ -47,8 +53,8 @@ CUBE_MASK = Rule(
     _TRANSPORT,
 )
 
-_LOADS = (DataLayout.ND2M32, DataLayout.ND2M16, DataLayout.ND2N8)
-_STORES = (DataLayout.M322ND, DataLayout.M162ND, DataLayout.N82ND)
+_PLAIN = ~(IS_SHARED | CONVERTS)
+_NO_PADDING = when(header.HAS_ATTRIBUTES, equal(PADDING, header.ATTRIBUTES["pad_value"], Pad.Zero))
 
 transfer = partial(
     operation,
@@ -57,74 +63,75 @@ transfer = partial(
     attributes="pad_value data_layout",
     types=tuple(DataType),
     layouts=tuple(Layout),
+    raises=ADDRESS_RULES,
 )
 
 
-def _no_padding(header: Header) -> None:
-    if given := header.bundle.only(DataAttributes):
-        PADDING.require(given.pad_value is Pad.Zero, "B.DATR pad_value", Pad.Zero, given.pad_value)
+@check(CUBE_SHARED, header.SHARED_BINDINGS, CONVERSION)
+def _local(bindings: Sequence[SharedBinding], conversion: DataLayout) -> None:
+    for binding in bindings:
+        raise Unmet("no CUBE conversion in B.DATR", conversion, f"S{binding.shared_id}")
 
 
-def _shared(header: Header) -> bool:
-    """Whether the bundle is a Shared form, and if so the checks that those begin with."""
-    if not header.bundle.shared_bindings or header.attributes.data_layout.is_cube_conversion:
-        return False
-    shared_transfer.standard(header)
-    _no_padding(header)
-    return True
+@check(CUBE_TYPE, header.DATA_TYPE)
+def _movable(data_type: DataType) -> None:
+    expect(data_type.bits < 64 and data_type is not DataType.HiF4X2, "another type", data_type)
 
 
-def _ordinary(header: Header) -> None:
-    """The header of a TLOAD or TSTORE. Without a B.IOR, memory has the tile's physical rows."""
-    schema.standard(header)
-    _no_padding(header)
-    lb0, _, lb2 = header.dimensions
-    columns = lb2 or (header.sources[0].columns if header.sources else lb0 or 1)
-    header.defaults["scalar0"] = row_bytes(columns, header.data_type)
+def _header(grouping: str, conversions: str, shared: Checks) -> Checks:
+    """A TLOAD or TSTORE has three forms: with a Shared tile, plain, and with a CUBE conversion."""
+    return [
+        when(IS_SHARED, shared_transfer.STANDARD, _NO_PADDING, shared),
+        when(_PLAIN, schema.STANDARD, _NO_PADDING),
+        when(
+            CONVERTS,
+            schema.DIMENSIONED,
+            schema.needed(LB1, "the valid rows"),
+            schema.left_out(LB2),
+            schema.left_out(header.ATTRIBUTES["data_type"], rule=schema.ATTRIBUTE),  # even FP64
+            schema.attributes(),
+            one_of(DIRECTION, CONVERSION, tuple(DataLayout[x] for x in conversions.split())),
+            _local,
+            schema.complete(schema.UNIT_BINDINGS),
+            schema.grouping(grouping),
+            _movable,
+        ),
+    ]
 
 
-def _transport(header: Header, conversions: tuple[DataLayout, ...]) -> Shape:
-    """The header of a CUBE conversion. Gives the valid shape, which memory has without a B.IOR."""
-    valid, _ = schema.dimensions(header)
-    schema.DIMENSION.require(header.dimensions[1], "LB1", "the valid rows", "none")
-    schema.no_dimensions(header, 2)
-    given, data_type = header.attributes, header.data_type
-    # Here even a type of 0 is a type.
-    schema.ATTRIBUTE.require(not given.data_type, "B.DATR data_type", "none", given.data_type)
-    schema.attributes(header)
-    conversion = given.data_layout
-    DIRECTION.require(conversion in conversions, "B.DATR data_layout", conversions, conversion)
-    for binding in header.bundle.shared_bindings:
-        CUBE_SHARED.fail(f"S{binding.shared_id}", "no CUBE conversion in B.DATR", conversion)
-    schema.complete(header, schema.UNIT_BINDINGS)
-    schema.grouping(header, "s" if header.sources else "d")
-    movable = data_type.bits < 64 and data_type is not DataType.HiF4X2
-    CUBE_TYPE.require(movable, "BSTART", "another type", data_type)
-    header.defaults["scalar0"] = row_bytes(valid.columns, data_type)
-    return valid
+def _stride(columns: Fact[Any]) -> Fact[int]:
+    """Without a B.IOR, memory has rows of this many columns."""
+    return derived(row_bytes, columns, header.DATA_TYPE)
 
 
-def _load(header: Header) -> list[Descriptor]:
-    if _shared(header):
-        return shared_transfer.load(header)
-    if not header.attributes.data_layout.is_cube_conversion:
-        _ordinary(header)
-        return [inherited(header)]
-    valid = _transport(header, _LOADS)
-    return [cube_tile(header.data_type, header.layout, header.sizes[0], valid)]
-
-
-@transfer("TLOAD", 0, sources="", bundle=_load)
+@transfer(
+    "TLOAD",
+    0,
+    takes=(),
+    gives=[
+        results.either(
+            CONVERTS,
+            results.cube(header.DATA_TYPE, header.LAYOUT, header.VALID),
+            results.either(IS_SHARED, shared_transfer.LOADED, results.ordinary()),
+        )
+    ],
+    traits=Trait.moves | Trait.converts,
+    bindings=Bindings(defaults={"scalar0": _stride(header.COLUMNS)}),
+    header=_header("d", "ND2M32 ND2M16 ND2N8", shared_transfer.LOAD_HEADER),
+    operands=when(~CONVERTS, rules.legal(DESTINATION)),
+)
 def tload(call: Call, destination: Operand) -> Kernel:
     """Load the valid region from strided rows of memory, into any layout that B.DATR names."""
-    rectangle = Rectangle(destination, destination.data_type, destination.valid_shape)
+    rectangle, pad = (
+        Rectangle(destination, destination.data_type, destination.valid_shape),
+        call[PAD],
+    )
 
     def load(run: Run) -> Bits:
         return rectangle.load(run, run.scalars["address"], run.scalars["scalar0"])
 
-    if call.controls.data_layout.is_cube_conversion:
-        return lambda run: run.write(destination, load(run), call.controls.pad)
-    rules.legal(destination)
+    if call[CONVERTS]:
+        return lambda run: run.write(destination, load(run), pad)
     if destination.shared and len(PES_OF[destination.pe_mask]) > 1:
         return shared_transfer.load_quarters(destination)
     return payload.storing(
@@ -132,61 +139,81 @@ def tload(call: Call, destination: Operand) -> Kernel:
     )
 
 
-def _store(header: Header) -> list[Descriptor]:
-    if _shared(header):
-        return shared_transfer.store(header)
-    conversion = header.attributes.data_layout
-    if not conversion.is_cube_conversion:
-        _ordinary(header)
-        return []
-    valid = _transport(header, _STORES)
-    (source,) = header.sources
-    rules.allocated(source)
-    rules.layout(source, conversion.source)
-    schema.source_type(header, source)
-    schema.SOURCE_SHAPE.require(source.valid_shape == valid, source, valid, source.valid_shape)
-    held = source.pe_mask & header.pe_mask == header.pe_mask
-    CUBE_MASK.require(held, source, f"a mask with {header.pe_mask:04b}", f"{source.pe_mask:04b}")
-    return []
+@check(CUBE_MASK, SOURCE.pe_mask, header.MASK)
+def _held(holders: int, mask: int) -> None:
+    expect(holders & mask == mask, f"a mask with {mask:04b}", f"{holders:04b}")
 
 
-@transfer("TSTORE", 1, destinations="", sources="source", bundle=_store)
+# With a Shared view, even an LB2 of 0 is a width.
+_STORED_COLUMNS = choose(IS_SHARED & LB2.equals(0), 0, LB2 | SOURCE.columns)
+
+
+@transfer(
+    "TSTORE",
+    1,
+    takes=[SOURCE],
+    gives=(),
+    traits=Trait.moves | Trait.converts | Trait.irreversible,
+    bindings=shared_transfer.bindings(scalar0=_stride(choose(CONVERTS, LB0, _STORED_COLUMNS))),
+    header=_header("s", "M322ND M162ND N82ND", shared_transfer.STORE_HEADER),
+    sources=[
+        shared_transfer.STORE_SOURCE,
+        when(
+            CONVERTS,
+            rules.allocated(SOURCE),
+            rules.in_layout(SOURCE, CONVERSION.map(lambda conversion: conversion.source)),
+            schema.source_type(SOURCE),
+            schema.source_valid_shape(SOURCE),
+            _held,
+        ),
+    ],
+    operands=[when(~CONVERTS, rules.legal(SOURCE)), rules.defined(SOURCE)],
+)
 def tstore(call: Call, source: Operand) -> Kernel:
     """Store the valid region as strided rows of memory, first row first, whatever its layout."""
-    if not call.controls.data_layout.is_cube_conversion:
-        rules.legal(source)
-    rules.defined(call, source)
-    rectangle = Rectangle(source, source.data_type, source.valid_shape)
-    return lambda run: rectangle.store(
-        run, run.scalars["address"], run.scalars["scalar0"], as_numeric(run[source]).valid
-    )
+    rows, columns = shape = call[shared_transfer.STORED]
+    rectangle = Rectangle(source, source.data_type, shape)
+
+    def kernel(run: Run) -> None:
+        bits = as_numeric(run[source]).valid[:rows, :columns]
+        rectangle.store(run, run.scalars["address"], run.scalars["scalar0"], bits)
+
+    return kernel
 
 
-def _move(header: Header) -> list[Descriptor]:
-    if _shared(header):
-        return shared_transfer.move(header)
-    schema.standard(header)
-    (source,) = header.sources
-    if not (header.start.data_type or header.attributes.data_type or source.configured):
-        rules.legal(source)  # it cannot lend the bundle a type
-    return [inherited(header)]
+_MOVED = results.inherited(SOURCE, header.EFFECTIVE_TYPE | SOURCE.data_type)
 
 
 @operation(
     "TMOV",
     2,
     family=Family.TLSU,
-    sources="source",
+    takes=[SOURCE],
+    gives=[results.either(IS_SHARED, shared_transfer.MOVED, _MOVED)],
     attributes="data_layout",
     types=tuple(DataType),
     layouts=ORDINARY_LAYOUTS,
-    bundle=_move,
+    traits=Trait.moves | Trait.untyped,
+    bindings=shared_transfer.bindings(),
+    header=[when(IS_SHARED, shared_transfer.STANDARD, _NO_PADDING), when(_PLAIN, schema.STANDARD)],
+    sources=[
+        shared_transfer.MOVE_SOURCE,
+        # Such a source cannot lend the bundle a type.
+        when(~header.EFFECTIVE_TYPE & ~SOURCE.configured, rules.legal(SOURCE)),
+    ],
+    operands=[
+        when(~IS_SHARED, rules.readable(SOURCE)),
+        rules.legal(DESTINATION),
+        rules.storage_kind(SOURCE.storage_kind, DESTINATION),
+        rules.same_type(SOURCE, DESTINATION),
+        when(~IS_SHARED, rules.same_shape(SOURCE, DESTINATION)),
+    ],
 )
-def tmov(call: Call, destination: Operand, source: Operand) -> Kernel:
+def tmov(_: Call, destination: Operand, source: Operand) -> Kernel:
     """Copy a tile, padding and all, to one of the same type, layout and shape."""
-    rules.readable(call, source)
-    rules.legal(destination)
-    rules.alike(source, destination)
     if source.shared:
         return shared_transfer.copy_out(destination, source)
     return lambda run: run.copy(destination, run[source])
+
+
+OPERATIONS = [tload, tstore, tmov]

@@ -1,21 +1,22 @@
 """What the CELL rearrangements share: their schema, operand checks, control word and origins."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Operand, Origins, Run
-from ptosim.engine.bundle.header import Header
-from ptosim.engine.bundle.operation import Schema
+from ptosim.engine.bundle import results, schema
+from ptosim.engine.bundle.checks import Checks, check, expect, when
+from ptosim.engine.bundle.facts import derived
+from ptosim.engine.bundle.header import SCALAR0, bundled
+from ptosim.engine.bundle.operation import Effect, Operation
+from ptosim.engine.bundle.roles import DESTINATION, Role
+from ptosim.engine.bundle.run import Operand, Origins
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.registry import operation
-from ptosim.engine.state.descriptor import Descriptor, cube_tile
+from ptosim.engine.ops.entry import operation
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.raw import row_bytes
 
@@ -49,60 +50,74 @@ CONTROL_WIDTH = Rule(
 NARROW_TYPES = [each for each in DataType if each.bits < 64]
 CONTROL = {"scalar0": "control"}
 
-cell_operation = partial(
-    operation, attributes="data_layout", layouts=(Layout.CUBE_M16, Layout.CUBE_M32)
-)
+
+def cell_operation(
+    name: str,
+    selector: int,
+    takes: Sequence[Role],
+    groups: str,
+    inputs: dict[str, str] | None = None,
+    names: Checks = (),
+    **more: Any,
+) -> Callable[[Effect], Operation]:
+    """`names` are checks of which tiles a bundle binds."""
+    first = takes[0]
+    return operation(
+        name,
+        selector,
+        takes=takes,
+        gives=[results.cube(first.data_type, first.layout, first.valid_shape)],
+        inputs=inputs,
+        dimensions=(),
+        attributes="data_layout",
+        layouts=(Layout.CUBE_M16, Layout.CUBE_M32),
+        header=[
+            schema.STANDARD,
+            schema.grouping(*groups.split(), rule=GROUPING),
+            schema.scalar_binding(present=bool(inputs), rule=CONTROL_BINDING),
+            names,
+        ],
+        # CUBE_N8 is refused only once the destination exists.
+        sources=[rules.allocated(first), bundled(when(~first.is_cube, rules.supported(first)))],
+        **more,
+    )
 
 
-def cell_bundle(*grouping: str) -> Schema:
-    def bundle(header: Header) -> list[Descriptor]:
-        schema.standard(header)
-        schema.grouping(header, *grouping, rule=GROUPING)
-        schema.scalar_binding(header, present=bool(header.gprs), rule=CONTROL_BINDING)
-        first, *others = header.sources
-        if len(others) == 2:
-            # A view has its parent's name but not its register, and two names can be one tile.
-            *data, indices = header.bundle.sources
-            INDICES_BINDING.require(indices not in data, others[1], "another tile", "a source")
-            rules.distinct(header, others[1], first, others[0], rule=INDICES_BINDING)
-        rules.allocated(first)
-        if not first.layout.is_cube:  # CUBE_N8 is refused only once the destination exists
-            rules.supported(header, first)
-        return [cube_tile(first.data_type, first.layout, header.sizes[0], first.valid_shape)]
-
-    return bundle
+def data(*tiles: Role, selectors: Sequence[Role] = ()) -> Checks:
+    """The tiles that are rearranged, and any that says how."""
+    sources = *tiles, *selectors
+    return [
+        rules.allocated(*sources, DESTINATION),
+        rules.distinct(DESTINATION, *sources[:2]),
+        rules.supported(*tiles),
+        rules.same_layout(*sources, DESTINATION),
+        rules.same_type(*tiles, DESTINATION),
+        rules.same_valid_shape(*tiles, DESTINATION),
+    ]
 
 
-def require_data(call: Call, destination: Operand, *data: Operand) -> None:
-    rules.allocated(*call.sources, destination)
-    rules.distinct(call, destination, *call.sources[:2])
-    rules.supported(call, *data)
-    rules.same_layout(*call.sources, destination)
-    rules.same_type(*data, destination)
-    rules.same_valid_shape(*data, destination)
+def selecting(selectors: Role, data_type: DataType, of: Role) -> Checks:
+    """One defined selector for each byte, or each word, of a tile's rows."""
+    columns = derived(_selectors, of.valid_columns, of.data_type, data_type)
+    return [
+        rules.data_type(selectors, data_type),
+        rules.valid_shape(selectors, of.valid_rows, columns),
+        rules.defined(selectors),
+    ]
 
 
-def require_selectors(call: Call, selectors: Operand, data_type: DataType) -> None:
-    """One defined selector for each byte, or each word, of the data's rows."""
-    data = call.sources[0]
-    rules.data_type(selectors, data_type)
-    columns = -(-row_bytes(data.valid_columns, data.data_type) // data_type.element_bytes)
-    rules.valid_shape(selectors, data.valid_rows, columns)
-    rules.defined(call, selectors)
+def _selectors(columns: int, data_type: DataType, selector: DataType) -> int:
+    return -(-row_bytes(columns, data_type) // selector.element_bytes)
 
 
-def require_control(call: Call, require: Callable[[int, int, int], None]) -> None:
-    def check(run: Run) -> None:
-        word = run.scalars["scalar0"]
-        CONTROL_WIDTH.require(word >> 32 == 0, "scalar0 (control)", "32 bits", hex(word))
-        require(*control_fields(run))
-
-    call.defer(check)
+@check(CONTROL_WIDTH, SCALAR0)
+def narrow_control(word: int) -> None:
+    expect(word >> 32 == 0, "32 bits", hex(word), "scalar0 (control)")
 
 
-def control_fields(run: Run) -> bytes:
+def control_fields(word: int) -> bytes:
     """The control word's three low bytes."""
-    return run.scalars["scalar0"].to_bytes(8, "little")[:3]
+    return word.to_bytes(8, "little")[:3]
 
 
 def byte_origins(destination: Operand, source: Indices, row: Indices, byte: Indices) -> Origins:

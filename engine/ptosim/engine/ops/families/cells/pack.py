@@ -2,16 +2,19 @@
 
 import numpy as np
 
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import check, expect
+from ptosim.engine.bundle.header import SCALAR0
+from ptosim.engine.bundle.roles import SOURCE, role
+from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.cells.operands import (
     CONTROL,
-    cell_bundle,
     cell_operation,
     control_fields,
-    require_control,
-    require_data,
+    data,
+    narrow_control,
 )
 from ptosim.engine.state.fault import Rule
 
@@ -26,6 +29,8 @@ UNPACKED_FIELD = Rule(
     "TileOperandsLegal_TUNPACK",
 )
 
+LOW, HIGH = role("low"), role("high")
+
 
 def _word_origins(destination: Operand, sources: list[int]) -> Origins:
     """Each word's low bytes come from the same place in these sources, and the rest are zero."""
@@ -39,59 +44,61 @@ def _field(words: Bits, offset: int, count: int) -> Bits:
     return field
 
 
+@check(PACKED_FIELDS, SCALAR0)
+def _fit_a_word(control: int) -> None:
+    first, second, _ = control_fields(control)
+    expect(1 <= first <= 3, range(1, 4), first, "control bits 7:0 (low bytes)")
+    expect(1 <= second <= 4 - first, range(1, 5 - first), second, "control bits 15:8 (high bytes)")
+
+
 @cell_operation(
     "TPACK",
     0x077,
-    sources="low high",
+    (LOW, HIGH),
+    "ssd",
     inputs=CONTROL,
     types=[DataType.U32],
-    bundle=cell_bundle("ssd"),
+    operands=[data(LOW, HIGH), rules.defined(LOW, HIGH), narrow_control, _fit_a_word],
 )
-def tpack(call: Call, destination: Operand, low: Operand, high: Operand) -> Kernel:
+def tpack(_: Call, destination: Operand, low: Operand, high: Operand) -> Kernel:
     """Join the low bytes of two U32 words into one, zero-extended."""
-    require_data(call, destination, low, high)
-    rules.defined(call, low, high)
-
-    def require(first: int, second: int, _: int) -> None:
-        PACKED_FIELDS.require(1 <= first <= 3, "control bits 7:0 (low bytes)", range(1, 4), first)
-        PACKED_FIELDS.require(
-            1 <= second <= 4 - first, "control bits 15:8 (high bytes)", range(1, 5 - first), second
-        )
 
     def kernel(run: Run) -> None:
-        first, second, _ = control_fields(run)
+        first, second, _ = control_fields(run.scalars["scalar0"])
         packed = _field(run[high].valid, 0, second)
         packed <<= 8 * first
         packed |= _field(run[low].valid, 0, first)
         run.write(destination, packed)
         run.origins = lambda: _word_origins(destination, [0] * first + [1] * second)
 
-    require_control(call, require)
     return kernel
+
+
+@check(UNPACKED_FIELD, SCALAR0)
+def _within_a_word(control: int) -> None:
+    offset, count, _ = control_fields(control)
+    expect(offset <= 3, range(4), offset, "control bits 7:0 (offset)")
+    expect(1 <= count <= 4 - offset, range(1, 5 - offset), count, "control bits 15:8 (count)")
 
 
 @cell_operation(
     "TUNPACK",
     0x078,
-    sources="source",
+    [SOURCE],
+    "sd",
     inputs=CONTROL,
     types=[DataType.U32],
-    bundle=cell_bundle("sd"),
+    operands=[data(SOURCE), rules.defined(SOURCE), narrow_control, _within_a_word],
 )
-def tunpack(call: Call, destination: Operand, source: Operand) -> Kernel:
+def tunpack(_: Call, destination: Operand, source: Operand) -> Kernel:
     """Extract a byte field from each U32 word, zero-extended."""
-    require_data(call, destination, source)
-    rules.defined(call, source)
-
-    def require(offset: int, count: int, _: int) -> None:
-        UNPACKED_FIELD.require(offset <= 3, "control bits 7:0 (offset)", range(4), offset)
-        counts = range(1, 5 - offset)
-        UNPACKED_FIELD.require(count in counts, "control bits 15:8 (count)", counts, count)
 
     def kernel(run: Run) -> None:
-        offset, count, _ = control_fields(run)
+        offset, count, _ = control_fields(run.scalars["scalar0"])
         run.write(destination, _field(run[source].valid, offset, count))
         run.origins = lambda: _word_origins(destination, [0] * count)
 
-    require_control(call, require)
     return kernel
+
+
+OPERATIONS = [tpack, tunpack]

@@ -1,22 +1,31 @@
 """TPERMUTE: bytes picked within a cell row."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import check, expect
+from ptosim.engine.bundle.facts import choose
+from ptosim.engine.bundle.roles import INDICES, LEFT, RIGHT
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
+from ptosim.engine.isa.registers import TileName
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.cells.operands import (
+    INDICES_BINDING,
     NARROW_TYPES,
     byte_origins,
-    cell_bundle,
     cell_operation,
-    require_data,
-    require_selectors,
+    data,
+    selecting,
 )
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.fault import Place, Rule
 from ptosim.engine.state.raw import from_bytes, to_bytes
+from ptosim.engine.state.tile import Tile
 
 INDEX_RANGE = Rule(
     "tpermute.index-range",
@@ -29,23 +38,44 @@ PICKED_BYTE = Rule(
     "TileCellRearrangementByteDefined",
 )
 
+_WIDTH = choose(LEFT.layout.equals(Layout.CUBE_M16), 8, 4)
+"""The bytes in a row of a cell."""
+_NAMES = header.field("B.IOT", lambda bundle: bundle.sources)
+
+
+@check(INDICES_BINDING, INDICES.place, _NAMES)
+def _named_apart(indices: Place, names: Sequence[TileName]) -> None:
+    """A view has its parent's name but not its register, and two names can be one tile."""
+    expect(names[indices.slot] not in names[: indices.slot], "another tile", "a source")
+
+
+@check(INDEX_RANGE, INDICES.tile, _WIDTH)
+def _in_a_cell_row(indices: Tile, width: int) -> None:
+    if (index := indices.valid).max() >= 2 * width:
+        INDEX_RANGE.require_all(index < 2 * width, None, range(2 * width), index)
+
 
 @cell_operation(
     "TPERMUTE",
     0x075,
-    sources="left right indices",
+    (LEFT, RIGHT, INDICES),
+    "ss sd",
     types=NARROW_TYPES,
-    bundle=cell_bundle("ss", "sd"),
+    names=[_named_apart, rules.different(INDICES, LEFT, RIGHT, rule=INDICES_BINDING)],
+    operands=[
+        data(LEFT, RIGHT, selectors=[INDICES]),
+        rules.distinct(INDICES, LEFT, RIGHT),
+        selecting(INDICES, DataType.U8, LEFT),
+        _in_a_cell_row,
+    ],
+    raises=[PICKED_BYTE],
 )
 def tpermute(
     call: Call, destination: Operand, left: Operand, right: Operand, indices: Operand
 ) -> Kernel:
     """Pick each byte of the result from the same cell row of either source."""
-    require_data(call, destination, left, right)
-    rules.distinct(call, indices, left, right)
-    require_selectors(call, indices, DataType.U8)
     data_type, (rows, length) = left.data_type, indices.valid_shape
-    width = 8 if left.layout is Layout.CUBE_M16 else 4
+    width = call[_WIDTH]
     stride = length + -length % width
     always_defined = stride == length and left.contents_defined and right.contents_defined
     # With the sources' cell rows interleaved, an index is an offset from its own pair of them.
@@ -62,16 +92,14 @@ def tpermute(
 
     def kernel(run: Run) -> None:
         index = run[indices].valid
-        if index.max() >= 2 * width:
-            INDEX_RANGE.require_all(index < 2 * width, indices, range(2 * width), index)
         picked = starts + index
         if not always_defined:
             defined = interleaved([defined_bytes(run, left), defined_bytes(run, right)]).take(
                 picked
             )
             PICKED_BYTE.require_all(defined != 0, indices, "the index of a defined byte", index)
-        data = interleaved([to_bytes(run[each].valid, data_type) for each in (left, right)])
-        run.write(destination, from_bytes(data.take(picked), data_type, left.valid_columns))
+        both = interleaved([to_bytes(run[each].valid, data_type) for each in (left, right)])
+        run.write(destination, from_bytes(both.take(picked), data_type, left.valid_columns))
         run.origins = lambda: byte_origins(
             destination,
             index.astype(int) // width,
@@ -80,3 +108,6 @@ def tpermute(
         )
 
     return kernel
+
+
+OPERATIONS = [tpermute]

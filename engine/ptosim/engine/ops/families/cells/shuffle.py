@@ -4,7 +4,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import check, expect
+from ptosim.engine.bundle.header import SCALAR0
+from ptosim.engine.bundle.roles import SOURCE, role
+from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
@@ -13,12 +17,11 @@ from ptosim.engine.ops.families.cells.operands import (
     NARROW_TYPES,
     Indices,
     byte_origins,
-    cell_bundle,
     cell_operation,
     control_fields,
-    require_control,
-    require_data,
-    require_selectors,
+    data,
+    narrow_control,
+    selecting,
 )
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.raw import from_bytes, row_bytes, to_bytes
@@ -29,38 +32,45 @@ SHUFFLE_CONTROL = Rule(
     "TileOperandsLegal_TSHUF",
 )
 
+CONTROLS = role("controls")
+
+
+@check(SHUFFLE_CONTROL, SCALAR0, SOURCE.layout)
+def _known_shuffle(control: int, layout: Layout) -> None:
+    mode, segment, boundary = control_fields(control)
+    segments = range(5 if layout is Layout.CUBE_M32 else 4)
+    expect(mode <= 3, range(4), mode, "control bits 7:0 (mode)")
+    expect(segment in segments, segments, segment, "control bits 15:8 (segment)")
+    expect(boundary <= 1, (0, 1), boundary, "control bits 23:16 (boundary)")
+
 
 @cell_operation(
     "TSHUF",
     0x076,
-    sources="source controls",
+    (SOURCE, CONTROLS),
+    "ssd",
     inputs=CONTROL,
     types=NARROW_TYPES,
-    bundle=cell_bundle("ssd"),
+    operands=[
+        data(SOURCE, selectors=[CONTROLS]),
+        selecting(CONTROLS, DataType.U32, SOURCE),
+        rules.defined(SOURCE),
+        narrow_control,
+        _known_shuffle,
+    ],
 )
-def tshuf(call: Call, destination: Operand, source: Operand, controls: Operand) -> Kernel:
+def tshuf(_: Call, destination: Operand, source: Operand, controls: Operand) -> Kernel:
     """Give each 32-bit word the value of the same word in a partner row of its segment."""
-    require_data(call, destination, source)
-    require_selectors(call, controls, DataType.U32)
-    rules.defined(call, source)
     data_type, (rows, words) = source.data_type, controls.valid_shape
     length = row_bytes(source.valid_columns, data_type)
-    segments = range(5 if source.layout is Layout.CUBE_M32 else 4)
     table_rows = 32 * np.arange(rows)[:, None]
 
-    def require(mode: int, segment: int, boundary: int) -> None:
-        SHUFFLE_CONTROL.require(mode <= 3, "control bits 7:0 (mode)", range(4), mode)
-        SHUFFLE_CONTROL.require(
-            segment in segments, "control bits 15:8 (segment)", segments, segment
-        )
-        SHUFFLE_CONTROL.require(boundary <= 1, "control bits 23:16 (boundary)", (0, 1), boundary)
-
     def kernel(run: Run) -> None:
-        table = _partners(rows, *control_fields(run))
+        table = _partners(rows, *control_fields(run.scalars["scalar0"]))
         partner = table.take(table_rows + (run[controls].valid & 31))
-        data = np.zeros((rows + 1, 4 * words), np.uint8)  # the extra row is the zero fallback
-        data[:rows, :length] = to_bytes(run[source].valid, data_type)
-        moved = data.view(np.uint32).take(words * partner + np.arange(words))
+        held = np.zeros((rows + 1, 4 * words), np.uint8)  # the extra row is the zero fallback
+        held[:rows, :length] = to_bytes(run[source].valid, data_type)
+        moved = held.view(np.uint32).take(words * partner + np.arange(words))
         run.write(destination, from_bytes(moved.view(np.uint8), data_type, source.valid_columns))
 
         def origins() -> Origins:
@@ -69,7 +79,6 @@ def tshuf(call: Call, destination: Operand, source: Operand, controls: Operand) 
 
         run.origins = origins
 
-    require_control(call, require)
     return kernel
 
 
@@ -83,3 +92,6 @@ def _partners(rows: int, mode: int, segment: int, zero_fallback: int) -> Indices
     partner = row - place + lane
     present = (lane >= 0) & (lane < width) & (partner < rows)
     return np.where(present, partner, rows if zero_fallback else row)
+
+
+OPERATIONS = [tshuf]

@@ -4,18 +4,23 @@ from functools import partial
 
 import numpy as np
 
-from ptosim.engine import numerics
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run, Scope
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, tested, when
+from ptosim.engine.bundle.facts import Fact, fact
+from ptosim.engine.bundle.header import PAD, SCALAR0
+from ptosim.engine.bundle.roles import SOURCE_TYPE, Role
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.ops import payload, rules
+from ptosim.engine.ops import rules
+from ptosim.engine.ops.entry import operation
 from ptosim.engine.ops.families.elementwise.functions import NUMBERS, Function
 from ptosim.engine.ops.payload import Reader
-from ptosim.engine.ops.registry import operation
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.raw import as_numeric
+from ptosim.engine.state.tile import Tile
 
 SCALAR_ENCODING = Rule(
     "scalar.encoding",
@@ -29,71 +34,57 @@ LINE_COLUMNS = Rule(
     "TileOperandsLegal_*",
 )
 
-padding_operation = partial(operation, attributes="pad_value", types=NUMBERS)
+padding_operation = partial(
+    operation, gives=[results.ordinary()], attributes="pad_value", types=NUMBERS
+)
 
 
-def closed_schema(header: Header, *grouping: str, zero_scalars: bool = False) -> None:
-    """The bindings and dimensions. Some schemas let a B.IOR of zeros pass, though unread."""
-    schema.standard(header)
-    schema.grouping(header, *grouping)
-    if not (header.gprs or zero_scalars):
-        schema.scalar_binding(header, present=False)
-    schema.dimensions(header)
+def closed(*grouping: str, scalars: bool = False) -> Checks:
+    """The bindings and dimensions. Some schemas that read no scalar let a B.IOR of zeros pass."""
+    no_scalars = when(not scalars, schema.scalar_binding(present=False))
+    return [schema.STANDARD, schema.grouping(*grouping), no_scalars, schema.DIMENSIONED]
 
 
-def require_plain(*tiles: Operand) -> None:
+def plain(*tiles: Role) -> Checks:
     """Numeric RowMajor tiles, whose descriptors are legal once they are allocated."""
-    rules.allocated(*tiles)
-    rules.numeric(*tiles)
-    rules.row_major(*tiles)
+    return [rules.allocated(*tiles), rules.numeric(*tiles), rules.row_major(*tiles)]
 
 
-def require_readable(scope: Scope, *sources: Operand) -> None:
-    require_plain(*sources)
-    rules.defined(scope, *sources)
+def readable(*sources: Role) -> Checks:
+    return [plain(*sources), rules.defined(*sources)]
 
 
-def require_described(header: Header, *sources: Operand) -> None:
-    """SelectedBundleTileScalarSourceLegal: the sources are as the header describes them."""
-    require_readable(header, *sources)
-    schema.source_type(header, *sources)
-    for source in sources:
-        schema.source_shape(header, source)
-    rules.encodings(header, *sources)
-
-
-def line_shape(axis: Axis, valid: Shape, columns: int) -> tuple[Shape, int]:
+def line_shape(axis: Axis, valid: Fact[Shape], columns: Fact[int]) -> tuple[Fact[Shape], Fact[int]]:
     """The valid shape and physical columns of one value for each row, or column, of a tile."""
-    return (Shape(valid.rows, 1), 1) if axis is Axis.Row else (Shape(1, valid.columns), columns)
+    rows, valid_columns = valid.parts
+    if axis is Axis.Row:
+        return header.shape(rows, 1), fact(1)
+    return header.shape(1, valid_columns), columns
 
 
-def require_line(line: Operand, axis: Axis, valid: Shape, columns: int) -> None:
-    valid, columns = line_shape(axis, valid, columns)
-    rules.valid_shape(line, *valid)
-    if line.known:
-        LINE_COLUMNS.require(
-            line.columns == columns, line, f"a physical width of {columns}", line.columns
-        )
+def line(role: Role, axis: Axis, of: Role) -> Checks:
+    valid, columns = line_shape(axis, of.valid_shape, of.columns)
+    width = equal(LINE_COLUMNS, role.columns, columns, "a physical width of {}")
+    return [rules.valid_shape(role, *valid.parts), width]
 
 
-def require_scalar_encoding(scope: Scope, data_type: DataType) -> None:
-    unused = numerics.FORMATS[data_type].must_be_zero
-
-    def check(run: Run) -> None:
-        if (word := run.scalars["scalar0"]) & unused:
-            SCALAR_ENCODING.fail("scalar0", f"{data_type} bits, with {unused:#x} clear", hex(word))
-
-    if unused:
-        scope.defer(check, once=SCALAR_ENCODING)
+@check(SCALAR_ENCODING, SCALAR0, SOURCE_TYPE, conditions=(SOURCE_TYPE.map(rules.unused_bits),))
+def scalar_encoding(word: int, data_type: DataType) -> None:
+    if word & (unused := rules.unused_bits(data_type)):
+        raise Unmet(f"{data_type} bits, with {unused:#x} clear", hex(word))
 
 
-def require_divisor(scope: Scope, divisor: Operand) -> None:
+def is_integer(data_type: DataType) -> bool:
+    return data_type.is_integer
+
+
+def nonzero_divisor(divisor: Role) -> Checks:
     """No integer is divided by zero."""
-    if divisor.known and divisor.data_type.is_integer:
-        read = payload.elements(divisor)
-        scope.defer(
-            lambda run: rules.nonzero(divisor, read(run)), once=(rules.NONZERO, divisor.slot)
-        )
+    return when(divisor.data_type.map(is_integer), tested(rules.NONZERO, _nonzero, divisor.tile))
+
+
+def _nonzero(divisor: Tile) -> None:
+    rules.require_nonzero(as_numeric(divisor).valid)
 
 
 def scalar(data_type: DataType) -> Reader:
@@ -103,10 +94,15 @@ def scalar(data_type: DataType) -> Reader:
 
 
 def applying(
-    call: Call, function: Function, data_type: DataType, *readers: Reader, flags: bool = True
+    call: Call,
+    destination: Operand,
+    function: Function,
+    data_type: DataType,
+    *readers: Reader,
+    flags: bool = True,
 ) -> Kernel:
-    """The kernel that writes `function` of what the readers give to the only destination."""
-    (destination,), pad = call.destinations, call.controls.pad
+    """The kernel that writes `function` of what the readers give."""
+    pad = call[PAD]
     if not all(destination.valid_shape):
         nothing = np.zeros(destination.valid_shape, destination.data_type.carrier)
         return lambda run: run.write(destination, nothing, pad)

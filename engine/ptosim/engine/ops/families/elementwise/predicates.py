@@ -5,48 +5,38 @@ from functools import partial
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import schema
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Origins, Run, Scope
-from ptosim.engine.bundle.destination import shaped
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import Checks
+from ptosim.engine.bundle.header import bundled
+from ptosim.engine.bundle.roles import DESTINATION, LEFT, MASK, RIGHT, SOURCE, Role, role
+from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.numerics import Flagged
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.families.elementwise import operands
 from ptosim.engine.ops.payload import Reader
-from ptosim.engine.state.descriptor import Descriptor, predicate_tile
 
-selection = partial(operands.padding_operation, engine="VEC")
-comparison = partial(selection, destinations="mask", attributes="comparison_mode pad_value")
+IF_TRUE, IF_FALSE = role("if_true"), role("if_false")
 
-
-def _require_values(scope: Scope, first: Operand, *others: Operand) -> None:
-    operands.require_readable(scope, first, *others)
-    rules.data_type(first, *scope.operation.types)
-    rules.alike(first, *others)
+selection = partial(operands.padding_operation, engine="VEC", shaped_by=IF_TRUE)
+comparison = partial(
+    operands.padding_operation, engine="VEC", attributes="comparison_mode pad_value"
+)
 
 
-def _require_mask(mask: Operand, values: Operand) -> None:
-    rules.allocated(mask)
-    rules.storage_kind(StorageKind.Predicate, mask)
-    rules.same_shape(values, mask)
-    rules.legal(mask)
+def _mask_for(values: Role) -> Checks:
+    return [
+        rules.allocated(MASK),
+        rules.storage_kind(StorageKind.Predicate, MASK),
+        rules.same_shape(values, MASK),
+        rules.legal(MASK),
+    ]
 
 
-def _mask_for(header: Header, *sources: Operand) -> list[Descriptor]:
-    """ResolveBundlePredicateDestination, once the sources have been found legal."""
-    schema.data_type(header)
-    operands.require_described(header, *sources)
-    rules.alike(*sources)
-    return [predicate_tile(header.sizes[0], sources[0].valid_shape, sources[0].shape)]
-
-
-def _comparing(call: Call, right: Reader) -> Kernel:
-    (mask,), left, relation = call.destinations, call.sources[0], call.controls.comparison
-    _require_values(call, *call.sources)
-    rules.encodings(call, *call.sources)
-    _require_mask(mask, left)
+def _comparing(call: Call, mask: Operand, left: Operand, right: Reader) -> Kernel:
+    relation = call[header.COMPARISON]
     if not all(mask.valid_shape):
         return lambda _: None  # a predicate becomes defined only as its last bit is written
 
@@ -54,46 +44,61 @@ def _comparing(call: Call, right: Reader) -> Kernel:
         holds, raised = numerics.compare(data_type, relation, left, right, flags=flags)
         return holds.view(np.uint8), raised
 
-    return operands.applying(call, compare, left.data_type, payload.elements(left), right)
+    return operands.applying(call, mask, compare, left.data_type, payload.elements(left), right)
 
 
-def _tcmp_bundle(header: Header) -> list[Descriptor]:
-    operands.closed_schema(header, "ssd")
-    return _mask_for(header, *header.sources)
+def _comparable(*sources: Role) -> Checks:
+    return [
+        operands.readable(*sources),
+        schema.described(*sources),
+        rules.data_type(sources[0]),
+        rules.alike(*sources),
+        rules.encodings(*sources),
+    ]
 
 
 @comparison(
-    "TCMP", 0x00D, sources="left right", inputs={"comparison": "comparison"}, bundle=_tcmp_bundle
+    "TCMP",
+    0x00D,
+    takes=(LEFT, RIGHT),
+    gives=[results.predicate(MASK, LEFT)],
+    inputs={"comparison": "comparison"},
+    header=[operands.closed("ssd"), schema.SUPPORTED_TYPE],
+    sources=_comparable(LEFT, RIGHT),
+    operands=_mask_for(LEFT),
 )
 def tcmp(call: Call, mask: Operand, left: Operand, right: Operand) -> Kernel:
     """Compare two tiles element by element, and give a predicate. With a NaN only NE holds."""
-    return _comparing(call, payload.elements(right))
-
-
-def _tcmps_bundle(header: Header) -> list[Descriptor]:
-    operands.closed_schema(header, "sd")
-    operands.require_scalar_encoding(header, schema.data_type(header))
-    return _mask_for(header, *header.sources)
+    return _comparing(call, mask, left, payload.elements(right))
 
 
 @comparison(
     "TCMPS",
     0x02D,
-    sources="source",
+    takes=[SOURCE],
+    gives=[results.predicate(MASK, SOURCE)],
     inputs={"scalar0": "scalar", "comparison": "comparison"},
-    bundle=_tcmps_bundle,
+    header=[operands.closed("sd", scalars=True), schema.SUPPORTED_TYPE],
+    sources=[_comparable(SOURCE), operands.scalar_encoding],
+    operands=_mask_for(SOURCE),
 )
 def tcmps(call: Call, mask: Operand, source: Operand) -> Kernel:
     """Compare each element with a scalar, and give a predicate. With a NaN only NE holds."""
-    kernel = _comparing(call, operands.scalar(source.data_type))
-    operands.require_scalar_encoding(call, source.data_type)
-    return kernel
+    return _comparing(call, mask, source, operands.scalar(source.data_type))
 
 
-def _require_selectable(scope: Scope, mask: Operand, *choices: Operand) -> None:
-    _require_values(scope, *choices)
-    _require_mask(mask, choices[0])
-    rules.defined(scope, mask)
+def _selectable(*choices: Role) -> Checks:
+    return [
+        operands.readable(*choices),
+        rules.data_type(IF_TRUE),
+        rules.alike(*choices),
+        _mask_for(IF_TRUE),
+        rules.defined(MASK),
+        schema.described(IF_TRUE),
+    ]
+
+
+_SELECTED = [rules.allocated(DESTINATION), rules.alike(IF_TRUE, DESTINATION)]
 
 
 def _select(_: DataType, mask: Bits, if_true: Bits, if_false: Bits, *, flags: bool) -> Flagged:
@@ -104,29 +109,26 @@ def _select(_: DataType, mask: Bits, if_true: Bits, if_false: Bits, *, flags: bo
     return result, 0
 
 
-def _selecting(call: Call, if_false: Reader) -> Kernel:
-    (destination,), (mask, if_true, *_) = call.destinations, call.sources
-    _require_selectable(call, *call.sources)
-    rules.allocated(destination)
-    rules.alike(if_true, destination)
+def _selecting(
+    call: Call, destination: Operand, mask: Operand, if_true: Operand, if_false: Reader
+) -> Kernel:
     readers = lambda run: run[mask].valid, payload.elements(if_true), if_false
-    return operands.applying(call, _select, destination.data_type, *readers)
+    return operands.applying(call, destination, _select, destination.data_type, *readers)
 
 
-def _tsel_bundle(header: Header) -> list[Descriptor]:
-    operands.closed_schema(header, "ss", "sd")
-    schema.data_type(header)
-    _require_selectable(header, *header.sources)
-    if_true = header.sources[1]
-    schema.source_type(header, if_true)
-    schema.source_shape(header, if_true)
-    return [shaped(header, *schema.dimensions(header))]
-
-
-@selection("TSEL", 0x01A, sources="mask if_true if_false", bundle=_tsel_bundle)
-def tsel(call: Call, _: Operand, mask: Operand, if_true: Operand, if_false: Operand) -> Kernel:
+@selection(
+    "TSEL",
+    0x01A,
+    takes=(MASK, IF_TRUE, IF_FALSE),
+    header=[operands.closed("ss", "sd"), schema.SUPPORTED_TYPE],
+    sources=_selectable(IF_TRUE, IF_FALSE),
+    operands=_SELECTED,
+)
+def tsel(
+    call: Call, destination: Operand, mask: Operand, if_true: Operand, if_false: Operand
+) -> Kernel:
     """Take each element from one tile where a predicate is set, and from another where not."""
-    select = _selecting(call, payload.elements(if_false))
+    select = _selecting(call, destination, mask, if_true, payload.elements(if_false))
 
     def kernel(run: Run) -> None:
         select(run)
@@ -137,17 +139,18 @@ def tsel(call: Call, _: Operand, mask: Operand, if_true: Operand, if_false: Oper
     return kernel
 
 
-def _tsels_bundle(header: Header) -> list[Descriptor]:
-    operands.closed_schema(header, "ssd")
-    schema.data_type(header)
-    _require_selectable(header, *header.sources)
-    operands.require_described(header, header.sources[1])
-    return [shaped(header, *schema.dimensions(header))]
-
-
 @selection(
-    "TSELS", 0x03A, sources="mask if_true", inputs={"scalar0": "if_false"}, bundle=_tsels_bundle
+    "TSELS",
+    0x03A,
+    takes=(MASK, IF_TRUE),
+    inputs={"scalar0": "if_false"},
+    header=[operands.closed("ssd", scalars=True), schema.SUPPORTED_TYPE],
+    sources=[_selectable(IF_TRUE), bundled(rules.encodings(IF_TRUE))],
+    operands=_SELECTED,
 )
-def tsels(call: Call, _: Operand, mask: Operand, if_true: Operand) -> Kernel:
+def tsels(call: Call, destination: Operand, mask: Operand, if_true: Operand) -> Kernel:
     """Take each element from a tile where a predicate is set, and from a scalar where not."""
-    return _selecting(call, operands.scalar(if_true.data_type))
+    return _selecting(call, destination, mask, if_true, operands.scalar(if_true.data_type))
+
+
+OPERATIONS = [tcmp, tcmps, tsel, tsels]

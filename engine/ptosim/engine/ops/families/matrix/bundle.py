@@ -1,33 +1,28 @@
 """The schema of a matrix bundle, whose operands depend on its types and on B.FPATR."""
 
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from attrs import evolve
 
-from ptosim.engine.bundle import schema, views
-from ptosim.engine.bundle.call import Operand, Run
-from ptosim.engine.bundle.header import Header
-from ptosim.engine.isa.commands import FixedPointAttributes
-from ptosim.engine.isa.datatypes import Bits, Mask
+from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle.checks import Check, Checks, Unmet, equal, expect, tested, when
+from ptosim.engine.bundle.facts import Fact, choose, derived
+from ptosim.engine.bundle.header import LB0, LB1, LB2
+from ptosim.engine.bundle.operation import Bindings, View
+from ptosim.engine.bundle.results import Result
+from ptosim.engine.bundle.roles import Role, role
+from ptosim.engine.bundle.run import Run
+from ptosim.engine.isa.commands import ScalarBinding
+from ptosim.engine.isa.datatypes import Mask
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative, pe_bit
-from ptosim.engine.ops.families.matrix import cooperative, fixed_point, operands
-from ptosim.engine.ops.families.matrix.product import (
-    ACCUMULATOR,
-    BIAS,
-    C_SCALE,
-    GROUP_MAX_OUT,
-    QUANT_GPR,
-    SLOPE_GPR,
-    BundleControls,
-    Form,
-    Product,
-    sides,
-)
-from ptosim.engine.state.descriptor import Descriptor, Shape, cube_tile, ordinary_tile
-from ptosim.engine.state.fault import FaultCode, Rule, Trap
+from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative, TileName, pe_bit
+from ptosim.engine.ops.families.matrix import cooperative, fixed_point, operands, product, terms
+from ptosim.engine.ops.families.matrix.fixed_point import Mode
+from ptosim.engine.ops.families.matrix.operands import ACCUMULATOR, BIAS, C_SCALE
+from ptosim.engine.ops.families.matrix.terms import MODE, Terms, setting
+from ptosim.engine.state.fault import FaultCode, Place, Rule, Trap
 from ptosim.engine.state.options import TileNames
 
 FPATR_MISSING = Rule(
@@ -48,124 +43,135 @@ GROUP_COUNT = Rule(
     FaultCode.TileAllocation,
 )
 
+ROW_MAX_OUT, GROUP_MAX_OUT = role(product.ROW_MAX_OUT), role(product.GROUP_MAX_OUT)
 
-def matrix_bundle(form: Form, header: Header) -> list[Descriptor]:
-    """ExecuteBundleTMATMULOperation, up to allocation."""
-    mask, header.pe_mask = header.pe_mask, 0  # no PE touches a Local tile until the header passes
-    product = _product(form, header)
-    header.gprs = [QUANT_GPR] * (product.mode.parameter == "scalar")
-    header.gprs += [SLOPE_GPR] * (product.fixed_point.relu_mode == fixed_point.SCALAR_RELU)
-    schema.complete(header, schema.UNIT_BINDINGS, product.destination_roles, product.local_roles)
-    schema.attributes(header)
-    shared = cooperative.shared_sources(header, product)
-    if not product.rows:
-        return []
-    header.pe_mask = pe_bit(header.pe) if shared else mask
-    header.inputs = _local_sources(header, product) + shared
-    product = evolve(product, sources=header.inputs)
-    _scalar_parameters(header, product)
-    layout = operands.local_sources(header, product, header.sizes[0])
-    if accumulator := product.get(ACCUMULATOR):
-        _not_aliased(header, accumulator, header.bundle.hands[:1])
-    if c_scale := product.get(C_SCALE):
-        _not_aliased(header, c_scale, header.bundle.hands)
-    controls = header.controls
-    header.controls = BundleControls(
-        rounding=controls.rounding, saturating=controls.saturating, product=product
+
+def bindings(of: Terms) -> Bindings:
+    return Bindings(
+        sources=of.source_roles,
+        destinations=terms.DESTINATION_ROLES,
+        gprs=terms.gprs,
+        views={BIAS.name: View.matrix},
+        takes_part=of.has_rows,
     )
-    return _destinations(product, layout, header.sizes)
 
 
-def _product(form: Form, header: Header) -> Product:
-    fields = header.bundle.only(FixedPointAttributes) or FPATR_MISSING.fail(
-        "B.FPATR", "one", "none"
-    )
-    left, right = sides(form, header.data_type, header.effective_type)
-    operands.types(form, ("BSTART", left.data_type), ("B.DATR data_type", right.data_type))
-    for index, value in enumerate(header.dimensions):
-        schema.DIMENSION.require(value != 0, f"LB{index} ({'MNK'[index]})", range(1, 65536), 0)
-    m, n, k = (value or 1 for value in header.dimensions)
-    operands.ONE_ROW.require(m == 1 or not form.vector, "LB0 (M)", 1, m)
-    product = cooperative.distributed(header, Product(form, left, right, range(m), n, k, fields))
-    if fields.c_scale_en and product.rows:
-        operands.c_scale_allowed(product)
-    return product
+def header_checks(of: Terms) -> Checks:
+    """ExecuteBundleTMATMULOperation, up to where a PE turns to its Local tiles."""
+    m, n, k = LB0.called("LB0 (M)"), LB1.called("LB1 (N)"), LB2.called("LB2 (K)")
+    return [
+        tested(FPATR_MISSING, expect, header.FIXED_POINT, "one", "none"),
+        operands.types(of),
+        schema.nonzero(m, n, k),
+        when(of.form.vector, equal(operands.ONE_ROW, m | 1, 1)),
+        cooperative.header_checks(of),
+        operands.c_scale_allowed(of),
+        schema.complete(schema.UNIT_BINDINGS, terms.DESTINATION_ROLES, of.local_roles),
+        schema.attributes(null_padding=Departure.padding),
+        when(not of.form.vector, cooperative.shared_sources(of)),
+    ]
 
 
-def _local_sources(header: Header, product: Product) -> tuple[Operand, ...]:
-    bound = zip(header.sources, product.local_roles, strict=True)
-    sources = [source.in_role(role) for source, role in bound]
-    return tuple(views.row_major(header, each) if each.role == BIAS else each for each in sources)
+def _parameter(rule: Rule, name: str, test: Callable[[int, Mode], tuple[Mask, str]]) -> Checks:
+    """BundleOperationGPRBindingValuesLegal. Without a B.IOR it is zero, and goes unchecked."""
 
-
-def _scalar_parameters(header: Header, product: Product) -> None:
-    """BundleOperationGPRBindingValuesLegal. Without a B.IOR they are zero, and go unchecked."""
-    mode, binding = product.mode, header.scalar_binding
-
-    def require(name: str, rule: Rule, legal: Callable[[Bits], Mask], expected: str) -> None:
-        if binding and name in header.gprs:
-            slot = header.gprs.index(name)
+    def legal(word: int, mode: Mode, binding: ScalarBinding, gprs: tuple[str, ...]) -> None:
+        holds, expected = test(word, mode)
+        if not holds:
+            slot = gprs.index(name)
             operand = f"B.IOR source {slot} ({GPR_NAMES[binding.sources[slot]]})"
+            raise Unmet(expected, hex(word), operand)
 
-            def check(run: Run) -> None:
-                if not legal(np.array(run.scalars[name], np.uint64)):
-                    rule.fail(operand, expected, hex(run.scalars[name]))
-
-            header.defer(check)
-
-    require(QUANT_GPR, fixed_point.QUANT_WORD, mode.legal_words, mode.word_format)
-    require(SLOPE_GPR, fixed_point.RELU_WORD, fixed_point.legal_slopes, fixed_point.SLOPE_FORMAT)
+    read = header.SCALAR_BINDING & terms.gprs.map(lambda gprs: name in gprs)
+    facts = header.Input(name), MODE, header.SCALAR_BINDING, terms.gprs
+    return when(read, tested(rule, legal, *facts))
 
 
-def _not_aliased(header: Header, source: Operand, hands: tuple[Hand, ...]) -> None:
+def _quant(word: int, mode: Mode) -> tuple[Mask, str]:
+    return mode.legal_words(np.array(word, np.uint64)), mode.word_format
+
+
+def _slope(word: int, _: Mode) -> tuple[Mask, str]:
+    return fixed_point.legal_slopes(np.array(word, np.uint64)), fixed_point.SLOPE_FORMAT
+
+
+PARAMETERS = [
+    _parameter(fixed_point.QUANT_WORD, product.QUANT_GPR, _quant),
+    _parameter(fixed_point.RELU_WORD, product.SLOPE_GPR, _slope),
+]
+
+_NAMES = header.field("B.IOT", lambda bundle: bundle.sources)
+_HANDS = header.field("B.IOT", lambda bundle: bundle.hands)
+
+
+def not_aliased(of: Terms) -> Checks:
+    """C is held to the first destination, and CScale to all three."""
+    return [
+        when(of.form.addend == ACCUMULATOR.name, _not_aliased(ACCUMULATOR, 1)),
+        when(of.form.scales_c, _not_aliased(C_SCALE, 3)),
+    ]
+
+
+def _not_aliased(source: Role, destinations: int) -> Checks:
+    name = derived(_name, source.place, _NAMES)
+    hand = derived(_hand_numbered, name, _HANDS, destinations)
+    return when(hand, tested(HAND_ALIAS, _relative, name, hand, header.RUN))
+
+
+def _name(source: Place, names: Sequence[TileName]) -> TileName:
+    return names[source.slot]
+
+
+def _hand_numbered(name: TileName, hands: Sequence[Hand], count: int) -> Hand | None:
     """A relative name is exempt: which register it stands for is no choice of the program's."""
-    name = header.bundle.sources[source.slot]
     if isinstance(name, Relative):
-        return
+        return None
     number = name if isinstance(name, int) else name.value
-
-    def check(run: Run) -> None:
-        if (
-            isinstance(name, int)
-            or run.state.tiles[run.pe].options.tile_names is TileNames.absolute
-        ):
-            HAND_ALIAS.fail(
-                source, "another register or hand", f"a destination in hand {Hand(number)}"
-            )
-
-    if any(hand.value == number for hand in hands):
-        header.defer(check)
+    return next((hand for hand in hands[:count] if hand.value == number), None)
 
 
-def _destinations(product: Product, layout: Layout, sizes: list[int]) -> list[Descriptor]:
-    """ResolveBundleTMATMULCubeDestinationGroup."""
-    tiles = []
-    for ordinal, (role, size) in enumerate(zip(product.destination_roles, sizes, strict=True)):
-        with _blaming(f"destination{ordinal} ({role})" if ordinal else "destination0"):
-            if not ordinal:
-                tile = cube_tile(product.output_type, layout, size, Shape(product.m, product.n))
-            else:
-                columns = _group_count(product) if role == GROUP_MAX_OUT else 1
-                valid = Shape(product.m, columns)
-                tile = ordinary_tile(
-                    product.accumulator_type, Layout.RowMajor, size, valid, columns
-                )
-        tiles.append(tile)
-    return tiles
+def _relative(name: TileName, hand: Hand, run: Run) -> None:
+    if isinstance(name, int) or run.state.tiles[run.pe].options.tile_names is TileNames.absolute:
+        raise Unmet("another register or hand", f"a destination in hand {hand}")
 
 
-def _group_count(product: Product) -> int:
-    width = fixed_point.GROUP_COLUMNS[product.fixed_point.group_n_code]
-    count = -(-product.n // width)
-    found = f"{count} groups of {width} in N = {product.n}"
+def destinations(of: Terms) -> list[Result]:
+    """ResolveBundleTMATMULCubeDestinationGroup: D, then the maxima."""
+    mask = choose(of.b_shared, header.PE.map(pe_bit), header.MASK)
+    groups = derived(_groups, of.n, setting("group_n_code"))
+
+    def maxima(tile: Role, columns: Fact[int] | int, *first: Check) -> Result:
+        valid = header.shape(of.m, columns)
+        result = results.ordinary(
+            tile, valid, columns, of.accumulator_type, Layout.RowMajor, pe_mask=mask
+        )
+        return result.checked(when(tile.is_bound, first, result.checks))
+
+    whole = tested(GROUP_COUNT, _whole_groups, GROUP_MAX_OUT.columns, of.n, setting("group_n_code"))
+    described = [
+        results.cube(of.output_type, of.layout, header.shape(of.m, of.n), pe_mask=mask),
+        maxima(ROW_MAX_OUT, 1),
+        maxima(GROUP_MAX_OUT, groups, whole),
+    ]
+    return [each.checked([_naming(each.role, x) for x in each.checks]) for each in described]
+
+
+def _groups(n: int, code: int) -> int:
+    return -(-n // fixed_point.GROUP_COLUMNS[code])
+
+
+def _whole_groups(count: int, n: int, code: int) -> None:
+    found = f"{count} groups of {fixed_point.GROUP_COLUMNS[code]} in N = {n}"
     GROUP_COUNT.require(count.bit_count() == 1, "columns", "a power of two", found)
-    return count
 
 
-@contextmanager
-def _blaming(destination: str) -> Iterator[None]:
+def _naming(destination: Role, inner: Check) -> Check:
     """With three destinations, a fault must say which of them is meant."""
-    try:
-        yield
-    except Trap as trap:
-        raise Trap(evolve(trap.fault, operand=f"{destination} {trap.fault.operand}")) from None
+
+    def test(*values: object) -> None:
+        try:
+            inner.test(*values[:-1])
+        except Trap as trap:
+            raise Trap(evolve(trap.fault, operand=f"{values[-1]} {trap.fault.operand}")) from None
+
+    return inner._replace(test=test, facts=(*inner.facts, destination.place))

@@ -1,13 +1,17 @@
 """Cooperative TMATMUL: B or both matrices are Shared, and the four PEs divide the rows."""
 
-from attrs import evolve
+from collections.abc import Sequence
 
-from ptosim.engine.bundle.call import Operand
-from ptosim.engine.bundle.header import Header
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.checks import Check, Checks, equal, expect, one_of, tested, when
+from ptosim.engine.bundle.facts import Fact, choose
+from ptosim.engine.bundle.roles import Role
+from ptosim.engine.isa.commands import SharedBinding, TileBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import ALL_PES
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.families.matrix.product import Product
+from ptosim.engine.ops.families.matrix.product import Side
+from ptosim.engine.ops.families.matrix.terms import MOST_ROWS, SideTerms, Terms, setting
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
 
@@ -34,76 +38,74 @@ SHARED_SHAPE = Rule(
 )
 TRANSPOSE = Rule("fpatr.transpose", "Only a Shared matrix can be transposed.", _SCHEMAS)
 
-MOST_ROWS = 128
+
+def header_checks(of: Terms) -> Checks:
+    m, n, k = of.all_rows.called("LB0 (M)"), of.n.called("LB1 (N)"), of.k.called("LB2 (K)")
+    why = "a power of two, since TransA makes it the physical columns of A"
+    dividing = [
+        [tested(MASK, _on_all, each) for each in (header.SHARED_BINDINGS, header.TILE_BINDINGS)],
+        one_of(DIMENSION, m, range(1, MOST_ROWS + 1)),
+        [tested(DIMENSION, _power_of_two, each, "a power of two") for each in (n, k)],
+        when(setting("trans_a") & of.a_shared, tested(DIMENSION, _power_of_two, m, why)),
+    ]
+    counted = header.SHARED_BINDINGS, of.a.local, of.b.local, of.form.vector
+    return [
+        when(
+            of.b_shared,
+            tested(SHARED_COUNT, _counted, *counted),
+            when(not of.form.vector, dividing),
+        ),
+        when(~of.a_shared, _untransposed(setting("trans_a").called("TransA"), "a Shared A")),
+        when(~of.b_shared, _untransposed(setting("trans_b").called("TransB"), "a Shared B")),
+    ]
 
 
-def distributed(header: Header, product: Product) -> Product:
-    """The whole product, narrowed to this PE's rows, with its Shared sides marked."""
-    fields, left, right = product.fixed_point, product.left, product.right
-    count = len(header.bundle.shared_bindings)
-    if count:
-        _require_header(header, product)
-        per_pe = 16 if product.m <= MOST_ROWS // 2 else 32
-        product = evolve(
-            product,
-            left=evolve(left, shared=count > len(right.roles), transposed=fields.trans_a),
-            right=evolve(right, shared=True, transposed=fields.trans_b),
-            rows=product.rows[header.pe * per_pe :][:per_pe],
-        )
-    TRANSPOSE.require(product.left.shared or not fields.trans_a, "TransA", "a Shared A", "Local")
-    TRANSPOSE.require(product.right.shared or not fields.trans_b, "TransB", "a Shared B", "Local")
-    return product
-
-
-def _require_header(header: Header, product: Product) -> None:
-    bundle, right = header.bundle, product.right.roles
-    for binding, _ in bundle.shared_destinations:
-        SHARED_COUNT.fail(f"S{binding.shared_id}", "a source", "a destination")
-    choices = [] if product.form.vector else [right, product.left.roles + right]
+def _counted(bound: Sequence[SharedBinding], left: Side, right: Side, vector: bool) -> None:
+    for each in bound:
+        expect(not each.size_code, "a source", "a destination", f"S{each.shared_id}")
+    choices = [] if vector else [right.roles, left.roles + right.roles]
     expected = tuple(f"{len(roles)} ({', '.join(roles)})" for roles in choices) or "none"
-    count = len(header.shared)
-    SHARED_COUNT.require(count in map(len, choices), "B.IOS", expected, count)
-    for name, bindings in ("B.IOS", bundle.shared_bindings), ("B.IOT", bundle.tile_bindings):
-        for each in bindings:
-            MASK.require(each.pe_mask == ALL_PES, name, "1111", f"{each.pe_mask:04b}")
-    DIMENSION.require(product.m <= MOST_ROWS, "LB0 (M)", range(1, MOST_ROWS + 1), product.m)
-    for name, value in ("LB1 (N)", product.n), ("LB2 (K)", product.k):
-        DIMENSION.require(value.bit_count() == 1, name, "a power of two", value)
-    if product.fixed_point.trans_a and count > len(right):
-        expected = "a power of two, since TransA makes it the physical columns of A"
-        DIMENSION.require(product.m.bit_count() == 1, "LB0 (M)", expected, product.m)
+    expect(len(bound) in map(len, choices), expected, len(bound))
 
 
-def shared_sources(header: Header, product: Product) -> tuple[Operand, ...]:
-    """BundleMatrixSharedSchemasLegal. Gives the Shared sources, in their roles."""
-    m, n, k = header.dimensions[0] or 1, product.n, product.k
-    needed: list[tuple[str, DataType, Shape]] = []
-    # A's lines are rows and B's are columns, unless it is transposed. A scale lies the same way.
-    for side, lines, in_rows in (
-        (product.left, m, not product.left.transposed),
-        (product.right, n, product.right.transposed),
-    ):
-        tiles = [(side.role, side.data_type, k)]
-        if scale := side.scale:
-            tiles.append((side.scale_role, scale.data_type, product.groups(scale)))
-        for role, data_type, depth in tiles if side.shared else ():
-            needed.append(
-                (role, data_type, Shape(lines, depth) if in_rows else Shape(depth, lines))
-            )
-    sources = []
-    bound = zip(header.shared, header.bundle.shared_sources, needed, strict=True)
-    for source, (_, view), (role, data_type, shape) in bound:
-        sources.append(source.in_role(role))
-        if source.known:
-            _require_stored(sources[-1], data_type, shape, exactly=view is not None)
-    return tuple(sources)
+def _on_all(bound: Sequence[SharedBinding | TileBinding]) -> None:
+    for each in bound:
+        expect(each.pe_mask == ALL_PES, "1111", f"{each.pe_mask:04b}")
 
 
-def _require_stored(source: Operand, data_type: DataType, shape: Shape, exactly: bool) -> None:
-    rules.row_major(source)
-    rules.data_type(source, data_type)
-    rows, columns = valid = source.valid_shape
-    holds = valid == shape if exactly else rows >= shape.rows and columns == shape.columns
-    SHARED_SHAPE.require(holds, source, f"{shape} valid", valid)
-    width = f"{shape.columns} physical columns"
-    SHARED_SHAPE.require(source.columns == shape.columns, source, width, source.columns)
+def _power_of_two(value: int, expected: str) -> None:
+    expect(value.bit_count() == 1, expected, value)
+
+
+def _untransposed(transposed: Fact[bool], expected: str) -> Check:
+    return tested(TRANSPOSE, expect, ~transposed, expected, "Local")
+
+
+def shared_sources(of: Terms) -> Checks:
+    """BundleMatrixSharedSchemasLegal. A's lines are rows and B's columns, unless transposed."""
+    return [
+        when(of.a_shared, _side(of, of.a, of.all_rows, ~setting("trans_a"))),
+        when(of.b_shared, _side(of, of.b, of.n, setting("trans_b"))),
+    ]
+
+
+def _side(of: Terms, side: SideTerms, lines: Fact[int], in_rows: Fact[bool]) -> Checks:
+    """A scale lies as its matrix does."""
+
+    def stored(tile: Role, data_type: Fact[DataType], depth: Fact[int]) -> Checks:
+        rows, columns = choose(in_rows, lines, depth), choose(in_rows, depth, lines)
+        needed = header.shape(rows, columns)
+        return [
+            rules.row_major(tile),
+            equal(rules.DATA_TYPE, tile.data_type, data_type),
+            tested(SHARED_SHAPE, _holds, tile.valid_shape, needed, tile.is_view),
+            equal(SHARED_SHAPE, tile.columns, columns, "{} physical columns"),
+        ]
+
+    scales = when(side.scale, stored(side.scales, side.scale_type, side.groups(of.k)))
+    return [stored(side.matrix, side.data_type, of.k), when(of.form.mx, scales)]
+
+
+def _holds(valid: Shape, needed: Shape, exactly: bool) -> None:
+    enough = valid.rows >= needed.rows and valid.columns == needed.columns
+    expect(valid == needed if exactly else enough, f"{needed} valid", valid)

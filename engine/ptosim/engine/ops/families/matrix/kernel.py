@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle.call import Call, Kernel, Operand, Run
+from ptosim.engine.bundle.run import Kernel, Operand, Run
+from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.ops.families.matrix import fixed_point
 from ptosim.engine.ops.families.matrix.maxima import maxima
@@ -31,28 +32,25 @@ from ptosim.engine.ops.families.matrix.quantise import Quantiser, scaled_down
 Reader = Callable[[Run], NDArray[Any]]
 
 
-def product_kernel(call: Call, product: Product) -> Kernel:
+def product_kernel(product: Product, rounding: Rounding | None, saturating: bool) -> Kernel:
     result_type, fields = product.accumulator_type, product.fixed_point
     accumulator, c_scale, bias, quant, slopes, row_max_in = map(
-        product.get, (ACCUMULATOR, C_SCALE, BIAS, QUANT, SLOPES, ROW_MAX_IN)
+        product.operands.get, (ACCUMULATOR, C_SCALE, BIAS, QUANT, SLOPES, ROW_MAX_IN)
     )
     left, right = _left(product), _right(product)
-    destination = call.destinations[0]
-    outputs = dict(zip(product.destination_roles, call.destinations, strict=True))
+    destination = product.operands["destination"]
     reductions = [
-        (outputs[role], width, earlier)
+        (product.operands[role], width, earlier)
         for role, width, earlier in (
             (ROW_MAX_OUT, product.n, row_max_in),
             (GROUP_MAX_OUT, fixed_point.GROUP_COLUMNS[fields.group_n_code], None),
         )
-        if role in outputs
+        if role in product.operands
     ]
     quantise = None
     if fields.pre_quant_mode or fields.relu_mode:
-        rounding = product.mode.rounding or call.controls.rounding
-        quantise = Quantiser(
-            product.mode, result_type, fields.relu_mode, rounding, call.controls.saturating
-        )
+        rounding = product.mode.rounding or rounding
+        quantise = Quantiser(product.mode, result_type, fields.relu_mode, rounding, saturating)
 
     def kernel(run: Run) -> None:
         start = run[accumulator].valid if accumulator else None
@@ -97,7 +95,7 @@ def _right(product: Product) -> Reader:
 
 def _lines(product: Product, side: Side, lines: slice, flip: bool, flip_scale: bool) -> Reader:
     """A side's exact values, with K along the second axis. `flip` if it is stored the other way."""
-    matrix, data_type, k = product[side.role], side.data_type, product.k
+    matrix, data_type, k = product.operands[side.role], side.data_type, product.k
     scale = side.scale
 
     def unscaled(run: Run) -> NDArray[Any]:
@@ -109,7 +107,7 @@ def _lines(product: Product, side: Side, lines: slice, flip: bool, flip_scale: b
 
     if scale is None:
         return unscaled
-    scales = product[side.scale_role]
+    scales = product.operands[side.scale_role]
 
     def scaled(run: Run) -> NDArray[Any]:
         words = run[scales].valid

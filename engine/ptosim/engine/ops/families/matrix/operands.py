@@ -1,24 +1,19 @@
 """The rules on a matrix product's types and Local sources."""
 
-from collections.abc import Callable
+from typing import Any
 
-from ptosim.engine.bundle.call import Operand, Run, Scope
+from ptosim.engine.bundle.checks import Checks, Unmet, equal, expect, one_of, tested, when
+from ptosim.engine.bundle.facts import Fact, derived
+from ptosim.engine.bundle.roles import DESTINATION, Role, role
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Layout, Location
 from ptosim.engine.ops import rules
-from ptosim.engine.ops.families.matrix import fixed_point
-from ptosim.engine.ops.families.matrix.product import (
-    ACCUMULATOR,
-    BIAS,
-    C_SCALE,
-    QUANT,
-    ROW_MAX_IN,
-    SLOPES,
-    Form,
-    Product,
-    accumulator_type,
-)
+from ptosim.engine.ops.families.matrix import fixed_point, product
+from ptosim.engine.ops.families.matrix.fixed_point import Mode
+from ptosim.engine.ops.families.matrix.product import Form, accumulator_type
+from ptosim.engine.ops.families.matrix.terms import MODE, SideTerms, Terms, setting
 from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.tile import Tile
 
 TYPES = Rule(
     "matrix.types",
@@ -53,106 +48,124 @@ C_SCALE_FORM = Rule(
 )
 
 BLOCK_ROWS = {Layout.CUBE_M16: 16, Layout.CUBE_M32: 32}
+ACCUMULATOR, BIAS, C_SCALE = map(role, (product.ACCUMULATOR, product.BIAS, product.C_SCALE))
+ROW_MAX_IN, QUANT, SLOPES = map(role, (product.ROW_MAX_IN, product.QUANT, product.SLOPES))
 
 
-def types(form: Form, left: tuple[object, DataType], right: tuple[object, DataType]) -> None:
-    """Each side is whatever names its type, and that type."""
-    TYPES.require(left[1] in form.types, left[0], form.types, left[1])
-    kind = accumulator_type(left[1])
-    partners = tuple(each for each in form.types if accumulator_type(each) is kind)
-    TYPES.require(right[1] in partners, right[0], partners, right[1])
+def types(of: Terms) -> Checks:
+    partners = derived(_partners, of.form, of.a.data_type)
+    return [one_of(TYPES, of.a.data_type, of.form.types), one_of(TYPES, of.b.data_type, partners)]
 
 
-def local_sources(scope: Scope, product: Product, size: int) -> Layout:
-    """Check all of them, given the size of D. Gives the layout of D."""
-    m, n, result = product.m, product.n, product.accumulator_type
-    layout = _row_layout(product)
-    if accumulator := product.get(ACCUMULATOR):
-        _cube(scope, accumulator, result, layout, m, n)
-        kept = product.mode.output or accumulator.capacity_bytes == size
-        ACCUMULATOR_SIZE.require(kept, accumulator, f"{size} bytes", accumulator.capacity_bytes)
-    for side, side_layout, shape, scale_rows in (
-        (product.left, layout, (m, product.k), m),
-        (product.right, Layout.CUBE_N8, (product.k, n), n),
-    ):
-        if not side.shared:
-            _cube(scope, product[side.role], side.data_type, side_layout, *shape)
-            if scale := side.scale:
-                tile, groups = product[side.scale_role], product.groups(scale)
-                _cube(scope, tile, scale.data_type, Layout.CUBE_M32, scale_rows, groups)
-    if bias := product.get(BIAS):
-        _row_major(scope, bias, result, 1, n)
-    if c_scale := product.get(C_SCALE):
-        _cube(scope, c_scale, DataType.U8, Layout.CUBE_M32, m, 1)
-    _post_processing(scope, product)
-    return layout
+def _partners(form: Form, left: DataType) -> tuple[DataType, ...]:
+    return tuple(each for each in form.types if accumulator_type(each) is accumulator_type(left))
 
 
-def c_scale_allowed(product: Product) -> None:
-    form, result = product.form, product.accumulator_type
-    C_SCALE_FORM.require(form.addend == ACCUMULATOR and not form.vector, "CScaleEn", "off", "on")
-    C_SCALE_FORM.require(result is DataType.FP32, ACCUMULATOR, DataType.FP32, result)
+def c_scale_allowed(of: Terms) -> Checks:
+    result = equal(C_SCALE_FORM, of.accumulator_type.called(ACCUMULATOR.name), DataType.FP32)
+    off = equal(C_SCALE_FORM, setting("c_scale_en").called("CScaleEn"), False)
+    return when(setting("c_scale_en") & of.has_rows, result if of.form.scales_c else off)
 
 
-def described(tile: Operand, data_type: DataType, layout: Layout, rows: int, columns: int) -> None:
-    rules.allocated(tile)
-    rules.layout(tile, layout)
-    rules.data_type(tile, data_type)
-    rules.valid_shape(tile, rows, columns)
+def local_sources(of: Terms) -> Checks:
+    m, n, k, result = of.m, of.n, of.k, of.accumulator_type
+    accumulates = of.form.addend == ACCUMULATOR.name
+    c_scale = _cube(C_SCALE, DataType.U8, Layout.CUBE_M32, m, 1)
+    same_size = ACCUMULATOR.capacity_bytes, DESTINATION.capacity_bytes, "{} bytes"
+    return [
+        when(~of.a_shared, _one_block(of.a.matrix, m)),
+        when(
+            accumulates,
+            when(of.a_shared, _one_block(ACCUMULATOR, m)),
+            _cube(ACCUMULATOR, result, of.layout, m, n),
+            when(~MODE.map(_output), equal(ACCUMULATOR_SIZE, *same_size)),
+        ),
+        when(~of.a_shared, _side(of, of.a, of.layout, (m, k), m)),
+        when(~of.b_shared, _side(of, of.b, Layout.CUBE_N8, (k, n), n)),
+        when(of.form.addend == BIAS.name, _row_major(BIAS, result, 1, n)),
+        when(of.form.scales_c, when(C_SCALE.is_bound, c_scale)),
+        _post_processing(of),
+    ]
 
 
-def _row_layout(product: Product) -> Layout:
-    """BundleMatrixCooperativeMLayout."""
-    model = product.get(ACCUMULATOR if product.left.shared else product.left.role)
-    if model is None:
-        return Layout.CUBE_M16 if product.m <= 16 else Layout.CUBE_M32
-    rules.allocated(model)
-    rules.layout(model, *BLOCK_ROWS)
-    most = BLOCK_ROWS[model.layout]
-    ROWS.require(product.m <= most, model, f"M of at most {most} in {model.layout}", product.m)
-    return model.layout
+def described(tile: Role, data_type: object, layout: Any, rows: Any, columns: Any) -> Checks:
+    return [
+        rules.allocated(tile),
+        rules.in_layout(tile, layout),
+        equal(rules.DATA_TYPE, tile.data_type, data_type),
+        rules.valid_shape(tile, rows, columns),
+    ]
 
 
-def _cube(
-    scope: Scope, source: Operand, data_type: DataType, layout: Layout, rows: int, columns: int
-) -> None:
-    if not source.known:
-        return
-    described(source, data_type, layout, rows, columns)
-    LOCATION.require(source.location is Location.Matrix, source, Location.Matrix, source.location)
-    rules.defined(scope, source)
+def _output(mode: Mode) -> DataType | None:
+    return mode.output
 
 
-def _row_major(scope: Scope, source: Operand, data_type: DataType, rows: int, columns: int) -> None:
-    described(source, data_type, Layout.RowMajor, rows, columns)
-    rules.readable(scope, source)
+def _one_block(model: Role, m: Fact[int]) -> Checks:
+    return [
+        rules.allocated(model),
+        rules.layout(model, *BLOCK_ROWS),
+        tested(ROWS, _within_block, model.layout, m),
+    ]
 
 
-def _post_processing(scope: Scope, product: Product) -> None:
+def _within_block(layout: Layout, m: int) -> None:
+    expect(m <= BLOCK_ROWS[layout], f"M of at most {BLOCK_ROWS[layout]} in {layout}", m)
+
+
+def _side(
+    of: Terms, side: SideTerms, layout: object, shape: tuple[Fact[int], Fact[int]], lines: Fact[int]
+) -> Checks:
+    scales = _cube(side.scales, side.scale_type, Layout.CUBE_M32, lines, side.groups(of.k))
+    return [
+        _cube(side.matrix, side.data_type, layout, *shape),
+        when(of.form.mx, when(side.scale, scales)),
+    ]
+
+
+def _cube(source: Role, data_type: object, layout: object, rows: object, columns: object) -> Checks:
+    return [
+        described(source, data_type, layout, rows, columns),
+        equal(LOCATION, source.location, Location.Matrix),
+        rules.defined(source),
+    ]
+
+
+def _row_major(source: Role, data_type: object, rows: object, columns: object) -> Checks:
+    return [described(source, data_type, Layout.RowMajor, rows, columns), rules.defined(source)]
+
+
+def _post_processing(of: Terms) -> Checks:
     """BundleMatrixPostProcessSourcesLegal."""
-    mode, result = product.mode, product.accumulator_type
-    needed = f"{mode.accumulator} for {mode.name}"
-    MODE_TYPE.require(mode.accumulator in (None, result), ACCUMULATOR, needed, result)
-    words = DataType.U64, 1, product.n
-    for role, shape in (ROW_MAX_IN, (result, product.m, 1)), (QUANT, words), (SLOPES, words):
-        if source := product.get(role):
-            _row_major(scope, source, *shape)
-            LOCATION.require(source.location is Location.Any, source, Location.Any, source.location)
-    if source := product.get(QUANT):
-        _words(scope, source, fixed_point.QUANT_WORD, mode.legal_words, mode.word_format)
-    if source := product.get(SLOPES):
-        _words(
-            scope, source, fixed_point.RELU_WORD, fixed_point.legal_slopes, fixed_point.SLOPE_FORMAT
-        )
+    result, words = of.accumulator_type, (DataType.U64, 1, of.n)
+    return [
+        tested(MODE_TYPE, _mode_takes, result.called(ACCUMULATOR.name), MODE),
+        [
+            when(
+                tile.is_bound,
+                _row_major(tile, *shape),
+                equal(LOCATION, tile.location, Location.Any),
+            )
+            for tile, shape in ((ROW_MAX_IN, (result, of.m, 1)), (QUANT, words), (SLOPES, words))
+        ],
+        when(QUANT.is_bound, tested(fixed_point.QUANT_WORD, _quant_words, QUANT.tile, MODE)),
+        when(SLOPES.is_bound, tested(fixed_point.RELU_WORD, _slope_words, SLOPES.tile)),
+    ]
 
 
-def _words(
-    scope: Scope, source: Operand, rule: Rule, legal: Callable[[Bits], Mask], expected: str
-) -> None:
-    def check(run: Run) -> None:
-        words = run[source].valid
-        if not (holds := legal(words)).all():
-            column = int(holds.argmin())
-            rule.fail(source, expected, hex(words[0, column]), element=(0, column))
+def _mode_takes(result: DataType, mode: Mode) -> None:
+    expect(mode.accumulator in (None, result), f"{mode.accumulator} for {mode.name}", result)
 
-    scope.defer(check)
+
+def _quant_words(tile: Tile, mode: Mode) -> None:
+    _require_words(tile.valid, mode.legal_words(tile.valid), mode.word_format)
+
+
+def _slope_words(tile: Tile) -> None:
+    _require_words(tile.valid, fixed_point.legal_slopes(tile.valid), fixed_point.SLOPE_FORMAT)
+
+
+def _require_words(words: Bits, legal: Mask, expected: str) -> None:
+    if not legal.all():
+        column = int(legal.argmin())
+        raise Unmet(expected, hex(words[0, column]), element=(0, column))

@@ -1,11 +1,13 @@
-"""One matrix product as its header, or a direct instruction, describes it."""
+"""The forms of a matrix product, the roles of its operands, and one product as a value."""
 
-from attrs import field, frozen
+from collections.abc import Mapping
 
-from ptosim.engine.bundle.call import Controls, Operand
+from attrs import frozen
+
+from ptosim.engine.bundle.run import Operand
 from ptosim.engine.isa.commands import FixedPointAttributes
 from ptosim.engine.isa.datatypes import DataType, data_types
-from ptosim.engine.ops.families.matrix.fixed_point import MODES, VECTOR_RELU, Mode
+from ptosim.engine.ops.families.matrix.fixed_point import MODES, Mode
 
 ORDINARY_TYPES = data_types(
     "FP32 TF32 HF32 FP16 BF16 HiF8 E4M3 E5M2 E3M2 E2M3 E2M1X2 E1M2X2 S16 S8 S4X2 U16 U8 U4X2"
@@ -35,13 +37,18 @@ class Form:
         return MX_TYPES if self.mx else ORDINARY_TYPES
 
     @property
+    def scales_c(self) -> bool:
+        """TileMatrixFunctionAllowsCScale."""
+        return self.addend == ACCUMULATOR and not self.vector
+
+    @property
     def matrices(self) -> tuple[str, str]:
         return ("left-vector", "right-matrix") if self.vector else ("left", "right")
 
-    def around(self, *roles: str) -> list[str]:
+    def around(self, *roles: str) -> tuple[str, ...]:
         """The accumulator comes before the matrices, and the bias after them."""
         before = [ACCUMULATOR] * (self.addend == ACCUMULATOR)
-        return [*before, *roles, *[BIAS] * (self.addend == BIAS)]
+        return *before, *roles, *[BIAS] * (self.addend == BIAS)
 
 
 @frozen
@@ -50,6 +57,10 @@ class Scale:
 
     data_type: DataType
     group: int
+
+    def groups(self, k: int) -> int:
+        """TileMXScaleGroupCount."""
+        return -(-k // self.group)
 
 
 _E8M0 = Scale(DataType.E8M0, 32)
@@ -75,13 +86,8 @@ class Side:
         return _SCALES.get(self.data_type) if self.mx else None
 
     @property
-    def roles(self) -> list[str]:
-        return [self.role, self.scale_role] if self.scale else [self.role]
-
-
-def sides(form: Form, left: DataType, right: DataType) -> tuple[Side, Side]:
-    a, b = form.matrices
-    return Side(a, ROW_SCALE, left, form.mx), Side(b, COLUMN_SCALE, right, form.mx)
+    def roles(self) -> tuple[str, ...]:
+        return (self.role, self.scale_role) if self.scale else (self.role,)
 
 
 def accumulator_type(data_type: DataType) -> DataType:
@@ -93,19 +99,17 @@ def accumulator_type(data_type: DataType) -> DataType:
 
 @frozen
 class Product:
-    form: Form
+    """What the kernel needs to know, once the checks have passed."""
+
     left: Side
     right: Side
     rows: range
     """The rows of the whole product that this PE computes."""
     n: int
     k: int
-    fixed_point: FixedPointAttributes = field(factory=FixedPointAttributes)
-    sources: tuple[Operand, ...] = ()
-
-    @property
-    def m(self) -> int:
-        return len(self.rows)
+    fixed_point: FixedPointAttributes
+    operands: Mapping[str, Operand]
+    """By role."""
 
     @property
     def accumulator_type(self) -> DataType:
@@ -114,41 +118,3 @@ class Product:
     @property
     def mode(self) -> Mode:
         return MODES[self.fixed_point.pre_quant_mode]
-
-    @property
-    def output_type(self) -> DataType:
-        return self.mode.output or self.accumulator_type
-
-    @property
-    def local_roles(self) -> list[str]:
-        """The sources of a bundle's B.IOT commands, in order."""
-        local = [role for side in (self.left, self.right) if not side.shared for role in side.roles]
-        optional = {
-            C_SCALE: self.fixed_point.c_scale_en,
-            ROW_MAX_IN: self.fixed_point.row_max_init,
-            QUANT: self.mode.parameter == "vector",
-            SLOPES: self.fixed_point.relu_mode == VECTOR_RELU,
-        }
-        return self.form.around(*local) + [role for role in optional if optional[role]]
-
-    @property
-    def destination_roles(self) -> list[str]:
-        row, group = self.fixed_point.row_max_en, self.fixed_point.group_max_en
-        return ["destination", *[ROW_MAX_OUT] * row, *[GROUP_MAX_OUT] * group]
-
-    def get(self, role: str) -> Operand | None:
-        return next((source for source in self.sources if source.role == role), None)
-
-    def __getitem__(self, role: str) -> Operand:
-        return next(source for source in self.sources if source.role == role)
-
-    def groups(self, scale: Scale) -> int:
-        """TileMXScaleGroupCount."""
-        return -(-self.k // scale.group)
-
-
-@frozen(cache_hash=True, kw_only=True)
-class BundleControls(Controls):
-    """A bundle's schema must check every source before allocation, and hands on what it found."""
-
-    product: Product

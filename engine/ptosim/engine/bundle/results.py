@@ -1,0 +1,131 @@
+"""Results: the descriptor that a bundle gives each destination, as a fact for each of its parts."""
+
+from collections.abc import Mapping
+from operator import attrgetter
+from typing import Any
+
+from attrs import frozen
+
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.checks import Check, Checks, flat, tested, when
+from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, derived, fact
+from ptosim.engine.bundle.header import LB0, LB1, LB2
+from ptosim.engine.bundle.roles import DESTINATION, Role
+from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.layouts import Layout, Location, StorageKind
+from ptosim.engine.state import descriptor
+from ptosim.engine.state.descriptor import COLUMNS, CUBE_SHAPE, SIZE, Shape, power_of_two_above
+
+
+@frozen
+class Result:
+    role: Role
+    parts: Mapping[str, Fact[Any]]
+    """By the field of Descriptor."""
+    checks: tuple[Check, ...]
+    """What allocation asks of them."""
+
+    def checked(self, *checks: Checks) -> "Result":
+        """With these checks in place of its own."""
+        return Result(self.role, self.parts, tuple(flat(checks)))
+
+
+def _result(role: Role, checks: Checks, **parts: object) -> Result:
+    usual = {
+        "capacity_bytes": Root("size", Reads.header, lambda call: call.size(role.name)),
+        "storage_kind": StorageKind.Numeric,
+        "location": Location.Any,
+        "pe_mask": header.MASK,
+        "contents_defined": False,
+        "feature_map": None,
+    }
+    facts = {name: fact(value) for name, value in (usual | parts).items()}
+    return Result(role, facts, tuple(flat(checks)))
+
+
+def ordinary(
+    role: Role = DESTINATION,
+    valid: Fact[Shape] = header.VALID,
+    columns: Fact[int] | int | None = header.COLUMNS,
+    data_type: Fact[DataType] | DataType = header.EFFECTIVE_TYPE,
+    layout: Fact[Layout] | Layout = header.LAYOUT,
+    **parts: object,
+) -> Result:
+    """ConfigureTile. By default it is as the header says; `columns` of None are the fewest."""
+    size = role.capacity_bytes
+    checks = [
+        tested(COLUMNS, descriptor.require_columns, role.columns, role.valid_columns),
+        tested(SIZE, descriptor.require_rows, size, role.valid_rows, role.columns, role.data_type),
+    ]
+    return _result(
+        role,
+        checks,
+        data_type=data_type,
+        layout=layout,
+        rows=derived(descriptor.whole_rows, size, role.columns, role.data_type),
+        columns=role.valid_columns.map(power_of_two_above) if columns is None else columns,
+        valid_rows=valid.parts[0],
+        valid_columns=valid.parts[1],
+        **parts,
+    )
+
+
+def inherited(source: Role, data_type: Fact[DataType] = header.EFFECTIVE_TYPE) -> Result:
+    """ResolveBundleTileDestinations: what the dimensions leave out comes from the first source."""
+    rows = LB1 | choose(source.configured, source.valid_rows, 1)
+    columns = LB0 | choose(source.configured, source.valid_columns, 1)
+    physical = LB2 | choose(source.configured, source.columns, LB0 | 1)
+    return ordinary(DESTINATION, header.shape(rows, columns), physical, data_type)
+
+
+def cube(
+    data_type: Fact[DataType], layout: Fact[Layout], valid: Fact[Shape], **parts: object
+) -> Result:
+    """ConfigureCubeTile."""
+    role = DESTINATION
+    shape = derived(_cube_shape, role.valid_shape, role.layout, role.data_type)
+    bits = role.data_type.map(attrgetter("bits"))
+    checks = [
+        tested(CUBE_SHAPE, _cube_shape, *shape.parts),
+        tested(SIZE, descriptor.require_size, role.capacity_bytes, shape, bits),
+    ]
+    return _result(
+        role,
+        checks,
+        data_type=data_type,
+        layout=layout,
+        rows=shape.map(attrgetter("rows")),
+        columns=shape.map(attrgetter("columns")),
+        valid_rows=valid.parts[0],
+        valid_columns=valid.parts[1],
+        location=Location.Matrix,
+        **parts,
+    )
+
+
+def _cube_shape(valid: Shape, layout: Layout, data_type: DataType) -> Shape:
+    return descriptor.cube_shape(layout, data_type, valid)
+
+
+def predicate(role: Role, like: Role) -> Result:
+    """ConfigurePredicateTile: a bit for each physical element of a source."""
+    return _result(
+        role,
+        tested(SIZE, descriptor.require_size, role.capacity_bytes, role.shape, 1),
+        data_type=DataType.U8,
+        layout=Layout.RowMajor,
+        rows=like.rows,
+        columns=like.columns,
+        valid_rows=like.valid_rows,
+        valid_columns=like.valid_columns,
+        storage_kind=StorageKind.Predicate,
+    )
+
+
+def either(condition: Fact[Any], then: Result, otherwise: Result) -> Result:
+    """One destination, for an operation with two forms."""
+    parts = {
+        name: choose(condition, part, otherwise.parts[name]) for name, part in then.parts.items()
+    }
+    checks = [*when(condition, then.checks), *when(~condition, otherwise.checks)]
+    return Result(then.role, parts, tuple(checks))

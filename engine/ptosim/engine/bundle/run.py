@@ -1,0 +1,125 @@
+"""What an effect works with: operands while it is planned, and payloads while it runs."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from attrs import evolve, fields, frozen
+from numpy.typing import NDArray
+
+from ptosim.engine.isa.controls import Pad
+from ptosim.engine.isa.datatypes import Bits
+from ptosim.engine.isa.layouts import Location
+from ptosim.engine.state.access import Access
+from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.fault import Place
+from ptosim.engine.state.state import State
+from ptosim.engine.state.tile import Tile, padded
+
+
+@frozen(slots=False)
+class Operand(Descriptor, Place):
+    """A tile operand's descriptor, with its place among the operands."""
+
+    @classmethod
+    def made(cls, place: Place, *parts: Any) -> Operand:
+        return cls(*parts, **vars(place))
+
+    def at(self, location: Location) -> Operand:
+        """This destination, for an operation that sets its result's location."""
+        return evolve(self, location=location)
+
+    @cached_property
+    def descriptor(self) -> Descriptor:
+        return Descriptor(*[getattr(self, each.name) for each in fields(Descriptor)])
+
+    @cached_property
+    def written(self) -> Descriptor:
+        """The descriptor of this destination once its valid region has been written."""
+        return evolve(self.descriptor, contents_defined=True)
+
+
+class Origins(NamedTuple):
+    """Where a result came from. The arrays broadcast to rows × columns × parts of an element."""
+
+    source: NDArray[np.integer[Any]]
+    """The ordinal of a source, or -1 for a part that is filled with zero."""
+    row: NDArray[np.integer[Any]]
+    column: NDArray[np.integer[Any]]
+
+
+class Peer(Protocol):
+    """A PE that stands at the same bundle or instruction."""
+
+    @property
+    def tiles(self) -> Sequence[Tile]:
+        """Its sources, if it runs or the operation is collective. A view is still CUBE here."""
+
+    @property
+    def gprs(self) -> Sequence[int] | None:
+        """The registers that its own B.IOR names."""
+
+
+class Run:
+    """One PE's execution of a plan. Results wait here until the bundle commits."""
+
+    __slots__ = (
+        "accesses",
+        "flags",
+        "memory",
+        "origins",
+        "pe",
+        "peers",
+        "registers",
+        "scalars",
+        "state",
+        "tiles",
+    )
+
+    def __init__(
+        self,
+        state: State,
+        pe: int,
+        tiles: list[Tile],
+        registers: Sequence[int],
+        scalars: Mapping[str, int],
+        peers: Mapping[int, Peer],
+    ) -> None:
+        self.state = state
+        """For reading only."""
+        self.pe = pe
+        self.tiles = tiles
+        """By slot: the Local sources, the Shared ones, then the destinations."""
+        self.registers = registers
+        """By slot. A Shared tile has no register, and stands here as the complement of its id."""
+        self.scalars = scalars
+        """The operands that come from GPRs, as unsigned 64-bit words."""
+        self.peers = peers
+        """By PE, with this one. The state of any other PE is that of another time."""
+        self.memory = state.memory
+        self.accesses: tuple[Access, ...] = ()
+        """What the kernel loaded and stored, in order."""
+        self.flags = 0
+        self.origins: Callable[[], Origins] | None = None
+        """Set by kernels that only move data, and called only if someone asks."""
+
+    def __getitem__(self, operand: Operand) -> Tile:
+        return self.tiles[operand.slot]
+
+    def write(self, destination: Operand, valid: Bits, pad: Pad = Pad.Null) -> None:
+        """Stage a result: its valid region, which nobody may change afterwards, and its padding."""
+        self.tiles[destination.slot] = padded(destination.written, valid, pad)
+
+    def write_over(self, destination: Operand, valid: Bits, old: Tile) -> None:
+        """Stage a result that keeps the padding of `old`."""
+        self.tiles[destination.slot] = old.with_valid(destination.written, valid)
+
+    def copy(self, destination: Operand, tile: Tile) -> None:
+        """Stage the contents of a defined tile of the same shape, padding and all."""
+        self.tiles[destination.slot] = Tile(destination.written, tile.bits, tile.defined)
+
+
+Kernel = Callable[[Run], None]

@@ -1,0 +1,160 @@
+"""The facts of a matrix product. A bundle's header gives them, and otherwise A and B do."""
+
+from operator import attrgetter
+from typing import Any
+
+from attrs import evolve
+
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.facts import Fact, choose, computed, derived
+from ptosim.engine.bundle.header import BUNDLED, LB0, LB1, LB2
+from ptosim.engine.bundle.roles import DESTINATION, role
+from ptosim.engine.isa.commands import FixedPointAttributes
+from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.layouts import Layout
+from ptosim.engine.ops.families.matrix import fixed_point, product
+from ptosim.engine.ops.families.matrix.product import Form, Scale, Side, accumulator_type
+
+MOST_ROWS = 128
+"""Of a cooperative product."""
+
+_NO_FIELDS = FixedPointAttributes()
+FIELDS = choose(BUNDLED, header.FIXED_POINT | _NO_FIELDS, _NO_FIELDS)
+MODE = FIELDS.map(lambda fields: fixed_point.MODES[fields.pre_quant_mode])
+SHARED_COUNT: Fact[int] = choose(BUNDLED, header.SHARED_BINDINGS.map(len), 0)
+
+
+def setting(name: str) -> Fact[Any]:
+    """One field of B.FPATR."""
+    return derived(getattr, FIELDS, name)
+
+
+class SideTerms:
+    """Of A or of B, with its scale."""
+
+    def __init__(self, name: str, scale_name: str, named_type: Fact[DataType], mx: bool) -> None:
+        self.matrix, self.scales = role(name), role(scale_name)
+        self.data_type = choose(BUNDLED, named_type, self.matrix.data_type)
+        self.local = derived(Side, name, scale_name, self.data_type, mx)
+        """As it would be if it were not Shared."""
+        self.scale: Fact[Scale | None] = self.local.map(attrgetter("scale"))
+        self.scale_type: Fact[DataType] = derived(getattr, self.scale, "data_type")
+
+    def groups(self, k: Fact[int]) -> Fact[int]:
+        return derived(Scale.groups, self.scale, k)
+
+
+class Terms:
+    def __init__(self, form: Form) -> None:
+        self.form, (left, right) = form, form.matrices
+        self.a = a = SideTerms(left, product.ROW_SCALE, header.DATA_TYPE, form.mx)
+        self.b = b = SideTerms(right, product.COLUMN_SCALE, header.EFFECTIVE_TYPE, form.mx)
+        self.a_shared = derived(_shares_a, SHARED_COUNT, b.local)
+        self.b_shared = SHARED_COUNT.map(bool)
+        self.left = derived(_placed, a.local, self.a_shared, setting("trans_a"))
+        self.right = derived(_placed, b.local, self.b_shared, setting("trans_b"))
+
+        self.all_rows = choose(BUNDLED, LB0 | 1, a.matrix.valid_rows)
+        self.n = choose(BUNDLED, LB1 | 1, b.matrix.valid_columns)
+        self.k = choose(BUNDLED, LB2 | 1, a.matrix.valid_columns)
+        share = derived(_share, self.all_rows, header.PE)
+        share = share.because(derived(_sharing, self.all_rows, header.PE))
+        self.rows = choose(self.b_shared, share, self.all_rows.map(range))
+        """Those of the whole product that this PE computes."""
+        self.m = self.rows.map(len)
+        self.has_rows = choose(self.b_shared & header.PE, self.m.map(bool), True)
+
+        self.accumulator_type = a.data_type.map(accumulator_type)
+        self.output_type = MODE.map(attrgetter("output")) | self.accumulator_type
+        if form.addend == product.ACCUMULATOR:
+            without_a = role(product.ACCUMULATOR).layout
+        else:
+            without_a = self.m.map(_least_layout)
+        self.layout = choose(self.a_shared, without_a, a.matrix.layout)
+        """BundleMatrixCooperativeMLayout: that of A, C and D."""
+
+        counted = form, self.left, self.right, FIELDS
+        self.local_roles = derived(_local_roles, *counted).because(derived(_why_sources, *counted))
+        self.source_roles = derived(_source_roles, self.local_roles, self.left, self.right)
+
+
+def _shares_a(count: int, right: Side) -> bool:
+    return count > len(right.roles)
+
+
+def _placed(side: Side, shared: bool, transposed: bool) -> Side:
+    return evolve(side, shared=shared, transposed=transposed)
+
+
+def _rows_each(all_rows: int) -> int:
+    return 16 if all_rows <= MOST_ROWS // 2 else 32
+
+
+def _share(all_rows: int, pe: int) -> range:
+    each = _rows_each(all_rows)
+    return range(all_rows)[pe * each :][:each]
+
+
+def _sharing(all_rows: int, pe: int) -> str:
+    each, own = _rows_each(all_rows), len(_share(all_rows, pe))
+    left_over = f", which leaves PE{pe} {own}" * (own != each)
+    counted = "with a Shared operand, LB0 counts the rows of all four PEs"
+    return f"{counted}, and {all_rows} rows give each PE {each} while they last{left_over}"
+
+
+def _least_layout(rows: int) -> Layout:
+    return Layout.CUBE_M16 if rows <= 16 else Layout.CUBE_M32
+
+
+def _further_sources(fields: FixedPointAttributes) -> dict[str, str]:
+    """The roles that B.FPATR adds, each with the field that does so."""
+    mode = fixed_point.MODES[fields.pre_quant_mode]
+    asked = (
+        (product.C_SCALE, "CScaleEn", fields.c_scale_en),
+        (product.ROW_MAX_IN, "RowMaxInit", fields.row_max_init),
+        (product.QUANT, f"PreQuantMode {mode.name}", mode.parameter == "vector"),
+        (product.SLOPES, "ReluMode 3", fields.relu_mode == fixed_point.VECTOR_RELU),
+    )
+    return {name: field for name, field, wanted in asked if wanted}
+
+
+def _local_roles(
+    form: Form, left: Side, right: Side, fields: FixedPointAttributes
+) -> tuple[str, ...]:
+    local = [name for side in (left, right) if not side.shared for name in side.roles]
+    return *form.around(*local), *_further_sources(fields)
+
+
+def _why_sources(form: Form, left: Side, right: Side, fields: FixedPointAttributes) -> str:
+    reasons = []
+    for side in left, right:
+        if side.shared:
+            reasons.append(f"{side.role} comes from a B.IOS")
+        elif form.mx:
+            reasons.append(f"{side.data_type} inputs take {'' if side.scale else 'no '}scales")
+    reasons += [f"{field} adds {name}" for name, field in _further_sources(fields).items()]
+    plain = "only the MX forms take scales, and B.FPATR asks for no further source"
+    return "; ".join(dict.fromkeys(reasons)) or plain
+
+
+def _source_roles(local: tuple[str, ...], left: Side, right: Side) -> tuple[str, ...]:
+    return *local, *(name for side in (left, right) if side.shared for name in side.roles)
+
+
+def _destination_roles(fields: FixedPointAttributes) -> tuple[str, ...]:
+    row, group = fields.row_max_en, fields.group_max_en
+    return DESTINATION.name, *[product.ROW_MAX_OUT] * row, *[product.GROUP_MAX_OUT] * group
+
+
+def _why_destinations(fields: FixedPointAttributes) -> str:
+    row, group = ("on" if each else "off" for each in (fields.row_max_en, fields.group_max_en))
+    return f"RowMaxEn is {row} and GroupMaxEn is {group}, and each adds a destination"
+
+
+DESTINATION_ROLES = FIELDS.map(_destination_roles).because(FIELDS.map(_why_destinations))
+
+
+@computed(FIELDS, MODE)
+def gprs(fields: FixedPointAttributes, mode: fixed_point.Mode) -> tuple[str, ...]:
+    quantises, slopes = mode.parameter == "scalar", fields.relu_mode == fixed_point.SCALAR_RELU
+    return (product.QUANT_GPR,) * quantises + (product.SLOPE_GPR,) * slopes
