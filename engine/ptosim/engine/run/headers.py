@@ -25,6 +25,7 @@ from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.process import Process
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.state.fault import FaultCode, Rule, Trap
+from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.scalars import (
     ARRIVED,
     BODY,
@@ -74,10 +75,12 @@ def require_control(bundle: Bundle) -> None:
 
 
 class Headers:
-    def __init__(self, revision: Revision, bus: Bus, process: Process, observe: Observer) -> None:
+    def __init__(
+        self, revision: Revision, bus: Bus, process: Process, observe: Observer, notices: Notices
+    ) -> None:
         self.revision, self.bus, self.process, self.observe = revision, bus, process, observe
         self.bundles, self.scalars = process.headers, bus.state.scalars
-        self.flags = 0
+        self.notices, self.flags = notices, 0
 
     def begin(self, pe: int, start: Start | BlockStart | TraceHint) -> None:
         self.bundles[pe], self.scalars[pe].words[HEADER] = opened(start), GATHERING
@@ -125,6 +128,9 @@ class Headers:
         step = commit_fetched(state, {each: arrived[each] for each in group}, process.pes)
         for each in group:
             self.scalars[each].words[HEADER] = COMMITTED
+        for departure in step.departures:
+            site = arrived[group[0]].site
+            self.notices.add(departure.id, departure.value, group[0], site.pc, site.line)
         self._settle(step)
 
     def _arrival(self, pe: int) -> Arrival:

@@ -1,7 +1,7 @@
 """One session's machine: its state, its open bundle and its last fault."""
 
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 from attrs import evolve
@@ -29,7 +29,7 @@ from ptosim.engine.isa.commands import (
     Unsupported,
 )
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.isa.registers import PES, WORD_MASK, Hand
+from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import SELECTOR, Revision
@@ -222,25 +222,27 @@ class Machine:
             raise Trap(encoding_fault(command))
 
     def _calculate(self, command: ScalarInstruction, agent: Agent, line: int | None) -> None:
-        def departed(pe: int, departure: Departure) -> None:
-            self.notices = self.notices or Notices()
-            self.notices.add(departure.id, departure.value, pe, None, line)
-
-        allowed = self.options.allow
+        allowed, departed = self.options.allow, partial(self._depart, line)
         op = straight.in_place(self.revision, allowed, command)
         straight.execute(self.state, op, PES if agent == "all" else [agent], allowed, departed)
 
+    def _depart(self, line: int | None, pe: int, departure: Departure) -> None:
+        self.notices = self.notices or Notices()
+        self.notices.add(departure.id, departure.value, pe, None, line)
+
     def _latched(self, command: Dimension | Subview | Assemble) -> HeaderCommand:
-        """The command with its register's value on each PE. A dimension keeps only 16 bits."""
-        kept = 0xFFFF if isinstance(command, Dimension) else WORD_MASK
-        values = tuple([scalars.gprs[command.register] & kept for scalars in self.state.scalars])
+        """The command with its register's value on each PE."""
+        values = tuple([scalars.gprs[command.register] for scalars in self.state.scalars])
         return evolve(command, latched=values)
 
     def _commit(self, bundle: Bundle, position: int, observe: Observer, agent: Agent) -> None:
         start, control = bundle.start, bundle.control
         require_control(bundle)
         if isinstance(start, Start):
-            observe(self._operate(self.revision.select(start), bundle, agent, position))
+            step = self._operate(self.revision.select(start), bundle, agent, position)
+            for departure in step.departures:
+                self._depart(self.site and self.site.line, step.runs[0].pe, departure)
+            observe(step)
         if control.trap_enabled:
             POST_COMMIT.fail()
         self.bundle = None

@@ -46,7 +46,7 @@ class Turns:
         self.output, self.notices = bytearray(), Notices()
         self.bus = Bus(state)
         self.code = Code(revision, self.bus, process, stop)
-        self.headers = Headers(revision, self.bus, process, observe)
+        self.headers = Headers(revision, self.bus, process, observe, self.notices)
         self.cpus = {pe: Cpu(pe, self.bus, process.allowed, self._depart) for pe in process.pes}
         for cpu in self.cpus.values():
             cpu.core = self
