@@ -8,7 +8,7 @@ from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset
-from ptosim.engine.bundle.operation import Operation, Trait
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import screen
 from ptosim.engine.bundle.views import local_view
@@ -49,7 +49,7 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     """What ExecuteBundleTileOperation does before it turns to the operation's own schema."""
     operation = cast.operation
     cast.runners = working = cast.among(participants(cast.agent, bundle.pe_mask))
-    if bundle.plain and Trait.collective not in operation.traits and _resolve_plain(working):
+    if bundle.plain and not operation.collective and _resolve_plain(working):
         return
 
     for part in cast.parts.values():
@@ -95,9 +95,7 @@ def _resolve_plain(runners: Sequence[Part]) -> bool:
 def _bind_local(cast: Cast, working: Sequence[Part], cooperative: bool) -> None:
     """`working` are the PEs whose own registers give the offsets. The others follow the first."""
     everyone = list(cast.parts.values())
-    viewers = (
-        everyone if Trait.collective in cast.operation.traits else working
-    )  # a peer may be outside the mask
+    viewers = everyone if cast.operation.collective else working  # a peer may be outside the mask
     for part in dict.fromkeys([*viewers, *(() if cooperative else cast.runners)]):
         with blaming(part):
             part.resolve()

@@ -9,7 +9,7 @@ from ptosim.engine.bundle import blame
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.compute import compute
 from ptosim.engine.bundle.header import Controls
-from ptosim.engine.bundle.operation import Operation, Trait
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, participants
 from ptosim.engine.bundle.plan import Plan, plan_direct
 from ptosim.engine.bundle.run import Run
@@ -52,7 +52,7 @@ def commit_direct(
     first = count if destinations else 0
     mask = sum(p.tiles[first].descriptor.pe_mask & pe_bit(pe) for pe, p in peers.items() if names)
     pes, work = participants(agent, mask), []
-    for pe in participants("all", None) if Trait.collective in operation.traits else pes:
+    for pe in participants("all", None) if operation.collective else pes:
         peers[pe] = peers.get(pe) or _Operands(state.tiles[pe], destinations, *sources)
     for pe in pes:
         own = peers[pe]

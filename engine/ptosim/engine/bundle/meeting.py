@@ -13,7 +13,7 @@ from ptosim.engine.bundle import shared
 from ptosim.engine.bundle.binding import Cast
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.commit import Step, commit_bundle, commit_cast
-from ptosim.engine.bundle.operation import Operation, Trait
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Part, participants
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import ALL_PES, PES
@@ -33,9 +33,7 @@ class Arrival(NamedTuple):
     def local(self) -> bool:
         """It concerns no other PE."""
         bundle = self.bundle
-        return not (
-            bundle.shared_bindings or (Trait.collective in self.operation.traits and bundle.pe_mask)
-        )
+        return not (bundle.shared_bindings or (self.operation.collective and bundle.pe_mask))
 
     @property
     def members(self) -> tuple[int, ...]:
@@ -45,7 +43,7 @@ class Arrival(NamedTuple):
     def quorum(self) -> tuple[int, ...]:
         """The PEs that must commit it together. An illegal mask needs none, and faults at once."""
         bundle, matrix = self.bundle, self.operation.family is Family.CUBE
-        if Trait.collective in self.operation.traits or (matrix and bundle.pe_mask == ALL_PES):
+        if self.operation.collective or (matrix and bundle.pe_mask == ALL_PES):
             return tuple(PES)
         assembled = any(assemble for _, assemble in bundle.shared_destinations)
         return self.members if assembled and not matrix else ()
@@ -131,7 +129,7 @@ class _Scene(NamedTuple):
             for other, each in sorted(self.arrived.items())
             if each.bundle is own.bundle or each.kind == own.kind
         )
-        if Trait.collective in own.operation.traits or not self.obstacle(pe, alike, True):
+        if own.operation.collective or not self.obstacle(pe, alike, True):
             return alike
         return tuple(each for each in alike if (each in own.members) == (pe in own.members))
 
@@ -139,7 +137,7 @@ class _Scene(NamedTuple):
         """What keeps a group from committing, whoever else may come."""
         own = self.arrived[pe]
         working = _has_worker(own, group)
-        if working or Trait.collective in own.operation.traits:
+        if working or own.operation.collective:
             if missing := tuple(each for each in own.quorum if each not in group):
                 return self.wait(pe, missing, "to join it")
             if (shared_id := shared.unpublished(self.state.shared, own.bundle)) is not None:

@@ -108,6 +108,11 @@ class Operation:
         return {**destinations, **sources, **self.inputs}
 
     @cached_property
+    def collective(self) -> bool:
+        """Every commit asks, and to test a Flag is slow."""
+        return Trait.collective in self.traits
+
+    @cached_property
     def rules(self) -> tuple[Rule, ...]:
         """Those that it declares, in the order in which each is first tested."""
         tested = (rule for _, check in self.ordered() for rule in check.rules)
