@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from ptosim.engine.isa.commands import BlockKind, Transfer
+from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import scalars as slots
 from ptosim.engine.state.options import Options
@@ -91,6 +92,7 @@ def check(case):
     assert block_of(registers) == block
     if "trace" in expect:
         assert trace_of(case) == expect["trace"]
+    return outcome
 
 
 def trace_of(case):
@@ -103,12 +105,17 @@ def trace_of(case):
     return trace
 
 
+@pytest.mark.parametrize("tier", [Tier.python, Tier.compiled])
 @pytest.mark.parametrize("name", FILES)
-def test_every_case(name):
-    failures = {}
-    for case in load(f"scalar/{name}"):
-        try:
-            check(case)
-        except AssertionError as error:
-            failures[case["id"]] = str(error)[:200]
+def test_every_case(name, tier):
+    failures, steps, compiled = {}, 0, 0
+    with forced(tier):
+        for case in load(f"scalar/{name}"):
+            try:
+                outcome = check(case)
+                steps, compiled = steps + outcome.steps, compiled + outcome.compiled_steps
+            except AssertionError as error:
+                failures[case["id"]] = str(error)[:200]
     assert not failures, (len(failures), list(failures.items())[:12])
+    # Faults and system instructions are Python's on either tier.
+    assert compiled > steps / 2 if tier is Tier.compiled else not compiled

@@ -1,7 +1,8 @@
 """Python functions that Numba compiles, with all that they call.
 
-Compiled code may call any plain function that Numba understands. It cannot allocate or raise.
-Numba's signed overflow is undefined, and it mixes uint64 with int64 as floats.
+Compiled code may call any plain function that Numba understands. It cannot allocate, and the one
+exception that it may raise is that of `leave`, which the entry must catch. Signed integers wrap.
+Numba mixes uint64 with int64 as floats, and cannot type a `:=` that is a whole condition.
 """
 
 import ctypes
@@ -45,6 +46,24 @@ def inline(function: _Function) -> _Function:
     """Never leave a call to this function in compiled code."""
     INLINED.add(function)
     return function
+
+
+class Leave(Exception):
+    """Compiled code has met work that is Python's."""
+
+
+def leave(*_: object) -> None:
+    raise Leave
+
+
+def interpreted(function: _Function) -> _Function:
+    """Compiled code leaves in place of calling this function."""
+    FORMS[function] = leave
+    return function
+
+
+def is_interpreted(function: object) -> bool:
+    return FORMS.get(function) is leave
 
 
 class Entry(Generic[_P]):

@@ -26,7 +26,8 @@ def lower(job: Job) -> Any:
         _declare(function)
     signature = numba.int64(*[numba.int64] * entry.function.__code__.co_argcount)
     compiled = numba.cfunc(signature, **_OPTIONS)(entry.function)
-    module = binding.parse_assembly(compiled.inspect_llvm())
+    # Numba marks signed arithmetic as never overflowing, and has not yet built on that.
+    module = binding.parse_assembly(compiled.inspect_llvm().replace(" nsw ", " "))
     module.get_function(compiled.native_name).name = SYMBOL
     # Numba's helpers for raising an exception are not in the process that runs this code.
     for helper in [each for each in module.functions if each.is_declaration]:

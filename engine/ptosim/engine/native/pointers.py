@@ -28,6 +28,11 @@ def record(address: int, kind: np.dtype[np.void]) -> np.void:
     return found
 
 
+def words(address: int) -> Any:
+    """As many int64s as there are. Compiled code does not test an index for being negative."""
+    return ctypes.cast(address, ctypes.POINTER(ctypes.c_int64))
+
+
 def load(address: int, kind: type[np.integer[Any]]) -> int:
     """An integer at any alignment, extended to an int64. So a uint64 may come out negative."""
     return int(array(address, kind, 1).astype(np.int64)[0])
@@ -74,6 +79,16 @@ def _record(_: Any, address: Any, kind: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(kind.dtype))
 
     return kind.dtype(types.int64, kind), emit
+
+
+@intrinsic(words)
+def _words(_: Any, address: Any) -> Any:
+    from numba import types
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
+
+    return types.CPointer(types.int64)(types.int64), emit
 
 
 @intrinsic(load)

@@ -41,7 +41,15 @@ class Code(dict[int, Op]):
 
     def __init__(self, revision: Revision, bus: Bus, process: Process, stop: int | None) -> None:
         self.revision, self.bus, self.process, self.stop = revision, bus, process, stop
+        self.keeping = True
+        """Compiled code needs no store to be watched, so beside it nothing is kept."""
         bus.forget_code = self.forget
+
+    def halts(self) -> list[int]:
+        """The addresses that are not simply fetched."""
+        image = self.process.image
+        special = [self.stop, *([RETURN_ADDRESS, image.end, *image.foreign] if image else [])]
+        return [address for address in special if address is not None]
 
     def forget(self) -> None:
         self.clear()
@@ -55,16 +63,17 @@ class Code(dict[int, Op]):
             return _END
         if image and address in image.foreign:
             THIS_REVISION.fail(None, f"a word of {self.revision.name}", image.foreign[address])
-        op = self.decoded(blocks.even(address))
+        word, op = self.decoded(blocks.even(address))
         if pc + op.length > HIGHEST:
             op = evolve(op, length=op.length - (1 << 64))  # so that the next PC is a signed word
         if len(self) == _MOST_ADDRESSES:
             self.forget()
-        self.bus.decoded(address, op.length & WORD_MASK)
-        self[pc] = op
+        if self.keeping:
+            self.bus.decoded(address, word.bits // 8)
+            self[pc] = op
         return op
 
-    def decoded(self, address: int) -> Op:
+    def decoded(self, address: int) -> tuple[Word, Op]:
         memory = self.bus.state.memory
         window = memory.read(address, 8)
         length = length_bits(window[0]) // 8
@@ -73,7 +82,7 @@ class Code(dict[int, Op]):
             IN_MEMORY.fail(None, expected, f"{address + length:#x}", address=address)
         word = Word(int.from_bytes(window[:length], "little"), 8 * length)
         command = self.revision.encodings.decode(word)
-        return op_of(self.revision, self.process.allowed, command, length)
+        return word, op_of(self.revision, self.process.allowed, command, length)
 
 
 def _finish(cpu: Cpu, pc: int, _: int, op: Op) -> int:

@@ -140,7 +140,7 @@ class Headers:
         return Arrival(self.revision.select(bundle.start), bundle, site)
 
     def _settle(self, step: Step) -> None:
-        self.bus.flush()
+        self.bus.refresh()
         for run in step.runs:
             if run.flags:
                 self.scalars[run.pe].flags |= run.flags

@@ -29,6 +29,8 @@ class Outcome:
     """Once the program has exited: that of the first PE which failed, or 0."""
     steps: int
     """Of all PEs. This and what follows count from the start of this run."""
+    compiled_steps: int
+    """Those of them that machine code took."""
     stdout: bytes
     """With what went to stderr, in order."""
     flags: int

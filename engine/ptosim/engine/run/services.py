@@ -58,7 +58,7 @@ def _number(registers: ScalarRegisters, code: Code, image: Image) -> int:
     if not 0 <= pc - address <= _LONGEST_SEARCH:
         address = registers[BPC] if 0 <= pc - registers[BPC] <= _LONGEST_SEARCH else pc
     while address < pc:
-        op = code.decoded(address)
+        _, op = code.decoded(address)
         chosen = op.destination if op.destination in (_X1, _A7) else chosen
         address += op.length
     return registers[chosen]

@@ -1,6 +1,7 @@
 """One run of a program, in which the PEs take turns in a fixed order."""
 
 from collections.abc import Callable
+from time import perf_counter
 from typing import cast
 
 from attrs import evolve
@@ -9,9 +10,11 @@ from ptosim.engine.bundle.meeting import Wait
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.commands import HeaderCommand, Start
 from ptosim.engine.isa.departures import Departure
+from ptosim.engine.native import tiers
 from ptosim.engine.revisions.revision import SELECTOR, Revision
 from ptosim.engine.run import services
 from ptosim.engine.run.code import Code, Halted
+from ptosim.engine.run.compiled import CompiledLoop, take_turns
 from ptosim.engine.run.headers import Headers, Observer, Waiting
 from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
@@ -27,6 +30,9 @@ from ptosim.engine.state.state import State
 
 Pause = Callable[[int], bool]
 """Is told the steps so far, now and then, and says whether the run should end for now."""
+
+_INTERPRETED_STEPS, _COMPILED_STEPS = 256, 1 << 20
+"""The most that each tier takes before the run may pause, or change its tier."""
 
 
 class Turns:
@@ -55,20 +61,27 @@ class Turns:
         self.pe = process.pes[0]
         """Whose turn it is."""
         self.waits: dict[int, Wait] = {}
-        self._first_step = 0
-        self._first_step = self.steps
+        self.compiled: CompiledLoop | None = None
+        self.compiled_steps = 0
+        self._first_step = sum(cpu.r[CYCLE] for cpu in self.cpus.values())
+        self._asked = perf_counter()
 
     @property
     def steps(self) -> int:
         return sum(cpu.r[CYCLE] for cpu in self.cpus.values()) - self._first_step
 
     def run(self, max_steps: int) -> Outcome:
+        kind: Kind
+        fault = limit = None
         try:
-            return self._outcome(self._take_turns(max_steps))
+            kind = self._take_turns(max_steps)
         except Trap as trap:
-            return self._outcome("fault", fault=self._placed(trap.fault))
+            kind, fault = "fault", self._placed(trap.fault)
         except LimitExceeded as error:
-            return self._outcome("limit", limit=error.limit)
+            kind, limit = "limit", error.limit
+        for pc, departure, uses in self.compiled.close() if self.compiled else ():
+            self._warn(departure.id, departure.value, pc, uses)
+        return self._outcome(kind, fault, limit)
 
     def _take_turns(self, max_steps: int) -> Kind:
         process, idle, steps = self.process, 0, 0
@@ -76,23 +89,44 @@ class Turns:
         while (busy := self._busy()) and idle < 2 * len(process.pes):
             if steps >= max_steps:
                 raise LimitExceeded("max_steps", max_steps)
-            index, used = divmod(process.clock, process.turn)
-            self.pe, before, whole = process.pes[index], steps, False
-            try:
-                if self.pe in busy:
-                    self.poll()
-                    whole = self._turn(min(process.turn - used, max_steps - steps))
-            finally:
-                steps = self.steps
-                process.clock += steps - before
-            if not whole:
-                process.clock = (index + 1) * process.turn
-            process.clock %= process.turn * len(process.pes)
+            self.poll()
+            before, most = steps, max_steps - steps
+            if compiled := self._compiled(steps):
+                budget = min(most, _COMPILED_STEPS)
+                self.compiled_steps += (taken := compiled.run(busy, budget))
+                most = int(taken < budget)
+            if most:
+                self._interpret(busy, most)
+            steps = self.steps
             idle = 0 if steps > before else idle + 1
         if not process.running:
             exited = any(each.how == "exited" for each in process.endings.values())
             return "exited" if exited else "returned"
         return "stopped" if len(busy) < len(process.running) else "deadlock"
+
+    def _compiled(self, steps: int) -> CompiledLoop | None:
+        """Once its machine code is there, and the run is long enough to pay for the tables."""
+        if not self.compiled and (steps or tiers.current is tiers.Tier.compiled):
+            asked, self._asked = self._asked, perf_counter()
+            if take_turns.code.ready(self._asked - asked):
+                self.compiled = CompiledLoop(self.code)
+        return self.compiled
+
+    def _interpret(self, busy: list[int], most: int) -> None:
+        """Take steps in Python, until the end of this turn at the latest."""
+        process = self.process
+        index, used = divmod(process.clock, process.turn)
+        self.pe, passed = process.pes[index], process.turn - used
+        r = self.cpus[self.pe].r
+        before = r[CYCLE]
+        try:
+            if self.pe in busy and self._turn(min(passed, most, _INTERPRETED_STEPS)):
+                passed = r[CYCLE] - before
+        except (Trap, LimitExceeded):
+            passed = r[CYCLE] - before
+            raise
+        finally:
+            process.clock = (process.clock + passed) % (process.turn * len(process.pes))
 
     def _busy(self) -> list[int]:
         """The PEs that have neither ended nor stopped."""
@@ -148,6 +182,7 @@ class Turns:
             kind=kind,
             exit_status=status if kind == "exited" else None,
             steps=self.steps,
+            compiled_steps=self.compiled_steps,
             stdout=bytes(self.output),
             flags=self.headers.flags,
             warnings=tuple(self.notices),
@@ -171,12 +206,14 @@ class Turns:
         assert self.process.host
         return Caller(self.process.host, self.bus, pe, self.output, self._warn)
 
-    def _warn(self, id: str, message: str, pc: int | None = None) -> None:
+    def _warn(self, id: str, message: str, pc: int | None = None, count: int = 1) -> None:
         pc, image = self.state.scalars[self.pe].pc if pc is None else pc, self.process.image
-        self.notices.add(id, message, self.pe, pc, image.lines.get(pc) if image else None)
+        self.notices.add(id, message, self.pe, pc, image.lines.get(pc) if image else None, count)
 
     def _depart(self, pe: int, departure: Departure) -> None:
         self._warn(departure.id, departure.value)
+        if self.compiled:
+            self.compiled.count(self.state.scalars[pe].pc, departure)
 
     def begin(self, pe: int, op: Op) -> None:
         self.headers.begin(pe, cast("Start", op.command))

@@ -9,6 +9,7 @@ from ptosim.engine.bundle.bundle import NOT_OPEN
 from ptosim.engine.isa.commands import BlockKind, Transfer
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import RA, WORD_MASK
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar.cpu import Cpu, depart
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.scalar.words import HIGHEST, LOWEST, wrap
@@ -104,11 +105,12 @@ def start_calling(cpu: Cpu, target: int, offset: int, op: Op) -> int:
     return following
 
 
+@interpreted
 def start_header(cpu: Cpu, pc: int, offset: int, op: Op) -> int:
     """A BSTART that is itself part of a header: a tile bundle's, or B.HINT TRACE."""
     following = start(cpu, pc, offset, op)
     if not cpu.r[LACKS] & BLOCK:
-        begin_header(cpu, op)
+        cpu.core.begin(cpu.pe, op)
     return following
 
 
@@ -129,7 +131,8 @@ def _open(cpu: Cpu, op: Op, target: int, aim: int) -> int:
     """Commit the block before. The new one opens only if that leads here."""
     r = cpu.r
     pc = r[PC]
-    if not r[LACKS] & BLOCK and (following := commit(cpu, pc)) != pc:
+    following = pc if r[LACKS] & BLOCK else commit(cpu, pc)
+    if following != pc:
         return following
     if not LOWEST <= target <= HIGHEST:
         target = wrap(target)
@@ -148,19 +151,22 @@ def _open(cpu: Cpu, op: Op, target: int, aim: int) -> int:
 def commit(cpu: Cpu, following: int) -> int:
     """Close the open block, and give the address at which to go on."""
     r = cpu.r
-    taken = r[TAKEN]
-    if taken:
+    if r[TAKEN]:
         following = _aimed(cpu) if r[AIM] else r[TARGET]
         if following & 1:
             refuse_odd(following)
-    trap = r[HEADER] and commit_header(cpu)
-    if taken and (r[CALLING] or r[TRANSFER] >= _RET):
+    if r[HEADER]:
+        commit_header(cpu, following)
+    _close(cpu, following)
+    return following
+
+
+def _close(cpu: Cpu, following: int) -> None:
+    r = cpu.r
+    if r[TAKEN] and (r[CALLING] or r[TRANSFER] >= _RET):
         follow_calls(cpu, r[BPC], following)
     r[LACKS] = r[LACKS] & _QUEUES | NO_BLOCK
     r[CALLING] = 0
-    if trap:
-        _trap(cpu, following)
-    return following
 
 
 def _aimed(cpu: Cpu) -> int:
@@ -202,31 +208,37 @@ def even(address: int) -> int:
     return address
 
 
-def begin_header(cpu: Cpu, op: Op) -> None:
-    cpu.core.begin(cpu.pe, op)
-
-
+@interpreted
 def extend_header(cpu: Cpu, value: int, _: int, op: Op) -> int:
     cpu.core.extend(cpu.pe, op, value & WORD_MASK)
     return 0
 
 
-def commit_header(cpu: Cpu) -> bool:
-    return cpu.core.commit(cpu.pe)
+@interpreted
+def commit_header(cpu: Cpu, following: int) -> None:
+    if cpu.core.commit(cpu.pe):
+        _close(cpu, following)
+        cpu.r[PC], block = following, cpu.r[BPC] & WORD_MASK
+        raise Trap(Fault(POST_COMMIT, address=following & WORD_MASK, pc=block, block=block))
 
 
+@interpreted
 def refuse_odd(address: int) -> NoReturn:
     EVEN_TARGET.fail(None, "an even address", "an odd one", address=address & WORD_MASK)
 
 
+@interpreted
 def refuse_stop() -> NoReturn:
     NOT_OPEN.fail("BSTOP", "a BSTART first", "no open bundle")
 
 
+@interpreted
 def _refuse_unaimed() -> NoReturn:
     HAS_TARGET.fail(None, "a setc.tgt", "none")
 
 
-def _trap(cpu: Cpu, following: int) -> NoReturn:
-    cpu.r[PC], block = following, cpu.r[BPC] & WORD_MASK
-    raise Trap(Fault(POST_COMMIT, address=following & WORD_MASK, pc=block, block=block))
+MEANINGS = (
+    *(start, start_returning, start_indirect, start_unaimed, start_calling, start_header),
+    *(stop, extend_header),
+)
+"""Those of the commands, which have no entry to list them."""

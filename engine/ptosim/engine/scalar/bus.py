@@ -33,6 +33,10 @@ class Device(NamedTuple):
     write: Callable[[int], None]
 
 
+Follower = Callable[[int, memoryview, bool], None]
+"""Is told of each page that is handed out, and whether it may be written."""
+
+
 class Bus:
     """Addresses are unsigned here. Loads and stores first try the pages that it has handed out."""
 
@@ -47,6 +51,7 @@ class Bus:
         """By page, the addresses that span what has been decoded."""
         self.forget_code: Callable[[], None] = self.code.clear
         self._device_pages: set[int] = set()
+        self._follower: Follower = lambda number, page, writable: None
 
     def attach(self, devices: Mapping[int, Device]) -> None:
         self.devices, self._device_pages = devices, {each // PAGE_BYTES for each in devices}
@@ -63,8 +68,7 @@ class Bus:
         self.probe(address, size, size)
         if address in self.devices:
             return self.devices[address].reads
-        if (number := address // PAGE_BYTES) not in self._device_pages:
-            self.readable[number] = self._page(number)
+        self.offer(address // PAGE_BYTES)
         return int.from_bytes(self.state.memory.read(address, size), "little", signed=signed)
 
     def store(self, address: int, size: int, value: int) -> None:
@@ -72,11 +76,7 @@ class Bus:
         if address in self.devices:
             return self.devices[address].write(value)
         self.write(address, value.to_bytes(size, "little"))
-        number = address // PAGE_BYTES
-        lines = (each[RESERVATION] for each in self.state.scalars)
-        reserved = any(line and line // PAGE_BYTES == number for line in lines)
-        if not (reserved or number in self.code or number in self._device_pages):
-            self.writable[number] = self._page(number)
+        self.offer(address // PAGE_BYTES)
         return None
 
     def write(self, address: int, data: bytes) -> None:
@@ -91,9 +91,7 @@ class Bus:
                 each[RESERVATION] = 0
         if self._holds_code(address, end):
             self.forget_code()
-        if address % PAGE_BYTES + length > PAGE_BYTES:
-            self.readable.clear()
-        self.readable.pop(address // PAGE_BYTES, None)
+        self.refresh()
 
     def minds(self, start: int, stop: int) -> bool:
         """Whether `written` could have anything to do for a store within these bounds."""
@@ -102,7 +100,8 @@ class Bus:
 
     def watch(self, address: int) -> None:
         """Let no store to this address's page pass unseen."""
-        self.writable.pop((address & WORD_MASK) // PAGE_BYTES, None)
+        if (number := (address & WORD_MASK) // PAGE_BYTES) in self.writable:
+            self.offer(number)
 
     def decoded(self, address: int, length: int) -> None:
         for end in address, address + length - 1:
@@ -110,14 +109,30 @@ class Bus:
             self.code[end // PAGE_BYTES] = range(min(span.start, end), max(span.stop, end + 1))
             self.watch(end)
 
-    def flush(self) -> None:
-        """Take back the pages, after others have worked on memory."""
-        self.readable.clear()
-        self.writable.clear()
+    def offer(self, number: int) -> None:
+        """Hand out a page as it now is."""
+        if number in self._device_pages:
+            return
+        memory = self.state.memory
+        page = memory.pages.read(number)[: memory.size - number * PAGE_BYTES]
+        lines = (each[RESERVATION] for each in self.state.scalars)
+        reserved = any(line and line // PAGE_BYTES == number for line in lines)
+        self.readable[number] = self.writable[number] = page
+        if reserved or number in self.code or number not in memory.pages.dirty:
+            del self.writable[number]
+        self._follower(number, page, number in self.writable)
+
+    def refresh(self) -> None:
+        """Follow the pages that memory has copied in order to write them."""
+        claimed = self.state.memory.pages.claimed
+        while claimed:
+            if (number := claimed.pop()) in self.readable:
+                self.offer(number)
+
+    def follow(self, follower: Follower) -> None:
+        self._follower = follower
+        for number in list(self.readable):
+            self.offer(number)
 
     def _holds_code(self, start: int, stop: int) -> bool:
         return any(start < code.stop and code.start < stop for code in self.code.values())
-
-    def _page(self, number: int) -> memoryview:
-        memory = self.state.memory
-        return memory.pages.read(number)[: memory.size - number * PAGE_BYTES]

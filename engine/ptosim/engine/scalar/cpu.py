@@ -6,6 +6,7 @@ from typing import Protocol
 
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import T1, U1, WORD_MASK
+from ptosim.engine.native.entries import inline
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.op import PUSH_T, Op
 from ptosim.engine.scalar.words import HIGHEST, LOWEST, wrap
@@ -56,6 +57,7 @@ class Cpu:
         """A bit for each departure."""
 
 
+@inline
 def put(cpu: Cpu, destination: int, value: int) -> None:
     """WriteScalarDestination."""
     r = cpu.r
@@ -69,7 +71,8 @@ def put(cpu: Cpu, destination: int, value: int) -> None:
     r[newest + 2] = r[newest + 1]
     r[newest + 1] = r[newest]
     r[newest] = value
-    if missing := r[LACKS] & queue:
+    missing = r[LACKS] & queue
+    if missing:
         r[LACKS] ^= missing & -missing
 
 
@@ -117,5 +120,9 @@ def depart(cpu: Cpu, bit: int) -> None:
     r = cpu.r
     noted = r[NOTED] if r[NOTED] >> 16 == r[CYCLE] else r[CYCLE] << 16
     if not noted & bit:
+        count_departure(cpu, bit)
         r[NOTED] = noted | bit
-        cpu.departed(cpu.pe, _DEPARTURES[bit])
+
+
+def count_departure(cpu: Cpu, bit: int) -> None:
+    cpu.departed(cpu.pe, _DEPARTURES[bit])

@@ -5,6 +5,7 @@ from typing import NoReturn
 from ptosim.engine.isa.commands import BlockKind, BlockStart, Transfer
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import QUEUE_DEPTH, SOURCE_NAMES, T1, U1
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar.cpu import Cpu, depart
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import FaultCode, Rule
@@ -65,6 +66,7 @@ def admit(cpu: Cpu, op: Op) -> None:
     depart(cpu, _INDIRECT if lacking & TARGET_BLOCK else PLACEMENT)
 
 
+@interpreted
 def _refuse(cpu: Cpu, op: Op, lacking: int) -> NoReturn:
     registers = cpu.bus.state.scalars[cpu.pe]
     found = describe_block(registers)

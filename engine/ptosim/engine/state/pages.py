@@ -22,7 +22,7 @@ class PageTable(Mapping[int, memoryview]):
     search for changes visits every page.
     """
 
-    __slots__ = ("_buckets", "_count", "_own_buckets", "dirty")
+    __slots__ = ("_buckets", "_count", "_own_buckets", "claimed", "dirty")
 
     def __init__(self, buckets: list[dict[int, memoryview]] | None = None, count: int = 0) -> None:
         self._buckets = buckets or [_NO_PAGES] * _BUCKETS
@@ -30,6 +30,8 @@ class PageTable(Mapping[int, memoryview]):
         self._own_buckets: set[int] = set()
         self.dirty: dict[int, memoryview] = {}
         """The pages that no fork shares, which alone may be written."""
+        self.claimed: set[int] = set()
+        """Those that have become new objects, for whoever holds the old ones."""
 
     def __getitem__(self, number: int) -> memoryview:
         return self._buckets[number % _BUCKETS][number]
@@ -59,6 +61,7 @@ class PageTable(Mapping[int, memoryview]):
             self._buckets[index] = self._buckets[index].copy()
             self._own_buckets.add(index)
         bucket = self._buckets[index]
+        self.claimed.add(number)
         self._count += number not in bucket
         bucket[number] = self.dirty[number] = memoryview(bytearray(bucket.get(number, ZEROS)))
 

@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from ptosim.engine.isa.registers import WORD_MASK
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar.bus import LINE_BYTES
 from ptosim.engine.scalar.cpu import Cpu, read, write
 from ptosim.engine.scalar.entry import ScalarForm, bits, define, long
@@ -24,15 +25,12 @@ _ORDER = "{.aq rl far}"
 _atomic = partial(define, reach=Reach.memory)
 
 
+@interpreted
 def _load_reserved(cpu: Cpu, address: int, _: int, op: Op) -> int:
     value = read(cpu, address, op.mode)
-    reserve(cpu, address)
-    return value
-
-
-def reserve(cpu: Cpu, address: int) -> None:
     cpu.r[RESERVATION] = address | LINE_BYTES - 1
     cpu.bus.watch(address)
+    return value
 
 
 def _store_conditional(cpu: Cpu, value: int, address: int, op: Op) -> int:
@@ -66,6 +64,7 @@ def _combining(combine: Callable[[int, int], int]) -> Meaning:
     return meaning
 
 
+@interpreted
 def _copy_line(cpu: Cpu, source: int, destination: int, _: Op) -> int:
     bus, source, destination = cpu.bus, source & WORD_MASK, destination & WORD_MASK
     bus.probe(source, LINE_BYTES)

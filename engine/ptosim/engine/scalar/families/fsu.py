@@ -5,6 +5,7 @@ from decimal import Context, Decimal
 from fractions import Fraction
 from functools import partial
 
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.numerics import INVALID
 from ptosim.engine.scalar import ieee
 from ptosim.engine.scalar.cpu import Cpu
@@ -76,6 +77,7 @@ def _absolute(cpu: Cpu, value: int, _: int, op: Op) -> int:
     return value & ones(_source(op).width - 1)
 
 
+@interpreted
 def _exponential(cpu: Cpu, value: int, _: int, op: Op) -> int:
     """Correctly rounded, as TEXP is."""
     form, x = _source(op), _operand(op, value)

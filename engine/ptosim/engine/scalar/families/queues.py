@@ -3,6 +3,7 @@
 from functools import partial
 
 from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar.cpu import Cpu, put
 from ptosim.engine.scalar.entry import bits, define, long
 from ptosim.engine.scalar.op import Op, Reach
@@ -21,6 +22,7 @@ _REFUSED, _UNKNOWN = 1 << 62, 2 << 62
 _RESTORE, _SUSPEND, _INITIALISE = 1, 2, 4
 
 
+@interpreted
 def _manage(cpu: Cpu, address: int, capacity: int, op: Op) -> int:
     SUSPENSION.require(not (op.mode & _SUSPEND and op.mode & _RESTORE))
     queues = cpu.bus.state.queues
@@ -35,6 +37,7 @@ def _manage(cpu: Cpu, address: int, capacity: int, op: Op) -> int:
     return queues[address].room * (8 if op.mode & _INITIALISE else 1)
 
 
+@interpreted
 def _push(cpu: Cpu, address: int, value: int, op: Op) -> int:
     queues = cpu.bus.state.queues
     if (queue := queues.get(address)) is None:
@@ -46,6 +49,7 @@ def _push(cpu: Cpu, address: int, value: int, op: Op) -> int:
     return queue.room - 1
 
 
+@interpreted
 def _pop(cpu: Cpu, address: int, _: int, op: Op) -> int:
     queues = cpu.bus.state.queues
     if (queue := queues.get(address)) is None or not queue.entries:

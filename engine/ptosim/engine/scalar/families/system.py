@@ -7,6 +7,7 @@ from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Transfer
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import TO_T, WORD_MASK
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar.cpu import Cpu, depart
 from ptosim.engine.scalar.entry import SCALAR, ScalarForm, bits, define, long
 from ptosim.engine.scalar.op import Op, Reach
@@ -84,6 +85,7 @@ def _ring(cpu: Cpu) -> int:
     return cpu.r[slots.CORE_STATE] & slots.RING_MASK
 
 
+@interpreted
 def _get(cpu: Cpu, _: int, __: int, op: Op) -> int:
     number = op.mode
     if number in _WRITABLE:
@@ -103,6 +105,7 @@ def _get(cpu: Cpu, _: int, __: int, op: Op) -> int:
     return _CONSTANT[number]
 
 
+@interpreted
 def _swap(cpu: Cpu, value: int, _: int, op: Op) -> int:
     if op.mode not in _WRITABLE:
         _refuse_register(cpu, op.mode, "one that can be written")
@@ -117,6 +120,7 @@ def _refuse_register(cpu: Cpu, number: int, expected: str) -> None:
     REGISTER.fail("SSR_ID", expected, f"{number:#x}")
 
 
+@interpreted
 def _get_local(cpu: Cpu, _: int, __: int, op: Op) -> int:
     r, has_target = cpu.r, not cpu.r[slots.LACKS] & slots.TARGET_BLOCK
     readable = (0, 1, 2) if has_target else (0, 2)
@@ -128,6 +132,7 @@ def _get_local(cpu: Cpu, _: int, __: int, op: Op) -> int:
     return r[slots.KIND] | branch << 4 | cpu.core.control(cpu.pe) << 8
 
 
+@interpreted
 def _request(cpu: Cpu, _: int, request: int, op: Op) -> int:
     r, ring = cpu.r, _ring(cpu)
     RING.require(request <= 2, "acrc", "request 0, 1 or 2", request)
@@ -144,15 +149,18 @@ def _request(cpu: Cpu, _: int, request: int, op: Op) -> int:
     return 0
 
 
+@interpreted
 def _enter(cpu: Cpu, _: int, __: int, op: Op) -> int:
     NO_TRAP.fail()
 
 
+@interpreted
 def _assert(cpu: Cpu, value: int, _: int, op: Op) -> int:
     ASSERT.require(value)
     return 0
 
 
+@interpreted
 def _break(cpu: Cpu, _: int, tag: int, op: Op) -> int:
     raise Trap(Fault(BREAKPOINT, actual=f"tag {tag}", tag=tag))
 
@@ -166,11 +174,13 @@ def _retire(cpu: Cpu, _: int, __: int, op: Op) -> int:
     return 0
 
 
+@interpreted
 def _invalidate(cpu: Cpu, _: int, __: int, op: Op) -> int:
     RING.require(not _ring(cpu), "tlb", "ring 0", f"ring {_ring(cpu)}")
     return 0
 
 
+@interpreted
 def _invalidate_address(cpu: Cpu, address: int, _: int, op: Op) -> int:
     _invalidate(cpu, address, 0, op)
     if extend(address, 48) != address:
@@ -178,6 +188,7 @@ def _invalidate_address(cpu: Cpu, address: int, _: int, op: Op) -> int:
     return 0
 
 
+@interpreted
 def _invalidate_space(cpu: Cpu, space: int, _: int, op: Op) -> int:
     _invalidate(cpu, space, 0, op)
     SPACE.require(not space >> 16, "tlb.ia", range(1 << 16), space & WORD_MASK)

@@ -11,6 +11,7 @@ from typing import NoReturn
 from ptosim.engine.isa.commands import BlockKind
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import GPR_NAMES, RA, SP, WORD_MASK
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar import blocks
 from ptosim.engine.scalar.cpu import Cpu, depart, read, write
 from ptosim.engine.scalar.entry import Fields, ScalarForm, bits, define
@@ -52,7 +53,8 @@ def _own_block(work: Callable[[Cpu, Op], int]) -> Meaning:
     def meaning(cpu: Cpu, pc: int, _: int, op: Op) -> int:
         r = cpu.r
         pending = not r[LACKS] & BLOCK and (r[TAKEN] or r[KIND] >= _FIRST_TILE_KIND)
-        if pending and (following := blocks.commit(cpu, pc)) != pc:
+        following = blocks.commit(cpu, pc) if pending else pc
+        if following != pc:
             return following
         following = work(cpu, op)
         r[BLOCKS] += 1
@@ -68,6 +70,7 @@ def _count(op: Op) -> int:
     return count
 
 
+@interpreted
 def _refuse_size(count: int, size: int) -> NoReturn:
     FRAME_SIZE.fail("uimm", f"at least {8 * count} bytes for {count} registers", size)
 
@@ -78,7 +81,7 @@ def _register(op: Op, ordinal: int) -> int:
 
 def _enter(cpu: Cpu, op: Op) -> int:
     r, count = cpu.r, _count(op)
-    top = move_stack(cpu, r[SP], count, r[SP] - op.immediate)
+    top = move_stack(cpu, op, r[SP], r[SP] - op.immediate)
     for ordinal in range(count):
         write(cpu, top - 8 * (ordinal + 1), 8, r[_register(op, ordinal)])
     return r[PC] + op.length
@@ -86,7 +89,7 @@ def _enter(cpu: Cpu, op: Op) -> int:
 
 def _restore(cpu: Cpu, op: Op, returning: bool) -> None:
     r, count = cpu.r, _count(op)
-    top = move_stack(cpu, r[SP] + op.immediate, count, r[SP] + op.immediate)
+    top = move_stack(cpu, op, r[SP] + op.immediate, r[SP] + op.immediate)
     for ordinal in range(count):
         value, register = read(cpu, top - 8 * (ordinal + 1), 8), _register(op, ordinal)
         if register == RA:
@@ -94,7 +97,7 @@ def _restore(cpu: Cpu, op: Op, returning: bool) -> None:
         r[register] = value
 
 
-def move_stack(cpu: Cpu, top: int, count: int, sp: int) -> int:
+def move_stack(cpu: Cpu, op: Op, top: int, sp: int) -> int:
     """A frame command moves sp before it touches a slot, so one that faults has moved it."""
     cpu.r[SP] = wrap(sp)
     return top
@@ -188,7 +191,7 @@ def _frame(
 def _bulk(name: str, match: int, work: Callable[[Cpu, Op], int]) -> ScalarForm:
     gprs = range(len(GPR_NAMES))
     fields = [bits(f"RegSrc{n}", (low, 5), values=gprs) for n, low in enumerate([15, 20, 27])]
-    text, meaning = f"{name} [{{RegSrc0}}, {{RegSrc1}}, {{RegSrc2}}]", _own_block(work)
+    text, meaning = f"{name} [{{RegSrc0}}, {{RegSrc1}}, {{RegSrc2}}]", interpreted(_own_block(work))
     return _template(
         text, match, meaning, *fields, right="RegSrc0", third="RegSrc1", fourth="RegSrc2"
     )

@@ -1,0 +1,174 @@
+"""The loop compiled, with the PEs' turns, and the tables that a run keeps for it."""
+
+from collections import defaultdict
+from itertools import islice
+
+import numpy as np
+
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.registers import PES, WORD_MASK, signed
+from ptosim.engine.isa.words import Word
+from ptosim.engine.native import pointers
+from ptosim.engine.native.entries import Entry, is_interpreted, leave
+from ptosim.engine.native.tables import Table
+from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.code import Code
+from ptosim.engine.scalar import blocks, native
+from ptosim.engine.scalar.loop import interpreter
+from ptosim.engine.scalar.native import CORE, OP, OP_FIELDS, RECENT, NativeCpu
+from ptosim.engine.scalar.op import Meaning, Op
+from ptosim.engine.state.fault import Trap
+from ptosim.engine.state.pages import PAGE_BYTES
+from ptosim.engine.state.scalars import CYCLE, PC
+
+_MOST_WORDS = 1 << 18
+_FIRST_PAGES = 8
+"""A small memory is handed out whole at the start, and any other as Python touches it."""
+
+_ROUND = np.dtype(
+    [("registers", np.int64, len(PES)), ("pes", np.int64, len(PES))]
+    + [(name, np.int64) for name in ("count", "busy", "turn", "clock")]
+)
+"""As a Process has them. `busy` has a bit for each PE that can go on."""
+
+
+def _meanings(reaching: bool) -> list[Meaning]:
+    entries = DEFAULT.instructions.values()
+    found = [each.meaning for each in entries if bool(each.reach) == reaching]
+    found += blocks.MEANINGS if reaching else ()
+    return [each for each in dict.fromkeys(found) if not is_interpreted(each)]
+
+
+_CALCULATIONS, _EFFECTS = _meanings(False), _meanings(True)
+_NUMBERS = {m: n for each in (_CALCULATIONS, _EFFECTS) for n, m in enumerate(each, 1)}
+
+_run = interpreter(
+    native.fetch,
+    native.switch(_CALCULATIONS, "left, right"),
+    native.switch(_EFFECTS, "cpu, left, right, op"),
+)
+
+
+@Entry
+def take_turns(core_address: int, round_address: int, budget: int) -> int:
+    """Gives the steps taken. If they are fewer than the budget, the next is one for Python."""
+    core, turns = pointers.record(core_address, CORE), pointers.record(round_address, _ROUND)
+    done, leaving = 0, False
+    while done < budget and not leaving:
+        index, used = divmod(turns["clock"], turns["turn"])
+        passed, pe = turns["turn"] - used, turns["pes"][index]
+        if turns["busy"] >> pe & 1:
+            r = pointers.words(turns["registers"][index])
+            before = r[CYCLE]
+            try:
+                if r[PC] & 1:  # only the host can have made it so
+                    leave()
+                _run(NativeCpu(r, pe, core["allowed"], core), core, min(passed, budget - done))
+            except Exception:
+                r[CYCLE] = max(before, r[CYCLE] - 1)
+                leaving = True
+            passed = r[CYCLE] - before
+            done += passed
+        turns["clock"] = (turns["clock"] + passed) % (turns["turn"] * turns["count"])
+    return done
+
+
+class _Vocabulary:
+    """The words that compiled code knows. One run has it at a time, and leaves it to the next."""
+
+    def __init__(self) -> None:
+        self.table = Table()
+        self.records: dict[Word, np.ndarray[tuple[int], np.dtype[np.void]]] = {}
+        self.core, self.recent = np.zeros(1, CORE), np.zeros(RECENT, OP)
+
+    def learn(self, word: Word, op: Op) -> bool:
+        """Says whether the word is new."""
+        if new := word not in self.records and len(self.records) < _MOST_WORDS:
+            parts = [getattr(op, name) for name in OP_FIELDS[1:]]
+            key, mask = signed(word.value), signed((1 << word.bits) - 1)
+            parts = [_NUMBERS.get(op.meaning, 0), *(signed(part & WORD_MASK) for part in parts)]
+            self.records[word] = np.array([(*parts, key, mask, 0)], OP)
+            self.table[key] = pointers.address_of(self.records[word])
+        return new
+
+
+_IDLE: dict[tuple[Revision, frozenset[Departure]], list[_Vocabulary]] = defaultdict(list)
+
+
+class CompiledLoop:
+    """It follows the run's Bus, which hands out the pages."""
+
+    def __init__(self, code: Code) -> None:
+        self.process, self.bus, state = code.process, code.bus, code.bus.state
+        self._idle = _IDLE[code.revision, self.process.allowed]
+        try:
+            self._vocabulary = self._idle.pop()
+        except IndexError:
+            self._vocabulary = _Vocabulary()
+        self._readable, self._writable, self._halts = Table(), Table(), Table()
+        self._departures = Table()
+        self._places: dict[int, tuple[int, Departure]] = {}
+        for address in code.halts():
+            self._halts[signed(address)] = 1
+
+        self._core, self._round = self._vocabulary.core[0], np.zeros(1, _ROUND)
+        tables = self._readable, self._writable, self._vocabulary.table, self._halts
+        self._vocabulary.core[0] = (
+            *(table.address for table in (*tables, self._departures)),
+            signed(state.memory.size - 1),
+            sum(each.bit for each in self.process.allowed),
+            pointers.address_of(self._vocabulary.recent),
+            1,
+        )
+        pes = [*self.process.pes, *PES][: len(PES)]
+        registers = [state.scalars[pe].words.buffer_info()[0] for pe in pes]
+        self._round[0] = registers, pes, len(self.process.pes), 0, self.process.turn, 0
+        self._turns = self._round[0]
+        self._addresses = tuple(map(pointers.address_of, (self._vocabulary.core, self._round)))
+
+        self._code, code.keeping = code, False
+        code.forget()
+        self.bus.follow(self._hand_out)
+        for number in islice(state.memory.pages, _FIRST_PAGES):
+            self.bus.offer(number)
+
+    def run(self, busy: list[int], budget: int) -> int:
+        """Gives the steps taken. If they are fewer than the budget, the next is one for Python."""
+        turns, process, steps = self._turns, self.process, 0
+        turns["busy"], turns["clock"] = sum(1 << pe for pe in busy), process.clock
+        while True:
+            steps += take_turns(*self._addresses, budget - steps)
+            process.clock = int(turns["clock"])
+            if steps == budget or not self._learn(process.pes[process.clock // process.turn]):
+                return steps
+
+    def count(self, pc: int, departure: Departure) -> None:
+        """From now on, count a departure's uses at this address without leaving."""
+        key = native.departure_key(signed(pc), departure.bit)
+        if self._places.setdefault(key, (pc, departure)) == (pc, departure):
+            self._departures.setdefault(key, 1)
+
+    def close(self) -> list[tuple[int, Departure, int]]:
+        """Gives each place's uses of a departure."""
+        self._idle.append(self._vocabulary)
+        return [(*self._places[key], n - 1) for key, n in self._departures.items().items()]
+
+    def _learn(self, pe: int) -> bool:
+        """Says whether the PE stands at a word, or on a page, that compiled code did not know."""
+        pc = self.bus.state.scalars[pe].pc
+        try:
+            word, op = self._code.decoded(pc)
+        except Trap:
+            return False
+        pages = {(end & WORD_MASK) // PAGE_BYTES for end in (pc, pc + word.bits // 8 - 1)}
+        known = len(self.bus.readable)
+        for number in pages.difference(self.bus.readable):
+            self.bus.offer(number)
+        return self._vocabulary.learn(word, op) or len(self.bus.readable) > known
+
+    def _hand_out(self, number: int, page: memoryview, writable: bool) -> None:
+        address = pointers.address_of(np.asarray(page))
+        if self._readable.get(number) not in (0, address):
+            self._core["addresses"] = 1  # which may point into the page that this one replaces
+        self._readable[number], self._writable[number] = address, address * writable

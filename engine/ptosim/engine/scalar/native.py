@@ -1,0 +1,195 @@
+"""What compiled code runs in place of the primitives that meanings are written with.
+
+It does only what needs nothing new and goes well. For all else it leaves, before any change, and
+Python takes that one step.
+"""
+
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+from attrs import fields
+
+from ptosim.engine.isa.registers import RA, SP
+from ptosim.engine.isa.words import length_bits
+from ptosim.engine.native import pointers, tables
+from ptosim.engine.native.entries import compiled_form, inline, intrinsic, leave
+from ptosim.engine.scalar import cpu as primitives
+from ptosim.engine.scalar import words
+from ptosim.engine.scalar.families import templates
+from ptosim.engine.scalar.op import Meaning, Op
+from ptosim.engine.state.pages import LAST_PAGE, PAGE_BITS, PAGE_BYTES
+from ptosim.engine.state.scalars import PC
+
+OP_FIELDS = [field.name for field in fields(Op) if field.name != "command"]
+OP = np.dtype([(name, np.int64) for name in (*OP_FIELDS, "word", "mask", "source")])
+"""An Op whose meaning is a number, with its word. `source` is where that was last fetched."""
+
+RECENT = 4096
+"""How many instructions are kept by their address."""
+
+CORE = np.dtype(
+    [
+        ("readable", np.int64),  # tables: of pages by number,
+        ("writable", np.int64),
+        ("ops", np.int64),  # of Ops by word,
+        ("halts", np.int64),  # of the addresses at which to leave,
+        ("departures", np.int64),  # and of counts by `departure_key`
+        ("last", np.int64),  # address of memory
+        ("allowed", np.int64),
+        ("recent", np.int64),  # an array of Ops,
+        ("addresses", np.int64, RECENT),  # and the address of each, or an odd one
+    ]
+)
+"""What all PEs share."""
+
+
+class NativeCpu(NamedTuple):
+    r: Any
+    pe: int
+    allowed: int
+    core: Any
+
+
+@inline
+def fetch(core: Any, pc: int) -> Any:
+    """The word is compared at every step, so code that changes needs no care."""
+    place = pc >> 1 & RECENT - 1
+    op = pointers.record(core.recent + place * _OP_BYTES, OP)
+    if core.addresses[place] != pc or pointers.load(op.source, np.int64) & op.mask != op.word:
+        _fetch_afresh(core, pc, place)
+    return op
+
+
+_OP_BYTES = OP.itemsize
+
+
+def _fetch_afresh(core: Any, pc: int, place: int) -> None:
+    if tables.find(core.halts, pc):
+        leave()
+    source = _host(core, core.readable, pc, 2)
+    word = pointers.load(source, np.uint16)
+    for offset in range(2, length_bits(word) >> 3, 2):
+        word |= pointers.load(_host(core, core.readable, pc + offset, 2), np.uint16) << 8 * offset
+    known = tables.find(core.ops, word)
+    if not known:
+        leave()
+    pointers.copy(core.recent + place * _OP_BYTES, known, _OP_BYTES)
+    pointers.record(core.recent + place * _OP_BYTES, OP).source = source
+    # Eight bytes are compared, which must lie in the page. An odd address is never fetched.
+    core.addresses[place] = pc if pc & PAGE_BYTES - 1 <= PAGE_BYTES - 8 else 1
+
+
+def switch(meanings: Sequence[Meaning], parameters: str) -> Callable[..., int]:
+    """A function that calls the meaning whose place in this list, from 1, it is given first."""
+    cases = (
+        f"    if number == {number}: return meaning{number}({parameters}) + 0\n"
+        for number in range(1, len(meanings) + 1)
+    )
+    scope: dict[str, Any] = {f"meaning{n}": meaning for n, meaning in enumerate(meanings, 1)}
+    scope |= {"leave": leave, "__name__": __name__}
+    exec(f"def call(number, {parameters}):\n{''.join(cases)}    leave()\n    return 0", scope)
+    call: Callable[..., int] = inline(scope["call"])
+    return call
+
+
+@inline
+def page(table: int, address: int) -> int:
+    """Where the host has the page of this address, or 0 if it has not been handed out."""
+    return tables.find(table, address >> PAGE_BITS & LAST_PAGE)
+
+
+@inline
+def _host(core: Any, table: int, address: int, size: int) -> int:
+    start = page(table, address)
+    if not start or address & size - 1 or words.below(core.last, address + size - 1):
+        leave()
+    return start + (address & PAGE_BYTES - 1)
+
+
+@compiled_form(primitives.read)
+def _read(cpu: NativeCpu, address: int, width: int) -> int:
+    size = abs(width)
+    source = _host(cpu.core, cpu.core.readable, address, size)
+    if size == 8:
+        return pointers.load(source, np.int64)
+    if size == 4:
+        value = pointers.load(source, np.uint32)
+    else:
+        value = pointers.load(source, np.uint16) if size == 2 else pointers.load(source, np.uint8)
+    return words.extend(value, 8 * size) if width < 0 else value
+
+
+@compiled_form(primitives.write)
+def _write(cpu: NativeCpu, address: int, size: int, value: int) -> None:
+    destination = _host(cpu.core, cpu.core.writable, address, size)
+    if size == 8:
+        pointers.store(destination, np.int64, value)
+    elif size == 4:
+        pointers.store(destination, np.uint32, value)
+    elif size == 2:
+        pointers.store(destination, np.uint16, value)
+    else:
+        pointers.store(destination, np.uint8, value)
+
+
+@compiled_form(primitives.probe_store)
+def _probe_store(cpu: NativeCpu, address: int, size: int) -> None:
+    _host(cpu.core, cpu.core.writable, address, size)
+
+
+@compiled_form(templates.move_stack)
+def _move_stack(cpu: NativeCpu, op: Op, top: int, sp: int) -> int:
+    """Once sp has moved the step cannot be taken again, so all that could go wrong comes first."""
+    table = cpu.core.readable if sp == top else cpu.core.writable
+    _host(cpu.core, table, top - 8 * (op.mode >> 5), 8)
+    first = _host(cpu.core, table, top - 8, 8)
+    if sp == top and op.mode & 31 == RA and pointers.load(first, np.int64) & 1:
+        leave()
+    cpu.r[SP] = sp
+    return top
+
+
+def departure_key(pc: int, bit: int) -> int:
+    return words.wrap(pc << 8 ^ words.bit_length(bit))
+
+
+@compiled_form(primitives.count_departure)
+def _count_departure(cpu: NativeCpu, bit: int) -> None:
+    """Python counts the first use at each place, which makes the warning."""
+    counter = tables.locate(cpu.core.departures, departure_key(cpu.r[PC], bit))
+    count = pointers.load(counter, np.int64)
+    if not count:
+        leave()
+    pointers.store(counter, np.int64, count + 1)
+
+
+@compiled_form(words.wrap)
+def _wrap(value: int) -> int:
+    return value
+
+
+def _on_words(primitive: Callable[..., int], emit: Callable[..., Any]) -> None:
+    def typed(_: Any, *operands: Any) -> Any:
+        from numba import int64
+
+        return int64(*[int64] * len(operands)), lambda _, builder, __, words: emit(builder, *words)
+
+    unary = primitive.__code__.co_argcount == 1
+    intrinsic(primitive)((lambda _, a: typed(_, a)) if unary else lambda _, a, b: typed(_, a, b))
+
+
+def _high_product(builder: Any, left: Any, right: Any) -> Any:
+    wide = type(left.type)(128)
+    product = builder.mul(builder.sext(left, wide), builder.sext(right, wide))
+    return builder.trunc(builder.ashr(product, wide(64)), left.type)
+
+
+def _bit_length(builder: Any, value: Any) -> Any:
+    return builder.sub(value.type(64), builder.ctlz(value, type(value.type)(1)(0)))
+
+
+_on_words(words.bit_length, _bit_length)
+_on_words(words.bit_count, lambda builder, value: builder.ctpop(value))
+_on_words(words.high_product, _high_product)
+_on_words(words.unsigned_quotient, lambda builder, left, right: builder.udiv(left, right))
