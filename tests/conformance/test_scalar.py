@@ -91,7 +91,7 @@ def check(case):
         block = block | {"transfer": "DIRECT"}
     assert block_of(registers) == block
     if "trace" in expect:
-        assert trace_of(case) == expect["trace"]
+        assert outcome.steps == len(expect["trace"])
     return outcome
 
 
@@ -103,6 +103,11 @@ def trace_of(case):
         if machine.resume(1).fault:
             break
     return trace
+
+
+def test_every_trace():
+    for case in load("scalar/programs"):
+        assert trace_of(case) == case["expect"]["trace"], case["id"]
 
 
 @pytest.mark.parametrize("tier", [Tier.python, Tier.compiled])
