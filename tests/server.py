@@ -33,3 +33,17 @@ class Server:
         finally:
             self.process.kill()
             self.process.stdout.close()
+
+
+def workers_of(server):
+    supervisor = server.process.pid
+    children = proc(supervisor, f"task/{supervisor}/children").split()
+    return {int(child) for child in children if "spawn_main" in proc(child, "cmdline")}
+
+
+def proc(process, name):
+    """One of a process's files in /proc, or nothing if it has gone."""
+    try:
+        return Path(f"/proc/{process}/{name}").read_text()
+    except (FileNotFoundError, ProcessLookupError):
+        return ""

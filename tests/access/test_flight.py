@@ -4,7 +4,6 @@ import socket
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, contextmanager, suppress
-from pathlib import Path
 
 import pytest
 
@@ -14,7 +13,7 @@ from ptosim.service.lab.flight import LargeCalls
 from ptosim.service.wire.limits import Limits
 from tests.access.conftest import ptosim
 from tests.deploy.lab import until
-from tests.server import Server
+from tests.server import Server, proc
 from tests.service.wire import Refused, Rest, Session, Stream, Unary
 
 MIB = 1 << 20
@@ -135,5 +134,5 @@ def test_stores_of_16000_pages_hold_up_no_other_owner_and_fit_in_ram(store):
             while not all(each.done() for each in hogs):
                 small.write_memory(address=0, data=(writes := writes + 1).to_bytes(4))
         assert b"".join(each.result() for each in hogs) == bytes(range(1, 7))
-        status = Path(f"/proc/{server.process.pid}/status").read_text().split()
+        status = proc(server.process.pid, "status").split()
         assert int(status[status.index("VmHWM:") + 1]) << 10 < 1400 * MIB

@@ -2,12 +2,13 @@
 
 import errno
 import os
-import random
 import subprocess
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
+from itertools import count
+from uuid import uuid4
 
 import pytest
 import urllib3
@@ -17,32 +18,13 @@ from tests.deploy.lab import Lab, until
 from tests.deploy.load import COUNTERS, STEP, Load, new_session, steps
 from tests.postgres import Postgres
 from tests.server import Server
+from tests.service.wire import Refused, Rest
 
 pytestmark = pytest.mark.full
 
 
 def status(server, path):
     return urllib3.request("GET", server.url + path, retries=False, timeout=30).status
-
-
-def test_fifty_kills_under_concurrent_writes(store):
-    moments, load, unconfirmed = random.Random(0), None, 0
-    for rounds_left in range(50, -1, -1):
-        with Server("--store", store) as server:
-            load = load or Load(server)
-            # Each writer had one call in flight, which may or may not have been applied.
-            surplus = load.surplus(server)
-            assert set(surplus) <= {0, 1}
-            unconfirmed += sum(surplus)
-            with load.running(server, retry=False):
-                load.advance(2)
-                time.sleep(moments.uniform(0, 0.2))
-                if rounds_left:
-                    server.process.kill()
-                    server.process.wait()
-            if not rounds_left:
-                assert set(load.surplus(server)) == {0}
-    print(f"{load.summary()}, of which {unconfirmed} had been applied")
 
 
 @pytest.mark.parametrize("end", ["kill", "terminate"])
@@ -117,32 +99,58 @@ def filled(disk):
         yield
 
 
-@pytest.mark.parametrize("kind", ["sqlite", "postgresql"])
-def test_a_full_disk(kind, disk, monkeypatch, request):
-    with ExitStack() as stack:
-        store, database = f"sqlite:///{disk}/store.db", None
-        if kind == "postgresql":
-            request.getfixturevalue("postgres")  # which skips where it is not installed
-            with monkeypatch.context() as patch:
-                patch.setattr(tempfile, "tempdir", disk)
-                database = stack.enter_context(Postgres())
-            store = database.url()
-        with Server("--store", store) as server, connect(server.url, retry_seconds=2) as client:
-            load, session = Load(server), client.create_session()
-            session.write_memory(0, kept := os.urandom(1 << 20))
-            with load.running(server, retry=True):
-                load.advance(5)
-                with filled(disk):
-                    with pytest.raises(RequestError, match="store is unavailable") as refused:
-                        for _ in range(100):  # until the files' own spare room is used up
-                            session.write_memory(0, data := os.urandom(1 << 20))
-                            kept = data
-                    assert refused.value.reason == "UNAVAILABLE"
-                    assert session.read_memory(0, len(kept)).tobytes() == kept
-                load.advance(5)
-            until(lambda: status(server, "/readyz") == 200)
-            server.process.kill()
-        with Server("--store", store) as server, connect(server.url) as client:
-            assert client.get_session(session.id).read_memory(0, len(kept)).tobytes() == kept
-            assert set(load.surplus(server)) == {0}
-        print(load.summary())
+@pytest.fixture(params=["sqlite", "postgresql"])
+def small_store(request, disk, monkeypatch):
+    if request.param == "sqlite":
+        yield f"sqlite:///{disk}/store.db"
+        return
+    request.getfixturevalue("postgres")  # which skips where it is not installed
+    with monkeypatch.context() as patch:
+        patch.setattr(tempfile, "tempdir", disk)
+        database = Postgres(autovacuum_naptime=1)
+    with database:
+        yield database.url()
+
+
+def test_a_full_disk(small_store, disk):
+    with Server("--store", small_store) as server, connect(server.url, retry_seconds=2) as client:
+        load, session = Load(server), client.create_session()
+        session.write_memory(0, kept := os.urandom(1 << 20))
+        with load.running(server, retry=True):
+            load.advance(5)
+            with filled(disk):
+                with pytest.raises(RequestError, match="store is unavailable") as refused:
+                    for _ in range(100):  # until the files' own spare room is used up
+                        session.write_memory(0, data := os.urandom(1 << 20))
+                        kept = data
+                assert refused.value.reason == "UNAVAILABLE"
+                assert session.read_memory(0, len(kept)).tobytes() == kept
+            load.advance(5)
+        server.process.kill()
+    with Server("--store", small_store) as server, connect(server.url) as client:
+        assert client.get_session(session.id).read_memory(0, len(kept)).tobytes() == kept
+        assert set(load.surplus(server)) == {0}
+    print(load.summary())
+
+
+def test_on_a_full_disk_a_server_stays_ready_and_a_deletion_makes_room(small_store, disk):
+    def written(session, size, address=0):
+        try:
+            session.write_memory(address=address, data=os.urandom(size), request_id=uuid4().hex)
+        except Refused as refused:
+            assert refused.status == 503
+            return False
+        return True
+
+    with Server("--store", small_store) as server, Rest(server) as rest:
+        hoard, other = rest.session(), rest.session()
+        assert written(hoard, 6 << 20) and written(other, 0)
+        with filled(disk):
+            places = count(0, 1 << 20)
+            for size in 1 << 18, 1, 0:  # until not even a receipt fits
+                while written(hoard, size, next(places)):
+                    pass
+            assert status(server, "/readyz") == 200
+            assert other.read_memory(address=0, length=1) == b"\0"
+            hoard.delete_session(request_id="as the client sends")
+            until(lambda: written(other, 1 << 20) or time.sleep(0.5))

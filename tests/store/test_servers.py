@@ -1,10 +1,8 @@
 """Real servers over a store: restarts, workers, and a client whose replies go missing."""
 
 import os
-import re
 import signal
 import socket
-import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -14,7 +12,7 @@ from ptosim.client import connect
 from ptosim.client.errors import unavailable
 from ptosim.client.transports.http import HttpTransport
 from tests.deploy.lab import until
-from tests.server import Server
+from tests.server import Server, workers_of
 from tests.service.programs import BROKEN_SORT, SORT, sortable
 from tests.service.wire import Rest, Session, Unary
 
@@ -60,11 +58,6 @@ def test_the_client_retries_and_each_call_applies_once(server, monkeypatch):
         with client.import_session(session.export()) as copy:
             assert copy.read_gprs()["a0"] == 1
     assert attempts[::2] == attempts[1::2]
-
-
-def workers_of(server):
-    listing = subprocess.check_output(["ps", "-ww", "-A", "-o", "ppid=,pid=,args="], text=True)
-    return set(map(int, re.findall(rf"^ *{server.process.pid} +(\d+) .*spawn_main", listing, re.M)))
 
 
 def add(server, session_id, transport):

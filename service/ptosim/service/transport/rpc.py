@@ -118,7 +118,7 @@ class RpcServer:
                 raise shutting_down()
             caller = await self._scheduler.identify(method.name, _authorization(context))
             parcel = self._scheduler.parcel(caller).__enter__()
-            context.add_done_callback(lambda context: parcel.__exit__())  # once the reply has left
+            context.add_done_callback(lambda ctx: parcel.__exit__())  # once the reply has left
             return await self._run(method, parcel, data, _unary_reply)
         except ServiceError as refused:
             await _abort(context, refused)
