@@ -12,6 +12,7 @@ from ptosim.engine.isa.commands import Dimension
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
@@ -128,7 +129,7 @@ def legal_blocks(rng, machine, count):
 
 
 def fresh():
-    return Machine(Options(tile_lifetime=TileLifetime.recycle))
+    return Machine(Options(tile_lifetime=TileLifetime.recycle), DEFAULT)
 
 
 def text(blocks):

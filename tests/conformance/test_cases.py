@@ -6,7 +6,6 @@ from itertools import zip_longest
 import pytest
 
 from ptosim.engine.native import tiers
-from ptosim.engine.reference import general_rules, rules_of
 from ptosim.engine.revisions import DEFAULT
 from tests.conformance.cases import FILES, load, program, set_up
 from tests.service.wire import InProcess, Rest, Stream, Unary
@@ -48,7 +47,7 @@ def check(session, case):
     assert fault.get("command") == expect.get("fault_command")
     assert expect["flags"] in (None, result["flags"])
     if fault.get("operation"):
-        documented = *rules_of(DEFAULT.find(fault["operation"])), *general_rules()
+        documented = *DEFAULT.find(fault["operation"]).rules, *DEFAULT.general_rules
         assert fault["rule"] in [rule.id for rule in documented]
     check_state(session, case["given"], expect)
 

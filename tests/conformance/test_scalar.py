@@ -6,6 +6,7 @@ import pytest
 
 from ptosim.engine.isa.commands import BlockKind, Transfer
 from ptosim.engine.native.tiers import Tier, forced
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import scalars as slots
 from ptosim.engine.state.options import Options
@@ -24,7 +25,7 @@ def overlaid(memory, pieces):
 
 
 def prepared(case):
-    given, machine = case["given"], Machine(Options(memory_bytes=MEMORY_BYTES))
+    given, machine = case["given"], Machine(Options(memory_bytes=MEMORY_BYTES), DEFAULT)
     if "words" in case:
         code = {given["pc"]: b"".join(bytes.fromhex(w[2:])[::-1] for w in case["words"]).hex()}
     else:

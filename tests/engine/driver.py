@@ -2,11 +2,12 @@
 
 import numpy as np
 
-from ptosim.engine.instruction import Instruction
+from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.isa.commands import Dimension, ScalarBinding, Start, Stop, TileBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import Hand
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
@@ -16,7 +17,7 @@ from ptosim.engine.state.tile import Tile
 
 class Driver:
     def __init__(self, **options):
-        self.machine = Machine(Options(**options))
+        self.machine = Machine(Options(**options), DEFAULT)
         self.steps = []
 
     def tile(self, data_type, array, layout="RowMajor", place=Hand.T, defined=None, **descriptor):
@@ -73,5 +74,5 @@ class Driver:
         return self.steps[-1].destinations
 
     def direct(self, op, agent=0, **operands):
-        instruction = Instruction.of(self.machine.revision, op, operands)
+        instruction = DirectInstruction.of(self.machine.revision, op, operands)
         return self.machine.execute(instruction, self.steps.append, agent)

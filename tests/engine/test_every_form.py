@@ -9,7 +9,6 @@ import pytest
 from ptosim.engine.isa.commands import Family, Illegal, Start, Stop, Unsupported
 from ptosim.engine.isa.words import Word
 from ptosim.engine.revisions import DEFAULT
-from ptosim.engine.state.fault import RULES
 from tests.engine.pes_driver import Core, counting
 
 ISA = Path(__file__).parents[3] / "shared/isa"
@@ -57,7 +56,7 @@ def outcome(core, commands, agent):
     """Anything but a result or a fault is an exception, which fails the test."""
     fault = core.machine.fork().dispatch(commands, core.steps.append, agent)
     if fault:
-        assert RULES[fault.rule.id] is fault.rule
+        assert DEFAULT.rules[fault.rule.id] is fault.rule
         assert fault.message.startswith(fault.rule.sentence)
     return fault
 

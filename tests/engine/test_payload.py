@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from ptosim.engine import queries
+from ptosim.engine.ops import queries
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.layouts import StorageKind
 from tests.engine.driver import Driver

@@ -9,7 +9,7 @@ from click.testing import CliRunner
 
 from ptosim.client import connect
 from ptosim.client.cli import main
-from ptosim.engine.reference import general_rules
+from ptosim.engine.revisions import DEFAULT
 from ptosim.service import examples
 
 ROOT = Path(__file__).parents[2]
@@ -52,7 +52,7 @@ def test_messages_are_free_of_python(faults):
 
 
 def test_an_operation_lists_the_rules_that_it_broke(faults, own_rules):
-    general = {rule.id for rule in general_rules()}
+    general = {rule.id for rule in DEFAULT.general_rules}
     unlisted = {
         name
         for name, fault in faults.items()
@@ -62,7 +62,7 @@ def test_an_operation_lists_the_rules_that_it_broke(faults, own_rules):
 
 
 def test_general_rules_belong_to_no_operation(own_rules):
-    general = {rule.id for rule in general_rules()}
+    general = {rule.id for rule in DEFAULT.general_rules}
     groups = "assemble.", "catr.", "modifier.", "name.", "view."
     assert not any(name.startswith(groups) for names in own_rules.values() for name in names)
     assert {"allocation.pool-full", "assemble.shared-order", "view.shared-range"} <= general

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from enum import Flag, auto
 from functools import cached_property
+from typing import Any, TypeVar, cast
 
 from attrs import Factory, evolve, frozen
 
@@ -19,6 +20,11 @@ from ptosim.engine.state.fault import Rule
 
 Effect = Callable[..., Kernel]
 """Takes a Call whose checks have passed, its destinations and its sources, and gives a kernel."""
+
+Numerics = Mapping[Callable[..., Any], Callable[..., Any]]
+"""A revision's numeric choices: for a function of `numerics`, the one that it uses instead."""
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 class Trait(Flag):
@@ -99,6 +105,8 @@ class Operation:
     effect: Effect
     raises: tuple[Rule, ...]
     """The rules that its kernel tests as it goes."""
+    numerics: Numerics = Factory(dict)
+    """The revision fills this in."""
 
     @property
     def operands(self) -> dict[str, str]:
@@ -120,6 +128,10 @@ class Operation:
 
     def ordered(self) -> Iterator[tuple[Phase, Check]]:
         return ((phase, check) for phase in Phase for check in self.checks[phase])
+
+    def numeric(self, function: _Function) -> _Function:
+        """What an effect calls for this function."""
+        return cast(_Function, self.numerics.get(function, function))
 
     def view(self, role: str) -> View:
         usual = View.cube if self.family is Family.CUBE else View.row_major

@@ -1,55 +1,133 @@
 """What a revision of the ISA decides. A machine holds one such value."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from difflib import get_close_matches
 from functools import cached_property
+from itertools import chain
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Numerics, Operation, Trait
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
 from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Form
+from ptosim.engine.revisions.change import Change
+from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.scalar.entry import ScalarForm
-from ptosim.engine.state.fault import FaultCode, Rule
-
-SELECTOR = Rule(
-    "start.selector",
-    "A BSTART selects an operation that this revision assigns.",
-    "BundleOperationDescriptorLegal",
-    FaultCode.IllegalInstruction,
-)
+from ptosim.engine.state.fault import Fault, Rule
 
 
-@frozen(eq=False, slots=False)
+@frozen(eq=False, slots=False, kw_only=True)
 class Revision:
     name: str
-    operations: Mapping[str, Operation]
-    """By name, in the order of their selectors."""
-    pool_bytes: int
-    """The capacity of each PE's pool, and of the Shared pool."""
+    entries: tuple[Operation, ...]
+    """The operations as their families wrote them. Use `operations`."""
     command_forms: tuple[Form, ...]
     instructions: Mapping[str, ScalarForm]
     """The scalar instructions and block commands, by mnemonic."""
+    general_rules: tuple[Rule, ...]
+    """Those that the machine applies whatever the operation."""
+    query_rules: tuple[Rule, ...]
+    pool_bytes: int
+    """The capacity of each PE's pool, and of the Shared pool."""
+    spellings: Mapping[str, str]
+    """By an operation's name, how the toolchain spells it, if that differs."""
+    numerics: Numerics = Factory(dict)
+    restated: Mapping[str, Rule] = Factory(dict)
+    """By id, the rules that have another sentence or class than their first revision gave them."""
+    before: "Revision | None" = None
+    changes: tuple[Change, ...] = ()
+    """How it differs from the one before."""
+
+    def revised(self, name: str, *changes: Change) -> "Revision":
+        """The next revision."""
+        revision = self
+        for change in changes:
+            revision = revision._after(change)
+        return evolve(revision, name=name, before=self, changes=changes)
+
+    def _after(self, change: Change) -> "Revision":
+        entries = {each.name: each for each in (*self.entries, *change.operations)}
+        mnemonics = (form.mnemonic for form in self.command_forms)
+        if unknown := {*change.removes} - {*entries, *mnemonics, *self.instructions}:
+            raise ValueError(f"{change.id} removes what {self.name} lacks: {min(unknown)}")
+        entries |= {name: edit(entries[name]) for name, edit in change.edits.items()}
+        gone = {*change.removes, *(form.mnemonic for form in change.commands)}
+        kept = [form for form in self.command_forms if form.mnemonic not in gone]
+        instructions = {**self.instructions, **{x.form.mnemonic: x for x in change.instructions}}
+        new_rules = [rule for rule in change.rules if rule.id not in self.rules]
+        return evolve(
+            self,
+            entries=tuple(each for each in entries.values() if each.name not in change.removes),
+            command_forms=(*kept, *change.commands),
+            instructions={k: v for k, v in instructions.items() if k not in change.removes},
+            general_rules=(*self.general_rules, *new_rules),
+            spellings={**self.spellings, **change.spellings},
+            numerics={**self.numerics, **change.numerics},
+            restated={**self.restated, **{rule.id: rule for rule in change.rules}},
+        )
+
+    @cached_property
+    def operations(self) -> Mapping[str, Operation]:
+        """By name, in the order of their selectors, with what only the whole revision knows."""
+        tlsu = {each.selector for each in self.entries if each.family is Family.TLSU}
+        found: dict[str, Operation] = {}
+        for each in sorted(self.entries, key=lambda each: (each.family.value, each.selector)):
+            if each.name in found:
+                raise ValueError(f"operation {each.name} is defined twice")
+            traits = each.traits | Trait.tlsu_selector if each.selector in tlsu else each.traits
+            found[each.name] = evolve(each, traits=traits, numerics=self.numerics)
+        return found
+
+    @cached_property
+    def selectors(self) -> Mapping[tuple[Family, int], Operation]:
+        found: dict[tuple[Family, int], Operation] = {}
+        for each in self.operations.values():
+            if (other := found.setdefault((each.family, each.selector), each)) is not each:
+                place = f"{each.family} {each.selector:#05x}"
+                raise ValueError(f"{each.name} and {other.name} are both {place}")
+        return found
 
     @cached_property
     def encodings(self) -> Encodings:
         return Encodings(self.command_forms, [each.form for each in self.instructions.values()])
 
     @cached_property
-    def selectors(self) -> Mapping[tuple[Family, int], Operation]:
-        return {(each.family, each.selector): each for each in self.operations.values()}
+    def rules(self) -> Mapping[str, Rule]:
+        """Every rule that a fault or a query can name, by id and in that order."""
+        declared = chain.from_iterable(each.rules for each in self.entries)
+        found: dict[str, Rule] = {}
+        for rule in sorted({*self.general_rules, *self.query_rules, *declared}, key=_id):
+            if found.setdefault(rule.id, rule) is not rule:
+                raise ValueError(f"rule {rule.id} is defined twice")
+        return {id: self.restated.get(id, rule) for id, rule in found.items()}
+
+    def rules_of(self, operation: Operation | None) -> list[Rule]:
+        """By id: the general rules, or the further ones that an operation declares."""
+        general = set(map(_id, self.general_rules))
+        ids: Iterable[str] = set(map(_id, operation.rules)) - general if operation else general
+        return [self.rules[each] for each in sorted(ids)]
+
+    def stating(self, fault: Fault) -> Fault:
+        """The fault, with its rule as this revision has it."""
+        return evolve(fault, rule=self.restated.get(fault.rule.id, fault.rule))
+
+    def spelling(self, operation: Operation) -> str:
+        return self.spellings.get(operation.name, operation.name)
 
     def find(self, name: str) -> Operation:
         """The operation of this name, in any letter case, as the catalog or assembly spells it."""
-        spelled = name.upper().replace(".", "_").replace("_MX", "MX").replace("MX", "_MX")
-        if spelled not in self.operations:
-            nearest = "".join(
-                f"; did you mean {x}?" for x in get_close_matches(spelled, self.operations, 1)
-            )
-            raise InvalidInput("op", f"revision {self.name} has no operation {name!r}{nearest}")
-        return self.operations[spelled]
+        if not (operation := self._by_spelling.get(spelled := name.upper().replace(".", "_"))):
+            nearest = get_close_matches(spelled, self.operations, 1)
+            hint = "".join(f"; did you mean {each}?" for each in nearest)
+            raise InvalidInput("op", f"revision {self.name} has no operation {name!r}{hint}")
+        return operation
+
+    @cached_property
+    def _by_spelling(self) -> Mapping[str, Operation]:
+        spelled = {self.spelling(x).replace(".", "_"): x for x in self.operations.values()}
+        return {**spelled, **self.operations}
 
     def select(self, start: Start) -> Operation:
         operation = self.selectors.get((start.family, start.selector))
@@ -58,3 +136,7 @@ class Revision:
                 "BSTART", f"an operation of {self.name}", f"{start.family} {start.selector:#05x}"
             )
         return operation
+
+
+def _id(rule: Rule) -> str:
+    return rule.id

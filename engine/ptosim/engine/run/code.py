@@ -13,21 +13,10 @@ from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import NEXT_PC, Op
 from ptosim.engine.scalar.words import HIGHEST
+from ptosim.engine.revisions.fetching import IN_MEMORY, THIS_REVISION
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.scalars import BLOCK, LACKS, PC
 
-IN_MEMORY = Rule(
-    "fetch.out-of-range",
-    "An instruction lies within the address space, whose size is the session's memory_bytes.",
-    "FetchPTOInstruction",
-    FaultCode.InstructionPage,
-)
-THIS_REVISION = Rule(
-    "fetch.other-revision",
-    "A program's words belong to the revision that it is run under.",
-    "ExecuteCommandInstruction",
-    FaultCode.IllegalInstruction,
-)
 
 _MOST_ADDRESSES = 1 << 20
 

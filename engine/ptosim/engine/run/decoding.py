@@ -24,15 +24,10 @@ from ptosim.engine.scalar import blocks, placement
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.departures import as_meant, departure_of
 from ptosim.engine.scalar.op import NEXT_PC, Op
+from ptosim.engine.revisions.fetching import ENCODING
 from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
 from ptosim.engine.state.scalars import NO_REQUEST, PC, RETURN, TARGET, TARGET_BLOCK
 
-ENCODING = Rule(
-    "command.encoding",
-    "A command matches one of this revision's forms, with every field in range.",
-    "ExecuteCommandInstruction",
-    FaultCode.IllegalInstruction,
-)
 
 
 def encoding_fault(word: Illegal) -> Fault:

@@ -24,6 +24,7 @@ from ptosim.engine.isa.registers import PES
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.process import Process
 from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
 from ptosim.engine.state.fault import FaultCode, Rule, Trap
 from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.scalars import (
@@ -39,18 +40,6 @@ from ptosim.engine.state.scalars import (
 )
 from ptosim.engine.state.site import Site
 
-AFTER_BODY = Rule(
-    "header.after-body",
-    "In fetched code a block's header ends at its first scalar instruction.",
-    "ExecuteDecodedBundleCommand",
-    FaultCode.BundleControl,
-)
-DIMENSION_REDUCTION = Rule(
-    "catr.dimension-reduction",
-    "B.CATR's `dr` stands only in a vector or memory bundle: TEPL or TLSU.",
-    "CompleteBundleAt",
-    FaultCode.BundleControl,
-)
 
 Observer = Callable[[Step], None]
 

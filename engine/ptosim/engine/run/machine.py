@@ -12,7 +12,7 @@ from ptosim.engine.bundle.commit import Agent, Step, commit_bundle
 from ptosim.engine.bundle.direct import commit_direct
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import Unimplemented
-from ptosim.engine.instruction import Instruction
+from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.isa.commands import (
     Assemble,
     BlockStart,
@@ -31,8 +31,8 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
-from ptosim.engine.revisions import DEFAULT
-from ptosim.engine.revisions.revision import SELECTOR, Revision
+from ptosim.engine.revisions.fetching import SELECTOR
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import straight
 from ptosim.engine.run.decoding import encoding_fault
 from ptosim.engine.run.headers import Observer, opened, require_control
@@ -91,7 +91,7 @@ class Machine:
     )
 
     def __init__(
-        self, options: Options, memory_limit: int = 1 << 64, revision: Revision = DEFAULT
+        self, options: Options, revision: Revision, memory_limit: int = 1 << 64
     ) -> None:
         self.options = options
         self.revision = revision
@@ -182,7 +182,7 @@ class Machine:
         return self.last_fault
 
     def execute(
-        self, instruction: Instruction, observe: Observer, agent: Agent = 0
+        self, instruction: DirectInstruction, observe: Observer, agent: Agent = 0
     ) -> Fault | None:
         """Run a direct instruction. An open bundle neither affects it nor is affected."""
         self.last_fault = None
@@ -193,7 +193,7 @@ class Machine:
                 step = commit_direct(self.state, operation, *names, *inputs, agent)
             observe(step)
         except Trap as trap:
-            self.last_fault = evolve(trap.fault, operation=operation.name)
+            self.last_fault = self.revision.stating(evolve(trap.fault, operation=operation.name))
         return self.last_fault
 
     def _step(
@@ -258,4 +258,4 @@ class Machine:
             # A BSTART that is itself illegal is no fault of the operation before it.
             if isinstance(bundle.start, Start) and fault.rule is not SELECTOR:
                 fault = evolve(fault, operation=self.revision.select(bundle.start).name)
-        self.last_fault, self.bundle = fault, None
+        self.last_fault, self.bundle = self.revision.stating(fault), None

@@ -11,7 +11,8 @@ from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.commands import HeaderCommand, Start
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.native import tiers
-from ptosim.engine.revisions.revision import SELECTOR, Revision
+from ptosim.engine.revisions.fetching import SELECTOR
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import services
 from ptosim.engine.run.code import Code, Halted
 from ptosim.engine.run.compiled import CompiledLoop, take_turns
@@ -170,7 +171,8 @@ class Turns:
                 fault = evolve(fault, operation=self.revision.select(bundle.start).name)
         pc = registers.pc if fault.pc is None else fault.pc
         block = registers[BPC] if registers.in_block else fault.block
-        return evolve(fault, pe=pe, pc=pc, block=block, calls=registers.calls)
+        fault = evolve(fault, pe=pe, pc=pc, block=block, calls=registers.calls)
+        return self.revision.stating(fault)
 
     def _outcome(self, kind: Kind, fault: Fault | None = None, limit: str | None = None) -> Outcome:
         pes = tuple(map(self._standing, self.process.pes))

@@ -30,8 +30,6 @@ class FaultCode(Named):
     ExecutionStateCheck = 12
 
 
-RULES: dict[str, "Rule"] = {}
-"""Every rule that has been defined, by id."""
 
 
 @frozen(kw_only=True, slots=False)
@@ -48,7 +46,7 @@ class Place:
         return self.name if self.name.startswith(self.role) else f"{self.name} ({self.role})"
 
 
-@frozen
+@frozen(cache_hash=True)
 class Rule:
     """One condition of the ISA. Its id is public, and never changes."""
 
@@ -57,10 +55,6 @@ class Rule:
     specification: str
     """The function of the specification that it comes from. A final `*` is any operation's."""
     code: FaultCode = FaultCode.TileLegality
-
-    def __attrs_post_init__(self) -> None:
-        if RULES.setdefault(self.id, self) is not self:
-            raise ValueError(f"rule {self.id} is defined twice")
 
     def fail(
         self,

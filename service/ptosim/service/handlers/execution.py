@@ -6,12 +6,12 @@ from typing import Any
 
 from attrs import evolve
 
-from ptosim.engine import queries
+from ptosim.engine.ops import queries
 from ptosim.engine.errors import InvalidInput, Unimplemented
 from ptosim.engine.isa.commands import Command, Stop
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.pace import paced
-from ptosim.engine.revisions.revision import SELECTOR
+from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.state.fault import Fault as EngineFault
 from ptosim.schema.common import ChangeRequest, Empty, SessionRequest
 from ptosim.schema.execution import (
@@ -168,7 +168,7 @@ def _placed(call: Context, fault: EngineFault, program: Submission, closing: boo
     """A bundle that fails to commit is blamed at its BSTART's line, not at whatever ended it."""
     position = fault.command or 0
     commits = isinstance(program.commands[position], Opening | Stop)
-    refused = fault.rule is SELECTOR  # before it could commit anything
+    refused = fault.rule.id == SELECTOR.id  # before it could commit anything
     at_commit = closing or (commits and bool(fault.bundle) and not refused)
     line = program.opening_line(position, closing) if at_commit else program.line(position)
     return fault_info(call.machine, fault, line=line, bundle_index=program.bundle_index(position))

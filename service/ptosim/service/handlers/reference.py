@@ -5,9 +5,8 @@ from difflib import get_close_matches
 from ptosim.engine import asm
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.words import Word
-from ptosim.engine.reference import rules_of
 from ptosim.engine.revisions import DEFAULT
-from ptosim.engine.state.fault import RULES, Rule
+from ptosim.engine.state.fault import Rule
 from ptosim.schema.common import Empty
 from ptosim.schema.reference import (
     AssembleRequest,
@@ -53,17 +52,17 @@ def list_operations(call: Context, request: Empty) -> OperationList:
 
 def list_rules(call: Context, request: Empty) -> RuleList:
     """List the rules that a fault can name."""
-    return RuleList(rules=[_rule_info(RULES[name]) for name in sorted(RULES)])
+    return RuleList(rules=[_rule_info(rule) for rule in DEFAULT.rules.values()])
 
 
 def get_rule(call: Context, request: GetRuleRequest) -> RuleInfo:
     """Explain one rule."""
     name = request.id[:100].lower()
-    if name not in RULES:
-        nearest = get_close_matches(name, RULES, 1)
+    if name not in DEFAULT.rules:
+        nearest = get_close_matches(name, DEFAULT.rules, 1)
         hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
         raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no rule {name!r}; {hint}", "id")
-    return _rule_info(RULES[name])
+    return _rule_info(DEFAULT.rules[name])
 
 
 def _operation_info(operation: Operation) -> OperationInfo:
@@ -77,7 +76,7 @@ def _operation_info(operation: Operation) -> OperationInfo:
         data_types=list(map(str, operation.types)),
         layouts=list(map(str, operation.layouts)),
         attributes=list(operation.attributes),
-        rules=[rule.id for rule in rules_of(operation)],
+        rules=[rule.id for rule in DEFAULT.rules_of(operation)],
     )
 
 

@@ -40,7 +40,7 @@ def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
 def new_machine(call: Context, request: SessionOptions) -> Machine:
     names, lifetime = TileNames[request.tile_names], TileLifetime[request.tile_lifetime]
     options = Options(names, lifetime, request.memory_bytes or 1 << 64, departures(request.allow))
-    return Machine(options, call.limits.max_memory_bytes, REVISIONS[request.isa])
+    return Machine(options, REVISIONS[request.isa], call.limits.max_memory_bytes)
 
 
 def list_sessions(call: Context, request: ListSessionsRequest) -> SessionList:
@@ -75,7 +75,7 @@ def reset_session(call: Context, request: ChangeRequest) -> SessionInfo:
         raise damage.refusal()
     call.session = call.session._replace(damage=None)
     old = call.machine
-    call.machine = Machine(old.options, call.limits.max_memory_bytes, old.revision)
+    call.machine = Machine(old.options, old.revision, call.limits.max_memory_bytes)
     return _info(call, call.session)
 
 

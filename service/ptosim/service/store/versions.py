@@ -8,6 +8,7 @@ from zlib import crc32
 
 from immutables import Map
 
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options
 from ptosim.service.store import history
@@ -77,7 +78,7 @@ def outline(record: Record, cause: str | None = None) -> Session:
     try:
         machine, damage = _head(record).new_machine(), Damage(cause) if cause else None
     except Damaged as error:
-        machine, damage = Machine(Options()), Damage(str(error), options_lost=True)
+        machine, damage = Machine(Options(), DEFAULT), Damage(str(error), options_lost=True)
     return _session(record, machine, Parts())._replace(damage=damage)
 
 

@@ -8,12 +8,11 @@ from pydantic import ValidationError
 
 from ptosim.engine import asm
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.instruction import Instruction
+from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
@@ -64,10 +63,10 @@ def submission_of(
     budget: Budget, revision: Revision, request: execution.DispatchRequest
 ) -> Submission:
     if request.commands is not None:
-        return Submission(parse_words(budget, request.commands, DEFAULT.encodings.decode_hex))
+        return Submission(parse_words(budget, request.commands, revision.encodings.decode_hex))
     if request.code is not None:
         return Submission(
-            list(map(DEFAULT.encodings.decode, paced(split_code(budget, request.code))))
+            list(map(revision.encodings.decode, paced(split_code(budget, request.code))))
         )
     if request.assembly is not None:
         text = asm.read(request.assembly)
@@ -118,14 +117,14 @@ def _from_records(budget: Budget, revision: Revision, records: Sequence[Bundle])
     return Submission(commands, ends=ends)
 
 
-def instruction_of(revision: Revision, given: execution.Instruction) -> Instruction:
+def instruction_of(revision: Revision, given: execution.Instruction) -> DirectInstruction:
     try:
         operation = revision.find(given.op)
         operands = {
             name: _operand(name, value) if name in operation.operands else value
             for name, value in given.operands.items()
         }
-        return Instruction.of(revision, given.op, operands)
+        return DirectInstruction.of(revision, given.op, operands)
     except InvalidInput as error:
         raise InvalidInput(f"instruction.{error.field}", error.cause) from None
 

@@ -6,6 +6,7 @@ from typing import Any
 
 from attrs import asdict
 
+from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
@@ -21,7 +22,6 @@ from ptosim.engine.isa.registers import (
     SourceField,
     TileName,
 )
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import TileNames
@@ -51,7 +51,7 @@ def commands_of(revision: Revision, bundle: records.Bundle) -> tuple[isa.Command
     commands = []
     for field, command in _header(revision, bundle):
         try:
-            DEFAULT.encodings.encode(command)
+            revision.encodings.encode(command)
         except ValueError as error:
             raise InvalidInput(field, str(error)) from None
         commands.append(command)
@@ -60,7 +60,7 @@ def commands_of(revision: Revision, bundle: records.Bundle) -> tuple[isa.Command
 
 def _header(revision: Revision, bundle: records.Bundle) -> _Placed:
     operation = revision.find(bundle.op)
-    if bundle.data_type is None and operation.name != "TMOV":
+    if bundle.data_type is None and Trait.untyped not in operation.traits:
         raise InvalidInput("data_type", f"{operation.name} needs a data type")
     yield "op", isa.Start(operation.family, operation.selector, _member(DataType, bundle.data_type))
     if bundle.data_attributes:

@@ -132,9 +132,10 @@ def tcvt(call: Call, destination: Operand, source: Operand) -> Kernel:
     truncates = source.data_type.is_floating and destination.data_type.is_integer
     rounding = call[header.ROUNDING] or (Rounding.RTZ if truncates else Rounding.RNE)
     saturating, pad = call[header.SATURATING], call[PAD]
+    convert = call.operation.numeric(numerics.convert)
 
     def kernel(run: Run) -> None:
-        bits, run.flags = numerics.convert(*types, read(run), rounding, saturating)
+        bits, run.flags = convert(*types, read(run), rounding, saturating)
         run.write(destination, bits, pad)
 
     return payload.storing(destination, kernel)
@@ -213,10 +214,11 @@ def tquant(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Round `source × multiplier + zero_point` once, to S8 or U8, wrapping or saturating."""
     destination = destination.at(Location.Any)
     control = call[header.ROUNDING], call[header.SATURATING]
+    quantise = call.operation.numeric(numerics.quantise)
 
     def kernel(run: Run) -> None:
         operands = destination.data_type, run[source].valid, *_affine(run)
-        bits, run.flags = numerics.quantise(*operands, *control)
+        bits, run.flags = quantise(*operands, *control)
         run.write(destination, bits)
 
     return kernel
@@ -234,10 +236,11 @@ def tquant(call: Call, destination: Operand, source: Operand) -> Kernel:
 def tdequant(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Round `(source − zero_point) × multiplier` once, from S8 or U8 to FP32."""
     destination, rounding = destination.at(Location.Any), call[header.ROUNDING]
+    dequantise = call.operation.numeric(numerics.dequantise)
 
     def kernel(run: Run) -> None:
         operands = source.data_type, run[source].valid, *_affine(run)
-        bits, run.flags = numerics.dequantise(*operands, rounding)
+        bits, run.flags = dequantise(*operands, rounding)
         run.write(destination, bits)
 
     return kernel

@@ -90,6 +90,7 @@ def _bin(
     ],
     sources=[
         rules.distinct(DESTINATION, SOURCE, PREFIX),
+        rules.legal(DESTINATION),
         rules.readable(SOURCE),
         rules.legal(PREFIX),
         rules.supported(SOURCE),
@@ -100,7 +101,6 @@ def _bin(
         _filter_defined,
     ],
     operands=[
-        rules.legal(DESTINATION),
         rules.data_type(DESTINATION, DataType.U32),
         rules.row_major(DESTINATION),
         rules.valid_shape(DESTINATION, SOURCE.valid_rows, BINS),

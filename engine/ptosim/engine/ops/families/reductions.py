@@ -91,9 +91,10 @@ def _entry(
     )
     def entry(call: Call, destination: Operand, source: Operand) -> Kernel:
         data_type, pad = source.data_type, call[PAD]
+        chosen = call.operation.numeric(fold)
 
         def kernel(run: Run) -> None:
-            folded, run.flags = fold(data_type, run[source].valid, along)
+            folded, run.flags = chosen(data_type, run[source].valid, along)
             run.write(destination, folded, pad)
 
         return kernel

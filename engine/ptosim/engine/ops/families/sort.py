@@ -96,11 +96,11 @@ def _narrow_groups(width: int) -> None:
     sources=[
         rules.distinct(VALUES, INDICES, SOURCE),
         rules.distinct(INDICES, SOURCE),
+        rules.legal(VALUES, INDICES),
         _sortable(SOURCE),
         schema.source_type(SOURCE),
     ],
     operands=[
-        rules.legal(VALUES, INDICES),
         rules.alike(SOURCE, VALUES),
         rules.data_type(INDICES, DataType.U32),
         rules.same_shape(SOURCE, INDICES),
@@ -160,6 +160,7 @@ def _short_enough(columns: int) -> None:
     header=[schema.STANDARD, schema.flag, schema.left_out(LB0, LB1, LB2), schema.SUPPORTED_TYPE],
     sources=[
         rules.distinct(DESTINATION, LEFT, RIGHT),
+        rules.legal(DESTINATION),
         _sortable(LEFT, RIGHT),
         rules.same_type(LEFT, RIGHT),
         [rules.valid_shape(each, 1, each.valid_columns) for each in (LEFT, RIGHT)],
@@ -168,7 +169,6 @@ def _short_enough(columns: int) -> None:
         _short_enough,
     ],
     operands=[
-        rules.legal(DESTINATION),
         rules.same_type(LEFT, DESTINATION),
         rules.row_major(DESTINATION),
         rules.valid_shape(DESTINATION, 1, _MERGED),

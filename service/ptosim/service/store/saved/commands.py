@@ -9,7 +9,6 @@ from pydantic import Field
 from ptosim.engine.bundle.bundle import Bundle, extend
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.registers import PES, Relative, SourceField, TileName
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.schema.fields import Model
 from ptosim.service.store.saved import require
@@ -27,12 +26,12 @@ class SavedCommand(Model):
     """How each source of a B.IOT is read. `field` leaves that to the session's `tile_names`."""
 
 
-def save_header(commands: Sequence[isa.Command]) -> list[dict[str, Any]]:
-    return [_save(command) for command in commands]
+def save_header(commands: Sequence[isa.Command], revision: Revision) -> list[dict[str, Any]]:
+    return [_save(command, revision) for command in commands]
 
 
-def _save(command: isa.Command) -> dict[str, Any]:
-    saved: dict[str, Any] = {"word": str(DEFAULT.encodings.encode(command))}
+def _save(command: isa.Command, revision: Revision) -> dict[str, Any]:
+    saved: dict[str, Any] = {"word": str(revision.encodings.encode(command))}
     if isinstance(command, _Latching):
         saved["latched"] = command.latched
     elif isinstance(command, isa.TileBinding):
@@ -43,7 +42,7 @@ def _save(command: isa.Command) -> dict[str, Any]:
 def load_header(saved: Sequence[SavedCommand], revision: Revision) -> Bundle | None:
     """The bundle is built as a program builds it, so the same rules hold. Raises Trap if not."""
     bundle = None
-    for command in map(_load, saved):
+    for command in (_load(each, revision) for each in saved):
         if bundle is None and isinstance(command, isa.Start | isa.BlockStart | isa.TraceHint):
             if isinstance(command, isa.Start):
                 revision.select(command)
@@ -54,8 +53,8 @@ def load_header(saved: Sequence[SavedCommand], revision: Revision) -> Bundle | N
     return bundle
 
 
-def _load(saved: SavedCommand) -> isa.Command:
-    command = DEFAULT.encodings.decode_hex(saved.word)
+def _load(saved: SavedCommand, revision: Revision) -> isa.Command:
+    command = revision.encodings.decode_hex(saved.word)
     if isinstance(command, _Latching):
         expected = len(PES) if command.register else 0
         require(len(saved.latched) == expected, f"{saved.word} latches {expected} values")

@@ -8,10 +8,10 @@ from pydantic_core import to_json
 
 from ptosim.engine.isa.departures import Departure, departures
 from ptosim.engine.isa.registers import GPR_NAMES, QUEUE_DEPTH
-from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions import REVISIONS
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine, Wait
-from ptosim.engine.state.fault import RULES, Fault
+from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.schema.fields import Model, spelled
 from ptosim.service.store.saved import FORMAT, require
@@ -79,9 +79,10 @@ class Head(Model):
 
     def new_machine(self) -> Machine:
         """An empty machine with these options."""
-        require(self.isa == DEFAULT.name, f"it follows ISA {self.isa}, not {DEFAULT.name}")
+        require(self.isa in REVISIONS, f"it follows ISA {self.isa}, not {' or '.join(REVISIONS)}")
         names, lifetime = TileNames[self.tile_names], TileLifetime[self.tile_lifetime]
-        return Machine(Options(names, lifetime, self.last_address + 1, departures(self.allow)))
+        options = Options(names, lifetime, self.last_address + 1, departures(self.allow))
+        return Machine(options, REVISIONS[self.isa])
 
     def restore(self, machine: Machine) -> None:
         """All but what the head says of Shared tiles, which goes with their parts."""
@@ -114,14 +115,14 @@ def save_head(machine: Machine) -> bytes:
         "shared_sites": {n: each.site for n, each in state.shared.tiles.items() if each.site},
         "shared_liveness": save_liveness(state.shared.liveness),
         "site": machine.site,
-        "bundle": save_header((bundle.start, *bundle.commands)) if bundle else [],
+        "bundle": save_header((bundle.start, *bundle.commands), machine.revision) if bundle else [],
         "waiting": machine.waiting,
-        "fault": machine.last_fault and _save_fault(machine.last_fault),
+        "fault": machine.last_fault and _save_fault(machine.last_fault, machine.revision),
     }
     return to_json(head, fallback=int)  # a kernel may report a NumPy integer
 
 
-def _save_fault(fault: Fault) -> dict[str, Any]:
+def _save_fault(fault: Fault, revision: Revision) -> dict[str, Any]:
     return {
         "rule": fault.rule.id,
         "operand": fault.operand,
@@ -133,7 +134,7 @@ def _save_fault(fault: Fault) -> dict[str, Any]:
         "operation": fault.operation,
         "pe": fault.pe,
         "command": fault.command,
-        "bundle": save_header(fault.bundle),
+        "bundle": save_header(fault.bundle, revision),
         "name": fault.tile,
         "made": fault.made,
         "cause": fault.cause,
@@ -141,10 +142,10 @@ def _save_fault(fault: Fault) -> dict[str, Any]:
 
 
 def _load_fault(saved: _Fault, revision: Revision) -> Fault:
-    require(saved.rule in RULES, f"there is no rule {saved.rule!r}")
+    require(saved.rule in revision.rules, f"there is no rule {saved.rule!r}")
     bundle = load_header(saved.bundle, revision)
     return Fault(
-        RULES[saved.rule],
+        revision.rules[saved.rule],
         register=saved.tile,
         bundle=(bundle.start, *bundle.commands) if bundle else (),
         tile=saved.name,

@@ -43,7 +43,7 @@ _PLACES = {
 
 def changed_parts(machine: Machine, base: Machine | None = None) -> Iterator[Part]:
     """What `machine` does not share with `base`. Values are immutable, so identity tells."""
-    new, old = machine.state, (base or Machine(machine.options)).state
+    new, old = machine.state, (base or Machine(machine.options, machine.revision)).state
     registers = {
         register
         for ours, theirs in zip(new.tiles, old.tiles, strict=True)

@@ -102,7 +102,7 @@ def applying(
     flags: bool = True,
 ) -> Kernel:
     """The kernel that writes `function` of what the readers give."""
-    pad = call[PAD]
+    function, pad = call.operation.numeric(function), call[PAD]
     if not all(destination.valid_shape):
         nothing = np.zeros(destination.valid_shape, destination.data_type.carrier)
         return lambda run: run.write(destination, nothing, pad)

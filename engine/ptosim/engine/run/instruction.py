@@ -23,7 +23,7 @@ _RANGES = {
 
 
 @frozen
-class Instruction:
+class DirectInstruction:
     operation: Operation
     destinations: tuple[TileName, ...]
     sources: tuple[TileName, ...]
@@ -31,7 +31,7 @@ class Instruction:
     scalars: Mapping[str, int]
 
     @classmethod
-    def of(cls, revision: Revision, op: str, operands: Mapping[str, Any]) -> "Instruction":
+    def of(cls, revision: Revision, op: str, operands: Mapping[str, Any]) -> "DirectInstruction":
         """Operands go by the catalog's field names. Tiles are needed, and the rest have defaults.
 
         `comparison` is a Comparison, and `numeric_control` a Rounding or None with a Sat flag.
