@@ -48,7 +48,11 @@ def operations_page() -> Iterator[str]:
         alike[_facts(operation)].append(operation)
     yield OPERATIONS
     yield "## General rules"
-    yield "Any program can meet these, whatever its operations: " + _links(DEFAULT.rules_of(None)) + "."
+    yield (
+        "Any program can meet these, whatever its operations: "
+        + _links(DEFAULT.rules_of(None))
+        + "."
+    )
     for facts, operations in alike.items():
         yield "## " + ", ".join(each.name for each in operations)
         rows = (

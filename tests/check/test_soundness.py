@@ -12,7 +12,6 @@ from ptosim.engine.isa.commands import Dimension
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.revisions import DEFAULT
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.isa.commands import Dimension, ScalarBinding, Start, Stop, TileBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import Hand
 from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from ptosim.engine.ops import queries
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.layouts import StorageKind
+from ptosim.engine.ops import queries
 from tests.engine.driver import Driver
 
 BYTES = np.zeros((16, 8), "u1")

@@ -28,6 +28,7 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF, SOURCE_NAMES, T1
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.scalar.blocks import POST_COMMIT
 from ptosim.engine.state.fault import Fault
@@ -55,7 +56,7 @@ class Outcome(NamedTuple):
 
 class Walker(Machine):
     def __init__(self, program: Program) -> None:
-        super().__init__(Options(tile_lifetime=TileLifetime.recycle))
+        super().__init__(Options(tile_lifetime=TileLifetime.recycle), DEFAULT)
         self.program = program
         self.known = Knowledge()
         self.reason: Reason | None = None

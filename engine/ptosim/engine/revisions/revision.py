@@ -110,8 +110,9 @@ class Revision:
         return [self.rules[each] for each in sorted(ids)]
 
     def stating(self, fault: Fault) -> Fault:
-        """The fault, with its rule as this revision has it."""
-        return evolve(fault, rule=self.restated.get(fault.rule.id, fault.rule))
+        """The fault as a machine keeps it: all in words, with its rule as this revision has it."""
+        rule = self.restated.get(fault.rule.id, fault.rule)
+        return evolve(fault, rule=rule, place=None, others=())
 
     def spelling(self, operation: Operation) -> str:
         return self.spellings.get(operation.name, operation.name)

@@ -5,14 +5,38 @@ from types import ModuleType
 from ptosim.engine.bundle import bundle, compute, generations, modifiers, shared, views
 from ptosim.engine.isa.command_forms import COMMAND_FORMS
 from ptosim.engine.ops import entry, queries
-from ptosim.engine.ops.families import convert, expansions, generate, histogram, image, indexed_memory, indexed_rows, peers, prefetch, rearrange, reductions, sort, transfer
+from ptosim.engine.ops.families import (
+    convert,
+    expansions,
+    generate,
+    histogram,
+    image,
+    indexed_memory,
+    indexed_rows,
+    peers,
+    prefetch,
+    rearrange,
+    reductions,
+    sort,
+    transfer,
+)
 from ptosim.engine.ops.families.cells import pack, permute, shuffle
 from ptosim.engine.ops.families.elementwise import arithmetic, predicates
 from ptosim.engine.ops.families.matrix import operations as matrix
 from ptosim.engine.revisions import fetching
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar import blocks, bus, placement
-from ptosim.engine.scalar.families import agu, alu, amo, bitfields, bru, fsu, queues, system, templates
+from ptosim.engine.scalar.families import (
+    agu,
+    alu,
+    amo,
+    bitfields,
+    bru,
+    fsu,
+    queues,
+    system,
+    templates,
+)
 from ptosim.engine.state import claim, descriptor, parent, shared_file, tile_file
 from ptosim.engine.state.fault import Rule
 

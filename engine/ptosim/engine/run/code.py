@@ -5,6 +5,7 @@ from attrs import evolve
 from ptosim.engine.isa.commands import Stop
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.isa.words import Word, length_bits
+from ptosim.engine.revisions.fetching import IN_MEMORY, THIS_REVISION
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.decoding import op_of
 from ptosim.engine.run.process import RETURN_ADDRESS, Process
@@ -13,10 +14,7 @@ from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import NEXT_PC, Op
 from ptosim.engine.scalar.words import HIGHEST
-from ptosim.engine.revisions.fetching import IN_MEMORY, THIS_REVISION
-from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.scalars import BLOCK, LACKS, PC
-
 
 _MOST_ADDRESSES = 1 << 20
 

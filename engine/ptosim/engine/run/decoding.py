@@ -19,15 +19,14 @@ from ptosim.engine.isa.commands import (
     Transfer,
 )
 from ptosim.engine.isa.departures import Departure
+from ptosim.engine.revisions.fetching import ENCODING
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar import blocks, placement
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.departures import as_meant, departure_of
 from ptosim.engine.scalar.op import NEXT_PC, Op
-from ptosim.engine.revisions.fetching import ENCODING
-from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
+from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.scalars import NO_REQUEST, PC, RETURN, TARGET, TARGET_BLOCK
-
 
 
 def encoding_fault(word: Illegal) -> Fault:

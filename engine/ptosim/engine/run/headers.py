@@ -21,11 +21,11 @@ from ptosim.engine.isa.commands import (
     TraceHint,
 )
 from ptosim.engine.isa.registers import PES
+from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.process import Process
 from ptosim.engine.scalar.bus import Bus
-from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
-from ptosim.engine.state.fault import FaultCode, Rule, Trap
+from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.scalars import (
     ARRIVED,
@@ -39,7 +39,6 @@ from ptosim.engine.state.scalars import (
     NO_HEADER,
 )
 from ptosim.engine.state.site import Site
-
 
 Observer = Callable[[Step], None]
 

@@ -12,7 +12,6 @@ from ptosim.engine.bundle.commit import Agent, Step, commit_bundle
 from ptosim.engine.bundle.direct import commit_direct
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import Unimplemented
-from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.isa.commands import (
     Assemble,
     BlockStart,
@@ -37,6 +36,7 @@ from ptosim.engine.run import straight
 from ptosim.engine.run.decoding import encoding_fault
 from ptosim.engine.run.headers import Observer, opened, require_control
 from ptosim.engine.run.image import Image
+from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.launch import place_and_start
 from ptosim.engine.run.outcome import Outcome
 from ptosim.engine.run.process import Launch, Process
@@ -90,9 +90,7 @@ class Machine:
         "waiting",
     )
 
-    def __init__(
-        self, options: Options, revision: Revision, memory_limit: int = 1 << 64
-    ) -> None:
+    def __init__(self, options: Options, revision: Revision, memory_limit: int = 1 << 64) -> None:
         self.options = options
         self.revision = revision
         self.state = State(

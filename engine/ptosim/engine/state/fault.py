@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import numpy as np
-from attrs import field, frozen
+from attrs import frozen
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.commands import Command
@@ -28,8 +28,6 @@ class FaultCode(Named):
     Assert = 10
     ServiceRequest = 11
     ExecutionStateCheck = 12
-
-
 
 
 @frozen(kw_only=True, slots=False)
@@ -141,10 +139,10 @@ class Fault:
     """The block of each call that led there, innermost first."""
     tag: int | None = None
     """The immediate of an ebreak or an acrc."""
-    place: Place | None = field(default=None, eq=False)
-    """The operand itself, if it is a tile. It is not saved."""
-    others: tuple[Place, ...] = field(default=(), eq=False)
-    """The operands that the finding compares it with. Nor are these."""
+    place: Place | None = None
+    """The operand itself, if it is a tile. The commit says which tile that was."""
+    others: tuple[Place, ...] = ()
+    """The operands that the finding compares it with."""
 
     @property
     def message(self) -> str:

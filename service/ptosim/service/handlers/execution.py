@@ -6,10 +6,10 @@ from typing import Any
 
 from attrs import evolve
 
-from ptosim.engine.ops import queries
 from ptosim.engine.errors import InvalidInput, Unimplemented
 from ptosim.engine.isa.commands import Command, Stop
 from ptosim.engine.isa.controls import Axis
+from ptosim.engine.ops import queries
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.state.fault import Fault as EngineFault

@@ -8,12 +8,12 @@ from pydantic import ValidationError
 
 from ptosim.engine import asm
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
 from ptosim.schema.fields import Model, to_integer, to_tile_name
