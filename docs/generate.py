@@ -32,8 +32,8 @@ It breaks no others, but may list one that only a sibling form breaks |"""
 DEFAULT.rules_PAGE = f"""\
 # Rules
 
-A fault names one of these {len(DEFAULT.rules)} rules, and an id never changes. Each has its fault class, \
-the function
+A fault names one of these {len(DEFAULT.rules)} rules, and an id never changes. \
+Each has its fault class, the function
 of the specification that it comes from, and a [scenario](scenarios.md) that breaks it. \
 Save that as a
 file and `ptosim run` it. `ptosim explain RULE` and `GET /v1/rules/{{id}}` give the same.
