@@ -32,6 +32,7 @@ SESSIONS, BUDGET, CLIENTS, CALLS = 10_000, 32 << 20, 50, 40
 def rows() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder:
         yield from _small_dispatch(folder)
+        yield _small_write(f"sqlite:///{folder}/pages.db")
         yield from _many_clients(f"--store=sqlite:///{folder}/clients.db")
         yield from _many_sessions(f"--store=sqlite:///{folder}/sessions.db")
 
@@ -66,6 +67,23 @@ def _dispatch(store: str, with_id: bool) -> Callable[[], object]:
     dispatch = partial(on_session, methods.DISPATCH, bundles=[ADD])
     assert dispatch().fault is None
     return lambda: dispatch(request_id=str(next(numbers)) * with_id)
+
+
+def _small_write(store: str) -> Row:
+    service, numbers = Service(Limits(), store), count(1)
+
+    def call(method, **fields):
+        return service.call(method, method.parse(fields))
+
+    def writer(pages: int) -> Callable[[], object]:
+        session_id = call(methods.CREATE_SESSION).session_id
+        write = partial(call, methods.WRITE_MEMORY, session_id=session_id)
+        for page in range(0, pages, 1000):
+            write(address=page << 14, data=bytes(min(pages, 1000) << 14))
+        return lambda: write(address=0, data=next(numbers).to_bytes(4))
+
+    large, small = _medians(writer(16_000), writer(1))
+    return Row("4 bytes written among 16,000 pages", large, small, "a session of one page", 1.25)
 
 
 def _medians(*calls: Callable[[], object]) -> list[float]:

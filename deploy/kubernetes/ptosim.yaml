@@ -43,6 +43,7 @@ spec:
           livenessProbe:
             httpGet: {path: /healthz, port: http}
             timeoutSeconds: 5
+          # It passes on a full disk, where sessions can still be read and deleted.
           readinessProbe:
             httpGet: {path: /readyz, port: http}
             periodSeconds: 5
@@ -52,7 +53,7 @@ spec:
               exec: {command: [sleep, "5"]}
           resources:
             requests: {cpu: "1", memory: 1Gi}
-            limits: {memory: 4Gi}
+            limits: {memory: 4Gi} # the cache, two large calls, and the requests of several owners
           securityContext:
             allowPrivilegeEscalation: false
             readOnlyRootFilesystem: true

@@ -38,6 +38,9 @@ def pooled(postgres):
         pytest.skip("PgBouncer is not installed")
     with psycopg.connect(postgres.url(), autocommit=True) as connection:
         connection.execute("CREATE DATABASE pooled")
+        connection.execute("ALTER ROLE ptosim IN DATABASE pooled SET search_path = own")
+    with psycopg.connect(postgres.url("pooled")) as connection:
+        connection.execute("CREATE SCHEMA own")
     url = f"postgresql://ptosim@127.0.0.1:{(port := free_port())}/lab"
 
     def answers():
