@@ -32,7 +32,7 @@ from ptosim.engine.state.state import State
 Pause = Callable[[int], bool]
 """Is told the steps so far, now and then, and says whether the run should end for now."""
 
-_INTERPRETED_STEPS, _COMPILED_STEPS = 256, 1 << 20
+_INTERPRETED_STEPS, _COMPILED_STEPS = 1000, 1 << 20
 """The most that each tier takes before the run may pause, or change its tier."""
 
 

@@ -131,9 +131,10 @@ def _open(cpu: Cpu, op: Op, target: int, aim: int) -> int:
     """Commit the block before. The new one opens only if that leads here."""
     r = cpu.r
     pc = r[PC]
-    following = pc if r[LACKS] & BLOCK else commit(cpu, pc)
-    if following != pc:
-        return following
+    if r[TAKEN] or r[HEADER]:  # or else it is simply replaced
+        following = commit(cpu, pc)
+        if following != pc:
+            return following
     if not LOWEST <= target <= HIGHEST:
         target = wrap(target)
     mode = op.mode
@@ -144,6 +145,7 @@ def _open(cpu: Cpu, op: Op, target: int, aim: int) -> int:
     r[TARGET] = 0 if kind == _SYS else target
     r[TAKEN] = transfer != _FALL and transfer != _COND
     r[AIM] = aim
+    r[CALLING] = 0
     r[BLOCKS] += 1
     return pc + op.length
 
@@ -166,7 +168,7 @@ def _close(cpu: Cpu, following: int) -> None:
     if r[TAKEN] and (r[CALLING] or r[TRANSFER] >= _RET):
         follow_calls(cpu, r[BPC], following)
     r[LACKS] = r[LACKS] & _QUEUES | NO_BLOCK
-    r[CALLING] = 0
+    r[TAKEN] = r[CALLING] = 0
 
 
 def _aimed(cpu: Cpu) -> int:

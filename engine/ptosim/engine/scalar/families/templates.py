@@ -19,11 +19,10 @@ from ptosim.engine.scalar.op import NEXT_PC, Meaning, Op, Reach
 from ptosim.engine.scalar.words import wrap
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.scalars import (
-    BLOCK,
     BLOCKS,
     CALLING,
+    HEADER,
     KIND,
-    LACKS,
     NO_REQUEST,
     PC,
     RETURN,
@@ -52,7 +51,7 @@ _OLD_MSET_LIMIT = 63
 def _own_block(work: Callable[[Cpu, Op], int]) -> Meaning:
     def meaning(cpu: Cpu, pc: int, _: int, op: Op) -> int:
         r = cpu.r
-        pending = not r[LACKS] & BLOCK and (r[TAKEN] or r[KIND] >= _FIRST_TILE_KIND)
+        pending = r[TAKEN] or (r[HEADER] and r[KIND] >= _FIRST_TILE_KIND)
         following = blocks.commit(cpu, pc) if pending else pc
         if following != pc:
             return following
