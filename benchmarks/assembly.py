@@ -54,7 +54,7 @@ def _source(templates: tuple[str, ...]) -> list[str]:
 
 
 def _listing(source: list[str]) -> list[str]:
-    listed = enumerate(zip(assemble("\n".join(source)), source, strict=True))
+    listed = enumerate(zip(assemble("\n".join(source), DEFAULT), source, strict=True))
     return [f"{4 * n:8x}: {word.value:08x}     \t{line}" for n, (word, line) in listed]
 
 
@@ -65,7 +65,7 @@ def _assembling(lines: list[str], pieces: int = 1) -> Callable[[], None]:
     def assemble_afresh() -> None:
         for text in texts:
             DEFAULT.encodings.encode.cache_clear()
-            assemble(text)
+            assemble(text, DEFAULT)
 
     return assemble_afresh
 

@@ -11,6 +11,7 @@ import numpy as np
 from benchmarks.timing import Row, best_times
 from ptosim.client import connect
 from ptosim.engine import asm
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.options import TileLifetime
 from tests.engine.driver import Driver
 
@@ -29,7 +30,7 @@ def small_bundles(count: int) -> Callable[[], object]:
     driver = Driver(tile_lifetime=TileLifetime.recycle)
     for _ in range(2):
         driver.tile("FP32", TILE)
-    commands = asm.read(TADD * count).commands
+    commands = asm.read(TADD * count, DEFAULT).commands
     assert driver.dispatch(commands) is None
     return lambda: driver.machine.dispatch(commands, id)
 

@@ -5,7 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from ptosim.engine.asm import AssemblyError, assemble, read
+from ptosim.engine.asm import AssemblyError
+from tests.asm.tools import assemble, read
 from tests.engine.driver import Driver
 
 PAGE = (Path(__file__).parents[2] / "docs/assembly.md").read_text()

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ptosim.engine.isa.commands import Dimension, Illegal, Start, TileBinding, Unsupported
+from ptosim.engine.isa.commands import Dimension, Illegal, Start, TileBinding
 from ptosim.engine.isa.registers import Hand, Relative
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.revisions import DEFAULT
@@ -56,8 +56,7 @@ def test_a_word_is_legal_exactly_when_the_catalog_says_so():
             command = DEFAULT.encodings.decode(word)
             if catalog_accepts(forms, word):
                 assert not isinstance(command, Illegal), word
-                if not isinstance(command, Unsupported):
-                    assert DEFAULT.encodings.decode(DEFAULT.encodings.encode(command)) == command
+                assert DEFAULT.encodings.decode(DEFAULT.encodings.encode(command)) == command
             elif word.value & 0xF < 5:  # the rest is shared with scalar instructions
                 # Which functions are assigned is for the operation table to say.
                 assert isinstance(command, Illegal) or (isinstance(command, Start) and stray), word

@@ -2,7 +2,8 @@
 
 import pytest
 
-from ptosim.engine.asm import AssemblyError, read
+from ptosim.engine.asm import AssemblyError
+from tests.asm.tools import read
 
 
 def error_of(text):
@@ -46,7 +47,30 @@ def test_the_report_shows_the_line_with_a_caret():
         ("BSTOP ^now", "the end of the line", None),
         ("C.BSTOP; ^B.IOR [a0]", "one instruction", None),
         ("c.slli ^a0, 1, ->t", "always t#1", "t#1"),
-        ("c.movi ^1, ->ra", "RegDst is 10", None),
+        ("c.movi 1, ->^ra", "RegDst cannot be ra", None),
+        ("B.DIM ^a9, 0, ->lb0", "a register", "a7"),
+        ("C.B.DIMI ^ROWS, ->lb0", "a symbol that a .equ above gives", None),
+        ("addi a0, ^a1, ->a2", "expected a number for uimm12", None),
+        ("addi a0, ^-1, ->a2", "0..4095", None),
+        ("addi a0, 1 ^/ 0, ->a2", "division by zero", None),
+        ("addi a0, (1 + 2^, ->a2", "')'", None),
+        ("ldi [sp, ^4], ->a2", "-16384..16376, and a multiple of 8", None),
+        ("bxu a0, 0, ^65, ->a2", "1..64", None),
+        ("setc.eqi a0, ^4097", "shifted left", None),
+        ("sd a0, [a1, a2^]", "write <<3, or use the form with .u", None),
+        ("ld [a0, ^a1.neg], ->t", "with .sw, .uw or nothing", None),
+        ("^fadd a0, a1, ->a2", "an instruction", "fadd.fd"),
+        ("FRET.STK [^s0 ~ s1], sp!, 16", "cannot be s0", None),
+        ("C.BSTART.SYS ^COND, 8", "a SYS block cannot be COND", None),
+        ("C.BSTART COND^", "a label or a number", None),
+        ("C.BSTART COND, ^4096", "4096 bytes away, and the instruction reaches -4096..4094", None),
+        ("C.BSTART COND, ^3", "not at a multiple of 2", None),
+        ("loop: C.BSTART COND, ^lopo", "lopo is not defined", "loop"),
+        ("j ^1f", "1f is not defined", None),
+        ("x: x: j ^x", "defined more than once", None),
+        ("x: addtpc ^x, ->a0", "pages, not an address", "%tpcrel_hi(x)"),
+        ("x: addi a0, ^%tpcrel_lo(x), ->a0", "neither the label of an addtpc", None),
+        ("x: lui ^%tprel_hi(x), ->a0", "not %tprel_hi", None),
         ("lui ^1048576, ->a0", "-524288..1048575", None),
         ("TABS <Col=8, FP32>, T#1^[base=a0, offset=4], ->T<1KB>", "B.SUBVIEW", None),
         ("^ESAVE [a0, a1, a2]", "reserved", None),

@@ -2,16 +2,18 @@
 
 import re
 import time
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from ptosim.engine.asm import AssemblyError, Dialect, assemble, disassemble, read
+from ptosim.engine.asm import AssemblyError, Dialect
+from ptosim.engine.errors import InvalidInput, LimitExceeded
 from ptosim.engine.isa.commands import Illegal
 from ptosim.engine.isa.words import Word, length_bits, split
-from ptosim.engine.revisions import DEFAULT
+from tests.asm.tools import assemble, decode, disassemble, load, read
 
 LINES = Path(__file__).with_name("corpus.txt").read_text().splitlines()
 PIECE = re.compile(r"[\w.#]+|->|\s+|.")
@@ -50,9 +52,12 @@ def check(text, program, code, dialect):
         assert str(error).endswith("^")
     else:
         assert all(word.value >> word.bits == 0 for word in assembled)
+    with suppress(AssemblyError, InvalidInput, LimitExceeded):
+        read(text, fragment=True)
+        load(text)
     assert assemble(disassemble(program, dialect)) == program
     for word in program:
-        assert not isinstance(command := DEFAULT.encodings.decode(word), Illegal) or command.reason
+        assert not isinstance(command := decode(word), Illegal) or command.reason
     try:
         assert b"".join(map(bytes, split(code))) == code
     except ValueError as error:
@@ -78,9 +83,33 @@ def test_for_ten_minutes():
 
 
 @pytest.mark.parametrize(
-    "unit", [" ", "a", "0", "00 ", "a:", ": ", "<", '"', ",", "t#", "[", "0x00,", "->", ".", "\\"]
+    "unit",
+    [
+        " ",
+        "a",
+        "0",
+        "00 ",
+        "a:",
+        ": ",
+        "<",
+        '"',
+        ",",
+        "t#",
+        "[",
+        "0x00,",
+        "->",
+        ".",
+        "\\",
+        "(",
+        "-",
+        "1+",
+        "'",
+        '\\"',
+    ],
 )
-@pytest.mark.parametrize("head", ["", "0: ", "0 <", "B.DATR ", ".section ", "BSTOP # encoding: ["])
+@pytest.mark.parametrize(
+    "head", ["", "0: ", "0 <", "B.DATR ", ".section ", ".quad ", "j ", "BSTOP # encoding: ["]
+)
 def test_a_long_line_is_read_or_refused_in_a_few_words(head, unit):
     """Backtracking would show here as a test that never ends."""
     try:

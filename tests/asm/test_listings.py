@@ -1,10 +1,12 @@
 """Whole files, as the tools print them and as people save them."""
 
+import re
+
 import pytest
 
-from ptosim.engine.asm import UnsupportedInstruction, assemble, disassemble, read
-from ptosim.engine.isa.commands import EVERY_GPR, Illegal, Unsupported
-from ptosim.engine.isa.words import Word
+from ptosim.engine.asm import AssemblyError
+from ptosim.engine.isa.commands import BlockStart, Illegal, Transfer
+from tests.asm.tools import read, words
 
 PLAIN = "BSTART.TLOAD FP32\nC.B.DIMI 64, ->lb2\nB.IOT mask=1111, last, ->t<512B>\n"
 
@@ -99,7 +101,7 @@ LOOP = """\
      104: 0004         \tC.BSTART.STD\tCOND, 0x104 <.LBB0_1>
      106: 0150bb19     \tldi\t[sp, 168], \t->x2
      10a: 2a15b059     \tsdi\ts0, [sp, 168]
-     10e: 0232         \tC.BSTART.STD\tDIRECT, 0x900 <elsewhere<int>>
+     10e: 0232         \tC.BSTART.STD\tDIRECT, 0x154 <elsewhere<int>>
      110: 5056         \tc.setret\t0x112, ->ra <kernel+0x12>
      112: 0010302b     \tacrc 1
      116: 01f01123     \t<unknown>
@@ -107,49 +109,46 @@ LOOP = """\
 """
 
 
-def test_what_is_not_run_says_what_it_may_do():
-    program = read(LOOP)
-    assert program.commands[:7] == (
-        Unsupported("FENTRY", frozenset({1}), branches=False, commits=True),
-        Unsupported("C.BSTART.STD COND", frozenset(), branches=True, commits=True),
-        Unsupported("ldi", frozenset({22}), branches=False),
-        Unsupported("sdi", frozenset(), branches=False),
-        Unsupported("C.BSTART.STD DIRECT", frozenset(), branches=True, commits=True),
-        Unsupported("c.setret", frozenset({10}), branches=False),
-        Unsupported("acrc", EVERY_GPR, branches=True),
+@pytest.mark.parametrize("text", [LOOP, re.sub(r"(?m)(?<=:) \w+ +\t(?!<)", "\t", LOOP)])
+def test_branches_are_commands_with_targets(text):
+    program = read(text)
+    assert " ".join(str(word)[2:] for word in program.words) == " ".join(
+        re.findall(r": (\w+) ", LOOP)
     )
+    assert program.commands[1] == BlockStart("", 16, Transfer.COND, 0)
     assert isinstance(program.commands[7], Illegal)
+    assert program.addresses[:3] == (0x100, 0x104, 0x106)
     assert program.functions == {"kernel": 0}
-    assert program.targets == {1: 1, 4: None, 5: 6, 6: None, 8: None}
+    assert program.targets == {1: 1, 4: None, 5: 6}
     assert program.entries == {0, 1, 6}
 
 
-def test_source_names_targets_by_label_and_a_pair_has_two_destinations():
-    program = read("top: C.BSTART COND, out\nhl.ldip [sp, 8], ->a0, S1\nj top\nout:\n")
-    assert program.targets == {0: 3, 2: 0}
-    assert program.commands[1].writes == {2, 12}
+def test_lines_without_their_addresses_find_their_targets_by_symbol():
+    assert words("f:|C.BSTART.STD|C.BSTART.STD COND, 0x7002 <f+0x2>") == "0800 0004"
 
 
-def test_what_is_not_run_assembles_only_from_its_code():
-    assert [str(word) for word in assemble(LOOP)[:2]] == ["0x40a50041", "0x0004"]
-    with pytest.raises(UnsupportedInstruction, match=r"k\.s:2:3: error: sdi is not implemented"):
-        assemble("C.BSTART.STD\n  sdi a0, [sp, 136]", "k.s")
-
-
-def test_an_operand_that_the_linker_fills_in_is_read_but_not_assembled():
-    text = "lui %hi(table), ->a0\naddi t#1, %tpcrel_lo(.Ltmp0), ->a1"
-    assert [command.writes for command in read(text).commands] == [{2}, {3}]
-    with pytest.raises(UnsupportedInstruction, match="lui with a relocation is not implemented"):
-        assemble(text)
-
-
-def test_words_that_are_not_run_are_named():
-    text = disassemble(map(Word.parse, ["0150bb19", "029c", "5056", "00000015000e"]))
-    assert [line.split("// ")[1] for line in text.splitlines()] == [
-        "ldi", "c.setc.tgt", "c.setret", "hl.*",
-    ]  # fmt: skip
+def test_a_fragment_may_lack_its_symbols():
+    text = "C.BSTART COND, out\nlui %hi(table), ->a0\nc.movi 1, ->t\nC.BSTART DIRECT, 0x112ce"
+    program = read(text, fragment=True)
+    assert program.unresolved == {0, 1, 3}
+    assert program.targets == {0: None, 3: None}
+    with pytest.raises(AssemblyError, match="out is not defined"):
+        read(text)
 
 
 def test_the_text_of_an_add_wins_over_the_numbering_of_published_listings():
     listed = "1000: 01808085 \tadd\tsp, t#1, \t->sp\n1004: 13810a05 \tadd\ta0, t#1.sw<<2, \t->x0"
-    assert [str(word) for word in assemble(listed)] == ["0x07808085", "0x11810a05"]
+    assert words(listed) == "07808085 11810a05"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "0000013b ssrget TP, ->a0",  # a spelling that ptosim lacks
+        "14318277 csel a0, a1, a1, ->a2",  # another code for the same thing
+        "00023001 BSTART.STD COND, 0x1008",  # another form of the same branch
+        "00002139 lw.pcr [.rodata+4], ->a0",  # an object's, before it is linked
+    ],
+)
+def test_the_code_is_kept_where_the_text_cannot_give_it(line):
+    assert words(f"1000: {line}") == line.split()[0]

@@ -3,9 +3,8 @@
 import numpy as np
 import pytest
 
-from ptosim.engine.asm import read
-from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.registers import GPR_NAMES
+from tests.asm.tools import read
 from tests.engine.driver import Driver
 
 A0, A1, A2 = map(GPR_NAMES.index, ("a0", "a1", "a2"))
@@ -61,9 +60,3 @@ def test_a_scalar_block_feeds_the_bundle_after_it():
     text = "C.BSTART.STD|addi zero, 513, ->a0|TUNPACK <U32>, T#1, a0, ->U<128B>|C.BSTART.STD"
     assert run(driver, text) is None
     assert driver.read(driver.steps[0].destinations[0]).tolist() == [[0x2233]]
-
-
-def test_any_other_is_not_implemented_by_name():
-    with pytest.raises(Unimplemented, match=r"cmp\.lt is not implemented") as caught:
-        run(Driver(), "C.BSTART.STD|cmp.lt a0, a1, ->t")
-    assert caught.value.command == 1

@@ -5,17 +5,13 @@ from pathlib import Path
 
 import pytest
 
-from ptosim.engine.asm import Dialect, assemble, disassemble
+from ptosim.engine.asm import Dialect
 from ptosim.engine.isa.commands import Illegal, TileBinding
 from ptosim.engine.isa.words import Word
-from ptosim.engine.revisions import DEFAULT
+from tests.asm.tools import assemble, decode, disassemble, words
 from tests.conformance import cases
 
 PAIRS = Path(__file__).parents[3] / "shared/assembly/pairs.jsonl"
-
-
-def words(text):
-    return " ".join(str(word)[2:] for word in assemble(text))
 
 
 def test_text_assembles_to_the_toolchains_bytes():
@@ -33,7 +29,7 @@ def test_every_conformance_word_survives_disassembly(dialect):
     text = disassemble(program, dialect)
     assert assemble(text) == program
     for word, line in zip(program, text.splitlines(), strict=True):
-        command = DEFAULT.encodings.decode(word)
+        command = decode(word)
         idle_hand = isinstance(command, TileBinding) and not command.hand and word.value & 0x180
         assert line.startswith(".") == bool(isinstance(command, Illegal) or idle_hand), line
 
@@ -79,7 +75,17 @@ def test_every_conformance_word_survives_disassembly(dialect):
         ("10ec", "c.slli t#1, 3, ->t", None),
         ("00085f93", ".word 0x00085f93  # B.IOT t#1, mask=1111, last",
          ".word 0x00085f93  // B.IOT t#1, mask=1111, last"),
-        ("0232", ".half 0x0232  # C.BSTART DIRECT", ".half 0x0232  // C.BSTART DIRECT"),
+        ("0232", "C.BSTART DIRECT, 70", "C.BSTART.STD DIRECT, 70"),
+        ("ffffffa1", "BSTART COND, -2", "BSTART.STD COND, -2"),
+        ("00023101", "BSTART.FP COND, 8", None),
+        ("3000", "C.BSTART.STD ICALL", None),
+        ("50960042", "BSTART.CALL 8, 4, ->ra", None),
+        ("50566001", "BSTART.ICALL 2, ->ra", None),
+        ("220c5feb", "fcvtz.fs2sd t#1, ->t", None),
+        ("02076feb", "scvtf.sw2fd s3, ->t", None),
+        ("fea50fc1", "FENTRY [ra ~ ra], sp!, 32760", None),
+        ("00012139", "lw.pcr [8], ->a0", None),
+        ("80010175", "setc.eqi a0, -8192", None),
     ],
 )  # fmt: skip
 def test_each_dialect_prints_and_reads_its_own_spelling(word, linx64, v5):
@@ -111,6 +117,13 @@ def test_each_dialect_prints_and_reads_its_own_spelling(word, linx64, v5):
         ("B.DATR 1, byte0, Null", "B.DATR NORM, FP32, Null"),
         ("B.DATR 31, RNONE, NOSAT", "B.DATR NORM, DTYPE_NONE, Null"),
         ("B.DATR U32, byte2", "B.DATR NORM, U32, Min"),
+        ("B.DIM 8, ->lb0", "B.DIM zero, 8, ->lb0"),
+        ("B.DIM a0, ->lb0", "B.DIM a0, 0, ->lb0"),
+        ("hl.lis 0x80001004, ->a0", "hl.lis -2147479548, ->a0"),
+        ("jr a0", "jr a0, 0"),
+        ("hl.qmt.s sp, ->t", "hl.qmt.s sp, zero, ->t"),
+        ("bstart.std call 8", "BSTART DIRECT, 8"),
+        ("C.BSTART.AUX", "C.BSTART.SYS"),
         ("B.CATR aq, rl", "B.CATR aqrl"),
         ("B.IOT T#1 , mask = 1111 ,last ->T< 1024B >", "B.IOT t#1, mask=1111, last, ->t<1KB>"),
         ("B.DIM\u00a0zero, 0x10, ->LB0", "B.DIM zero, 16, ->lb0"),

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ptosim.engine.asm import read
 from ptosim.engine.check import check
+from tests.asm.tools import read
 
 KIB = 1024
 LOAD = "TLOAD <Row=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
@@ -17,7 +17,7 @@ SHAPE = "C.B.DIMI 32, ->lb0\nC.B.DIMI 8, ->lb1\nC.B.DIMI 32, ->lb2"
 
 
 def lint(*lines):
-    return check(read("\n".join(lines)))
+    return check(read("\n".join(lines), fragment=True))
 
 
 def verdict(*lines):
@@ -141,7 +141,7 @@ CASES = {
         ["tile"],
     ),
     "an indirect jump": ([f"{BLOCK} COND, .L1", f"{BLOCK} IND", ".L1:", LOAD, USE], ["tile"]),
-    "a branch as a bare word": ([NARROW_LOAD, USE, ".half 0xff04"], ["tile"]),
+    "a bare word that branches away": ([NARROW_LOAD, USE, ".half 0xf004"], ["schema.source-shape"]),
     "a word that is not known": ([NARROW_LOAD, BLOCK, "<unknown>", USE], ["tile"]),
     "one inside a bundle": (["BSTART.TLOAD FP32", "<unknown>"], ["instruction"]),
     "padding": ([LOAD, "C.BSTOP", "C.BSTOP"], []),

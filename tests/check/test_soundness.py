@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 
-from ptosim.engine.asm import Program, read
+from ptosim.engine.asm import Assembly
 from ptosim.engine.check import check
 from ptosim.engine.check.knowledge import Held, Knowledge
 from ptosim.engine.isa.commands import Dimension
@@ -17,6 +17,7 @@ from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.options import Options, TileLifetime
 from ptosim.engine.state.tile import Tile
+from tests.asm.tools import read
 from tests.conformance import cases
 
 
@@ -55,8 +56,8 @@ def program(case, rng, share):
         else each
         for each in map(DEFAULT.encodings.decode_hex, case["commands"])
     )
-    blank = (None,) * len(commands)
-    return Program(case["id"], commands, (1,) * len(commands), ("",), blank, {}, {})
+    blank, lines = (None,) * len(commands), (1,) * len(commands)
+    return Assembly(case["id"], commands, lines, ("",), blank, blank, {}, {}, True, frozenset())
 
 
 @pytest.mark.parametrize("count", [40, pytest.param(None, marks=pytest.mark.full)])

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from ptosim.engine.asm import read
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
 from ptosim.engine.state.tile import Tile
+from tests.asm.tools import read
 from tests.engine.driver import Driver
 
 A0, A1, A2 = 2, 3, 4

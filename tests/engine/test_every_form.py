@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from ptosim.engine.isa.commands import Family, Illegal, Start, Stop, Unsupported
+from ptosim.engine.isa.commands import Family, Illegal, Start, Stop
 from ptosim.engine.isa.words import Word
 from ptosim.engine.revisions import DEFAULT
 from tests.engine.pes_driver import Core, counting
@@ -93,7 +93,7 @@ def test_each_header_form_with_each_operation():
         # Only the twelve matrix operations can accept a B.FPATR, so they get more tries.
         for form in header_forms * (3 if operation.family is Family.CUBE else 1):
             command = DEFAULT.encodings.decode(sample(form, rng))
-            assert not isinstance(command, Illegal | Unsupported), form["asm"]
+            assert not isinstance(command, Illegal), form["asm"]
             place = rng.choice([1, len(plain)])
             commands = [*plain[:place], command, *plain[place:], stop]
             fault = outcome(core, commands, rng.choice([0, 0, 3, "all"]))

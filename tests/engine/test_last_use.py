@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from ptosim.engine.asm import read
 from ptosim.engine.isa.registers import Hand
 from ptosim.engine.state.options import TileLifetime
+from tests.asm.tools import read
 from tests.engine.pes_driver import Core, assemble, bundle, size, subview
 
 POOL = 256 << 10

@@ -6,13 +6,13 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ptosim.engine.asm import read
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.run.machine import Wait
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.tile import Tile
+from tests.asm.tools import read
 from tests.engine.pes_driver import A0, A1, A2, Core, assemble, bundle, counting
 
 AGENTS = pytest.mark.parametrize("agent", [0, 2, "all"])

@@ -29,16 +29,16 @@ def content(image, name):
 def test_every_address_is_filled_in():
     image = loaded(an_object())
     main, helper, table = (image.symbols[name].address for name in ("main", "helper", "table"))
-    assert (main, helper, table) == (0x10000, 0x1001E, 0x11000)
+    assert (main, helper, table) == (0x10000, 0x1001E, 0x14000)
     assert content(image, "main") == code(
         "00f2 5356"  # the call and its return address, shortened
-        " 00001f87 004c1115"  # 0x1000 on from 0x10004, less 4: the addi is now subi
-        " 00001f87 ffcc3129"  # 0x1000 on from 0x1000c, less 4
-        " 00001f87 d98170d9"  # 0x1000 on from 0x10014, and 0xec
+        " 00004f87 004c1115"  # 0x4000 on from 0x10004, less 4: the addi is now subi
+        " 00004f87 ffcc3129"  # 0x4000 on from 0x1000c, less 4
+        " 00004f87 d98170d9"  # 0x4000 on from 0x10014, and 0xec
         " 0800"
     )
     assert content(image, "table") == code(f"{helper + 2:016x} {helper - main:016x}")
-    assert image.segments[-1][1:3] == (b"", 64 << 30)
+    assert (image.symbols["heap"].address, b"", 64 << 30, False) in image.segments
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,7 @@ def test_what_the_object_lacks_stops_it_only_when_needed():
 
 def test_a_common_symbol_gets_room():
     image = loaded(elf([Section(".text", code("0800"))], [("buffer", COMMON, 64, 100, OBJECT)]))
-    assert image.symbols["buffer"][:2] == (0x11000, 100)
+    assert image.symbols["buffer"][:2] == (0x14000, 100)
 
 
 @pytest.mark.parametrize(

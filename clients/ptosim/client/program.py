@@ -22,6 +22,7 @@ from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.raw import row_bytes
 
 _SCRATCH = 4  # x0..x3
+_OPERATIONS = spellings.operations(DEFAULT)
 _SIZE_NAMES = {size_bytes(code): spellings.size_name(code) for code in SHARED_SIZE_CODES}
 
 
@@ -122,7 +123,7 @@ class Program:
         return "".join(f"{line}\n" for line in self._lines)
 
     def __getattr__(self, name: str) -> Emitter:
-        if operation := name.isupper() and spellings.OPERATIONS.values.get(name.lower()):
+        if operation := name.isupper() and _OPERATIONS.get(name):
             return partial(self._emit, operation)
         raise AttributeError(f"{name} is not an operation of PTO ISA {DEFAULT.name}")
 

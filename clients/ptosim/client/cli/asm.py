@@ -18,9 +18,10 @@ def command(file: BinaryIO, output: BinaryIO | None) -> None:
     """Print the machine words of assembly text, one to a line. FILE defaults to standard input."""
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm
+    from ptosim.engine.revisions import DEFAULT
 
     try:
-        words = asm.assemble(assembly_text(file.read()), getattr(file, "name", "<stdin>"))
+        words = asm.assemble(assembly_text(file.read()), DEFAULT, getattr(file, "name", "<stdin>"))
     except asm.AssemblyError as error:
         click.echo(error, err=True)
         sys.exit(2)

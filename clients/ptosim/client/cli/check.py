@@ -10,6 +10,7 @@ from attrs import asdict
 from ptosim.client.scenarios.files import assembly_text
 from ptosim.engine.asm import AssemblyError, read
 from ptosim.engine.check import Report, check
+from ptosim.engine.revisions import DEFAULT
 
 _LINES_SHOWN = 5
 
@@ -29,7 +30,7 @@ def command(context: click.Context, files: tuple[str, ...], as_json: bool) -> No
         name = "<stdin>" if file == "-" else click.format_filename(file)
         try:
             with click.open_file(file, "rb") as stream:
-                program = read(assembly_text(stream.read()), name)
+                program = read(assembly_text(stream.read()), DEFAULT, name, fragment=True)
         except OSError as error:
             status, text = 2, f"{name}: error: {error.strerror}"
             document = {"unusable": {"message": error.strerror}}

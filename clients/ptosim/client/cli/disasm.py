@@ -22,6 +22,7 @@ def command(file: BinaryIO, binary: bool, dialect: str) -> None:
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm
     from ptosim.engine.isa.words import Word, split
+    from ptosim.engine.revisions import DEFAULT
 
     data, name, words = file.read(), getattr(file, "name", "<stdin>"), []
     if binary:
@@ -35,4 +36,4 @@ def command(file: BinaryIO, binary: bool, dialect: str) -> None:
                 words += map(Word.parse, re.split("#|//", line)[0].replace(",", " ").split())
             except ValueError as error:
                 raise Unusable(f"{name}:{number}: {error}; machine code needs --binary") from None
-    click.echo(asm.disassemble(words, asm.Dialect[dialect]), nl=False)
+    click.echo(asm.disassemble(words, DEFAULT, asm.Dialect[dialect]), nl=False)

@@ -1,17 +1,20 @@
 """Assembly text in and out."""
 
-from ptosim.engine.asm.errors import AssemblyError, UnsupportedInstruction
-from ptosim.engine.asm.printer import Dialect, disassemble, format_command
-from ptosim.engine.asm.program import Program
-from ptosim.engine.asm.reader import assemble, read
+from ptosim.engine.asm.assembly import Assembly, assemble, read
+from ptosim.engine.asm.code import ListedLine, block_around, list_code
+from ptosim.engine.asm.errors import AssemblyError
+from ptosim.engine.asm.printer import disassemble, format_command
+from ptosim.engine.asm.spellings import Dialect
 
 __all__ = [
+    "Assembly",
     "AssemblyError",
     "Dialect",
-    "Program",
-    "UnsupportedInstruction",
+    "ListedLine",
     "assemble",
+    "block_around",
     "disassemble",
     "format_command",
+    "list_code",
     "read",
 ]

@@ -5,11 +5,10 @@ from functools import partial
 
 from ptosim.engine.asm import operands
 from ptosim.engine.asm import spellings as spell
-from ptosim.engine.asm.forms import field
+from ptosim.engine.asm.expressions import number
 from ptosim.engine.asm.revisions import OLDER
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary, parse_number
-from ptosim.engine.isa.command_forms import COMMAND_FORMS
 from ptosim.engine.isa.commands import (
     Command,
     ControlAttributes,
@@ -23,21 +22,12 @@ from ptosim.engine.isa.commands import (
     TileBinding,
     TraceHint,
 )
+from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Field, Form
 from ptosim.engine.isa.registers import SourceField
+from ptosim.engine.revisions.revision import Revision
 
 _MODE, _FUNCTION = Field("Mode", (25, 2)), Field("Function", (20, 5))
-_SELECTORS = {
-    family: Vocabulary(
-        f"a {family} operation",
-        {
-            spelling: operation.selector
-            for word, spelling in spell.OPERATIONS.spellings.items()
-            if (operation := spell.OPERATIONS.values[word]).family is family
-        },
-    )
-    for family in Family
-}
 _CONTROL_WORDS = Vocabulary("trap, atomic, aq, rl, aqrl, far or dr", spell.CONTROL_WORDS)
 _HINTS = Vocabulary[Settings](
     "a hint",
@@ -51,28 +41,28 @@ def _is_number(word: str) -> bool:
     return parse_number(word) is not None
 
 
-def _start(family: Family, tokens: Tokens) -> Command:
+def _start(encodings: Encodings, family: Family, names: Vocabulary[int], tokens: Tokens) -> Command:
     """`op, type`, `selector, type` or, in TEPL, `mode, function, type`."""
     if not _is_number(tokens.next):
-        selector = tokens.word(_SELECTORS[family])
+        selector = tokens.word(names)
     elif family is Family.TEPL and tokens.text.count(",") == 2:
-        selector = tokens.number(_MODE) << _FUNCTION.width
+        selector = number(tokens, _MODE) << _FUNCTION.width
         tokens.expect(",")
-        selector |= tokens.number(_FUNCTION)
+        selector |= number(tokens, _FUNCTION)
     else:
-        selector = tokens.number(field(f"BSTART.{family}", "selector"))
+        selector = number(tokens, encodings.field(f"BSTART.{family}", "selector"))
     tokens.expect(",")
-    return _named_start(family, selector, tokens)
+    return _named_start(encodings, family, selector, tokens)
 
 
-def _named_start(family: Family, selector: int, tokens: Tokens) -> Command:
+def _named_start(encodings: Encodings, family: Family, selector: int, tokens: Tokens) -> Command:
     if _is_number(tokens.next):
-        types = field("B.DATR", "data_type")
-        return Start(family, selector, types.meaning(tokens.number(types)))
+        types = encodings.field("B.DATR", "data_type")
+        return Start(family, selector, types.meaning(number(tokens, types)))
     return Start(family, selector, tokens.word(spell.TYPES))
 
 
-def _data_attributes(tokens: Tokens) -> Command:
+def _data_attributes(encodings: Encodings, tokens: Tokens) -> Command:
     """Words are read by their kind, in any order."""
     settings: Settings = {}
     for _ in tokens.items():
@@ -81,8 +71,8 @@ def _data_attributes(tokens: Tokens) -> Command:
             name = (
                 "data_type" if "data_layout" in settings or _type_leads(tokens) else "data_layout"
             )
-            codes = field("B.DATR", name)
-            new = {name: codes.meaning(tokens.number(codes))}
+            codes = encodings.field("B.DATR", name)
+            new = {name: codes.meaning(number(tokens, codes))}
         else:
             new = tokens.word(spell.DATA_ATTRIBUTES)
         operands.add_settings(settings, new, tokens, at)
@@ -102,12 +92,12 @@ def _control_attributes(tokens: Tokens) -> Command:
     return ControlAttributes(**dict.fromkeys(names, True))
 
 
-def _hint(tokens: Tokens) -> Command:
+def _hint(encodings: Encodings, tokens: Tokens) -> Command:
     settings: Settings = {}
     for _ in tokens.items():
         at = tokens.at
         if _is_number(tokens.next):
-            new = {"prefetch_size": tokens.number(field("B.HINT", "prefetch_size"))}
+            new = {"prefetch_size": number(tokens, encodings.field("B.HINT", "prefetch_size"))}
         else:
             new = tokens.word(_HINTS)
         operands.add_settings(settings, new, tokens, at)
@@ -116,7 +106,7 @@ def _hint(tokens: Tokens) -> Command:
     return TraceHint(**settings) if "end" in settings else Hint(**settings)
 
 
-def _in_order(form: Form, tokens: Tokens) -> Command:
+def _in_order(encodings: Encodings, form: Form, tokens: Tokens) -> Command:
     """A command whose operands are its form's fields, in order."""
     values: Settings = {}
     for name in form.operands:
@@ -124,18 +114,24 @@ def _in_order(form: Form, tokens: Tokens) -> Command:
             if form.mnemonic == "B.FPATR" and not tokens.next:
                 raise tokens.refusal(f"a B.FPATR of fewer than ten numbers {OLDER}")
             tokens.expect(",")
-        codes = field(form.mnemonic, name)
+        codes = encodings.field(form.mnemonic, name)
         register = name == "register"
-        values[name] = tokens.word(GPRS) if register else codes.meaning(tokens.number(codes))
+        values[name] = tokens.word(GPRS) if register else codes.meaning(number(tokens, codes))
     return form.build(**values)
 
 
-def _dimension(compressed: bool, tokens: Tokens) -> Command:
-    register = 0
-    if not compressed:
+def _dimension(encodings: Encodings, compressed: bool, tokens: Tokens) -> Command:
+    """B.DIM adds a register and a number, and people leave either out."""
+    register = immediate = 0
+    has_both = not compressed and "," in tokens.text.partition("->")[0].rstrip(", \t")
+    is_register = has_both or (not compressed and tokens.next in GPRS.values)
+    if is_register:
         register = tokens.word(GPRS)
+    if has_both:
         tokens.expect(",")
-    immediate = tokens.number(field("C.B.DIMI" if compressed else "B.DIM", "immediate"))
+    if has_both or not is_register:
+        codes = encodings.field("C.B.DIMI" if compressed else "B.DIM", "immediate")
+        immediate = number(tokens, codes)
     tokens.accept(",")
     tokens.expect("->")
     return Dimension(tokens.word(spell.LOOP_BOUNDS), immediate, register, compressed)
@@ -170,8 +166,8 @@ def _mask(tokens: Tokens) -> int:
         if len(word) == 4 and not word.strip("01"):
             message = f"mask={word} {OLDER}: expected {spell.MASKS.what}"
             raise tokens.refusal(message, spell.MASKS.nearest(word))
-        if (number := parse_number(word)) is not None and 0 <= number < 16:
-            suggestion = spell.MASKS.nearest(f"{number:04b}")
+        if (value := parse_number(word)) is not None and 0 <= value < 16:
+            suggestion = spell.MASKS.nearest(f"{value:04b}")
             raise tokens.refusal(f"a mask as a number {OLDER}", suggestion)
     return tokens.word(spell.MASKS)
 
@@ -209,30 +205,38 @@ def _shared_binding(tokens: Tokens) -> Command:
     return SharedBinding(shared_id, operands.size(tokens, spell.SHARED_SIZES), mask)
 
 
-SYNTAX: dict[str, Callable[[Tokens], Command]] = {
-    **{
-        f"BSTART.{spell.operation_name(op)}": partial(_named_start, op.family, op.selector)
-        for op in spell.OPERATIONS.values.values()
-        if op.family is not Family.TEPL
-    },
-    **{f"BSTART.{family}": partial(_start, family) for family in Family},
-    "BSTART.VEC": partial(_start, Family.TEPL),
-    "BSTART.SFU": partial(_start, Family.TEPL),
-    "C.BSTOP": lambda _: Stop(16),
-    "BSTOP": lambda _: Stop(32),
-    "L.BSTOP": lambda _: Stop(64),
-    "B.DATR": _data_attributes,
-    "B.CATR": _control_attributes,
-    "B.HINT": _hint,
-    "B.DIM": partial(_dimension, False),
-    "C.B.DIMI": partial(_dimension, True),
-    "B.IOR": _scalar_binding,
-    "B.IOT": _tile_binding,
-    "B.IOS": _shared_binding,
-    **{
-        form.mnemonic: partial(_in_order, form)
-        for form in COMMAND_FORMS
-        if form.mnemonic in ("B.FPATR", "B.SUBVIEW", "B.ASSEMBLE")
-    },
-}
-"""What reads the operands of each mnemonic."""
+def command_syntax(revision: Revision) -> dict[str, Callable[[Tokens], Command]]:
+    """What reads the operands of each mnemonic."""
+    encodings, operations = revision.encodings, spell.operations(revision)
+
+    def start(family: Family) -> Callable[[Tokens], Command]:
+        selectors = {name: op.selector for name, op in operations.items() if op.family is family}
+        return partial(_start, encodings, family, Vocabulary(f"a {family} operation", selectors))
+
+    return {
+        **{
+            f"BSTART.{revision.spelling(op)}": partial(
+                _named_start, encodings, op.family, op.selector
+            )
+            for op in revision.operations.values()
+            if op.family is not Family.TEPL
+        },
+        **{f"BSTART.{family}": start(family) for family in Family},
+        **dict.fromkeys(["BSTART.VEC", "BSTART.SFU"], start(Family.TEPL)),
+        "C.BSTOP": lambda _: Stop(16),
+        "BSTOP": lambda _: Stop(32),
+        "L.BSTOP": lambda _: Stop(64),
+        "B.DATR": partial(_data_attributes, encodings),
+        "B.CATR": _control_attributes,
+        "B.HINT": partial(_hint, encodings),
+        "B.DIM": partial(_dimension, encodings, False),
+        "C.B.DIMI": partial(_dimension, encodings, True),
+        "B.IOR": _scalar_binding,
+        "B.IOT": _tile_binding,
+        "B.IOS": _shared_binding,
+        **{
+            form.mnemonic: partial(_in_order, encodings, form)
+            for form in revision.command_forms
+            if form.mnemonic in ("B.FPATR", "B.SUBVIEW", "B.ASSEMBLE")
+        },
+    }

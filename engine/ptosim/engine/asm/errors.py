@@ -32,10 +32,6 @@ class AssemblyError(ValueError):
         return f"{head}\n{shown}\n{indent}^"
 
 
-class UnsupportedInstruction(AssemblyError):
-    """An instruction that may well be legal, but that ptosim cannot encode."""
-
-
 def printable(text: str) -> str:
     """Control characters would act on the reader's terminal."""
     return "".join(c if c.isprintable() or c == "\t" else "\ufffd" for c in text)

@@ -3,27 +3,17 @@
 import operator
 import re
 from collections.abc import Callable
-from typing import Protocol
 
 from ptosim.engine.asm.tokens import Tokens, parse_number
 from ptosim.engine.isa.forms import Field
 
 SYMBOL = re.compile(r'[a-z_.$][\w.$]*|"[^"\\]+"', re.ASCII)
 _LOCAL_LABEL = re.compile(r"[0-9]{1,9}[bf]")
+_CLOSED = re.compile(r""""(?:[^"\\]|\\.)*+"|'.+'""")
 _ESCAPE = re.compile(rb"\\(?:x([0-9A-Fa-f]{1,2})|([0-7]{1,3})|(.))", re.DOTALL)
 _ESCAPED = dict(zip(b"abfnrtv\\\"'", b"\a\b\f\n\r\t\v\\\"'", strict=True))
 _DEEPEST = 32
 _LARGEST = 1 << 128
-
-
-class Scope(Protocol):
-    """What the names in one statement stand for. None is a value that is not known yet."""
-
-    def value(self, name: str, tokens: Tokens, at: int) -> int | None:
-        """Of a symbol, of a local label such as `1b`, or of `.`, the statement's own address."""
-
-    def modified(self, modifier: str, value: int | None, tokens: Tokens, at: int) -> int | None:
-        """Of `%modifier(value)`."""
 
 
 def high_part(distance: int) -> int:
@@ -56,20 +46,21 @@ _OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {
 _ENDS = frozenset(["", ",", "]", ">", "->"])
 
 
-def evaluate(tokens: Tokens, scope: Scope, what: str = "a number") -> int | None:
-    """The value of the expression ahead."""
+def evaluate(tokens: Tokens, what: str = "a number") -> int | None:
+    """The value of the expression ahead, or None if that awaits the layout."""
+    tokens.scope.placed = False
     if tokens.peek(1) in _ENDS and (value := parse_number(tokens.next)) is not None:
         tokens.take()
         return value
-    return _Parser(tokens, scope, what).binary(1)
+    return _Parser(tokens, what).binary(1)
 
 
-def constant(tokens: Tokens, scope: Scope, field: Field) -> int:
+def number(tokens: Tokens, field: Field) -> int:
     """A code that is legal in this field, and that does not wait for the layout."""
     at = tokens.at
-    value = evaluate(tokens, scope, f"a number for {field.name}")
-    if value is None:
-        message = f"{field.name} needs a number here, or a symbol that a .equ above gives one"
+    value = evaluate(tokens, f"a number for {field.name}")
+    if value is None or tokens.scope.placed:
+        message = f"expected a number for {field.name}, or a symbol that a .equ above gives one"
         raise tokens.refusal(message, at=at)
     try:
         field.check(value)
@@ -80,8 +71,8 @@ def constant(tokens: Tokens, scope: Scope, field: Field) -> int:
 
 def string(tokens: Tokens) -> bytes:
     """The bytes of a quoted string or character, with C's escapes."""
-    if len(tokens.next) < 2 or tokens.next[0] not in "\"'":
-        raise tokens.unexpected("a string in double quotes")
+    if not _CLOSED.fullmatch(tokens.next):
+        raise tokens.unexpected("a string between double quotes")
     at = tokens.at
 
     def unescape(match: re.Match[bytes]) -> bytes:
@@ -96,8 +87,8 @@ def string(tokens: Tokens) -> bytes:
 
 
 class _Parser:
-    def __init__(self, tokens: Tokens, scope: Scope, what: str) -> None:
-        self.tokens, self.scope, self.what, self.depth = tokens, scope, what, 0
+    def __init__(self, tokens: Tokens, what: str) -> None:
+        self.tokens, self.scope, self.what, self.depth = tokens, tokens.scope, what, 0
 
     def binary(self, loosest: int) -> int | None:
         tokens, left = self.tokens, self.unary()

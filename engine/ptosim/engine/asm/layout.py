@@ -17,11 +17,15 @@ MAX_IMAGE_BYTES = 256 << 20
 
 MAX_ALIGNMENT = 1 << 21
 
-_PAGE = 4096
+_PAGE = 1 << 14
+"""Data keeps off the pages of code, since a store to one of those is slow."""
+
 _DATA_ALIGNMENT = 16
 _PATIENT_PASSES = 8
-_EMPTY_BLOCK = (0x0800).to_bytes(2, "little")
+EMPTY_BLOCK = (0x0800).to_bytes(2, "little")
 """C.BSTART.STD, which control can fall through. Zeros would be C.BSTOP, which may fault."""
+NO_OPERATION = (0x0006).to_bytes(2, "little")
+"""c.movr zero, ->zero."""
 
 
 class Tail:
@@ -100,6 +104,14 @@ class Section:
         return Place(self.last, len(self.last.head))
 
     @property
+    def filled(self) -> Place:
+        """Where the content so far ends, before any padding."""
+        last, *earlier = self.fragments[:-3:-1]
+        if earlier and not last.head and isinstance(earlier[0].tail, Padding):
+            last = earlier[0]
+        return Place(last, len(last.head))
+
+    @property
     def span(self) -> range:
         return range(self.fragments[0].address, self.last.end)
 
@@ -113,24 +125,23 @@ class Section:
 
     def align(self, boundary: int, filler: bytes = b"", most: int | None = None) -> None:
         self.alignment = max(self.alignment, boundary)
-        self.add_tail(Padding(boundary, filler or _EMPTY_BLOCK * self.executable, most))
+        self.add_tail(Padding(boundary, filler or EMPTY_BLOCK * self.executable, most))
 
 
-def arrange(sections: Sequence[Section]) -> None:
+def arrange(sections: Sequence[Section], origin: int = TEXT_START) -> None:
     """Give every fragment its address. Branches start short, and grow until each one reaches."""
     tails = [fragment.tail for section in sections for fragment in section.fragments]
     for passes in count():
-        _assign(sections)
+        _assign(sections, origin)
         # One growth may force the next, so after a few passes every branch takes its longest form.
         if not sum(tail.grow(passes >= _PATIENT_PASSES) for tail in tails):
             break
 
 
-def _assign(sections: Sequence[Section]) -> None:
+def _assign(sections: Sequence[Section], free: int) -> None:
     """Code comes first, then data from a new page."""
-    free = TEXT_START
     for executable in (True, False):
-        free += -free % _PAGE
+        free += 0 if executable else -free % _PAGE
         for section in sections:
             if section.executable is executable:
                 floats = section.origin is None

@@ -1,10 +1,11 @@
 """What surrounds an instruction on its line: an address, code, labels and comments."""
 
 import re
+from collections.abc import Container
 from typing import NamedTuple
 
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.statements import is_mnemonic
+from ptosim.engine.asm.tokens import QUOTED
 
 _GROUPS = r"(?:[ \t]*+(?:[0-9a-f]{2}){1,8}+(?!\S))++"
 _NOISE = re.compile(r"\s*+(?:[#;]|//|$|\.\.\.\s*$|disassembly of section\s)", re.I)
@@ -12,10 +13,12 @@ _BANNER = re.compile(r":\s++(?:file\s++format\s|R_LINX)", re.I)  # or a relocati
 _SPACED_COMMENT = re.compile(r"\s(?://|#)")
 _SYMBOL = re.compile(r"\s*+([0-9a-f]{1,16})\s++<(.*)>:\s*$", re.I)
 _ADDRESS = re.compile(rf"\s*+([0-9a-f]{{1,16}}+):(?=\s++\S)({_GROUPS})?", re.I | re.A)
+_LABEL_LIKE = re.compile(r".{1,3}|[a-f]+[0-9]?", re.I)
 _SPILLED_CODE = re.compile(rf"{_GROUPS}\s*$", re.I | re.A)
 _DATA_DUMP = re.compile(r"((?: [0-9a-f]{2}){1,8}+)  (.*)", re.I | re.A)
 _LABEL = re.compile(r'\s*+(?:([\w.$@]++)|"([^"]*+)")\s*+:')
 _COMMENT = re.compile(r"//|;|#(?:(?<![A-Za-z]#)|(?![0-9]))")
+_QUOTED = re.compile(QUOTED)
 _ENCODING = re.compile(r"encoding:\s*+\[((?:\s*+0x[0-9a-f]{2}\s*+,?)++)\]", re.I)
 _FIRST_WORD = re.compile(r"\s*+([\w.]*)")
 
@@ -28,9 +31,12 @@ class Line(NamedTuple):
     address: int | None = None
     code: bytes = b""
     """From objdump's code column or llvm-mc's comment, in memory order."""
+    data: bytes = b""
+    """What objdump shows of an object."""
 
 
-def dissect(text: str) -> Line:
+def dissect(text: str, listed: bool = False, mnemonics: Container[str] = ()) -> Line:
+    """`1:` and `face:` are labels, unless the text has shown that it is `listed`."""
     if _NOISE.match(text):
         return Line()
     start, address, code, labels = 0, None, b"", []
@@ -38,11 +44,11 @@ def dissect(text: str) -> Line:
         if (match := _BANNER.search(text)) and not _SPACED_COMMENT.search(text, 0, match.start()):
             return Line()
         if match := _ADDRESS.match(text):
-            if _is_data(text, match.end(1) + 1):
-                return Line()
-            start, address, code = match.end(), int(match[1], 16), _bytes(match[2] or "")
-            if not code and match.start(1) == 0 and (len(match[1]) < 4 or match[1].isalpha()):
-                labels.append(match[1])  # `1:` or `face:` may as well be a label
+            if data := _data(text, match.end(1) + 1):
+                return Line(address=int(match[1], 16), data=data)
+            code = _bytes(match[2] or "")
+            if code or listed or not _LABEL_LIKE.fullmatch(match[1]):
+                start, address = match.end(), int(match[1], 16)
         elif match := _SYMBOL.match(text):
             return Line(labels=(match[2],), address=int(match[1], 16))
         while match := _LABEL.match(text, start):
@@ -51,11 +57,12 @@ def dissect(text: str) -> Line:
     elif _SPILLED_CODE.match(text):
         return Line(code=_bytes(text))
     statement = text[start:]
-    if comment := _COMMENT.search(statement):
+    quotes = '"' in statement or "'" in statement
+    if comment := _COMMENT.search(_QUOTED.sub(_blanked, statement) if quotes else statement):
         statement = statement[: comment.start()]
         end = start + comment.end()
         if comment[0] == ";":
-            _refuse_second_instruction(text, end)
+            _refuse_second_instruction(text, end, mnemonics)
         if match := _ENCODING.search(text, end):
             code = bytes.fromhex("".join(re.findall("0x(..)", match[1].lower())))
     stripped = statement.lstrip()
@@ -63,12 +70,17 @@ def dissect(text: str) -> Line:
     return Line(stripped.rstrip(), offset, tuple(labels), address, code)
 
 
-def _is_data(text: str, offset: int) -> bool:
+def _blanked(quoted: re.Match[str]) -> str:
+    return " " * len(quoted[0])
+
+
+def _data(text: str, offset: int) -> bytes:
     """objdump shows an object in a code section as bytes, then the same bytes as characters."""
     if not (match := _DATA_DUMP.match(text, offset)):
-        return False
-    shown = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in bytes.fromhex(match[1]))
-    return match[2].strip() == shown.strip()
+        return b""
+    data = bytes.fromhex(match[1])
+    shown = "".join(chr(byte) if 32 <= byte < 127 else "." for byte in data)
+    return data if match[2].strip() == shown.strip() else b""
 
 
 def _bytes(groups: str) -> bytes:
@@ -76,10 +88,10 @@ def _bytes(groups: str) -> bytes:
     return b"".join([bytes.fromhex(group)[::-1] for group in groups.split()])
 
 
-def _refuse_second_instruction(text: str, offset: int) -> None:
+def _refuse_second_instruction(text: str, offset: int, mnemonics: Container[str]) -> None:
     """A semicolon begins a remark here, but separates instructions in other assemblers."""
     match = _FIRST_WORD.match(text, offset)
-    if match and is_mnemonic(word := match[1].lower()):
+    if match and (word := match[1].lower()) in mnemonics:
         is_plain_word = word.isalpha() and word != "bstop"
         if not is_plain_word or "->" in text[offset:] or "#" in text[offset:]:
             raise Refusal(match.start(1), "a line holds one instruction; ';' begins a remark")

@@ -9,10 +9,10 @@ from attrs import evolve, fields_dict
 from ptosim.engine.asm import operands
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.forms import field
+from ptosim.engine.asm.expressions import number
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.isa.commands import (
     Command,
     DataAttributes,
@@ -26,9 +26,11 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Field
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import ALL_PES, PE_MODES, PES_OF, Hand, SourceField, size_bytes
+from ptosim.engine.revisions.revision import Revision
 
 _EXTENT = Field("a dimension", (0, 16))
 _EXTENTS = {"Row": "Row", "Col": "LB2", "ValidCol": "LB0", "ValidRow": "LB1"}
@@ -69,8 +71,8 @@ class _Extent(NamedTuple):
 class _Bundle:
     """What one line says, gathered as it is read."""
 
-    def __init__(self, operation: Operation, settings: Settings) -> None:
-        self.operation, self.settings = operation, settings
+    def __init__(self, encodings: Encodings, operation: Operation, settings: Settings) -> None:
+        self.encodings, self.operation, self.settings = encodings, operation, settings
         self.start_type: list[DataType | None] = []
         self.sources: list[SourceField] = []
         self.destinations: list[tuple[Hand | None, int]] = []
@@ -87,8 +89,10 @@ class _Bundle:
         elif name in _EXTENTS.values() or name in _MATRIX_MODES.values():
             if not tokens.accept(":"):
                 tokens.expect("=")
-            extent = name in _EXTENTS.values()
-            new[name] = _extent(tokens) if extent else tokens.number(field("B.FPATR", name))
+            if name in _EXTENTS.values():
+                new[name] = _extent(tokens)
+            else:
+                new[name] = number(tokens, self.encodings.field("B.FPATR", name))
         operands.add_settings(self.settings, new, tokens, at)
 
     def read_operand(self, tokens: Tokens) -> None:
@@ -112,7 +116,9 @@ class _Bundle:
         """S0..S8 are registers too, but only a few operations read Shared tiles."""
         if not (tokens.next[:1] == "s" and tokens.next[1:].isdigit()):
             return False
-        if tokens.next not in GPRS.values or self.operation.name in ("TSTORE", "TMOV"):
+        if tokens.next not in GPRS.values or (
+            Trait.moves in self.operation.traits and self.operation.sources
+        ):
             return True
         takes_scalars = any(map(self.settings.get, _MATRIX_MODES.values()))
         lacks_tiles = len(self.sources) + len(self.shared) < len(self.operation.sources)
@@ -164,7 +170,7 @@ class _Bundle:
     def _default_pad(self) -> Pad:
         """Null, unless the operation has no padding and wants the field zero."""
         converts = self.settings.get("data_layout", DataLayout.NORM).is_cube_conversion
-        transfers = self.operation.name in ("TLOAD", "TSTORE")  # they pad only as they convert
+        transfers = Trait.converts in self.operation.traits  # they pad only as they convert
         pads = "pad_value" in self.operation.attributes and not transfers
         return Pad.Null if converts or pads else Pad.Zero
 
@@ -194,8 +200,8 @@ class _Bundle:
         results = [_NO_DESTINATION] * (len(pairs) - bool(self.destinations)) + self.destinations
         pairs += [()] * (len(results) - len(pairs))
         return [
-            TileBinding(pair, hand, size, mask, last=number == len(pairs))
-            for number, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True), 1)
+            TileBinding(pair, hand, size, mask, last=ordinal == len(pairs))
+            for ordinal, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True), 1)
         ]
 
     def _scalar_binding(self) -> list[Command]:
@@ -213,18 +219,20 @@ def _dimension(index: int, extent: _Extent) -> Dimension:
 
 def _extent(tokens: Tokens) -> _Extent:
     """`16`, `a0` or `a0+16`."""
-    if not tokens.next[:1].isalpha():
-        return _Extent(0, tokens.number(_EXTENT))
+    if tokens.next not in GPRS.values:
+        return _Extent(0, number(tokens, _EXTENT))
     register = tokens.word(GPRS)
-    return _Extent(register, tokens.number(_EXTENT) if tokens.accept("+") else 0)
+    return _Extent(register, number(tokens, _EXTENT) if tokens.accept("+") else 0)
 
 
-def _one_line(operation: Operation, settings: Settings, tokens: Tokens) -> list[Command]:
-    bundle, opening = _Bundle(operation, dict(settings)), tokens.at
+def _one_line(
+    encodings: Encodings, operation: Operation, settings: Settings, tokens: Tokens
+) -> list[Command]:
+    bundle, opening = _Bundle(encodings, operation, dict(settings)), tokens.at
     tokens.expect("<")
     for _ in tokens.items(">"):
         bundle.read_attribute(tokens)
-    if not bundle.start_type or not (bundle.start_type[0] or operation.name == "TMOV"):
+    if not bundle.start_type or not (bundle.start_type[0] or Trait.untyped in operation.traits):
         raise tokens.refusal("these attributes need a data type", at=opening)
     tokens.accept(",")
     for _ in tokens.items():
@@ -232,16 +240,15 @@ def _one_line(operation: Operation, settings: Settings, tokens: Tokens) -> list[
     return bundle.commands()
 
 
-ONE_LINE_SYNTAX: dict[str, Callable[[Tokens], list[Command]]] = {
-    **{
-        spelling: partial(_one_line, spell.OPERATIONS.values[word], {})
-        for word, spelling in spell.OPERATIONS.spellings.items()
-    },
-    # The older style names a layout in the mnemonic.
-    **{
-        f"{operation.name}.{layout}": partial(_one_line, operation, {"data_layout": layout})
-        for operation in spell.OPERATIONS.values.values()
-        if operation.name in ("TLOAD", "TSTORE", "TMOV")
-        for layout in DataLayout
-    },
-}
+def one_line_syntax(revision: Revision) -> dict[str, Callable[[Tokens], list[Command]]]:
+    read = partial(_one_line, revision.encodings)
+    return {
+        **{name: partial(read, each, {}) for name, each in spell.operations(revision).items()},
+        # The older style names a layout in the mnemonic.
+        **{
+            f"{operation.name}.{layout}": partial(read, operation, {"data_layout": layout})
+            for operation in revision.operations.values()
+            if Trait.moves in operation.traits
+            for layout in DataLayout
+        },
+    }

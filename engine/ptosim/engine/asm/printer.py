@@ -1,73 +1,78 @@
 """Commands as text, in either dialect."""
 
 from collections.abc import Iterable
-from functools import lru_cache
+from functools import cache, partial
 from typing import assert_never
 
 from attrs import asdict
 
 from ptosim.engine.asm import spellings as spell
+from ptosim.engine.asm.branches import show_start
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.forms import decode, form_of
-from ptosim.engine.asm.scalars import format_scalar
-from ptosim.engine.asm.statements import parse_statement
+from ptosim.engine.asm.layout import Fragment, Place
+from ptosim.engine.asm.source import Statement
+from ptosim.engine.asm.spellings import Dialect
+from ptosim.engine.asm.statements import syntax_of
+from ptosim.engine.asm.symbols import Scope, Symbols
+from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.commands import Command, Family
 from ptosim.engine.isa.controls import Comparison
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.forms import Form
 from ptosim.engine.isa.layouts import DataLayout
-from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.isa.words import Word
-from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.departures import as_meant
+
+UNOFFICIAL = frozenset([Departure.icall])
+"""Its word is no other instruction, so it can always be shown for what compilers mean by it."""
 
 
-class Dialect(Named):
-    """The toolchain's two targets. They encode alike and spell differently."""
-
-    linx64 = "linx64"
-    linx64v5 = "linx64v5"
-    v5 = "linx64v5"
-
-
-def disassemble(words: Iterable[Word], dialect: Dialect = Dialect.v5) -> str:
+def disassemble(words: Iterable[Word], revision: Revision, dialect: Dialect = Dialect.v5) -> str:
     """One line for each word. The text assembles to the same bytes."""
-    return "".join(f"{_line(word, dialect)}\n" for word in words)
+    line = cache(partial(_line, revision, dialect))
+    return "".join(f"{line(word)}\n" for word in words)
 
 
-@lru_cache(1 << 12)
-def _line(word: Word, dialect: Dialect) -> str:
-    command = decode(word)
-    text = format_command(command, dialect)
-    if not isinstance(command, isa.Illegal | isa.Unsupported) and _assembles_to(text, word):
+def _line(revision: Revision, dialect: Dialect, word: Word) -> str:
+    text = format_command(as_meant(revision.encodings.decode(word), UNOFFICIAL), revision, dialect)
+    statement = reread(text, revision)
+    if statement and statement.words == (word,):
         return text
+    # Text has no spelling for an illegal word, or for bits that make no difference.
     size = 16 if word.bits % 32 else 32
     pieces = (Word(word.value >> low & (1 << size) - 1, size) for low in range(0, word.bits, size))
     comment = "//" if dialect is Dialect.v5 else "#"
     return f"{'.half' if size == 16 else '.word'} {', '.join(map(str, pieces))}  {comment} {text}"
 
 
-def _assembles_to(text: str, word: Word) -> bool:
-    """Text has no spelling for bits that decoding ignores."""
+def reread(text: str, revision: Revision) -> Statement | None:
+    """What a line that was printed assembles to, if anything."""
     try:
-        return parse_statement(text).words == (word,)
+        scope = Scope(Symbols(), Place(Fragment(), 0), 0, None)
+        return syntax_of(revision).parse(Tokens(text, scope))
     except Refusal:
-        return False
+        return None
 
 
-def format_command(command: Command, dialect: Dialect = Dialect.v5) -> str:
-    """A command as text. One that has no text is described."""
+def format_command(
+    command: Command, revision: Revision, dialect: Dialect = Dialect.v5, pc: int | None = None
+) -> str:
+    """A command as text. A target is an address if `pc` is given, else a distance in bytes."""
     match command:
         case isa.Illegal():
             return f"illegal: {command.reason}"
-        case isa.Unsupported():
-            return command.name
         case isa.ScalarInstruction():
-            return format_scalar(command)
+            return syntax_of(revision).scalars[command.mnemonic].show(command, pc)
+        case isa.BlockStart():
+            return show_start(command, dialect, pc)
         case isa.Start():
-            return _start(command, dialect)
-    operands = ", ".join(_operands(command, dialect))
-    return f"{form_of(command).mnemonic} {operands}".rstrip()
+            return _start(command, revision, dialect)
+    form = revision.encodings.form_of(command)
+    return f"{form.mnemonic} {', '.join(_operands(command, form, dialect))}".rstrip()
 
 
 def _type(data_type: DataType | None, dialect: Dialect) -> str:
@@ -79,9 +84,9 @@ def _type(data_type: DataType | None, dialect: Dialect) -> str:
     return name.lower() if name.startswith("E") else name.replace("X2", "x2")  # e4m3, HiF4x2
 
 
-def _start(start: isa.Start, dialect: Dialect) -> str:
-    operation = DEFAULT.selectors.get((start.family, start.selector))
-    name = spell.operation_name(operation) if operation else str(start.selector)
+def _start(start: isa.Start, revision: Revision, dialect: Dialect) -> str:
+    operation = revision.selectors.get((start.family, start.selector))
+    name = revision.spelling(operation) if operation else str(start.selector)
     data_type = _type(start.data_type, dialect)
     if dialect is Dialect.linx64:
         if start.family is Family.TEPL:
@@ -94,10 +99,10 @@ def _start(start: isa.Start, dialect: Dialect) -> str:
 
 
 def _operands(
-    command: isa.HeaderCommand | isa.BlockStart | isa.Stop | isa.TraceHint, dialect: Dialect
+    command: isa.HeaderCommand | isa.Stop | isa.TraceHint, form: Form, dialect: Dialect
 ) -> list[str]:
     match command:
-        case isa.BlockStart() | isa.Stop():
+        case isa.Stop():
             return []
         case isa.DataAttributes():
             return _v5_attributes(command) if dialect is Dialect.v5 else _attributes(command)
@@ -105,7 +110,7 @@ def _operands(
             words = [w for w, f in spell.CONTROL_WORDS.items() if all(map(asdict(command).get, f))]
             return [word for word in words if "aqrl" not in words or word not in ("aq", "rl")]
         case isa.FixedPointAttributes() | isa.Subview() | isa.Assemble():
-            fields = ((name, getattr(command, name)) for name in form_of(command).operands)
+            fields = ((name, getattr(command, name)) for name in form.operands)
             return [GPR_NAMES[v] if name == "register" else str(int(v)) for name, v in fields]
         case isa.Hint():
             branch = [spell.BRANCH_HINTS[command.branch_likely]] * command.branch_valid

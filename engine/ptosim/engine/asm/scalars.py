@@ -1,90 +1,131 @@
-"""Scalar instructions in and out, by the syntax that each one's table entry gives."""
+"""Scalar instructions in and out, by the syntax that each one's entry gives."""
 
 import re
-from functools import cache
-from typing import cast
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import product
 
-from ptosim.engine.asm.forms import decode, field
-from ptosim.engine.asm.instructions import (
-    INSTRUCTIONS,
-    RIGHT_MODIFIERS,
-    SOURCE_FIELDS,
-    SOURCE_NAMES,
-    TO_T,
-    TO_U,
-)
-from ptosim.engine.asm.spellings import GPRS
-from ptosim.engine.asm.tokens import Tokens, Vocabulary
+from ptosim.engine.asm.targets import Target, address_of, skip_annotation
+from ptosim.engine.asm.templates import Address, Number, Part, Values, compile_operands
+from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.forms import Field
-from ptosim.engine.isa.registers import GPR_NAMES
-from ptosim.engine.isa.words import Word
+from ptosim.engine.scalar.entry import ScalarForm
 
-_PART = re.compile(r"\{\w+\}|\w+|->|,")
-_SELECTORS = GPRS.values | {name: selector for selector, name in enumerate(SOURCE_NAMES)}
-_SOURCES = Vocabulary("a register, t#1 to t#4 or u#1 to u#4", _SELECTORS)
-_MODIFIED_SOURCES = Vocabulary(
-    f"{_SOURCES.what}, with .sw, .uw, .neg or nothing",
-    {
-        name + suffix: (selector, modifier)
-        for name, selector in _SELECTORS.items()
-        for modifier, suffix in enumerate(RIGHT_MODIFIERS)
-    },
-)
-_DESTINATIONS = Vocabulary("a register, t or u", GPRS.values | {"t": TO_T, "u": TO_U})
-_IMM20 = Field("imm20", values=range(-1 << 19, 1 << 20))
-"""v5 prints it signed, and linx64 unsigned."""
-_DESTINATION_NAMES = dict(enumerate(GPR_NAMES)) | {TO_T: "t", TO_U: "u"}
+_OPERANDS = re.compile(r"((?:\{[^}]*\}|\S)*)(.*)")
+_SUFFIX = re.compile(r"\{(\w+):([^}]*)\}|\{\.([^}]*)\}|([^{]+)")
+_FLAG_SPELLINGS = {"far": "f"}
+_LOW_PART = re.compile(r"%\w*lo\s*\(", re.IGNORECASE)
+_SIGNED_LOW_PART = Number("uimm12", Field("uimm12", (0, 12), signed=True))
+_NEGATED = {"addi": "subi", "addiw": "subiw"}
+_LONGER = {"c.setret": ("setret", "hl.setret"), "setret": ("hl.setret",)}
 
 
-@cache
-def _parts(mnemonic: str) -> list[str]:
-    return _PART.findall(INSTRUCTIONS[mnemonic].syntax)
+class ScalarSyntax:
+    def __init__(self, entry: ScalarForm) -> None:
+        self.form, self.mnemonic = entry.form, entry.form.mnemonic
+        self.suffix, self._operands = _OPERANDS.findall(entry.syntax)[0]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        fields = {name: f for name, f in self.form.fields.items() if isinstance(f, Field)}
+        return compile_operands(self._operands, fields)
+
+    @cached_property
+    def spellings(self) -> dict[str, Values]:
+        """The mnemonic with each of its suffixes, and the fields as that leaves them."""
+        unset = dict.fromkeys(self.form.fields, 0)
+        return {
+            self.mnemonic + "".join(text for text, _ in choice): unset
+            | {name: code for _, values in choice for name, code in values.items()}
+            for choice in product(*_suffixes(self.suffix))
+        }
+
+    @cached_property
+    def address(self) -> Address | None:
+        return next((part for part in self.parts if isinstance(part, Address)), None)
+
+    def read(self, tokens: Tokens, values: Values, parts: list[Part] | None = None) -> Values:
+        values = dict(values)
+        for part in parts or self.parts:
+            part.read(tokens, values)
+        skip_annotation(tokens)
+        tokens.finish()
+        return values
+
+    def show(self, instruction: ScalarInstruction, pc: int | None) -> str:
+        values = dict(instruction.fields)
+        chosen = (
+            next(text for text, given in choices if given.items() <= values.items())
+            for choices in _suffixes(self.suffix)
+        )
+        operands = "".join(part.show(values, pc) for part in self.parts)
+        return f"{self.mnemonic}{''.join(chosen)} {operands}".rstrip()
+
+    def target(self, instruction: ScalarInstruction, pc: int) -> int | None:
+        if not (part := self.address):
+            return None
+        return address_of(pc, dict(instruction.fields)[part.text] * part.unit, part.unit)
 
 
-def parse_scalar(mnemonic: str, tokens: Tokens) -> ScalarInstruction:
-    form, parts = INSTRUCTIONS[mnemonic].form, _parts(mnemonic)
-    values: dict[str, int] = {}
-    for part in parts:
-        at = tokens.at
-        if part in (",", "->"):
-            tokens.expect(part)
-        elif part == "SrcR" and "{SrcRType}" in parts:
-            values[part], values["SrcRType"] = tokens.word(_MODIFIED_SOURCES)
-        elif part == "{shamt}":
-            values["shamt"] = (
-                tokens.number(cast("Field", form.fields["shamt"])) if tokens.accept("<<") else 0
+def _suffixes(template: str) -> Iterator[list[tuple[str, Values]]]:
+    """The choices for each part of a suffix."""
+    for name, spellings, flags, literal in _SUFFIX.findall(template):
+        if name:
+            yield [(text, {name: code}) for code, text in enumerate(spellings.split("|"))]
+        elif flags:
+            names = flags.split()
+            settings = (
+                dict(zip(names, x, strict=True)) for x in product((0, 1), repeat=len(names))
             )
-        elif part in (*SOURCE_FIELDS, "RegDst"):
-            values[part] = tokens.word(_DESTINATIONS if part == "RegDst" else _SOURCES)
-            if values[part] != form.fixed.get(part, values[part]):
-                wanted = _operand(part, form.fixed)
-                raise tokens.refusal(
-                    f"this operand of {mnemonic} is always {wanted}", wanted, at=at
-                )
-        elif part == "imm20":
-            value = tokens.number(_IMM20)
-            values[part] = value - (1 << 20) if value >= 1 << 19 else value
-        elif part in form.fields:
-            values[part] = tokens.number(field(mnemonic, part))
-    return cast("ScalarInstruction", decode(Word(form.encode(values), form.bits)))
+            yield [(_flags(each), each) for each in settings]
+        else:
+            yield [(literal, {})]
 
 
-def format_scalar(instruction: ScalarInstruction) -> str:
-    if instruction.mnemonic not in INSTRUCTIONS:
-        return instruction.mnemonic
-    values = INSTRUCTIONS[instruction.mnemonic].form.fixed | dict(instruction.fields)
-    text = "".join(_operand(part, values) for part in _parts(instruction.mnemonic))
-    return f"{instruction.mnemonic} {text}"
+def _flags(values: Values) -> str:
+    letters = "".join(_FLAG_SPELLINGS.get(name, name) for name, is_set in values.items() if is_set)
+    return letters and f".{letters}"
 
 
-def _operand(part: str, values: dict[str, int]) -> str:
-    if part == "{SrcRType}":
-        return RIGHT_MODIFIERS[values["SrcRType"]]
-    if part == "{shamt}":
-        return f"<<{values['shamt']}" if values["shamt"] else ""
-    if part in SOURCE_FIELDS:
-        return SOURCE_NAMES[values[part]]
-    if part == "RegDst":
-        return _DESTINATION_NAMES.get(values[part], "zero")
-    return str(values[part]) if part in values else part.replace(",", ", ")
+def read_scalar(
+    table: Mapping[str, ScalarSyntax], syntax: ScalarSyntax, given: Values, tokens: Tokens
+) -> tuple[ScalarSyntax, Values, bool]:
+    """The form that the text comes to, its fields, and whether a longer form might be needed."""
+    mnemonic = syntax.mnemonic
+    if "%" in tokens.text and _LOW_PART.search(tokens.text):
+        return *_with_low_part(table, syntax, given, tokens), False
+    if mnemonic in _LONGER:
+        return _set_return([table[name] for name in (mnemonic, *_LONGER[mnemonic])], tokens)
+    values = syntax.read(tokens, given)
+    if mnemonic.endswith("addtpc") and tokens.scope.placed:
+        label = tokens.rest(1).partition(",")[0].strip()[:80]
+        message = f"{mnemonic} takes a number of 4096-byte pages, not an address"
+        raise tokens.refusal(message, f"%tpcrel_hi({label})", at=1)
+    return syntax, values, False
+
+
+def _with_low_part(
+    table: Mapping[str, ScalarSyntax], syntax: ScalarSyntax, given: Values, tokens: Tokens
+) -> tuple[ScalarSyntax, Values]:
+    """The low part of an address may be negative or odd, and the form that takes it is chosen."""
+    if syntax.mnemonic not in _NEGATED:
+        unscaled = table.get(f"{syntax.mnemonic}.u", syntax)
+        return unscaled, unscaled.read(tokens, given)
+    parts = [_SIGNED_LOW_PART if isinstance(part, Number) else part for part in syntax.parts]
+    values = syntax.read(tokens, given, parts)
+    chosen = table[_NEGATED[syntax.mnemonic]] if values["uimm12"] < 0 else syntax
+    return chosen, values | {"uimm12": abs(values["uimm12"])}
+
+
+def _set_return(forms: list[ScalarSyntax], tokens: Tokens) -> tuple[ScalarSyntax, Values, bool]:
+    """A label that is too far for the form that is written takes a longer one."""
+    target = Target(tokens)
+    for part in forms[0].parts[1:] if tokens.next else ():
+        part.read(tokens, {})
+    skip_annotation(tokens)
+    tokens.finish()
+    by_length = {each.form.bits: each for each in (forms if target.is_label else forms[:1])}
+    addresses = {bits: each.address for bits, each in by_length.items() if each.address}
+    bits, code = target.choose({bits: each.field for bits, each in addresses.items()})
+    return by_length[bits], {addresses[bits].text: code}, target.is_label

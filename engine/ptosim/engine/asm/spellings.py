@@ -20,7 +20,15 @@ from ptosim.engine.isa.registers import (
     SourceField,
     size_bytes,
 )
-from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions.revision import Revision
+
+
+class Dialect(Named):
+    """The toolchain's two targets. They encode alike and spell differently."""
+
+    linx64 = "linx64"
+    linx64v5 = "linx64v5"
+    v5 = "linx64v5"
 
 
 def names(enumeration: Iterable[Named]) -> dict[str, Any]:
@@ -32,9 +40,10 @@ def size_name(size_code: int) -> str:
     return f"{size}B" if size < 1024 else f"{size // 1024}KB"
 
 
-def operation_name(operation: Operation) -> str:
-    """The toolchain's spelling: TMATMUL_MX_ACC is TMATMULMX.ACC."""
-    return operation.name.replace("_MX", "MX").replace("_", ".")
+def operations(revision: Revision) -> dict[str, Operation]:
+    """By the catalog's name and by the toolchain's."""
+    every = revision.operations.values()
+    return {name: each for each in every for name in (each.name, revision.spelling(each))}
 
 
 def _sizes(kind: str, codes: range) -> Vocabulary[int]:
@@ -59,10 +68,6 @@ SHARED = Vocabulary("a Shared tile (S0 to S63)", {f"S{n}": n for n in range(SHAR
 MASKS = Vocabulary(f"a mask ({', '.join(_MASKS)})", _MASKS)
 LOCAL_SIZES, SHARED_SIZES = _sizes("Local", LOCAL_SIZE_CODES), _sizes("Shared", SHARED_SIZE_CODES)
 LOOP_BOUNDS = Vocabulary("lb0, lb1 or lb2", {f"lb{index}": index for index in range(3)})
-OPERATIONS = Vocabulary(
-    "an operation",
-    {name: op for op in DEFAULT.operations.values() for name in (op.name, operation_name(op))},
-)
 
 Settings = dict[str, Any]
 """Some of a command's fields, by name."""

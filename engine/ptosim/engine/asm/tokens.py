@@ -4,16 +4,18 @@ import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
 from itertools import islice
-from typing import Generic, TypeVar
+from typing import TYPE_CHECKING, Generic, TypeVar
 
 from ptosim.engine.asm.errors import Refusal
 from ptosim.engine.asm.revisions import other_revision
-from ptosim.engine.isa.forms import Field
+
+if TYPE_CHECKING:
+    from ptosim.engine.asm.symbols import Scope
 
 T = TypeVar("T")
 
-QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\\w{1,3}|\\.)')"""
-"""A string or a character."""
+QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\\w{1,3}|\\.)')"""
+"""A character or a string. One that is never closed ends with the line, so nothing backtracks."""
 
 _TOKEN = re.compile(rf"->|<<|>>|-?[A-Za-z0-9_.#$]+|{QUOTED}|\S")
 _NUMBER = re.compile(r"-?(?:[1-9][0-9]{0,30}|0|0x[0-9a-f]{1,32}|0b[01]{1,64})")
@@ -30,7 +32,9 @@ class Vocabulary(Generic[T]):
         self.values = {spelling.lower(): value for spelling, value in spellings.items()}
 
     def nearest(self, word: str) -> str | None:
-        """Of spellings that differ only in a number, the nearest in value; else in letters."""
+        """Of spellings that differ only in a number, the nearest in value; else one with a suffix,
+        else the nearest in letters.
+        """
         word = word[:_LONGEST_SPELLING]
         if shape := _NUMBERED.fullmatch(word):
             distances = {
@@ -40,6 +44,8 @@ class Vocabulary(Generic[T]):
             }
             if distances:
                 return min(distances, key=distances.__getitem__)
+        if longer := [each for key, each in self.spellings.items() if key.startswith(f"{word}.")]:
+            return longer[0]
         matches = get_close_matches(word, self.spellings, n=1, cutoff=0.5)
         return self.spellings[matches[0]] if matches else None
 
@@ -52,10 +58,10 @@ def parse_number(word: str) -> int | None:
 class Tokens:
     """`next` is the token ahead in lower case, or empty at the end. `at` is its number."""
 
-    __slots__ = ("_words", "_written", "at", "next", "text")
+    __slots__ = ("_words", "_written", "at", "next", "scope", "text")
 
-    def __init__(self, text: str) -> None:
-        self.text = text
+    def __init__(self, text: str, scope: "Scope") -> None:
+        self.text, self.scope = text, scope
         self._written: list[str] = _TOKEN.findall(text)
         self._words = [*map(str.lower, self._written), "", "", ""]
         self.at, self.next = 0, self._words[0]
@@ -120,23 +126,15 @@ class Tokens:
             raise self.unexpected(vocabulary.what, vocabulary.nearest(self.next))
         return vocabulary.values[self.take()]
 
-    def number(self, field: Field) -> int:
-        """A code that is legal in this field."""
-        value = parse_number(self.next)
-        if value is None:
-            raise self.unexpected(f"a number for {field.name}")
-        try:
-            field.check(value)
-        except ValueError as error:
-            raise self.refusal(str(error)) from None
-        self.take()
-        return value
-
     def refusal(
-        self, message: str, suggestion: str | None = None, at: int | None = None
+        self,
+        message: str,
+        suggestion: str | None = None,
+        at: int | None = None,
+        kind: type[Refusal] = Refusal,
     ) -> Refusal:
         """An error that points at the next token, or at token `at`."""
-        return Refusal(len(self.text) - len(self.rest(at)), message, suggestion)
+        return kind(len(self.text) - len(self.rest(at)), message, suggestion)
 
     def unexpected(self, wanted: str, suggestion: str | None = None) -> Refusal:
         if not self.next:

@@ -1,13 +1,11 @@
 """A program's blocks, and the ways in which control may pass between them."""
 
-import re
 from bisect import bisect_right
 from itertools import pairwise
 
 from attrs import Factory, define
 
-from ptosim.engine.asm import Program
-from ptosim.engine.asm.listings import dissect
+from ptosim.engine.asm import Assembly
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.isa.commands import (
     Assemble,
@@ -15,13 +13,18 @@ from ptosim.engine.isa.commands import (
     Command,
     HeaderCommand,
     Illegal,
+    ScalarInstruction,
     SharedBinding,
     Start,
     Stop,
     TileBinding,
     TraceHint,
-    Unsupported,
+    Transfer,
 )
+
+_OWN_BLOCKS = ("FENTRY", "FEXIT", "FRET.RA", "FRET.STK")
+"""Compilers let a bundle run straight into one of these, so each ends it."""
+_LEAVE_THE_BLOCK = ("j", "jr", "acrc", "acre", "ebreak", "c.ebreak")
 
 
 @define
@@ -41,7 +44,7 @@ class Block:
     """The positions past its first that control may jump to."""
 
 
-def blocks(program: Program) -> list[Block]:
+def blocks(program: Assembly) -> list[Block]:
     commands = program.commands
     starts = [
         position
@@ -55,36 +58,39 @@ def blocks(program: Program) -> list[Block]:
     return found
 
 
-def _link(program: Program, found: list[Block]) -> set[int]:
+def _link(program: Assembly, found: list[Block]) -> set[int]:
     """Give each block its successors. Returns the positions that their branches name."""
     numbers = {block.positions.start: number for number, block in enumerate(found)}
     followed = set()
     for number, block in enumerate(found):
         first = block.positions.start
         transfer, target = _transfer(program.commands[first]), program.targets.get(first)
-        block.conditional = transfer == "COND"
-        if transfer in ("FALL", "COND") and number + 1 < len(found):
+        block.conditional = transfer is Transfer.COND
+        if transfer in (Transfer.FALL, Transfer.COND) and number + 1 < len(found):
             block.successors.append(number + 1)
-        if transfer in ("DIRECT", "COND") and target is not None and target in numbers:
+        if (
+            transfer in (Transfer.DIRECT, Transfer.COND)
+            and target is not None
+            and target in numbers
+        ):
             block.successors.append(numbers[target])
             followed.add(target)
     return followed
 
 
-def _mark_entries(program: Program, found: list[Block], followed: set[int]) -> None:
+def _mark_entries(program: Assembly, found: list[Block], followed: set[int]) -> None:
     """Functions, return addresses, and labels whose branch is not in the text."""
     functions = sorted({0, *program.functions.values()})
     entries, lost = {*functions, *(program.entries - followed)}, set()
     for block in found:
         for position in block.positions:
-            if not isinstance(command := program.commands[position], Unsupported):
-                continue
-            transfer = _transfer(command)
-            if transfer not in ("DIRECT", "COND"):
+            command = program.commands[position]
+            transfer, mnemonic = _transfer(command), _mnemonic(command)
+            if transfer not in (Transfer.DIRECT, Transfer.COND):
                 entries.add(program.targets.get(position) or 0)
-            if "CALL" in transfer or command.name.endswith("setret"):
+            if transfer in (Transfer.CALL, Transfer.ICALL) or mnemonic.endswith("setret"):
                 entries.add(block.positions.stop)
-            if _goes_anywhere(program, position, command):
+            if transfer is Transfer.IND or mnemonic == "jr":  # it may land on any block nearby
                 lost.add(bisect_right(functions, position))
     for block in found:
         first = block.positions.start
@@ -105,35 +111,24 @@ def _isolate_dead_code(found: list[Block]) -> None:
             block.successors = [each for each in block.successors if each not in reached]
 
 
+def _mnemonic(command: Command) -> str:
+    return command.mnemonic if isinstance(command, ScalarInstruction) else ""
+
+
 def _opens(command: Command) -> bool:
-    if isinstance(command, Unsupported):
-        return command.commits
-    return isinstance(command, Start | BlockStart | TraceHint)
+    return isinstance(command, Start | BlockStart | TraceHint) or _mnemonic(command) in _OWN_BLOCKS
 
 
-def _transfer(start: Command) -> str:
-    """How a block ends: FALL, DIRECT, COND, CALL, ICALL, IND, or a return."""
-    if isinstance(start, Unsupported) and start.commits and start.branches:
-        return re.split("[ .]", start.name)[-1]
-    return "FALL"
-
-
-def _goes_anywhere(program: Program, position: int, command: Unsupported) -> bool:
-    """A jump through a register, or one given as a bare word, may land on any block nearby."""
-    transfer = _transfer(command)
-    if transfer in ("DIRECT", "COND") or command.name == "j":
-        statement = dissect(program.source[program.lines[position] - 1]).statement
-        return statement[:1] in ("", ".", "<")
-    return transfer == "IND" or command.name == "jr"
+def _transfer(start: Command) -> Transfer:
+    """How the block ends that a command opens."""
+    if isinstance(start, BlockStart):
+        return start.transfer
+    return Transfer.RET if _mnemonic(start).startswith("FRET") else Transfer.FALL
 
 
 def _block(commands: tuple[Command, ...], positions: range) -> Block:
     own = commands[positions.start : positions.stop]
-    opaque = any(
-        isinstance(each, Illegal)
-        or (isinstance(each, Unsupported) and each.branches and not each.commits)
-        for each in own
-    )
+    opaque = any(isinstance(each, Illegal) or _mnemonic(each) in _LEAVE_THE_BLOCK for each in own)
     return Block(positions, _outline(own), opaque)
 
 

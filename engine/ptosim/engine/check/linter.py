@@ -2,14 +2,14 @@
 
 from heapq import heappop, heappush
 
-from ptosim.engine.asm import Program
+from ptosim.engine.asm import Assembly
 from ptosim.engine.check import flow, usage
 from ptosim.engine.check.knowledge import Knowledge
 from ptosim.engine.check.report import Reason, Report
 from ptosim.engine.check.walker import Outcome, Walker
 
 
-def check(program: Program, given: Knowledge | None = None) -> Report:
+def check(program: Assembly, given: Knowledge | None = None) -> Report:
     """Judge each bundle as all four PEs would run it. By default nothing is known at the start."""
     walker, blocks = Walker(program), flow.blocks(program)
     outcomes = _follow(walker, blocks, given or Knowledge())

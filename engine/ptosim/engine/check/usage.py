@@ -7,7 +7,7 @@ read. So only live tiles that overflow a pool are an error. That dead ones would
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from ptosim.engine.asm import Program
+from ptosim.engine.asm import Assembly
 from ptosim.engine.check.bundles import may_not_push
 from ptosim.engine.check.flow import Block
 from ptosim.engine.check.knowledge import Held, Knowledge, name_value
@@ -17,7 +17,7 @@ from ptosim.engine.state.claim import POOL_FULL
 
 
 def measure(
-    program: Program, blocks: Sequence[Block], after: Sequence[Knowledge], pool_bytes: int
+    program: Assembly, blocks: Sequence[Block], after: Sequence[Knowledge], pool_bytes: int
 ) -> tuple[Usage, dict[int, Finding]]:
     """The peaks, and by block where a pool begins to overflow."""
     nothing = (0,) * len(PES)

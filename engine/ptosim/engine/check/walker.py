@@ -6,7 +6,7 @@ from typing import NamedTuple, cast
 
 from attrs import evolve
 
-from ptosim.engine.asm import Program
+from ptosim.engine.asm import Assembly
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.commit import Agent, Step
 from ptosim.engine.bundle.compute import ON_PE
@@ -24,20 +24,19 @@ from ptosim.engine.isa.commands import (
     Illegal,
     ScalarInstruction,
     Stop,
-    Unsupported,
 )
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF, SOURCE_NAMES, T1
+from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF, T1
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.scalar.blocks import POST_COMMIT
+from ptosim.engine.scalar.op import Reach
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.unknown import UNKNOWN_WORD
 
 _UNKNOWN = cast(int, UNKNOWN_WORD)
-_TEMPORARIES = range(T1, len(SOURCE_NAMES))
 _PADDING = Stop(16)
 """Its word is zero, which is what linkers put between functions."""
 _SURPLUS_PAD = ATTRIBUTE, "B.DATR pad_value"
@@ -55,7 +54,7 @@ class Outcome(NamedTuple):
 
 
 class Walker(Machine):
-    def __init__(self, program: Program) -> None:
+    def __init__(self, program: Assembly) -> None:
         super().__init__(Options(tile_lifetime=TileLifetime.recycle), DEFAULT)
         self.program = program
         self.known = Knowledge()
@@ -89,17 +88,18 @@ class Walker(Machine):
             command, self.line = program.commands[position], program.lines[position]
             if position in block.inner_entries:
                 self._assume(Knowledge())
-            if isinstance(command, Unsupported):
-                self._pass_over(command)
-                if command.commits and not block.opaque:
-                    yield BlockStart()
-            elif isinstance(command, Stop) and self.bundle:
+            if isinstance(command, Stop) and self.bundle:
                 break
             elif isinstance(command, ScalarInstruction):
                 op = self.revision.instructions[command.mnemonic].op(command)
-                self._assume(evolve(self.known, scalars=fold(op, self.known.scalars)))
+                scalars = fold(op, self.known.scalars, position not in program.unresolved)
+                self._assume(evolve(self.known, scalars=scalars))
+                if block.opaque and op.reach is Reach.program:
+                    self._assume(Knowledge())
             elif isinstance(command, BlockStart) and not block.opaque:
                 yield BlockStart(command.kind)
+            elif isinstance(command, Illegal) and position in program.unresolved:
+                self._assume(Knowledge())
             elif isinstance(command, Illegal) or not (block.opaque or command == _PADDING):
                 yield command
         self.line = program.lines[first]
@@ -110,20 +110,12 @@ class Walker(Machine):
         )
         return Step(operation, [], [], 0, [])
 
-    def _pass_over(self, command: Unsupported) -> None:
-        if command.branches and not command.commits:
-            self._assume(Knowledge())
-        else:
-            lost = command.writes.union(_TEMPORARIES)
-            kept = {k: v for k, v in self.known.scalars.items() if k not in lost}
-            self._assume(evolve(self.known, scalars=kept))
-
     def _abandon(self, block: Block) -> None:
         """The machine stopped at the fault, so what the rest of the block does is not known."""
         commands = [self.program.commands[position] for position in block.positions]
         if block.opaque or block.inner_entries:
             self._assume(Knowledge())
-        elif any(isinstance(each, ScalarInstruction | Unsupported) for each in commands):
+        elif any(isinstance(each, ScalarInstruction) for each in commands):
             self._assume(evolve(self.known, scalars={}))
         if block.outline and not block.opaque:
             self.known = bundles.passed_over(self.known, block.outline)

@@ -6,9 +6,7 @@ from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.named import Named
-from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, Hand, TileName
-
-EVERY_GPR = frozenset(range(1, len(GPR_NAMES)))
+from ptosim.engine.isa.registers import ALL_PES, Hand, TileName
 
 
 class Family(Named):
@@ -201,22 +199,6 @@ class ScalarInstruction:
 
 
 @frozen(cache_hash=True)
-class Unsupported:
-    """An instruction that may well be legal, but that ptosim does not run.
-
-    The other fields bound what it may do, for a reader that passes over it. It may also push
-    scalar temporaries. The defaults assume the worst.
-    """
-
-    name: str
-    writes: frozenset[int] = EVERY_GPR
-    branches: bool = True
-    """Whether control may go elsewhere, after it or after the block that it opens."""
-    commits: bool = False
-    """Whether it ends the open bundle, as any BSTART does."""
-
-
-@frozen(cache_hash=True)
 class Illegal:
     """A word that is no instruction. `reason` says which field, where a form came close."""
 
@@ -239,13 +221,4 @@ HeaderCommand = (
     | Subview
     | Assemble
 )
-Command = (
-    Start
-    | BlockStart
-    | Stop
-    | TraceHint
-    | HeaderCommand
-    | ScalarInstruction
-    | Unsupported
-    | Illegal
-)
+Command = Start | BlockStart | Stop | TraceHint | HeaderCommand | ScalarInstruction | Illegal

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 
+from ptosim.engine.asm.printer import UNOFFICIAL
 from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.isa.commands import Illegal, Start, TileBinding
 from ptosim.engine.isa.words import Word
 from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Note
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.departures import as_meant
 from ptosim.engine.state.notice import Notice
 
 _RELEASES = {
@@ -52,7 +53,7 @@ def _release(note: Note) -> str:
 
 
 def _is_strange(word: Word, revision: Revision) -> bool:
-    command = DEFAULT.encodings.decode(word)
+    command = as_meant(revision.encodings.decode(word), UNOFFICIAL)
     if isinstance(command, Start):
         return (command.family, command.selector) not in revision.selectors
     return isinstance(command, Illegal)
@@ -65,6 +66,6 @@ def _old_bindings(places: Mapping[Word, list[int]], revision: Revision) -> set[W
     half or more read as too large a size, or as a mask of no PE, which no compiler writes.
     """
     bindings = {w for w in places if w.bits == 32 and w.value & _OPCODE in _TILE_BINDINGS}
-    decoded = [(DEFAULT.encodings.decode(word), len(places[word])) for word in bindings]
+    decoded = [(revision.encodings.decode(word), len(places[word])) for word in bindings]
     sound = sum(count for each, count in decoded if isinstance(each, TileBinding) and each.pe_mask)
     return bindings if 4 * sound <= 3 * sum(count for _, count in decoded) else set()

@@ -12,6 +12,8 @@ from ptosim.engine.loader import relocations as kinds
 from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Record, is_code, is_loaded, unusable
 from ptosim.engine.loader.executables import implied, require_room, symbol_table
 from ptosim.engine.loader.foreign import survey
+from ptosim.engine.loader.runtime import runtime
+from ptosim.engine.loader.texts import symbols_of
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Symbol
 from ptosim.engine.state.notice import Notice
@@ -21,11 +23,13 @@ _NAMES_SHOWN = 8
 
 
 def load_object(elf: Elf, name: str, revision: Revision) -> Image:
-    linker = _Linker(elf)
+    linker = _Linker(elf, revision)
     sections = linker.sections()
     arrange(sections)
+    linker.support.resolve()
     unlinked = linker.relocate()
     loaded, symbols = tuple(segments(sections)), symbol_table(elf, linker.symbol)
+    symbols |= symbols_of(linker.support)
     code = [segment for segment in loaded if segment.executable]
     if not code:
         raise unusable("this object holds no code")
@@ -34,7 +38,7 @@ def load_object(elf: Elf, name: str, revision: Revision) -> Image:
         listed = ", ".join(names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
         message = f"this object does not define {listed}: ptosim will stop where one is needed"
         warnings.append(Notice("load.undefined-symbol", message))
-    entry = symbols.get("_start") or symbols.get("main") or code[0]
+    entry = symbols.get("_start") or code[0]
     return Image(
         name,
         loaded,
@@ -76,7 +80,7 @@ class _Input:
 
 
 class _Linker:
-    def __init__(self, elf: Elf) -> None:
+    def __init__(self, elf: Elf, revision: Revision) -> None:
         self.elf = elf
         headers = {n: each for n, each in enumerate(elf.sections) if is_loaded(each)}
         require_room(each.sh_size for each in headers.values() if each.sh_type != "SHT_NOBITS")
@@ -87,24 +91,35 @@ class _Linker:
         self.undefined: dict[str, Place] = {}
         self.patches: list[tuple[_Input, Record]] = []
         self.shortened: list[tuple[_Input, Record, kinds.Shortened]] = []
-        for index, (name, symbol) in enumerate(elf.symbols):
-            self._provide(index, name, symbol)
         for index, records in elf.relocations():
             self._divide(self.inputs[index], records)
         for each in self.inputs.values():
             each.finish()
+        wanted = {name for name, each in elf.symbols if each.st_shndx == "SHN_UNDEF"}
+        places = {
+            name: self.inputs[each.st_shndx].place(each.st_value)
+            for name, each in elf.symbols
+            if each.st_shndx in self.inputs
+        }
+        self.support = runtime(revision, None if "_start" in places else places.get("main"), wanted)
+        for index, (name, symbol) in enumerate(elf.symbols):
+            self._provide(index, name, symbol)
 
     def sections(self) -> list[Section]:
-        return [*(each.section for each in self.inputs.values()), self.stubs, self.commons]
+        own = [each.section for each in self.inputs.values()]
+        return [*own, *self.support.source.sections, self.stubs, self.commons]
 
     def _provide(self, index: int, name: str, symbol: Record) -> None:
         if symbol.st_shndx == "SHN_COMMON":
             self.commons.align(min(max(symbol.st_value, 1), MAX_ALIGNMENT))
             self.elsewhere[index] = self.commons.here
             self.commons.add_tail(Zeros(min(symbol.st_size, _LARGEST_SECTION)))
-        elif symbol.st_shndx == "SHN_UNDEF" and name and symbol.st_info.bind != "STB_WEAK":
-            self.elsewhere[index] = self.undefined.setdefault(name, self.stubs.here)
-            self.stubs.add(bytes(2))
+        elif symbol.st_shndx == "SHN_UNDEF" and name:
+            if isinstance(supplied := self.support.source.symbols.defined.get(name), Place):
+                self.elsewhere[index] = supplied
+            elif symbol.st_info.bind != "STB_WEAK":
+                self.elsewhere[index] = self.undefined.setdefault(name, self.stubs.here)
+                self.stubs.add(bytes(2))
 
     def _divide(self, source: _Input, records: list[Record]) -> None:
         """Make tails of the instructions that will change in size."""

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ptosim.engine.asm.expressions import high_part, low_part
-from ptosim.engine.asm.layout import Place, Tail
+from ptosim.engine.asm.layout import NO_OPERATION, Place, Tail
 from ptosim.engine.isa.forms import Field
 
 ALIGN, RELAX, HIGH_PART, SET_RETURN = 6, 7, 2, 22
@@ -21,7 +21,6 @@ _SHORT_RETURN, _RETURN = Field("offset", (6, 5)), Field("offset", (12, 20))
 _IMMEDIATE = Field("offset", (20, 12), signed=True)
 _ADDI, _SUBI, _FUNCTION = 0x0015, 0x1015, 0x707F
 _DIRECT, _COND, _CALL = 0x2000, 0x3000, 0x4000
-_NO_OPERATION = (0x0006).to_bytes(2, "little")  # c.movr zero, ->zero
 
 
 class Patch(NamedTuple):
@@ -116,7 +115,7 @@ class Shortened(Tail):
     def content(self) -> bytes:
         size, match, offset = self.forms[0]
         word = match | offset.place(_halved(self.target() - self.address))
-        return word.to_bytes(size, "little") + _NO_OPERATION * ((self.size - size) // 2)
+        return word.to_bytes(size, "little") + NO_OPERATION * ((self.size - size) // 2)
 
 
 def patch(place: Place, how: Patch, value: int) -> None:

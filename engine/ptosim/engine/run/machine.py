@@ -25,7 +25,6 @@ from ptosim.engine.isa.commands import (
     Subview,
     TraceHint,
     Transfer,
-    Unsupported,
 )
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, Hand
@@ -56,7 +55,7 @@ from ptosim.engine.state.tile_file import TileFile
 
 _OPENING = (Start, BlockStart, TraceHint)
 _LATCHING = (Dimension, Subview, Assemble)
-_OUTSIDE_BUNDLES = (ScalarInstruction, Unsupported, Illegal)
+_OUTSIDE_BUNDLES = (ScalarInstruction, Illegal)
 
 
 class Wait(NamedTuple):
@@ -214,8 +213,6 @@ class Machine:
             self.bundle = extend(self.bundle, command)
         elif isinstance(command, ScalarInstruction):
             self._calculate(command, agent, lines[position] if lines else None)
-        elif isinstance(command, Unsupported):
-            raise Unimplemented(command.name)
         else:
             raise Trap(encoding_fault(command))
 

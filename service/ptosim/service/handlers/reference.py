@@ -28,7 +28,7 @@ from ptosim.service.wire.programs import one_of, parse_words, split_code
 
 def assemble(call: Context, request: AssembleRequest) -> MachineCode:
     """Turn assembly text into machine words."""
-    words = asm.assemble(request.assembly)
+    words = asm.assemble(request.assembly, DEFAULT)
     call.limits.require("max_commands", len(words))
     return MachineCode(commands=list(map(str, words)))
 
@@ -40,7 +40,7 @@ def disassemble(call: Context, request: DisassembleRequest) -> Listing:
         words = parse_words(call, request.commands or [], Word.parse)
     else:
         words = split_code(call, request.code)
-    return Listing(assembly=asm.disassemble(words, asm.Dialect[request.dialect]))
+    return Listing(assembly=asm.disassemble(words, DEFAULT, asm.Dialect[request.dialect]))
 
 
 def list_operations(call: Context, request: Empty) -> OperationList:

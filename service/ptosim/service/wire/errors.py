@@ -8,7 +8,7 @@ from typing import Any, Self
 
 from pydantic import ValidationError
 
-from ptosim.engine.asm import AssemblyError, UnsupportedInstruction
+from ptosim.engine.asm import AssemblyError
 from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
 from ptosim.schema.common import Error
 from ptosim.schema.fields import fields_at
@@ -81,8 +81,7 @@ def refusal(error: Exception) -> ServiceError:
         case Unimplemented():
             return ServiceError(Reason.UNIMPLEMENTED, str(error), command=error.command)
         case AssemblyError():
-            legal = isinstance(error, UnsupportedInstruction)
-            reason = Reason.UNIMPLEMENTED if legal else Reason.INVALID_ASSEMBLY
+            reason = Reason.INVALID_ASSEMBLY
             return ServiceError(
                 reason, str(error), "assembly", line=error.line, column=error.column
             )

@@ -69,7 +69,7 @@ def submission_of(
             list(map(revision.encodings.decode, paced(split_code(budget, request.code))))
         )
     if request.assembly is not None:
-        text = asm.read(request.assembly)
+        text = asm.read(request.assembly, revision)
         budget.limits.require("max_commands", len(text.commands))
         return Submission(text.commands, lines=text.lines, whole=bool(text.commands))
     return _from_records(budget, revision, request.bundles or ())

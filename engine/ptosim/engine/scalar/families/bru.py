@@ -106,7 +106,7 @@ FORMS = (
              bits("imm32", *_WIDE), scale=1),
     _from_pc("j {simm22@2}", 0x37, _jump,
              bits("simm22", (15, 17), (7, 5)), scale=1, destination=NEXT_PC),
-    _in_program("jr {SrcL}, {simm12*2}", 0x6027, _jump,
+    _in_program("jr {SrcL}{, simm12*2}", 0x6027, _jump,
                 bits("simm12", (25, 7), (7, 5)), bits("SrcZero", (20, 5)),
                 scale=1, destination=NEXT_PC),
     _from_pc("addtpc {imm20}, ->{RegDst}", 0x07, _add_to_pc,

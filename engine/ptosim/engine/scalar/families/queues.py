@@ -64,7 +64,7 @@ _command = partial(define, reach=Reach.memory, needs=NO_REQUEST)
 _EVENT, _R = bits("e", (41, 1)), bits("r", (42, 1))
 
 FORMS = (
-    _command("hl.qmt{.i e s r} {SrcL}, {SrcR}, ->{RegDst}", long(0x007D), _manage,
+    _command("hl.qmt{.i e s r} {SrcL}{, SrcR}, ->{RegDst}", long(0x007D), _manage,
              _EVENT, _R, bits("s", (43, 1)), bits("i", (44, 1)),
              right=lambda fields: fields["SrcR"] * fields["i"],
              mode=lambda fields: fields["r"] | fields["s"] << 1 | fields["i"] << 2),

@@ -1,0 +1,168 @@
+"""A text as commands, for dispatching, linting and assembling."""
+
+import re
+from collections.abc import Mapping
+
+from attrs import frozen
+
+from ptosim.engine.asm.errors import AssemblyError, Refusal
+from ptosim.engine.asm.layout import arrange
+from ptosim.engine.asm.reader import Reader
+from ptosim.engine.asm.source import Piece
+from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, Transfer
+from ptosim.engine.isa.words import Word, length_bits
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.op import Reach
+
+_MARKER = re.compile(r"\.L(?:tmp|pcrel_hi)\d+")
+"""LLVM's names for a place that a relocation or a debug record refers to."""
+
+
+@frozen
+class Assembly:
+    """Commands, with where each came from. A position is an index into `commands`.
+
+    Compilers leave a bundle open until the next BSTART, so the last one may be open at the end.
+    """
+
+    file: str
+    commands: tuple[Command, ...]
+    lines: tuple[int, ...]
+    """The line of each command, from 1. A one-line bundle gives several commands one line."""
+    source: tuple[str, ...]
+    """The text, line by line."""
+    words: tuple[Word, ...]
+    addresses: tuple[int, ...]
+    """As a listing gives them. Other text is laid out from 0x10000, with no padding in its code."""
+    labels: Mapping[str, int]
+    """The position of the command after each label or symbol."""
+    targets: Mapping[int, int | None]
+    """For each command that branches or sets a return address, the position that it names.
+
+    None where that is outside the text, or is not known.
+    """
+    straight: bool
+    """Whether the commands can run one after another with no addresses, and nothing loaded."""
+    unresolved: frozenset[int]
+    """In a fragment, the commands that name a symbol which it lacks. That operand reads as 0.
+
+    An Illegal among them stands for a line of a listing whose word is not known.
+    """
+
+    @property
+    def functions(self) -> dict[str, int]:
+        """The labels that are not local."""
+        return {n: p for n, p in self.labels.items() if not (n.startswith(".L") or n.isdigit())}
+
+    @property
+    def entries(self) -> frozenset[int]:
+        """Each position that control may reach other than from the command before it."""
+        named = (target for target in self.targets.values() if target is not None)
+        labelled = (p for n, p in self.labels.items() if not _MARKER.fullmatch(n))
+        return frozenset([*labelled, *named])
+
+
+def read(text: str, revision: Revision, file: str = "<input>", fragment: bool = False) -> Assembly:
+    """The commands in a text. Raises AssemblyError at the first line that it cannot read.
+
+    A `fragment` may name symbols that it does not define.
+    """
+    assembly, stray = _read(Reader(text, revision, file, whole=False, fragment=fragment), revision)
+    if stray and assembly.straight:
+        raise stray
+    return assembly
+
+
+def assemble(text: str, revision: Revision, file: str = "<input>") -> list[Word]:
+    """The words of a text's code, end to end."""
+    assembly, stray = _read(Reader(text, revision, file, whole=False), revision)
+    if stray:
+        raise stray
+    return list(assembly.words)
+
+
+def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError | None]:
+    """With the first thing in a code section that is no instruction, and may be data."""
+    source = reader.source
+    arrange(source.sections)
+    gathered, lacking = _Commands(reader, revision), reader.resolve()
+    starts = [gathered.add(piece) for piece in source.pieces]
+    starts.append(gathered.end_raw_code())
+    commands, addresses = gathered.commands, gathered.addresses
+    unresolved = frozenset(p for piece in lacking for p in range(*starts[piece : piece + 2]))
+    positions = {gathered.end: len(commands)} | {at: n for n, at in enumerate(addresses)}
+    targets, straight = {}, not (reader.misplaced or source.names_places)
+    for position, command in enumerate(commands):
+        if _needs_address(command, revision):
+            straight = False
+            if (target := reader.syntax.target(command, addresses[position])) is not None:
+                targets[position] = None if position in unresolved else positions.get(target)
+    labels = {each.name: starts[each.piece] for each in source.labels if each.section.executable}
+    assembly = Assembly(
+        reader.file,
+        tuple(commands),
+        tuple(gathered.lines),
+        tuple(reader.text),
+        tuple(gathered.words),
+        tuple(addresses),
+        labels,
+        targets,
+        straight,
+        unresolved,
+    )
+    return assembly, reader.misplaced or gathered.stray
+
+
+def _needs_address(command: Command, revision: Revision) -> bool:
+    if isinstance(command, ScalarInstruction):
+        return revision.instructions[command.mnemonic].reach is Reach.program
+    return isinstance(command, BlockStart) and command.transfer is not Transfer.FALL
+
+
+class _Commands:
+    """Gathers the pieces of a text. Raw code may spell an instruction out over several lines."""
+
+    def __init__(self, reader: Reader, revision: Revision) -> None:
+        self.reader, self.decode = reader, revision.encodings.decode
+        self.commands: list[Command] = []
+        self.words: list[Word] = []
+        self.lines: list[int] = []
+        self.addresses: list[int] = []
+        self.end = 0
+        self.stray: AssemblyError | None = None
+        self._begun, self._begun_line = b"", 0
+
+    def add(self, piece: Piece) -> int:
+        """Returns the position of its first command."""
+        line, place, (commands, words, code, _) = piece
+        if self._begun and commands:
+            self.end_raw_code()
+        position, self.end = len(self.commands), place.address - len(self._begun)
+        for command, word in zip(commands, words, strict=True):
+            self._add(line, command, word)
+        if not commands:
+            self._add_raw_code(line, code)
+        return position
+
+    def _add(self, line: int, command: Command, word: Word) -> None:
+        self.commands.append(command)
+        self.words.append(word)
+        self.lines.append(line)
+        self.addresses.append(self.end)
+        self.end += word.bits >> 3
+
+    def _add_raw_code(self, line: int, code: bytes) -> None:
+        first, code, offset = self._begun_line if self._begun else line, self._begun + code, 0
+        while offset < len(code) and (end := offset + length_bits(code[offset]) // 8) <= len(code):
+            word = Word(int.from_bytes(code[offset:end], "little"), 8 * (end - offset))
+            self._add(first, self.decode(word), word)
+            first, offset = line, end
+        self._begun, self._begun_line = code[offset:], first
+
+    def end_raw_code(self) -> int:
+        if self._begun and not self.stray:
+            bits, given = length_bits(self._begun[0]), 8 * len(self._begun)
+            message = f"this begins a {bits}-bit instruction, but {given} bits are given"
+            self.stray = self.reader.error(self._begun_line, Refusal(0, message))
+        self._begun = b""
+        return len(self.commands)

@@ -1,0 +1,171 @@
+"""A text as it is being read: its sections, its symbols, and what waits for their addresses."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from ptosim.engine.asm.errors import Refusal
+from ptosim.engine.asm.layout import MAX_IMAGE_BYTES, Place, Section, Tail, Zeros
+from ptosim.engine.asm.symbols import Equation, Scope, Symbols
+from ptosim.engine.asm.tokens import Tokens
+from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.isa.commands import Command
+from ptosim.engine.isa.words import Word
+
+
+class Statement(NamedTuple):
+    """What a line comes to. Raw code and data have only `code`."""
+
+    commands: tuple[Command, ...]
+    words: tuple[Word, ...]
+    code: bytes
+    elastic: bool = False
+    """Whether its first word may be longer if its target is further."""
+
+
+Parser = Callable[[Tokens], Statement]
+
+
+class Piece(NamedTuple):
+    line: int
+    place: Place
+    statement: Statement
+
+
+class Label(NamedTuple):
+    name: str
+    section: Section
+    place: Place
+    after: Place
+    """The end of what comes before it."""
+    piece: int
+    """The number of the next."""
+
+
+class Misplaced(Refusal):
+    """Data among the commands, which only a program that is loaded can have."""
+
+
+class _Waiting(Tail):
+    """A statement that is read again once the symbols that it names have addresses."""
+
+    def __init__(self, text: str, parse: Parser, scope: Scope, statement: Statement) -> None:
+        self.text, self.parse, self.scope, self.statement = text, parse, scope, statement
+        self.size = len(statement.code)
+
+    def read(self) -> None:
+        self.statement = self.parse(Tokens(self.text, self.scope))
+
+    def move(self, address: int) -> None:
+        self.scope.symbols.moved()
+
+    def grow(self, longest: bool) -> bool:
+        if not self.statement.elastic:
+            return False
+        self.scope.least_bits = 64 if longest else self.statement.words[0].bits
+        try:
+            self.read()
+        except Refusal:  # it is reported if it lasts
+            return False
+        before, self.size = self.size, len(self.statement.code)
+        return self.size > before
+
+    def content(self) -> bytes:
+        return self.statement.code
+
+
+class Source:
+    """A `whole` program has its data and its padding. Otherwise only the commands matter, and they
+    lie end to end in the order of the text, as the words that `assemble` gives do.
+    """
+
+    def __init__(self, whole: bool) -> None:
+        self.whole, self.symbols = whole, Symbols()
+        self.section = self.code = Section(".text", executable=True)
+        self.sections = [self.code]
+        self.in_code = self.loaded = True
+        self.pieces: list[Piece] = []
+        """What lies in code sections, in the order of the text."""
+        self.labels: list[Label] = []
+        self.sizes: dict[str, int | Equation] = {}
+        self.functions: dict[str, bool] = {}
+        """Whether `.type` calls each symbol that it names a function."""
+        self._named = {".text": self.code}
+        self._waiting: list[tuple[int | None, _Waiting]] = []
+        self._data_bytes = 0
+
+    @property
+    def names_places(self) -> bool:
+        """Whether the code holds an address of something else in the text."""
+        return any(piece is not None and each.scope.names_place for piece, each in self._waiting)
+
+    def section_named(self, name: str, executable: bool = False) -> Section:
+        if name not in self._named:
+            self._named[name] = Section(name, executable)
+            self.sections.append(self._named[name])
+        return self._named[name]
+
+    def enter(self, name: str, executable: bool, loaded: bool) -> None:
+        self.in_code, self.loaded = executable, loaded
+        if executable and not self.whole:
+            self.section = self.code
+        elif loaded:
+            self.section = self.section_named(name, executable)
+            self.in_code = self.section.executable
+
+    def move_to(self, address: int) -> None:
+        """Go on from an address that a listing gives."""
+        if self.section.origin is None or address != self.section.here.address:
+            self.section = self.code = Section(".text", executable=True, origin=address)
+            self.sections.append(self.code)
+
+    def label(self, name: str, line: int, section: Section) -> bool:
+        """Whether this is the name's only meaning."""
+        self.labels.append(Label(name, section, section.here, section.filled, len(self.pieces)))
+        return self.symbols.label(name, section.here, line)
+
+    def put(self, statement: Statement, line: int, place: Place) -> None:
+        if self.in_code:
+            self.pieces.append(Piece(line, place, statement))
+        place.fragment.head += statement.code
+
+    def defer(self, text: str, parse: Parser, scope: Scope, statement: Statement) -> None:
+        waiting = _Waiting(text, parse, scope, statement)
+        self._waiting.append((len(self.pieces) if self.in_code else None, waiting))
+        if self.in_code:
+            self.pieces.append(Piece(scope.line, scope.place, statement))
+        self.section.add_tail(waiting)
+
+    def add(self, text: str, parse: Parser, scope: Scope) -> None:
+        statement = parse(Tokens(text, scope))
+        if scope.waits:
+            self.defer(text, parse, scope, statement)
+        else:
+            self.put(statement, scope.line, scope.place)
+
+    def add_data(self, data: bytes) -> None:
+        if self.in_code and not self.whole:
+            raise Misplaced(0, "this belongs in a data section; give code as .byte, .half or .word")
+        self._data_bytes += len(data)
+        if self._data_bytes > MAX_IMAGE_BYTES:
+            raise LimitExceeded("image_bytes", MAX_IMAGE_BYTES)
+        self.section.add(data)
+
+    def add_zeros(self, count: int) -> None:
+        self.add_data(b"")
+        self.section.add_tail(Zeros(count))
+
+    def align(self, boundary: int, filler: bytes, most: int | None) -> None:
+        if self.whole or not self.in_code:
+            self.section.align(boundary, filler, most)
+
+    def resolve(self) -> Iterator[tuple[int | None, int, Refusal]]:
+        """Read what waited for the sections' addresses. Yields each failure's piece and line."""
+        self.symbols.moved()
+        # A low part needs its high part, wherever in the text that is.
+        for piece, waiting in sorted(self._waiting, key=lambda x: "_hi" not in x[1].text.lower()):
+            try:
+                waiting.read()
+            except Refusal as refusal:
+                yield piece, waiting.scope.line, refusal
+            if piece is not None:
+                self.pieces[piece] = self.pieces[piece]._replace(statement=waiting.statement)
