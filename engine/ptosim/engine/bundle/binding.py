@@ -7,7 +7,7 @@ from attrs import define, evolve
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.modifiers import latched_offset
+from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import screen
@@ -127,7 +127,8 @@ def _view(part: Part, ordinal: int) -> Tile:
     view = part.bundle.views[ordinal]
     offset, size = latched_offset(view, part.pe), size_bytes(view.size_code)
     try:
-        return local_view(f"source{ordinal}", part.tiles[ordinal], offset, size)
+        with tracing(view, offset):
+            return local_view(f"source{ordinal}", part.tiles[ordinal], offset, size)
     except Trap as trap:
         raise Trap(on_source(evolve(trap.fault, pe=part.pe), part, ordinal)) from None
 

@@ -2,17 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn
+from collections.abc import Callable, Collection, Iterable
+from typing import Any, NamedTuple, NoReturn, TypeAlias
 
 from ptosim.engine.bundle.facts import Fact, Live, Root, fact
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.named import Named
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
-
-if TYPE_CHECKING:
-    from typing import TypeAlias
 
 
 class Phase(Named):
@@ -58,6 +55,7 @@ class Check(NamedTuple):
 
 
 Checks: TypeAlias = "Check | Iterable[Checks]"
+"""Lists of checks may be nested. No list is changed once it is made."""
 
 
 class Unmet(Exception):
@@ -87,18 +85,19 @@ def tested(rule: Rule, test: Callable[..., object], *facts: object, **more: Any)
     return Check(rule, test, tuple(map(fact, facts)), **more)
 
 
-def flat(checks: Checks) -> Iterator[Check]:
+def flat(checks: Checks) -> list[Check]:
     if isinstance(checks, Check):
-        yield checks
-    else:
-        for each in checks:
-            yield from flat(each)
+        return [checks]
+    found: list[Check] = []
+    for each in checks:
+        found += (each,) if isinstance(each, Check) else flat(each)
+    return found
 
 
 def when(condition: Fact[Any] | bool, *checks: Checks) -> list[Check]:
     """With a plain bool, the entry has the checks or has not."""
     if isinstance(condition, bool):
-        return list(flat(checks)) if condition else []
+        return flat(checks) if condition else []
     return [each._replace(conditions=(condition, *each.conditions)) for each in flat(checks)]
 
 

@@ -57,8 +57,12 @@ class Fact(Generic[T]):
         """What a fault in it is said to be about."""
         return next((each.subject(call) for each in self.basis(call)), None)
 
-    def remark(self, call: Call, blamed: bool) -> str | None:
-        """What a message should say of how it got its value. If `blamed`, it names that already."""
+    def head(self, call: Call) -> Fact[Any]:
+        """The first root of its trail."""
+        return next((each for each in self.trail(call) if isinstance(each, Root)), self)
+
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
+        """What a message that is about `blamed` should add, of how this fact got its value."""
         return None
 
     def trail(self, call: Call) -> Iterator[Fact[Any]]:
@@ -174,7 +178,7 @@ class _Described(Fact[T]):
     def subject(self, call: Call) -> object:
         return self.name or self.inner.subject(call)
 
-    def remark(self, call: Call, blamed: bool) -> str | None:
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
         return call.get(self.reason) if self.reason else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.modifiers import latched_offset
+from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES
@@ -109,7 +109,8 @@ def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer 
             NOT_OPEN.fail(name, "INIT first", "no open generation")
         offset = latched_offset(assemble, file.pe)
         if writing:
-            covered = cover(name, covered, parent_bytes, offset, size, assemble.last)
+            with tracing(assemble, offset):
+                covered = cover(name, covered, parent_bytes, offset, size, assemble.last)
         writers.append(Writer(key, assemble, offset, covered))
     return writers
 

@@ -11,6 +11,7 @@ from attrs import fields, frozen
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.checks import Check, Checks, when
 from ptosim.engine.bundle.facts import Fact, Lacking, Live, Reads, Root, choose, derived
+from ptosim.engine.bundle.modifiers import sum_in_words
 from ptosim.engine.isa.commands import (
     DataAttributes,
     Dimension,
@@ -20,7 +21,7 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
-from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, signed
+from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, WORD_MASK
 from ptosim.engine.state.descriptor import Shape
 
 if TYPE_CHECKING:
@@ -62,17 +63,30 @@ class _Dimension(Root[int | None]):
         )
         self.index = index
 
-    def remark(self, call: Call, blamed: bool) -> str | None:
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
         meaning = call.operation.dimensions[self.index : self.index + 1]
         name = " ".join([self.name, *(f"({each})" for each in meaning)])
         commands = (each for each in call.bundle.commands if isinstance(each, Dimension))
         command = next((each for each in commands if each.index == self.index), None)
-        if not (command and command.register and command.latched):
-            return None if blamed else f"{name} is {call[self] if command else 'left out'}"
-        register, held = GPR_NAMES[command.register], signed(command.latched[call.pe])
-        total = f"{register} + {command.immediate}" if command.immediate else register
-        how = "from" if held + command.immediate == call[self] else "the low 16 bits of"
-        return f"{name} is {call[self]}, {how} {total}, and {register} holds {held}"
+        if not command:
+            return f"{name} is left out"
+        if not (command.register and command.latched):
+            return None if blamed.head(call) is self else f"{name} is {call[self]}"
+        word = command.latched[call.pe]
+        how = "from" if word + command.immediate & WORD_MASK == call[self] else "the low 16 bits of"
+        return f"{name} is {call[self]}, {how} {sum_in_words(command, word)}"
+
+
+class _Setting(Root[Any]):
+    """A type or a layout, which decides a tile that the header does not name."""
+
+    def __init__(self, name: str, find: Callable[[Bundle], object], wording: str) -> None:
+        super().__init__(name, Reads.header, lambda call: find(call.bundle))
+        self.wording = wording
+
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
+        told = blamed.head(call) is self or call[self] is None
+        return None if told else self.wording.format(call[self])
 
 
 LB0, LB1, LB2 = DIMENSIONS = tuple(map(_Dimension, range(3)))
@@ -89,19 +103,24 @@ MASK = field("PE mask", lambda bundle: bundle.pe_mask or ALL_PES)
 
 HAS_ATTRIBUTES = field("B.DATR", lambda bundle: bundle.only(DataAttributes) is not None)
 _NO_ATTRIBUTES = DataAttributes(pad_value=Pad.Null)
+_WORDINGS = {"data_type": "B.DATR's type is {}", "data_layout": "the header's data_layout is {}"}
 
 
 def _attribute(name: str) -> Fact[Any]:
-    return field(
-        f"B.DATR {name}",
-        lambda bundle: getattr(bundle.only(DataAttributes) or _NO_ATTRIBUTES, name),
-    )
+    def find(bundle: Bundle) -> object:
+        return getattr(bundle.only(DataAttributes) or _NO_ATTRIBUTES, name)
+
+    if name in _WORDINGS:
+        return _Setting(f"B.DATR {name}", find, _WORDINGS[name])
+    return field(f"B.DATR {name}", find)
 
 
 ATTRIBUTES = {each.name: _attribute(each.name) for each in fields(DataAttributes)}
 """The fields of B.DATR, or what stands for them where there is none."""
 
-DATA_TYPE: Fact[DataType] = field("BSTART", attrgetter("start.data_type"))
+DATA_TYPE: Fact[DataType] = _Setting(
+    "BSTART", attrgetter("start.data_type"), "the BSTART's type is {}"
+)
 """None only for an operation with Trait.untyped."""
 EFFECTIVE_TYPE: Fact[DataType] = ATTRIBUTES["data_type"] | DATA_TYPE
 """ResolveBundleEffectiveDataType."""
@@ -154,13 +173,14 @@ class Input(Live[int]):
             raise Lacking(self)
         return (call.gprs[register] if register else 0) + constant
 
-    def remark(self, call: Call, blamed: bool) -> str | None:
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
         if not call[BUNDLED]:
             return None
         register, constant = call.scalar(self.name)
+        role = call.operation.inputs.get(self.name, self.name)
         if not call[SCALAR_BINDING]:
-            return f"the bundle has no B.IOR, so {self.name} is {constant}"
-        return f"B.IOR takes {self.name} from {GPR_NAMES[register]}"
+            return f"the bundle has no B.IOR, so {role} is {constant}"
+        return f"B.IOR takes {role} from {GPR_NAMES[register]}"
 
 
 SCALAR0, SCALAR1, FLAG0 = map(Input, ("scalar0", "scalar1", "flag0"))

@@ -1,12 +1,20 @@
 """B.SUBVIEW and B.ASSEMBLE in a header: the binding that each modifies, and where it may stand."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
-from ptosim.engine.isa.commands import Assemble, HeaderCommand, SharedBinding, Subview, TileBinding
-from ptosim.engine.isa.registers import LOCAL_SIZE_CODES, WORD_MASK
-from ptosim.engine.state.fault import FaultCode, Rule
+from ptosim.engine.isa.commands import (
+    Assemble,
+    Dimension,
+    HeaderCommand,
+    SharedBinding,
+    Subview,
+    TileBinding,
+)
+from ptosim.engine.isa.registers import GPR_NAMES, LOCAL_SIZE_CODES, WORD_MASK, signed
+from ptosim.engine.state.fault import FaultCode, Rule, Trap
 
 Binding = TileBinding | SharedBinding
 Modifier = Subview | Assemble
@@ -69,6 +77,25 @@ def groups(commands: Sequence[HeaderCommand]) -> list[Group]:
 def latched_offset(modifier: Modifier, pe: int) -> int:
     """In cells, from the GPR as it was when the command ran."""
     return (modifier.latched[pe] if modifier.latched else 0) + modifier.immediate & WORD_MASK
+
+
+def sum_in_words(command: Modifier | Dimension, word: int) -> str:
+    """Its register plus its immediate, where the register holds `word`."""
+    register = GPR_NAMES[command.register]
+    total = f"{register} + {command.immediate}" if command.immediate else register
+    return f"{total}, and {register} holds {signed(word)}"
+
+
+@contextmanager
+def tracing(modifier: Modifier, offset: int) -> Iterator[None]:
+    """Tell a fault in a modifier's range which register its offset came from."""
+    try:
+        yield
+    except Trap as trap:
+        if not modifier.register:
+            raise
+        total = sum_in_words(modifier, offset - modifier.immediate & WORD_MASK)
+        raise Trap(evolve(trap.fault, cause=f"The offset comes from {total}.")) from None
 
 
 def admit(commands: Sequence[HeaderCommand], modifier: Modifier) -> None:

@@ -141,7 +141,7 @@ class Operation:
         """For a revision: without the checks of `rule`, and with these where the first stood."""
         if rule not in (check.rule for _, check in self.ordered()):
             raise ValueError(f"{self.name} has no check of {rule.id}")
-        new, phases = flat(checks), {}
+        new, phases = iter(flat(checks)), {}  # it is used up at the first
         for phase, old in self.checks.items():
             phases[phase] = tuple(flat([new if each.rule == rule else each for each in old]))
         return evolve(self, checks=phases)

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from operator import attrgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from attrs import frozen
 
@@ -15,6 +15,9 @@ from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.state import descriptor
 from ptosim.engine.state.descriptor import COLUMNS, CUBE_SHAPE, SIZE, Shape, power_of_two_above
+
+if TYPE_CHECKING:
+    from ptosim.engine.bundle.call import Call
 
 
 @frozen
@@ -30,9 +33,20 @@ class Result:
         return Result(self.role, self.parts, tuple(flat(checks)))
 
 
+class _Size(Root[int]):
+    def __init__(self, role: Role) -> None:
+        super().__init__("size", Reads.header, lambda call: call.size(role.name))
+        self.role = role
+
+    def remark(self, call: "Call", blamed: Fact[Any]) -> str | None:
+        if blamed is self.role.capacity_bytes:
+            return None
+        return f"the size of {call[self.role.place].name} is {call[self]} bytes"
+
+
 def _result(role: Role, checks: Checks, **parts: object) -> Result:
     usual = {
-        "capacity_bytes": Root("size", Reads.header, lambda call: call.size(role.name)),
+        "capacity_bytes": _Size(role),
         "storage_kind": StorageKind.Numeric,
         "location": Location.Any,
         "pe_mask": header.MASK,

@@ -270,6 +270,7 @@ def source_columns(source: Role) -> Check:
     return equal(SOURCE_SHAPE, source.columns, header.COLUMNS, "{} physical columns")
 
 
+@cache
 def described(*sources: Role) -> Checks:
     """They have the header's type and shape."""
     shapes = [[source_valid_shape(each, "{} valid"), source_columns(each)] for each in sources]

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import MASK, cover
+from ptosim.engine.bundle.modifiers import tracing
 from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
@@ -77,7 +78,8 @@ def read_sources(state: State, bundle: Bundle, pe: int) -> list[Tile]:
                 # Unlike the other modifiers, this one reads its GPR when the bundle commits.
                 offset = state.scalars[pe].gprs[view.register] + view.immediate & WORD_MASK
                 name = f"S{binding.shared_id} on PE{pe}"
-                tile = shared_view(name, tile, offset, size_bytes(view.size_code))
+                with tracing(view, offset):
+                    tile = shared_view(name, tile, offset, size_bytes(view.size_code))
         tiles.append(tile)
     return tiles
 
@@ -118,7 +120,8 @@ class Destination:
         for other in others:
             PES_AGREE.require(other == self.offset, name, f"offset {self.offset}", other)
         size = size_bytes(binding.size_code)
-        self.covered = cover(name, covered, self.parent_bytes, self.offset, size, assemble.last)
+        with tracing(assemble, self.offset):
+            self.covered = cover(name, covered, self.parent_bytes, self.offset, size, assemble.last)
 
     def admit(self, descriptors: Sequence[Descriptor]) -> None:
         """SharedTileUpdateCompatible, for the descriptor that each PE is about to write."""

@@ -91,13 +91,10 @@ def _fault(check: Check, call: Call, failure: Unmet | Trap) -> Fault:
 
 def _cause(check: Check, call: Call) -> str | None:
     """Where the values that the check read came from."""
-    remarks: dict[Fact[Any], str | None] = {}
+    remarks = []
     for piece in at_fault(check, call):
-        for n, read in enumerate(piece.facts):
-            for each in trail(read, call):
-                if each not in remarks:
-                    remarks[each] = None
-                    with suppress(Absent, Lacking):
-                        remarks[each] = each.remark(call, blamed=not n and each is read)
-    text = "; ".join(filter(None, remarks.values()))
+        for each in dict.fromkeys(x for read in piece.facts for x in trail(read, call)):
+            with suppress(Absent, Lacking):
+                remarks.append(each.remark(call, piece.facts[0]))
+    text = "; ".join(filter(None, dict.fromkeys(remarks)))
     return f"{text[0].upper()}{text[1:]}." if text else None

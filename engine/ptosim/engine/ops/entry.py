@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from inspect import getdoc
+from operator import attrgetter
 
 from ptosim.engine.bundle import views
 from ptosim.engine.bundle.call import COPIES
 from ptosim.engine.bundle.checks import Check, Checks, Phase, expect, flat, tested, when
-from ptosim.engine.bundle.header import ATTRIBUTES, CONVERTS, OPERATION, bundled
+from ptosim.engine.bundle.header import ATTRIBUTES, CONVERTS, LB2, OPERATION, bundled, field
 from ptosim.engine.bundle.operation import Bindings, Effect, Operation, Trait
 from ptosim.engine.bundle.results import Result
 from ptosim.engine.bundle.roles import Role
@@ -124,7 +125,13 @@ def _with_trait(conversion: DataLayout, operation: Operation, trait: Trait) -> N
     expect(trait in operation.traits, "no CUBE conversion", conversion)
 
 
-_COPIED = tested(views.ROW_MAJOR, id, COPIES)
+def _copied(*_: object) -> None:
+    """To work the copies out is to test them."""
+
+
+_COPIED = when(
+    field("B.SUBVIEW", attrgetter("views")), tested(views.ROW_MAJOR, _copied, COPIES, LB2)
+)
 _TRANSPORT = when(
     CONVERTS,
     [

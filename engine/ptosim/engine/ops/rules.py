@@ -1,5 +1,6 @@
 """The checks on tile operands that many operations share."""
 
+from functools import cache
 from itertools import pairwise
 from typing import Any
 
@@ -84,10 +85,12 @@ NONZERO = Rule(
 )
 
 
+@cache
 def allocated(*roles: Role) -> Checks:
     return [tested(ALLOCATED, expect, x.allocated, "a tile", "a free register") for x in roles]
 
 
+@cache
 def legal(*roles: Role) -> Checks:
     """TileDescriptorLegal, which no CUBE tile is."""
     return [allocated(*roles), [_legal(each) for each in roles]]
@@ -126,6 +129,7 @@ def _whole_blocks(
     FRACTALS.require(whole, name, f"a multiple of {block}", physical)
 
 
+@cache
 def defined(*sources: Role) -> Checks:
     """The whole valid region is. The descriptor decides, but only the payload can say where."""
     return [when(~x.contents_defined, tested(DEFINED, require_defined, x.tile)) for x in sources]
@@ -145,6 +149,7 @@ def unused_bits(data_type: DataType) -> int:
     return numerics.FORMATS[data_type].must_be_zero
 
 
+@cache
 def encodings(*sources: Role) -> Checks:
     """TileSourceEncodingsValid, for sources that are known to be defined."""
     return [
@@ -189,6 +194,7 @@ def row_major(*roles: Role) -> Checks:
     return [in_layout(each, Layout.RowMajor) for each in roles]
 
 
+@cache
 def supported(*roles: Role) -> Checks:
     """Numeric, with one of the types and one of the layouts that the operation lists."""
     return [numeric(*roles), [[layout(each), data_type(each)] for each in roles]]
@@ -227,6 +233,7 @@ def same_shape(*roles: Role) -> Checks:
     return [same_layout(*roles), same_valid_shape(*roles), same_physical_shape(*roles)]
 
 
+@cache
 def alike(first: Role, *others: Role) -> Checks:
     """TileShapeAndTypeMatch, less its test of the descriptors."""
     kind = storage_kind(first.storage_kind, *others)

@@ -18,6 +18,7 @@ from ptosim.engine.ops.families.matrix.product import Form, Scale, Side, accumul
 MOST_ROWS = 128
 """Of a cooperative product."""
 
+_NO_MORE = "only the MX forms take scales, and B.FPATR asks for no further source"
 _NO_FIELDS = FixedPointAttributes()
 FIELDS = choose(BUNDLED, header.FIXED_POINT | _NO_FIELDS, _NO_FIELDS)
 MODE = FIELDS.map(lambda fields: fixed_point.MODES[fields.pre_quant_mode])
@@ -35,7 +36,8 @@ class SideTerms:
     def __init__(self, name: str, scale_name: str, named_type: Fact[DataType], mx: bool) -> None:
         self.matrix, self.scales = role(name), role(scale_name)
         self.data_type = choose(BUNDLED, named_type, self.matrix.data_type)
-        self.local = derived(Side, name, scale_name, self.data_type, mx)
+        side = derived(Side, name, scale_name, self.data_type, mx)
+        self.local = side.because(side.map(_why_scales))
         """As it would be if it were not Shared."""
         self.scale: Fact[Scale | None] = self.local.map(attrgetter("scale"))
         self.scale_type: Fact[DataType] = derived(getattr, self.scale, "data_type")
@@ -126,15 +128,17 @@ def _local_roles(
 
 
 def _why_sources(form: Form, left: Side, right: Side, fields: FixedPointAttributes) -> str:
-    reasons = []
-    for side in left, right:
-        if side.shared:
-            reasons.append(f"{side.role} comes from a B.IOS")
-        elif form.mx:
-            reasons.append(f"{side.data_type} inputs take {'' if side.scale else 'no '}scales")
+    reasons = [f"{side.role} comes from a B.IOS" for side in (left, right) if side.shared]
     reasons += [f"{field} adds {name}" for name, field in _further_sources(fields).items()]
-    plain = "only the MX forms take scales, and B.FPATR asks for no further source"
-    return "; ".join(dict.fromkeys(reasons)) or plain
+    return "; ".join(reasons) or ("" if form.mx else _NO_MORE)
+
+
+def _why_scales(side: Side) -> str | None:
+    if scale := side.scale:
+        return (
+            f"{side.data_type} inputs take one {scale.data_type} scale for each {scale.group} of K"
+        )
+    return f"{side.data_type} inputs take no scales" if side.mx else None
 
 
 def _source_roles(local: tuple[str, ...], left: Side, right: Side) -> tuple[str, ...]:
