@@ -87,7 +87,10 @@ NONZERO = Rule(
 
 @cache
 def allocated(*roles: Role) -> Checks:
-    return [tested(ALLOCATED, expect, x.allocated, "a tile", "a free register") for x in roles]
+    return [
+        tested(ALLOCATED, expect, x.allocated, "a tile", "a free register", voids=x.parts)
+        for x in roles
+    ]
 
 
 @cache
