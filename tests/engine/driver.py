@@ -2,11 +2,11 @@
 
 import numpy as np
 
+from ptosim.engine import revisions
 from ptosim.engine.isa.commands import Dimension, ScalarBinding, Start, Stop, TileBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import Hand
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import describe
@@ -16,8 +16,8 @@ from ptosim.engine.state.tile import Tile
 
 
 class Driver:
-    def __init__(self, **options):
-        self.machine = Machine(Options(**options), DEFAULT)
+    def __init__(self, isa="0.58.5", **options):
+        self.machine = Machine(Options(**options), revisions.named(isa))
         self.steps = []
 
     def tile(self, data_type, array, layout="RowMajor", place=Hand.T, defined=None, **descriptor):

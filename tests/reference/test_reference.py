@@ -27,9 +27,17 @@ def own_rules(simulator):
 
 
 @pytest.fixture(scope="module")
-def faults(simulator):
+def later_rules(simulator):
+    """Those that the default revision lacks."""
+    known = {rule.id for rule in simulator.rules()}
+    every = (rule for isa in simulator.revisions() for rule in simulator.rules(isa=isa))
+    return {rule.id: rule for rule in every if rule.id not in known}
+
+
+@pytest.fixture(scope="module")
+def faults(simulator, later_rules):
     """What each rule's example meets, by the rule's id."""
-    rules = simulator.rules()
+    rules = [*simulator.rules(), *later_rules.values()]
     missing = [rule.id for rule in rules if not rule.example]
     assert not missing, "add an example to service/ptosim/service/examples, then `make docs`"
     run = simulator.run_scenarios("---\n".join(rule.example for rule in rules))
@@ -51,12 +59,12 @@ def test_messages_are_free_of_python(faults):
     assert [fault.message for fault in faults.values() if python.search(fault.message)] == []
 
 
-def test_an_operation_lists_the_rules_that_it_broke(faults, own_rules):
+def test_an_operation_lists_the_rules_that_it_broke(faults, own_rules, later_rules):
     general = {rule.id for rule in DEFAULT.general_rules}
     unlisted = {
         name
         for name, fault in faults.items()
-        if name not in general and name not in own_rules.get(fault.operation, ())
+        if name not in {*general, *later_rules} and name not in own_rules.get(fault.operation, ())
     }
     assert unlisted == {"payload.byte-offset", "payload.index-range"}  # only queries have these
 

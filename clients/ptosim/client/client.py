@@ -12,7 +12,7 @@ from ptosim.client.transports import Endpoint, Transport, remote
 from ptosim.client.transports.forking import PerProcess
 from ptosim.client.transports.local import LocalTransport
 from ptosim.client.transports.retrying import Retrying
-from ptosim.schema.reference import OperationInfo, RuleInfo
+from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo
 from ptosim.schema.runs import RunResult
 from ptosim.service import methods
 from ptosim.service.lab.method import Method, Reply
@@ -103,14 +103,22 @@ class Client:
         program = {"code": code} if isinstance(code, bytes) else {"commands": list(code)}
         return self._call(methods.DISASSEMBLE, **program, dialect=dialect).assembly
 
-    def operations(self) -> list[OperationInfo]:
-        return self._call(methods.LIST_OPERATIONS).operations
+    def revisions(self) -> list[str]:
+        """The names of the ISA's revisions, oldest first. The first is the default."""
+        return self._call(methods.LIST_REVISIONS).revisions
 
-    def rules(self) -> list[RuleInfo]:
-        return self._call(methods.LIST_RULES).rules
+    def revision(self, isa: str) -> RevisionInfo:
+        """Its operations and rules, and the changes that led to it."""
+        return self._call(methods.GET_REVISION, isa=isa)
 
-    def rule(self, rule_id: str) -> RuleInfo:
-        return self._call(methods.GET_RULE, id=rule_id)
+    def operations(self, *, isa: str | None = None) -> list[OperationInfo]:
+        return (self.revision(isa) if isa else self._call(methods.LIST_OPERATIONS)).operations
+
+    def rules(self, *, isa: str | None = None) -> list[RuleInfo]:
+        return (self.revision(isa) if isa else self._call(methods.LIST_RULES)).rules
+
+    def rule(self, rule_id: str, *, isa: str | None = None) -> RuleInfo:
+        return self._call(methods.GET_RULE, id=rule_id, isa=isa)
 
     def _call(self, method: Method[Any, Reply], /, **fields: object) -> Reply:
         """Every call of a client and of its sessions. A field that is None is left out."""

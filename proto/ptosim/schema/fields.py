@@ -21,6 +21,7 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema
 
+from ptosim.engine import revisions
 from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import GPR_NAMES, SHARED_TILES, TILE_REGISTERS, WORD_MASK, Relative
 from ptosim.schema.bounds import bound
@@ -136,6 +137,16 @@ def spelled(names: type[Named] | tuple[str, ...]) -> Any:
         raise ValueError(f"expected one of {', '.join(known.values())}, found {value!r:.40}")
 
     return _read_as(read, {"type": "string", "enum": list(known.values())})
+
+
+def _revision(value: object) -> str:
+    """One that is published but not implemented passes, to be refused by name."""
+    if value in (*revisions.NAMES, *revisions.UNIMPLEMENTED):
+        return str(value)
+    raise ValueError(f"expected one of {', '.join(revisions.NAMES)}, found {value!r:.40}")
+
+
+Isa = Annotated[str, *_read_as(_revision, {"type": "string", "enum": list(revisions.NAMES)})]
 
 
 def _word(value: object) -> int:

@@ -5,13 +5,14 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.revisions import DEFAULT, REVISIONS
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.options import TileLifetime, TileNames
 from ptosim.schema.fields import (
     Address,
     AddressSpace,
     Binary,
     Gpr,
+    Isa,
     Model,
     Unsigned,
     WordOrSymbol,
@@ -47,8 +48,8 @@ class SessionOptions(Model):
     """
     memory_bytes: AddressSpace = None
     """The size of the address space. Without it, all 64 bits."""
-    isa: Annotated[str, *spelled(tuple(REVISIONS))] = DEFAULT.name
-    """The revision of the ISA: "0.58.5" by default."""
+    isa: Isa = DEFAULT.name
+    """The revision of the ISA: "0.58.5" (the default), "0.58.6", "0.58.7" or "0.59.0"."""
     allow: Departures = []
     """Departures from the specification to permit, by name. "toolchain" stands for all that only
     turn a fault into a run. Each use is a warning.

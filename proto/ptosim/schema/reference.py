@@ -2,7 +2,8 @@
 
 from typing import Annotated
 
-from ptosim.schema.fields import Binary, HexWords, Model, spelled
+from ptosim.engine.revisions import DEFAULT
+from ptosim.schema.fields import Binary, HexWords, Isa, Model, spelled
 
 DialectName = Annotated[str, *spelled(("linx64", "linx64v5", "v5"))]
 
@@ -63,6 +64,12 @@ class OperationInfo(Model):
     """The fields of B.DATR that may be nonzero."""
     rules: list[str]
     """The ids of the rules that it can break."""
+    basis: str
+    """What ptosim's version rests on: "cases", "asl", "nearby" (the ASL of a nearby date),
+    "prose", "carried" (over from the revision before) or "unimplemented".
+    """
+    gaps: list[str]
+    """The uses of it that are refused as not implemented."""
 
 
 class OperationList(Model):
@@ -72,6 +79,8 @@ class OperationList(Model):
 
 class GetRuleRequest(Model):
     id: str
+    isa: Isa | None = None
+    """Without it, the first revision that has the rule."""
 
 
 class RuleInfo(Model):
@@ -89,3 +98,43 @@ class RuleInfo(Model):
 
 class RuleList(Model):
     rules: list[RuleInfo]
+
+
+class GetRevisionRequest(Model):
+    isa: Isa = DEFAULT.name
+
+
+class ChangeInfo(Model):
+    """One thing that a revision does otherwise than the one before it."""
+
+    id: str
+    isa: str
+    """The revision that made it."""
+    sentence: str
+    remedy: str
+    """What to do to a program that it breaks. Empty if it only adds."""
+    silent: bool
+    """A program may run on both sides of it, with no fault and other results."""
+    basis: str
+    """As for an operation."""
+    source: str
+    """Where in the specification it was learnt."""
+    touches: list[str]
+    """The operations, commands and scalar instructions that it is about."""
+
+
+class RevisionInfo(Model):
+    """The reference of one revision of the ISA."""
+
+    isa: str
+    changes: list[ChangeInfo]
+    """All since the first revision, oldest first."""
+    operations: list[OperationInfo]
+    rules: list[RuleInfo]
+
+
+class RevisionList(Model):
+    revisions: list[str]
+    """Oldest first. The first is the default."""
+    unimplemented: list[str]
+    """Those that are published, and refused by name."""

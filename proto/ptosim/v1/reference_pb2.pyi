@@ -45,7 +45,7 @@ class OperandInfo(_message.Message):
     def __init__(self, name: _Optional[str] = ..., role: _Optional[str] = ...) -> None: ...
 
 class OperationInfo(_message.Message):
-    __slots__ = ("name", "family", "selector", "engine", "summary", "operands", "data_types", "layouts", "attributes", "rules")
+    __slots__ = ("name", "family", "selector", "engine", "summary", "operands", "data_types", "layouts", "attributes", "rules", "basis", "gaps")
     NAME_FIELD_NUMBER: _ClassVar[int]
     FAMILY_FIELD_NUMBER: _ClassVar[int]
     SELECTOR_FIELD_NUMBER: _ClassVar[int]
@@ -56,6 +56,8 @@ class OperationInfo(_message.Message):
     LAYOUTS_FIELD_NUMBER: _ClassVar[int]
     ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
     RULES_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
+    GAPS_FIELD_NUMBER: _ClassVar[int]
     name: str
     family: str
     selector: int
@@ -66,7 +68,9 @@ class OperationInfo(_message.Message):
     layouts: _containers.RepeatedScalarFieldContainer[str]
     attributes: _containers.RepeatedScalarFieldContainer[str]
     rules: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, name: _Optional[str] = ..., family: _Optional[str] = ..., selector: _Optional[int] = ..., engine: _Optional[str] = ..., summary: _Optional[str] = ..., operands: _Optional[_Iterable[_Union[OperandInfo, _Mapping]]] = ..., data_types: _Optional[_Iterable[str]] = ..., layouts: _Optional[_Iterable[str]] = ..., attributes: _Optional[_Iterable[str]] = ..., rules: _Optional[_Iterable[str]] = ...) -> None: ...
+    basis: str
+    gaps: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, name: _Optional[str] = ..., family: _Optional[str] = ..., selector: _Optional[int] = ..., engine: _Optional[str] = ..., summary: _Optional[str] = ..., operands: _Optional[_Iterable[_Union[OperandInfo, _Mapping]]] = ..., data_types: _Optional[_Iterable[str]] = ..., layouts: _Optional[_Iterable[str]] = ..., attributes: _Optional[_Iterable[str]] = ..., rules: _Optional[_Iterable[str]] = ..., basis: _Optional[str] = ..., gaps: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class OperationList(_message.Message):
     __slots__ = ("isa", "operations")
@@ -77,10 +81,12 @@ class OperationList(_message.Message):
     def __init__(self, isa: _Optional[str] = ..., operations: _Optional[_Iterable[_Union[OperationInfo, _Mapping]]] = ...) -> None: ...
 
 class GetRuleRequest(_message.Message):
-    __slots__ = ("id",)
+    __slots__ = ("id", "isa")
     ID_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     id: str
-    def __init__(self, id: _Optional[str] = ...) -> None: ...
+    isa: str
+    def __init__(self, id: _Optional[str] = ..., isa: _Optional[str] = ...) -> None: ...
 
 class RuleInfo(_message.Message):
     __slots__ = ("id", "code", "sentence", "specification", "example")
@@ -101,3 +107,49 @@ class RuleList(_message.Message):
     RULES_FIELD_NUMBER: _ClassVar[int]
     rules: _containers.RepeatedCompositeFieldContainer[RuleInfo]
     def __init__(self, rules: _Optional[_Iterable[_Union[RuleInfo, _Mapping]]] = ...) -> None: ...
+
+class GetRevisionRequest(_message.Message):
+    __slots__ = ("isa",)
+    ISA_FIELD_NUMBER: _ClassVar[int]
+    isa: str
+    def __init__(self, isa: _Optional[str] = ...) -> None: ...
+
+class ChangeInfo(_message.Message):
+    __slots__ = ("id", "isa", "sentence", "remedy", "silent", "basis", "source", "touches")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    REMEDY_FIELD_NUMBER: _ClassVar[int]
+    SILENT_FIELD_NUMBER: _ClassVar[int]
+    BASIS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TOUCHES_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    isa: str
+    sentence: str
+    remedy: str
+    silent: bool
+    basis: str
+    source: str
+    touches: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., isa: _Optional[str] = ..., sentence: _Optional[str] = ..., remedy: _Optional[str] = ..., silent: _Optional[bool] = ..., basis: _Optional[str] = ..., source: _Optional[str] = ..., touches: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class RevisionInfo(_message.Message):
+    __slots__ = ("isa", "changes", "operations", "rules")
+    ISA_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    OPERATIONS_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    isa: str
+    changes: _containers.RepeatedCompositeFieldContainer[ChangeInfo]
+    operations: _containers.RepeatedCompositeFieldContainer[OperationInfo]
+    rules: _containers.RepeatedCompositeFieldContainer[RuleInfo]
+    def __init__(self, isa: _Optional[str] = ..., changes: _Optional[_Iterable[_Union[ChangeInfo, _Mapping]]] = ..., operations: _Optional[_Iterable[_Union[OperationInfo, _Mapping]]] = ..., rules: _Optional[_Iterable[_Union[RuleInfo, _Mapping]]] = ...) -> None: ...
+
+class RevisionList(_message.Message):
+    __slots__ = ("revisions", "unimplemented")
+    REVISIONS_FIELD_NUMBER: _ClassVar[int]
+    UNIMPLEMENTED_FIELD_NUMBER: _ClassVar[int]
+    revisions: _containers.RepeatedScalarFieldContainer[str]
+    unimplemented: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, revisions: _Optional[_Iterable[str]] = ..., unimplemented: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -105,6 +105,16 @@ class SimulatorStub:
                 request_serializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
                 _registered_method=True)
+        self.ListRevisions = channel.unary_unary(
+                '/ptosim.v1.Simulator/ListRevisions',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.RevisionList.FromString,
+                _registered_method=True)
+        self.GetRevision = channel.unary_unary(
+                '/ptosim.v1.Simulator/GetRevision',
+                request_serializer=ptosim_dot_v1_dot_reference__pb2.GetRevisionRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.RevisionInfo.FromString,
+                _registered_method=True)
         self.CreateSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/CreateSession',
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.CreateSessionRequest.SerializeToString,
@@ -296,14 +306,14 @@ class SimulatorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListOperations(self, request, context):
-        """List the tile operations.
+        """List the tile operations of the default revision.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
     def ListRules(self, request, context):
-        """List the rules that a fault can name.
+        """List the rules that a fault can name in the default revision.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -311,6 +321,20 @@ class SimulatorServicer:
 
     def GetRule(self, request, context):
         """Explain one rule.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListRevisions(self, request, context):
+        """List the revisions of the ISA.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetRevision(self, request, context):
+        """Give a revision's operations and rules, and the changes that led to it.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -545,6 +569,16 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.GetRule,
                     request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_reference__pb2.RuleInfo.SerializeToString,
+            ),
+            'ListRevisions': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListRevisions,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.RevisionList.SerializeToString,
+            ),
+            'GetRevision': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetRevision,
+                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetRevisionRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.RevisionInfo.SerializeToString,
             ),
             'CreateSession': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSession,
@@ -1013,6 +1047,60 @@ class Simulator:
             '/ptosim.v1.Simulator/GetRule',
             ptosim_dot_v1_dot_reference__pb2.GetRuleRequest.SerializeToString,
             ptosim_dot_v1_dot_reference__pb2.RuleInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListRevisions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ListRevisions',
+            ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.RevisionList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetRevision(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/GetRevision',
+            ptosim_dot_v1_dot_reference__pb2.GetRevisionRequest.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.RevisionInfo.FromString,
             options,
             channel_credentials,
             insecure,

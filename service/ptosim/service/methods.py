@@ -86,3 +86,5 @@ DISASSEMBLE = _method("POST /v1/programs:disassemble", reference.disassemble, _N
 LIST_OPERATIONS = _method("GET /v1/operations", reference.list_operations, _NONE)
 LIST_RULES = _method("GET /v1/rules", reference.list_rules, _NONE)
 GET_RULE = _method("GET /v1/rules/{id}", reference.get_rule, _NONE)
+LIST_REVISIONS = _method("GET /v1/revisions", reference.list_revisions, _NONE)
+GET_REVISION = _method("GET /v1/revisions/{isa}", reference.get_revision, _NONE)

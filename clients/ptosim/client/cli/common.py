@@ -15,6 +15,24 @@ class Unusable(click.ClickException):
     exit_code = 2
 
 
+def _known_revision(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    from ptosim.engine import revisions
+
+    if name in revisions.UNIMPLEMENTED:
+        raise click.BadParameter(f"PTO ISA {name} is not implemented")
+    if name not in (None, *revisions.NAMES):
+        raise click.BadParameter(f"expected one of {', '.join(revisions.NAMES)}, found {name!r}")
+    return name
+
+
+isa_option = click.option(
+    "--isa",
+    metavar="REVISION",
+    callback=_known_revision,
+    help="The revision of the ISA: 0.58.5 (the default), 0.58.6, 0.58.7 or 0.59.0.",
+)
+
+
 def server_options(command: _Command) -> _Command:
     server = click.option(
         "--server",

@@ -5,22 +5,24 @@ from pathlib import Path
 
 import click
 
-from ptosim.client.cli.common import Unusable, server_options
+from ptosim.client.cli.common import Unusable, isa_option, server_options
 
 
 @click.command("explain")
 @click.argument("rule", required=False)
+@isa_option
 @server_options
-def command(rule: str | None, server: str | None, ca_file: Path | None) -> None:
+def command(rule: str | None, isa: str | None, server: str | None, ca_file: Path | None) -> None:
     """Explain RULE, with a scenario that breaks it. With no RULE, list them all."""
     from ptosim.client import RequestError, connect
 
     try:
         with connect(server, ca_file=ca_file) as client:
             if rule is None:
-                click.echo("\n".join(f"{each.id}: {each.sentence}" for each in client.rules()))
+                rules = client.rules(isa=isa)
+                click.echo("\n".join(f"{each.id}: {each.sentence}" for each in rules))
                 return
-            found = client.rule(rule)
+            found = client.rule(rule, isa=isa)
     except (RequestError, ValueError) as error:
         raise Unusable(str(error).removeprefix("id: ")) from None
     click.echo(f"{found.code}[{found.id}]\n\n{textwrap.fill(found.sentence, 100)}\n")

@@ -59,8 +59,11 @@ class Call:
         if value is _UNSEEN:
             if fact in self._unknown:
                 raise Lacking(fact)
-            value = self._values[fact] = fact.value(self)
+            value = self._values[fact] = self.meaning(fact).value(self)
         return value  # type: ignore[no-any-return]
+
+    def meaning(self, fact: Fact[T]) -> Fact[T]:
+        return self.operation.meanings.get(fact, fact)
 
     def get(self, fact: Fact[T]) -> T | None:
         try:

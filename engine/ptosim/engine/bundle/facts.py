@@ -55,7 +55,7 @@ class Fact(Generic[T]):
 
     def subject(self, call: Call) -> object:
         """What a fault in it is said to be about."""
-        return next((each.subject(call) for each in self.basis(call)), None)
+        return next((each.subject(call) for each in call.meaning(self).basis(call)), None)
 
     def head(self, call: Call) -> Fact[Any]:
         """The first root of its trail."""
@@ -68,7 +68,7 @@ class Fact(Generic[T]):
     def trail(self, call: Call) -> Iterator[Fact[Any]]:
         """Itself, its basis, the basis of that, and so on."""
         yield self
-        for each in self.basis(call):
+        for each in call.meaning(self).basis(call):
             yield from each.trail(call)
 
     def roots(self) -> Iterator[Root[Any]]:

@@ -90,6 +90,8 @@ class _Setting(Root[Any]):
 
 
 LB0, LB1, LB2 = DIMENSIONS = tuple(map(_Dimension, range(3)))
+LEFT_OUT: Fact[int | None] = Root("B.DIM", None, lambda call: None)
+"""What a dimension that is left out reads as."""
 VALID_ROWS, VALID_COLUMNS = LB1 | 1, LB0 | 1
 VALID = shape(VALID_ROWS, VALID_COLUMNS)
 COLUMNS = LB2 | VALID_COLUMNS

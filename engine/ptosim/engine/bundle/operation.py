@@ -24,6 +24,9 @@ Effect = Callable[..., Kernel]
 Numerics = Mapping[Callable[..., Any], Callable[..., Any]]
 """A revision's numeric choices: for a function of `numerics`, the one that it uses instead."""
 
+Meanings = Mapping[Fact[Any], Fact[Any]]
+"""For a fact, the one that stands for it. That must not be worked out from the first."""
+
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
@@ -107,6 +110,8 @@ class Operation:
     """The rules that its kernel tests as it goes."""
     numerics: Numerics = Factory(dict)
     """The revision fills this in."""
+    meanings: Meanings = Factory(dict)
+    """Its own, to which the revision adds."""
 
     @property
     def operands(self) -> dict[str, str]:
@@ -145,6 +150,10 @@ class Operation:
         for phase, old in self.checks.items():
             phases[phase] = tuple(flat([new if each.rule == rule else each for each in old]))
         return evolve(self, checks=phases)
+
+    def reading(self, meanings: Meanings) -> "Operation":
+        """For a revision: with other facts in place of these, in every check and result."""
+        return evolve(self, meanings={**self.meanings, **meanings})
 
     def adding(self, phase: Phase, *checks: Checks) -> "Operation":
         """For a revision: with these checks at the end of a phase."""

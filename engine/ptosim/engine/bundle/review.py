@@ -29,7 +29,7 @@ class Review:
 
 def review(call: Call, allowed: Collection[Departure] = ()) -> Review:
     """Make every check that can be made. What a broken one blames is not read again, so each
-    fault is an error of its own. The call forgets those facts."""
+    fault is an error of its own. The call forgets those facts. Raises Unimplemented in a gap."""
     found = Review()
     for phase, checks in call.operation.checks.items():
         if phase is Phase.sources:

@@ -24,6 +24,7 @@ from ptosim.engine.bundle.facts import Fact, derived
 from ptosim.engine.bundle.header import DIMENSIONS, LB0, OPERATION, SCALAR_BINDING
 from ptosim.engine.bundle.operation import OWN_DESTINATIONS, OWN_SOURCES, Operation
 from ptosim.engine.bundle.roles import Role
+from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import DataAttributes, ScalarBinding, SharedBinding, TileBinding
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
@@ -232,12 +233,21 @@ def _how_many(one: object) -> str:
     return "one" if one else "none"
 
 
-def left_out(*fields: Fact[Any], rule: Rule = DIMENSION) -> Checks:
-    return [tested(rule, _none, each) for each in fields]
+def left_out(*dimensions: Fact[int | None]) -> Checks:
+    return [tested(DIMENSION, _left_out, each, header.LEFT_OUT) for each in dimensions]
 
 
-def _none(value: object) -> None:
-    expect(value is None, "none", value)
+def _left_out(value: int | None, default: int | None) -> None:
+    expect(value == default, f"none, or {default}" if default else "none", value)
+
+
+def unimplemented(name: str, condition: Fact[Any] | bool = True) -> list[Check]:
+    """No fault: the call gets no answer."""
+
+    def refuse(_: Operation) -> None:
+        raise Unimplemented(name)
+
+    return when(condition, tested(DATA_TYPE, refuse, OPERATION))
 
 
 def needed(dimension: Fact[int | None], expected: object = EXTENTS) -> Checks:

@@ -48,6 +48,7 @@ def _gpr(name: str, low: int) -> Field:
 
 _TYPES = _members(DataType)
 _TYPES_OR_NONE = _TYPES | {DTYPE_NONE: None}
+_LAYOUTS = _members(each for each in DataLayout if each.value not in (10, 11, 29, 31))
 _SIZES_OR_NONE = range(SHARED_SIZE_CODES.stop)
 _PRE_QUANT_MODES = (*range(6), 12, 13, *range(16, 21), *range(23, 29), *range(32, 40))
 _SOURCES = {code: SourceField(code) for code in range(TILE_REGISTERS)}
@@ -136,7 +137,7 @@ COMMAND_FORMS = (
     Form("L.BSTOP", 64, 0x1_0000000F, Stop, bits=64),
 
     Form("B.DATR", 32, 0x1023, DataAttributes,
-         data_layout=Field("Layout", (7, 5), values=_members(DataLayout)),
+         data_layout=Field("Layout", (7, 5), values=_LAYOUTS),
          rounding_mode=Field("RMode", (15, 3), values={0: None} | _members(Rounding)),
          data_type=Field("DataType", (20, 5), values=_TYPES_OR_NONE),
          canonicalize=flag("Canonicalize", 25),

@@ -5,6 +5,7 @@ from itertools import groupby
 from typing import Any
 
 from ptosim.engine.isa.commands import Command
+from ptosim.engine.isa.named import Named
 
 
 class Field:
@@ -41,6 +42,11 @@ class Field:
     def check(self, code: int) -> None:
         if code not in self.codes:
             raise ValueError(f"{self.name} is {code}; it must be {_runs(self.codes)}")
+
+    def accepting(self, *members: Named) -> "Field":
+        """For a revision: the same field, with these meanings too."""
+        values = {**self._meanings, **{each.value: each for each in members}}
+        return Field(self.name, *self.pieces, values=values)
 
     def meaning(self, code: int) -> Any:
         return self._meanings.get(code, code)
@@ -89,11 +95,17 @@ class Form:
         **operands: Any,
     ) -> None:
         self.mnemonic, self.bits, self.match, self.build = mnemonic, length, match, build
-        self.operands = tuple(operands)
+        self.operands, self._ignored = tuple(operands), ignored
         self.fields = {name: f for name, f in operands.items() if isinstance(f, Field | Group)}
         self.fixed = {name: value for name, value in operands.items() if name not in self.fields}
         self._group_sizes = {n: len(f.fields) for n, f in operands.items() if isinstance(f, Group)}
         self.mask = (1 << length) - 1 - ignored - sum(f.mask for f in self.fields.values())
+
+    def having(self, **operands: Any) -> "Form":
+        """For a revision: the same form with other operands, or further ones."""
+        own = {name: self.fields.get(name, self.fixed.get(name)) for name in self.operands}
+        head = self.mnemonic, self.bits, self.match, self.build
+        return Form(*head, **{"ignored": self._ignored, **own, **operands})
 
     def decode(self, word: int) -> Command:
         return self.build(**self.fixed, **{n: f.read(word) for n, f in self.fields.items()})

@@ -34,7 +34,7 @@ class Layout(Named):
 
 
 class DataLayout(Named):
-    """TileDataLayout: B.DATR's Layout field. A member's value is its code."""
+    """TileDataLayout: B.DATR's Layout field, in any revision. A member's value is its code."""
 
     NORM = 0
     ND2DN = 1
@@ -43,6 +43,8 @@ class DataLayout(Named):
     DN2ND = 6
     DN2ZN = 8
     DN2NZ = 9
+    OHWI2NK = 10
+    OIHW2NK = 11
     ZN2ND = 17
     ZN2DN = 18
     ZN2NZ = 20
@@ -54,7 +56,9 @@ class DataLayout(Named):
     N82ND = 26
     NZ2ND = 27
     NZ2DN = 28
+    CUBE_M32 = 29
     NZ2ZN = 30
+    CUBE_M16 = 31
 
     @property
     def source(self) -> Layout:
@@ -67,10 +71,12 @@ class DataLayout(Named):
 
     @property
     def is_cube_conversion(self) -> bool:
-        return self.source.is_cube or self.destination.is_cube
+        return self.source.is_cube != self.destination.is_cube
 
     @property
     def _ends(self) -> tuple[Layout, Layout]:
-        name = "ND2ND" if self is DataLayout.NORM else self.name
+        if self.name in Layout.__members__:
+            return Layout[self.name], Layout[self.name]
+        name = "ND2ND" if self is DataLayout.NORM or self.name.endswith("NK") else self.name
         split = name.rindex("2", 0, -1)  # the last character may be the 2 of M32
         return Layout(name[:split]), Layout(name[split + 1 :])

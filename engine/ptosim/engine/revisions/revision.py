@@ -1,19 +1,20 @@
 """What a revision of the ISA decides. A machine holds one such value."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
 from functools import cached_property
 from itertools import chain
 
 from attrs import Factory, evolve, frozen
 
-from ptosim.engine.bundle.operation import Numerics, Operation, Trait
+from ptosim.engine.bundle.operation import Meanings, Numerics, Operation, Trait
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
 from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Form
-from ptosim.engine.revisions.change import Change
+from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.fetching import SELECTOR
+from ptosim.engine.revisions.gaps import Gap
 from ptosim.engine.scalar.entry import ScalarForm
 from ptosim.engine.state.fault import Fault, Rule
 
@@ -34,18 +35,33 @@ class Revision:
     spellings: Mapping[str, str]
     """By an operation's name, how the toolchain spells it, if that differs."""
     numerics: Numerics = Factory(dict)
+    meanings: Meanings = Factory(dict)
     restated: Mapping[str, Rule] = Factory(dict)
     """By id, the rules that have another sentence or class than their first revision gave them."""
     before: "Revision | None" = None
     changes: tuple[Change, ...] = ()
     """How it differs from the one before."""
+    without_last: "Revision | None" = None
+    """As it stood before the last of those."""
 
     def revised(self, name: str, *changes: Change) -> "Revision":
         """The next revision."""
-        revision = self
+        revision = evolve(self, name=name, before=self, changes=(), without_last=self)
         for change in changes:
             revision = revision._after(change)
-        return evolve(revision, name=name, before=self, changes=changes)
+        return revision
+
+    def history(self, since: "Revision | None" = None) -> list["Revision"]:
+        """What each change on the way from an earlier revision made, oldest first.
+
+        The last of each one's `changes` is all that sets it apart from its `without_last`. So the
+        first under which a program behaves otherwise names the change to blame.
+        """
+        found, revision = [], self
+        while revision is not since and revision.without_last:
+            found += [revision] if revision.changes else []
+            revision = revision.without_last
+        return found[::-1]
 
     def _after(self, change: Change) -> "Revision":
         entries = {each.name: each for each in (*self.entries, *change.operations)}
@@ -56,6 +72,9 @@ class Revision:
         gone = {*change.removes, *(form.mnemonic for form in change.commands)}
         kept = [form for form in self.command_forms if form.mnemonic not in gone]
         instructions = {**self.instructions, **{x.form.mnemonic: x for x in change.instructions}}
+        for gap in change.gaps:
+            for name in instructions.keys() & gap.names:
+                instructions[name] = gap.in_instruction(instructions[name], change.id)
         new_rules = [rule for rule in change.rules if rule.id not in self.rules]
         return evolve(
             self,
@@ -65,6 +84,9 @@ class Revision:
             general_rules=(*self.general_rules, *new_rules),
             spellings={**self.spellings, **change.spellings},
             numerics={**self.numerics, **change.numerics},
+            meanings={**self.meanings, **change.meanings},
+            changes=(*self.changes, change),
+            without_last=self,
             restated={**self.restated, **{rule.id: rule for rule in change.rules}},
         )
 
@@ -77,8 +99,32 @@ class Revision:
             if each.name in found:
                 raise ValueError(f"operation {each.name} is defined twice")
             traits = each.traits | Trait.tlsu_selector if each.selector in tlsu else each.traits
-            found[each.name] = evolve(each, traits=traits, numerics=self.numerics)
+            meanings = {**self.meanings, **each.meanings}
+            found[each.name] = evolve(
+                each, traits=traits, numerics=self.numerics, meanings=meanings
+            )
+        for change, gap in self._gaps():
+            for name in found.keys() & gap.names:
+                found[name] = gap.in_operation(found[name], change.id)
         return found
+
+    def _gaps(self) -> Iterator[tuple[Change, Gap]]:
+        changes = (each.changes[-1] for each in self.history())
+        return ((change, gap) for change in changes for gap in change.gaps)
+
+    def gaps(self, name: str) -> list[str]:
+        """The uses of an operation that are refused as not implemented."""
+        return [gap.case or "in any use" for _, gap in self._gaps() if name in gap.names]
+
+    def basis(self, name: str) -> Basis:
+        """What an operation rests on: the least firm of this revision's changes to it."""
+        if any(name in gap.names and not gap.case for _, gap in self._gaps()):
+            return Basis.unimplemented
+        if not self.before:
+            return Basis.cases
+        bases = {change.basis for change in self.changes if name in change.touches}
+        firmness = [each for each in Basis if each in bases - {Basis.unimplemented}]
+        return firmness[-1] if firmness else Basis.carried
 
     @cached_property
     def selectors(self) -> Mapping[tuple[Family, int], Operation]:
@@ -88,6 +134,9 @@ class Revision:
                 place = f"{each.family} {each.selector:#05x}"
                 raise ValueError(f"{each.name} and {other.name} are both {place}")
         return found
+
+    def forms(self, mnemonic: str) -> list[Form]:
+        return [form for form in self.command_forms if form.mnemonic == mnemonic]
 
     @cached_property
     def encodings(self) -> Encodings:

@@ -2,21 +2,26 @@
 
 from difflib import get_close_matches
 
-from ptosim.engine import asm
+from ptosim.engine import asm, revisions
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.words import Word
 from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.fault import Rule
 from ptosim.schema.common import Empty
 from ptosim.schema.reference import (
     AssembleRequest,
+    ChangeInfo,
     DisassembleRequest,
+    GetRevisionRequest,
     GetRuleRequest,
     Listing,
     MachineCode,
     OperandInfo,
     OperationInfo,
     OperationList,
+    RevisionInfo,
+    RevisionList,
     RuleInfo,
     RuleList,
 )
@@ -44,28 +49,66 @@ def disassemble(call: Context, request: DisassembleRequest) -> Listing:
 
 
 def list_operations(call: Context, request: Empty) -> OperationList:
-    """List the tile operations."""
-    return OperationList(
-        isa=DEFAULT.name, operations=list(map(_operation_info, DEFAULT.operations.values()))
-    )
+    """List the tile operations of the default revision."""
+    return OperationList(isa=DEFAULT.name, operations=_operations(DEFAULT))
 
 
 def list_rules(call: Context, request: Empty) -> RuleList:
-    """List the rules that a fault can name."""
-    return RuleList(rules=[_rule_info(rule) for rule in DEFAULT.rules.values()])
+    """List the rules that a fault can name in the default revision."""
+    return RuleList(rules=list(map(_rule_info, DEFAULT.rules.values())))
 
 
 def get_rule(call: Context, request: GetRuleRequest) -> RuleInfo:
     """Explain one rule."""
-    name = request.id[:100].lower()
-    if name not in DEFAULT.rules:
-        nearest = get_close_matches(name, DEFAULT.rules, 1)
-        hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
-        raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no rule {name!r}; {hint}", "id")
-    return _rule_info(DEFAULT.rules[name])
+    name, known = request.id[:100].lower(), set[str]()
+    for revision in map(revisions.named, [request.isa] if request.isa else revisions.NAMES):
+        if name in revision.rules:
+            return _rule_info(revision.rules[name])
+        known.update(revision.rules)
+    nearest = get_close_matches(name, known, 1)
+    hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
+    where = f" in {request.isa}" if request.isa else ""
+    raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no rule {name!r}{where}; {hint}", "id")
 
 
-def _operation_info(operation: Operation) -> OperationInfo:
+def list_revisions(call: Context, request: Empty) -> RevisionList:
+    """List the revisions of the ISA."""
+    return RevisionList(
+        revisions=list(revisions.NAMES), unimplemented=list(revisions.UNIMPLEMENTED)
+    )
+
+
+def get_revision(call: Context, request: GetRevisionRequest) -> RevisionInfo:
+    """Give a revision's operations and rules, and the changes that led to it."""
+    revision = revisions.named(request.isa)
+    return RevisionInfo(
+        isa=revision.name,
+        changes=list(map(change_info, revision.history())),
+        operations=_operations(revision),
+        rules=list(map(_rule_info, revision.rules.values())),
+    )
+
+
+def change_info(after: Revision) -> ChangeInfo:
+    """Of the last change that went into it."""
+    change = after.changes[-1]
+    return ChangeInfo(
+        id=change.id,
+        isa=after.name,
+        sentence=change.sentence,
+        remedy=change.remedy,
+        silent=change.silent,
+        basis=change.basis.name,
+        source=change.source,
+        touches=sorted(change.touches),
+    )
+
+
+def _operations(revision: Revision) -> list[OperationInfo]:
+    return [_operation_info(revision, each) for each in revision.operations.values()]
+
+
+def _operation_info(revision: Revision, operation: Operation) -> OperationInfo:
     return OperationInfo(
         name=operation.name,
         family=operation.family.name,
@@ -76,7 +119,9 @@ def _operation_info(operation: Operation) -> OperationInfo:
         data_types=list(map(str, operation.types)),
         layouts=list(map(str, operation.layouts)),
         attributes=list(operation.attributes),
-        rules=[rule.id for rule in DEFAULT.rules_of(operation)],
+        rules=[rule.id for rule in revision.rules_of(operation)],
+        basis=revision.basis(operation.name).name,
+        gaps=revision.gaps(operation.name),
     )
 
 

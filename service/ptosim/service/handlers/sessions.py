@@ -2,11 +2,11 @@
 
 import time
 
+from ptosim.engine import revisions
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.meter import METER
-from ptosim.engine.revisions import REVISIONS
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.schema.common import ChangeRequest, Data, Empty, SessionRequest
@@ -40,7 +40,7 @@ def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
 def new_machine(call: Context, request: SessionOptions) -> Machine:
     names, lifetime = TileNames[request.tile_names], TileLifetime[request.tile_lifetime]
     options = Options(names, lifetime, request.memory_bytes or 1 << 64, departures(request.allow))
-    return Machine(options, REVISIONS[request.isa], call.limits.max_memory_bytes)
+    return Machine(options, revisions.named(request.isa), call.limits.max_memory_bytes)
 
 
 def list_sessions(call: Context, request: ListSessionsRequest) -> SessionList:

@@ -6,7 +6,7 @@ from typing import Any
 
 from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, expect, one_of, when
+from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, expect, one_of, refused, when
 from ptosim.engine.bundle.facts import Fact, choose, derived
 from ptosim.engine.bundle.header import CONVERSION, CONVERTS, LB0, LB1, LB2, PAD
 from ptosim.engine.bundle.operation import Bindings, Trait
@@ -53,6 +53,7 @@ CUBE_MASK = Rule(
     _TRANSPORT,
 )
 
+_NAMED_TYPE = header.ATTRIBUTES["data_type"]
 _PLAIN = ~(IS_SHARED | CONVERTS)
 _NO_PADDING = when(header.HAS_ATTRIBUTES, equal(PADDING, header.ATTRIBUTES["pad_value"], Pad.Zero))
 
@@ -88,7 +89,7 @@ def _header(grouping: str, conversions: str, shared: Checks) -> Checks:
             schema.DIMENSIONED,
             schema.needed(LB1, "the valid rows"),
             schema.left_out(LB2),
-            schema.left_out(header.ATTRIBUTES["data_type"], rule=schema.ATTRIBUTE),  # even FP64
+            when(_NAMED_TYPE, refused(schema.ATTRIBUTE, _NAMED_TYPE, "none")),  # even FP64
             schema.attributes(),
             one_of(DIRECTION, CONVERSION, tuple(DataLayout[x] for x in conversions.split())),
             _local,

@@ -6,9 +6,9 @@ from typing import Annotated, Any
 from pydantic import Field
 from pydantic_core import to_json
 
+from ptosim.engine import revisions
 from ptosim.engine.isa.departures import Departure, departures
 from ptosim.engine.isa.registers import GPR_NAMES, QUEUE_DEPTH
-from ptosim.engine.revisions import REVISIONS
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine, Wait
 from ptosim.engine.state.fault import Fault
@@ -79,10 +79,10 @@ class Head(Model):
 
     def new_machine(self) -> Machine:
         """An empty machine with these options."""
-        require(self.isa in REVISIONS, f"it follows ISA {self.isa}, not {' or '.join(REVISIONS)}")
+        require(self.isa in revisions.NAMES, f"it follows ISA {self.isa}, which is unknown here")
         names, lifetime = TileNames[self.tile_names], TileLifetime[self.tile_lifetime]
         options = Options(names, lifetime, self.last_address + 1, departures(self.allow))
-        return Machine(options, REVISIONS[self.isa])
+        return Machine(options, revisions.named(self.isa))
 
     def restore(self, machine: Machine) -> None:
         """All but what the head says of Shared tiles, which goes with their parts."""

@@ -1,0 +1,53 @@
+"""Where a revision is known to differ and ptosim does not know how, it refuses to answer."""
+
+from collections.abc import Sequence
+from typing import Any, NoReturn
+
+from attrs import evolve, frozen
+
+from ptosim.engine.bundle.checks import Phase
+from ptosim.engine.bundle.facts import Fact
+from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.schema import unimplemented
+from ptosim.engine.errors import Unimplemented
+from ptosim.engine.isa.commands import Family
+from ptosim.engine.native.entries import interpreted
+from ptosim.engine.ops.entry import operation
+from ptosim.engine.scalar.entry import ScalarForm
+from ptosim.engine.scalar.op import Reach
+
+
+@frozen(eq=False)
+class Gap:
+    names: Sequence[str]
+    """Of operations, and of scalar instructions."""
+    case: str = ""
+    """Which of their uses, in words that can follow a name: "on a CUBE tile". By default, all."""
+    condition: Fact[Any] | bool = True
+    """The same, for an operation."""
+
+    def in_operation(self, entry: Operation, change: str) -> Operation:
+        refusal = unimplemented(self._wording(entry.name, change), self.condition)
+        # A direct instruction has no header phase.
+        first = {each: (*refusal, *entry.checks[each]) for each in (Phase.header, Phase.sources)}
+        return evolve(entry, checks={**entry.checks, **first})
+
+    def in_instruction(self, entry: ScalarForm, change: str) -> ScalarForm:
+        @interpreted
+        def refuse(*_: object) -> NoReturn:
+            raise Unimplemented(self._wording(entry.form.mnemonic, change))
+
+        return evolve(entry, meaning=refuse, reach=Reach.memory)
+
+    def _wording(self, name: str, change: str) -> str:
+        return " ".join(filter(None, [name, self.case, f"(change {change})"]))
+
+
+def known_by_name(name: str, family: Family, selector: int, summary: str) -> Operation:
+    """An entry that assembles and disassembles. It needs a Gap."""
+
+    def effect(*_: object) -> NoReturn:
+        raise Unimplemented(name)
+
+    bare: dict[str, Any] = dict.fromkeys(["takes", "gives", "types", "layouts", "header"], ())
+    return operation(name, selector, family=family, summary=summary, **bare)(effect)

@@ -1,0 +1,32 @@
+"""The names of operations that change together."""
+
+_ARITHMETIC = "ADD", "SUB", "MUL", "DIV", "REM", "MAX", "MIN"
+_BITWISE = "AND", "OR", "XOR", "SHL", "SHR"
+_LINES = "TROW", "TCOL"
+
+BINARY = tuple(f"T{each}" for each in _ARITHMETIC + _BITWISE)
+WITH_SCALAR = tuple(f"{each}S" for each in BINARY)
+UNARY = "TABS", "TNOT", "TNEG", "TEXP", "TLOG", "TRECIP", "TSQRT", "TRSQRT", "TRELU"
+ELEMENTWISE = *BINARY, *WITH_SCALAR, *UNARY, "TFMA"
+PREDICATES = "TCMP", "TCMPS", "TSEL", "TSELS"
+REDUCTIONS = tuple(
+    line + each for line in _LINES for each in ("SUM", "MAX", "MIN", "PROD", "ARGMAX", "ARGMIN")
+)
+EXPANSIONS = tuple(
+    f"{line}EXPAND{each}"
+    for line in _LINES
+    for each in ("", "ADD", "SUB", "MUL", "DIV", "MAX", "MIN", "EXPDIF")
+)
+CELLS = "TPERMUTE", "TSHUF", "TPACK", "TUNPACK"
+INDEXED = "MGATHER", "MSCATTER", "MGATHER_MASK", "MSCATTER_MASK", "MGATHER_CAS"
+_UPDATES = "MAX", "MIN", "ADD", "INC", "DEC", "AND", "OR", "XOR"
+ATOMICS = (
+    *(f"MGATHER_{each}" for each in ("EXCH", *_UPDATES)),
+    *(f"MSCATTER_{each}" for each in (*_UPDATES, "POPC")),
+)
+MATRIX = tuple(
+    name + scaled + addend
+    for name in ("TMATMUL", "TGEMV")
+    for scaled in ("", "_MX")
+    for addend in ("", "_BIAS", "_ACC")
+)
