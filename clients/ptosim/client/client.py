@@ -92,16 +92,18 @@ class Client:
         data = text.encode() if isinstance(text, str) else text
         return self._call(methods.RUN_SCENARIOS, data=data, trace=trace, record=record)
 
-    def assemble(self, assembly: Program | str) -> list[str]:
+    def assemble(self, assembly: Program | str, *, isa: str | None = None) -> list[str]:
         """Machine words in hex, with four digits for each 16 bits."""
         text = str(assembly) if isinstance(assembly, Program) else assembly
-        return self._call(methods.ASSEMBLE, assembly=text).commands
+        return self._call(methods.ASSEMBLE, assembly=text, isa=isa).commands
 
-    def disassemble(self, code: bytes | Iterable[str], dialect: str = "linx64v5") -> str:
+    def disassemble(
+        self, code: bytes | Iterable[str], dialect: str = "linx64v5", *, isa: str | None = None
+    ) -> str:
         """Assembly text, from bytes or from hex words."""
         code = code.split() if isinstance(code, str) else code
         program = {"code": code} if isinstance(code, bytes) else {"commands": list(code)}
-        return self._call(methods.DISASSEMBLE, **program, dialect=dialect).assembly
+        return self._call(methods.DISASSEMBLE, **program, dialect=dialect, isa=isa).assembly
 
     def revisions(self) -> list[str]:
         """The names of the ISA's revisions, oldest first. The first is the default."""

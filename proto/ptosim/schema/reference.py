@@ -15,6 +15,7 @@ class AssembleRequest(Model):
     """Either dialect, a listing, or the one-line form."""
     dialect: DialectName = "linx64v5"
     """Both dialects encode alike, so this changes nothing."""
+    isa: Isa = DEFAULT.name
 
 
 class MachineCode(Model):
@@ -32,6 +33,7 @@ class DisassembleRequest(Model):
     code: Binary | None = None
     dialect: DialectName = "linx64v5"
     """Either "linx64v5" (the default, also "v5") or "linx64"."""
+    isa: Isa = DEFAULT.name
 
 
 class Listing(Model):
@@ -101,7 +103,7 @@ class RuleList(Model):
 
 
 class GetRevisionRequest(Model):
-    isa: Isa = DEFAULT.name
+    isa: Isa
 
 
 class ChangeInfo(Model):

@@ -24,7 +24,7 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ptosim/v1/reference.proto\x12\tptosim.v1\"4\n\x0f\x41ssembleRequest\x12\x10\n\x08\x61ssembly\x18\x01 \x01(\t\x12\x0f\n\x07\x64ialect\x18\x02 \x01(\t\"\x1f\n\x0bMachineCode\x12\x10\n\x08\x63ommands\x18\x01 \x03(\t\"S\n\x12\x44isassembleRequest\x12\x10\n\x08\x63ommands\x18\x01 \x03(\t\x12\x11\n\x04\x63ode\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x12\x0f\n\x07\x64ialect\x18\x03 \x01(\tB\x07\n\x05_code\"\x1b\n\x07Listing\x12\x10\n\x08\x61ssembly\x18\x01 \x01(\t\")\n\x0bOperandInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\"\xef\x01\n\rOperationInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08selector\x18\x03 \x01(\r\x12\x0e\n\x06\x65ngine\x18\x04 \x01(\t\x12\x0f\n\x07summary\x18\x05 \x01(\t\x12(\n\x08operands\x18\x06 \x03(\x0b\x32\x16.ptosim.v1.OperandInfo\x12\x12\n\ndata_types\x18\x07 \x03(\t\x12\x0f\n\x07layouts\x18\x08 \x03(\t\x12\x12\n\nattributes\x18\t \x03(\t\x12\r\n\x05rules\x18\n \x03(\t\x12\r\n\x05\x62\x61sis\x18\x0b \x01(\t\x12\x0c\n\x04gaps\x18\x0c \x03(\t\"J\n\rOperationList\x12\x0b\n\x03isa\x18\x01 \x01(\t\x12,\n\noperations\x18\x02 \x03(\x0b\x32\x18.ptosim.v1.OperationInfo\"6\n\x0eGetRuleRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x03isa\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x06\n\x04_isa\"o\n\x08RuleInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\x12\x15\n\rspecification\x18\x04 \x01(\t\x12\x14\n\x07\x65xample\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_example\".\n\x08RuleList\x12\"\n\x05rules\x18\x01 \x03(\x0b\x32\x13.ptosim.v1.RuleInfo\"!\n\x12GetRevisionRequest\x12\x0b\n\x03isa\x18\x01 \x01(\t\"\x87\x01\n\nChangeInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03isa\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\x12\x0e\n\x06remedy\x18\x04 \x01(\t\x12\x0e\n\x06silent\x18\x05 \x01(\x08\x12\r\n\x05\x62\x61sis\x18\x06 \x01(\t\x12\x0e\n\x06source\x18\x07 \x01(\t\x12\x0f\n\x07touches\x18\x08 \x03(\t\"\x95\x01\n\x0cRevisionInfo\x12\x0b\n\x03isa\x18\x01 \x01(\t\x12&\n\x07\x63hanges\x18\x02 \x03(\x0b\x32\x15.ptosim.v1.ChangeInfo\x12,\n\noperations\x18\x03 \x03(\x0b\x32\x18.ptosim.v1.OperationInfo\x12\"\n\x05rules\x18\x04 \x03(\x0b\x32\x13.ptosim.v1.RuleInfo\"8\n\x0cRevisionList\x12\x11\n\trevisions\x18\x01 \x03(\t\x12\x15\n\runimplemented\x18\x02 \x03(\tb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x19ptosim/v1/reference.proto\x12\tptosim.v1\"A\n\x0f\x41ssembleRequest\x12\x10\n\x08\x61ssembly\x18\x01 \x01(\t\x12\x0f\n\x07\x64ialect\x18\x02 \x01(\t\x12\x0b\n\x03isa\x18\x03 \x01(\t\"\x1f\n\x0bMachineCode\x12\x10\n\x08\x63ommands\x18\x01 \x03(\t\"`\n\x12\x44isassembleRequest\x12\x10\n\x08\x63ommands\x18\x01 \x03(\t\x12\x11\n\x04\x63ode\x18\x02 \x01(\x0cH\x00\x88\x01\x01\x12\x0f\n\x07\x64ialect\x18\x03 \x01(\t\x12\x0b\n\x03isa\x18\x04 \x01(\tB\x07\n\x05_code\"\x1b\n\x07Listing\x12\x10\n\x08\x61ssembly\x18\x01 \x01(\t\")\n\x0bOperandInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0c\n\x04role\x18\x02 \x01(\t\"\xef\x01\n\rOperationInfo\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06\x66\x61mily\x18\x02 \x01(\t\x12\x10\n\x08selector\x18\x03 \x01(\r\x12\x0e\n\x06\x65ngine\x18\x04 \x01(\t\x12\x0f\n\x07summary\x18\x05 \x01(\t\x12(\n\x08operands\x18\x06 \x03(\x0b\x32\x16.ptosim.v1.OperandInfo\x12\x12\n\ndata_types\x18\x07 \x03(\t\x12\x0f\n\x07layouts\x18\x08 \x03(\t\x12\x12\n\nattributes\x18\t \x03(\t\x12\r\n\x05rules\x18\n \x03(\t\x12\r\n\x05\x62\x61sis\x18\x0b \x01(\t\x12\x0c\n\x04gaps\x18\x0c \x03(\t\"J\n\rOperationList\x12\x0b\n\x03isa\x18\x01 \x01(\t\x12,\n\noperations\x18\x02 \x03(\x0b\x32\x18.ptosim.v1.OperationInfo\"6\n\x0eGetRuleRequest\x12\n\n\x02id\x18\x01 \x01(\t\x12\x10\n\x03isa\x18\x02 \x01(\tH\x00\x88\x01\x01\x42\x06\n\x04_isa\"o\n\x08RuleInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04\x63ode\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\x12\x15\n\rspecification\x18\x04 \x01(\t\x12\x14\n\x07\x65xample\x18\x05 \x01(\tH\x00\x88\x01\x01\x42\n\n\x08_example\".\n\x08RuleList\x12\"\n\x05rules\x18\x01 \x03(\x0b\x32\x13.ptosim.v1.RuleInfo\"!\n\x12GetRevisionRequest\x12\x0b\n\x03isa\x18\x01 \x01(\t\"\x87\x01\n\nChangeInfo\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0b\n\x03isa\x18\x02 \x01(\t\x12\x10\n\x08sentence\x18\x03 \x01(\t\x12\x0e\n\x06remedy\x18\x04 \x01(\t\x12\x0e\n\x06silent\x18\x05 \x01(\x08\x12\r\n\x05\x62\x61sis\x18\x06 \x01(\t\x12\x0e\n\x06source\x18\x07 \x01(\t\x12\x0f\n\x07touches\x18\x08 \x03(\t\"\x95\x01\n\x0cRevisionInfo\x12\x0b\n\x03isa\x18\x01 \x01(\t\x12&\n\x07\x63hanges\x18\x02 \x03(\x0b\x32\x15.ptosim.v1.ChangeInfo\x12,\n\noperations\x18\x03 \x03(\x0b\x32\x18.ptosim.v1.OperationInfo\x12\"\n\x05rules\x18\x04 \x03(\x0b\x32\x13.ptosim.v1.RuleInfo\"8\n\x0cRevisionList\x12\x11\n\trevisions\x18\x01 \x03(\t\x12\x15\n\runimplemented\x18\x02 \x03(\tb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -32,31 +32,31 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ptosim.v1.reference_pb2', _
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_ASSEMBLEREQUEST']._serialized_start=40
-  _globals['_ASSEMBLEREQUEST']._serialized_end=92
-  _globals['_MACHINECODE']._serialized_start=94
-  _globals['_MACHINECODE']._serialized_end=125
-  _globals['_DISASSEMBLEREQUEST']._serialized_start=127
-  _globals['_DISASSEMBLEREQUEST']._serialized_end=210
-  _globals['_LISTING']._serialized_start=212
-  _globals['_LISTING']._serialized_end=239
-  _globals['_OPERANDINFO']._serialized_start=241
-  _globals['_OPERANDINFO']._serialized_end=282
-  _globals['_OPERATIONINFO']._serialized_start=285
-  _globals['_OPERATIONINFO']._serialized_end=524
-  _globals['_OPERATIONLIST']._serialized_start=526
-  _globals['_OPERATIONLIST']._serialized_end=600
-  _globals['_GETRULEREQUEST']._serialized_start=602
-  _globals['_GETRULEREQUEST']._serialized_end=656
-  _globals['_RULEINFO']._serialized_start=658
-  _globals['_RULEINFO']._serialized_end=769
-  _globals['_RULELIST']._serialized_start=771
-  _globals['_RULELIST']._serialized_end=817
-  _globals['_GETREVISIONREQUEST']._serialized_start=819
-  _globals['_GETREVISIONREQUEST']._serialized_end=852
-  _globals['_CHANGEINFO']._serialized_start=855
-  _globals['_CHANGEINFO']._serialized_end=990
-  _globals['_REVISIONINFO']._serialized_start=993
-  _globals['_REVISIONINFO']._serialized_end=1142
-  _globals['_REVISIONLIST']._serialized_start=1144
-  _globals['_REVISIONLIST']._serialized_end=1200
+  _globals['_ASSEMBLEREQUEST']._serialized_end=105
+  _globals['_MACHINECODE']._serialized_start=107
+  _globals['_MACHINECODE']._serialized_end=138
+  _globals['_DISASSEMBLEREQUEST']._serialized_start=140
+  _globals['_DISASSEMBLEREQUEST']._serialized_end=236
+  _globals['_LISTING']._serialized_start=238
+  _globals['_LISTING']._serialized_end=265
+  _globals['_OPERANDINFO']._serialized_start=267
+  _globals['_OPERANDINFO']._serialized_end=308
+  _globals['_OPERATIONINFO']._serialized_start=311
+  _globals['_OPERATIONINFO']._serialized_end=550
+  _globals['_OPERATIONLIST']._serialized_start=552
+  _globals['_OPERATIONLIST']._serialized_end=626
+  _globals['_GETRULEREQUEST']._serialized_start=628
+  _globals['_GETRULEREQUEST']._serialized_end=682
+  _globals['_RULEINFO']._serialized_start=684
+  _globals['_RULEINFO']._serialized_end=795
+  _globals['_RULELIST']._serialized_start=797
+  _globals['_RULELIST']._serialized_end=843
+  _globals['_GETREVISIONREQUEST']._serialized_start=845
+  _globals['_GETREVISIONREQUEST']._serialized_end=878
+  _globals['_CHANGEINFO']._serialized_start=881
+  _globals['_CHANGEINFO']._serialized_end=1016
+  _globals['_REVISIONINFO']._serialized_start=1019
+  _globals['_REVISIONINFO']._serialized_end=1168
+  _globals['_REVISIONLIST']._serialized_start=1170
+  _globals['_REVISIONLIST']._serialized_end=1226
 # @@protoc_insertion_point(module_scope)

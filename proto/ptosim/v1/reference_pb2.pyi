@@ -7,12 +7,14 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class AssembleRequest(_message.Message):
-    __slots__ = ("assembly", "dialect")
+    __slots__ = ("assembly", "dialect", "isa")
     ASSEMBLY_FIELD_NUMBER: _ClassVar[int]
     DIALECT_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     assembly: str
     dialect: str
-    def __init__(self, assembly: _Optional[str] = ..., dialect: _Optional[str] = ...) -> None: ...
+    isa: str
+    def __init__(self, assembly: _Optional[str] = ..., dialect: _Optional[str] = ..., isa: _Optional[str] = ...) -> None: ...
 
 class MachineCode(_message.Message):
     __slots__ = ("commands",)
@@ -21,14 +23,16 @@ class MachineCode(_message.Message):
     def __init__(self, commands: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class DisassembleRequest(_message.Message):
-    __slots__ = ("commands", "code", "dialect")
+    __slots__ = ("commands", "code", "dialect", "isa")
     COMMANDS_FIELD_NUMBER: _ClassVar[int]
     CODE_FIELD_NUMBER: _ClassVar[int]
     DIALECT_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     commands: _containers.RepeatedScalarFieldContainer[str]
     code: bytes
     dialect: str
-    def __init__(self, commands: _Optional[_Iterable[str]] = ..., code: _Optional[bytes] = ..., dialect: _Optional[str] = ...) -> None: ...
+    isa: str
+    def __init__(self, commands: _Optional[_Iterable[str]] = ..., code: _Optional[bytes] = ..., dialect: _Optional[str] = ..., isa: _Optional[str] = ...) -> None: ...
 
 class Listing(_message.Message):
     __slots__ = ("assembly",)

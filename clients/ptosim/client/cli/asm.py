@@ -5,6 +5,8 @@ from typing import BinaryIO
 
 import click
 
+from ptosim.client.cli.common import isa_option, revision_of
+
 
 @click.command("asm")
 @click.argument("file", type=click.File("rb"), default="-")
@@ -14,14 +16,16 @@ import click
     type=click.File("wb", lazy=True),
     help="Write little-endian machine code here, in place of printing words.",
 )
-def command(file: BinaryIO, output: BinaryIO | None) -> None:
+@isa_option
+def command(file: BinaryIO, output: BinaryIO | None, isa: str | None) -> None:
     """Print the machine words of assembly text, one to a line. FILE defaults to standard input."""
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm
-    from ptosim.engine.revisions import DEFAULT
 
     try:
-        words = asm.assemble(assembly_text(file.read()), DEFAULT, getattr(file, "name", "<stdin>"))
+        words = asm.assemble(
+            assembly_text(file.read()), revision_of(isa), getattr(file, "name", "<stdin>")
+        )
     except asm.AssemblyError as error:
         click.echo(error, err=True)
         sys.exit(2)

@@ -2,9 +2,12 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import click
+
+if TYPE_CHECKING:
+    from ptosim.engine.revisions.revision import Revision
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
@@ -31,6 +34,12 @@ isa_option = click.option(
     callback=_known_revision,
     help="The revision of the ISA: 0.58.5 (the default), 0.58.6, 0.58.7 or 0.59.0.",
 )
+
+
+def revision_of(isa: str | None) -> "Revision":
+    from ptosim.engine import revisions
+
+    return revisions.named(isa) if isa else revisions.DEFAULT
 
 
 def server_options(command: _Command) -> _Command:

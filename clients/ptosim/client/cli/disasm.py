@@ -5,7 +5,7 @@ from typing import BinaryIO
 
 import click
 
-from ptosim.client.cli.common import Unusable
+from ptosim.client.cli.common import Unusable, isa_option, revision_of
 
 
 @click.command("disasm")
@@ -17,12 +17,12 @@ from ptosim.client.cli.common import Unusable
     default="linx64v5",
     show_default=True,
 )
-def command(file: BinaryIO, binary: bool, dialect: str) -> None:
+@isa_option
+def command(file: BinaryIO, binary: bool, dialect: str, isa: str | None) -> None:
     """Print hex words, as `ptosim asm` gives them, as assembly. FILE defaults to standard input."""
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm
     from ptosim.engine.isa.words import Word, split
-    from ptosim.engine.revisions import DEFAULT
 
     data, name, words = file.read(), getattr(file, "name", "<stdin>"), []
     if binary:
@@ -36,4 +36,4 @@ def command(file: BinaryIO, binary: bool, dialect: str) -> None:
                 words += map(Word.parse, re.split("#|//", line)[0].replace(",", " ").split())
             except ValueError as error:
                 raise Unusable(f"{name}:{number}: {error}; machine code needs --binary") from None
-    click.echo(asm.disassemble(words, DEFAULT, asm.Dialect[dialect]), nl=False)
+    click.echo(asm.disassemble(words, revision_of(isa), asm.Dialect[dialect]), nl=False)

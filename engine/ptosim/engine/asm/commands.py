@@ -6,7 +6,7 @@ from functools import partial
 from ptosim.engine.asm import operands
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.expressions import number
-from ptosim.engine.asm.revisions import OLDER
+from ptosim.engine.asm.revisions import NEWER, OLDER
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary, parse_number
 from ptosim.engine.isa.commands import (
@@ -75,6 +75,9 @@ def _data_attributes(encodings: Encodings, tokens: Tokens) -> Command:
             new = {name: codes.meaning(number(tokens, codes))}
         else:
             new = tokens.word(spell.DATA_ATTRIBUTES)
+            for name in new.keys() & {"data_layout", "data_type"}:
+                if new[name] and new[name].value not in encodings.field("B.DATR", name).codes:
+                    raise tokens.refusal(f"{new[name]} {NEWER}", at=at)
         operands.add_settings(settings, new, tokens, at)
     if not settings:
         raise tokens.unexpected(spell.DATA_ATTRIBUTES.what)

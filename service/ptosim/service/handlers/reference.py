@@ -33,7 +33,7 @@ from ptosim.service.wire.programs import one_of, parse_words, split_code
 
 def assemble(call: Context, request: AssembleRequest) -> MachineCode:
     """Turn assembly text into machine words."""
-    words = asm.assemble(request.assembly, DEFAULT)
+    words = asm.assemble(request.assembly, revisions.named(request.isa))
     call.limits.require("max_commands", len(words))
     return MachineCode(commands=list(map(str, words)))
 
@@ -45,7 +45,8 @@ def disassemble(call: Context, request: DisassembleRequest) -> Listing:
         words = parse_words(call, request.commands or [], Word.parse)
     else:
         words = split_code(call, request.code)
-    return Listing(assembly=asm.disassemble(words, DEFAULT, asm.Dialect[request.dialect]))
+    revision, dialect = revisions.named(request.isa), asm.Dialect[request.dialect]
+    return Listing(assembly=asm.disassemble(words, revision, dialect))
 
 
 def list_operations(call: Context, request: Empty) -> OperationList:
