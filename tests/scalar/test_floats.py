@@ -41,7 +41,7 @@ pytestmark = pytest.mark.parametrize(
 
 @pytest.fixture
 def run(tier):
-    machine = Machine(Options())
+    machine = Machine(Options(), DEFAULT)
     registers = machine.state.scalars[0]
 
     def one(mnemonic, operands, rounding=0, **types):
