@@ -40,20 +40,18 @@ class Caller(NamedTuple):
     output: bytearray
     warn: Callable[[str, str], None]
 
-    def print(self, data: bytes) -> None:
-        room = self.host.max_output_bytes - len(self.output)
-        if len(data) > room:
+    def printed(self, length: int) -> bytearray:
+        """The output, if it has room for this much more."""
+        if len(self.output) + length > self.host.max_output_bytes:
             raise LimitExceeded("max_output_bytes", self.host.max_output_bytes)
-        self.output.extend(data)
+        return self.output
 
     def read(self, address: int, length: int) -> bytes:
-        self._probe(address, length)
-        if length > max(self.host.max_output_bytes, self.host.files.limit):
-            raise LimitExceeded("max_file_bytes", self.host.files.limit)
+        self.probe(address, length)
         return self.bus.state.memory.read(address, length)
 
     def write(self, address: int, data: bytes) -> None:
-        self._probe(address, len(data))
+        self.probe(address, len(data))
         self.bus.write(address, data)
 
     def file(self, descriptor: int, forbidden: int | None = None) -> OpenFile:
@@ -62,7 +60,7 @@ class Caller(NamedTuple):
             raise Refused(EBADF)
         return file
 
-    def _probe(self, address: int, length: int) -> None:
+    def probe(self, address: int, length: int) -> None:
         if address + length > self.bus.state.memory.size:
             raise Refused(EFAULT)
 
@@ -128,8 +126,10 @@ def _read_at(caller: Caller, descriptor: int, address: int, length: int, at: int
 
 def _write_at(caller: Caller, descriptor: int, address: int, length: int, at: int, *_: int) -> int:
     name, files = caller.file(descriptor, _READ_ONLY).name, caller.host.files
-    if data := caller.read(address, length):
-        files.resize(name, max(len(files.contents[name]), at + length))[at : at + length] = data
+    if length:
+        caller.probe(address, length)
+        data = files.resize(name, max(len(files.contents[name]), at + length))
+        data[at : at + length] = caller.read(address, length)
     return length
 
 
@@ -143,7 +143,8 @@ def _read(caller: Caller, descriptor: int, address: int, length: int, *_: int) -
 
 def _write(caller: Caller, descriptor: int, address: int, length: int, *_: int) -> int:
     if _int(descriptor) in _CONSOLE:
-        caller.print(caller.read(address, length))
+        caller.probe(address, length)
+        caller.printed(length).extend(caller.read(address, length))
         return length
     position = _seek(caller, descriptor, 0, 2 if caller.file(descriptor).flags & _APPEND else 1)
     _seek(caller, descriptor, _write_at(caller, descriptor, address, length, position), 1)

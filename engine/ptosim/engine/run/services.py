@@ -17,7 +17,7 @@ _LONGEST_SEARCH = 4096
 def devices(caller: Caller, image: Image) -> dict[int, Device]:
     """Those whose addresses the program does not use for itself."""
     found = {
-        CONSOLE: Device(0, lambda value: caller.print(bytes([value & 0xFF]))),
+        CONSOLE: Device(0, lambda value: caller.printed(1).append(value & 0xFF)),
         CONSOLE_STATUS: Device(1, _exit),
         FINISHER: Device(0, _finish),
     }
