@@ -143,7 +143,7 @@ def test_what_yaml_would_misread():
     [
         (NEGATE + "expcet: {flags: 0}", "expcet: there is no such field; did you mean expect"),
         (NEGATE + "expect: {tiles: [{tile: u#1, vaules: [1]}]}", r"\[0\].vaules: .* mean values"),
-        (NEGATE + "expect: {rtol: 1}", "expected tiles, gprs, memory, flags, fault$"),
+        (NEGATE + "expect: {rtol: 1}", "expected tiles, gprs, memory, .*, fault$"),
         ("given: {tiles: {data_type: U8}}", "given.tiles: expected a list"),
         ("given: {tiles: [{values: [1 2]}]}", "expected a number, found '1 2'"),
         ("assembly:\n  BSTOP // hides the next\n  BSTOP", "line 2: YAML joins these lines"),

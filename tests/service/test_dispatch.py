@@ -110,11 +110,12 @@ def test_check_only_and_an_unimplemented_instruction_change_nothing(api):
     before = session.state()
     result = session.dispatch(bundles=[SORT, BROKEN_SORT], check_only=True)
     assert len(result["bundles"]) == 1 and result["fault"]
+    words = api.assemble(assembly=f"{SORT_TEXT}BSTOP\naddtpc 0, ->a0")["commands"]
     with pytest.raises(Refused) as refused:
-        session.dispatch(assembly=f"{SORT_TEXT}BSTOP\n.word 0x00000031")
+        session.dispatch(commands=words)
     error = refused.value.error
     assert refused.value.status in (501, "UNIMPLEMENTED", None)
-    assert (error["reason"], error["line"]) == ("UNIMPLEMENTED", 5) and "MCOPY" in error["message"]
+    assert (error["reason"], error["command"]) == ("UNIMPLEMENTED", len(words) - 1)
     assert session.state() == before
 
 

@@ -11,15 +11,17 @@ if TYPE_CHECKING:
     from ptosim.client.client import Client, connect
     from ptosim.client.errors import RequestError
     from ptosim.client.program import Operand, Program, TileType
-    from ptosim.client.results import Fault, FaultError, Result, Tile
+    from ptosim.client.results import ExecResult, Fault, FaultError, ProgramResult, Result, Tile
     from ptosim.client.session import Session
 
 __all__ = [
     "Client",
+    "ExecResult",
     "Fault",
     "FaultError",
     "Operand",
     "Program",
+    "ProgramResult",
     "RequestError",
     "Result",
     "Session",

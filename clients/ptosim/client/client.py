@@ -1,12 +1,14 @@
 """A connection, and the calls that need no session."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any, Literal, Self
+from typing import Any, Literal, Self, Unpack
 
 from ptosim.client.errors import RequestError
+from ptosim.client.launch import ExecOptions, Loadable, launch_fields
 from ptosim.client.program import Program
+from ptosim.client.results import ExecResult
 from ptosim.client.session import Session
 from ptosim.client.transports import Endpoint, Transport, remote
 from ptosim.client.transports.forking import PerProcess
@@ -64,9 +66,12 @@ class Client:
         memory_bytes: int | None = None,
         idle_seconds: int | None = None,
         name: str = "",
+        isa: str | None = None,
+        allow: Sequence[str] | str = (),
     ) -> Session:
         """A new session. As a context manager it is deleted at the end."""
-        options = {"tile_names": tile_names, "tile_lifetime": tile_lifetime, "name": name}
+        options: dict[str, object] = {"tile_names": tile_names, "tile_lifetime": tile_lifetime}
+        options |= {"name": name, "isa": isa, "allow": allow}
         info = self._call(
             methods.CREATE_SESSION, **options, memory_bytes=memory_bytes, idle_seconds=idle_seconds
         )
@@ -84,6 +89,10 @@ class Client:
         while token := pages[-1].next_page_token:
             pages.append(self._call(methods.LIST_SESSIONS, page_token=token))
         return [Session(self._call, info) for page in pages for info in page.sessions]
+
+    def exec(self, program: Loadable, **options: Unpack[ExecOptions]) -> ExecResult:
+        """Run a whole program on a throw-away session. The result holds any fault."""
+        return ExecResult.of(self._call(methods.EXEC_PROGRAM, **launch_fields(program, options)))
 
     def run_scenarios(
         self, text: str | bytes, *, trace: bool = False, record: bool = False

@@ -10,7 +10,7 @@ from ptosim.client import arrays, display
 from ptosim.client.arrays import Array
 from ptosim.engine import numerics
 from ptosim.engine.isa.datatypes import Bits, DataType
-from ptosim.schema import execution
+from ptosim.schema import execution, programs
 from ptosim.schema.tiles import TileInfo
 from ptosim.service.wire import reports
 
@@ -95,3 +95,36 @@ class Result(execution.DispatchResult):
         return f"<Result: {len(self.bundles)} bundles, flags {self.flags:#x}{ending}>"
 
     __str__ = __repr__
+
+
+class ProgramResult(programs.ProgramResult):
+    """How a run of a whole program ended or paused. `print` gives the whole story."""
+
+    fault: Fault | None = None
+
+    @classmethod
+    def of(cls, reply: programs.ProgramResult) -> Self:
+        fault = Fault.of(reply.fault) if reply.fault else None
+        return cls.model_construct(None, **dict(reply) | {"fault": fault})
+
+    @property
+    def passed(self) -> bool:
+        """Whether it exited with 0, returned, or reached `stop`."""
+        return self.outcome in ("returned", "stopped") or (
+            self.outcome == "exited" and not self.exit_status
+        )
+
+    @property
+    def output(self) -> bytes:
+        """Exactly the bytes that it printed."""
+        return self.stdout_data or self.stdout.encode()
+
+    def __str__(self) -> str:
+        return "\n".join(reports.program_lines(self))
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__}: {reports.ending_text(self)}>"
+
+
+class ExecResult(ProgramResult, programs.ExecResult):
+    """The same, with each PE's `gprs`, the `dumps` that were asked for and the `files` written."""

@@ -9,11 +9,13 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ptosim.client import arrays
 from ptosim.client.arrays import Array
+from ptosim.client.launch import Bounds, LaunchOptions, Loadable, Where, bytes_of, launch_fields
 from ptosim.client.program import Operand, Program
-from ptosim.client.results import Fault, FaultError, Result, Tile
+from ptosim.client.results import Fault, FaultError, ProgramResult, Result, Tile
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.schema.execution import QueryResult
-from ptosim.schema.sessions import SessionInfo
+from ptosim.schema.programs import LoadResult
+from ptosim.schema.sessions import Scalars, SessionInfo
 from ptosim.schema.tiles import TileInfo, TileList
 from ptosim.service import methods
 from ptosim.service.lab.method import Method, Reply
@@ -157,12 +159,27 @@ class Session:
 
     def write_memory(self, address: int, contents: bytes | Array) -> None:
         """Write bytes, or an array in row order."""
-        if isinstance(contents, list | tuple | int | float) or np.ma.is_masked(contents):
-            raise TypeError("memory takes bytes, or an array that has a dtype and no mask")
-        if not isinstance(contents, bytes):
-            array = arrays.matrix(contents)
-            contents = array.view(arrays.memory_dtype(array.dtype)).tobytes()
-        self._call(methods.WRITE_MEMORY, address=int(address), data=contents)
+        self._call(methods.WRITE_MEMORY, address=int(address), data=bytes_of(contents))
+
+    def read_scalars(self, *, pe: int = 0) -> Scalars:
+        """One PE's `pc`, its queues `t` and `u`, and its `flags` and `rounding`."""
+        return self._call(methods.READ_SCALARS, pe=pe)
+
+    def write_scalars(self, *, pe: int = 0, **scalars: Where | Sequence[int]) -> None:
+        """Set some of those, as in `write_scalars(pc="main", t=[1, 2])`."""
+        self._call(methods.WRITE_SCALARS, pe=pe, **scalars)
+
+    def load(self, program: Loadable, **options: Unpack[LaunchOptions]) -> LoadResult:
+        """Place a whole program and start its PEs, for `resume`. Gives the entry and symbols."""
+        return self._call(methods.LOAD_PROGRAM, **launch_fields(program, options))
+
+    def resume(self, **bounds: Unpack[Bounds]) -> ProgramResult:
+        """Run from the PCs until `stop`, a limit, a fault or the end."""
+        return ProgramResult.of(self._call(methods.RESUME_PROGRAM, **bounds))
+
+    def written_files(self) -> dict[str, bytes]:
+        """The files that the loaded program has written, by name."""
+        return self._call(methods.READ_FILES).files
 
     def run(self, program: Runnable, **options: Unpack[RunOptions]) -> Result:
         """As `dispatch`, but a fault raises FaultError, and a wait RuntimeError."""
@@ -199,6 +216,11 @@ class Session:
         """Open a bundle from binding records, in place of any open one, without running it."""
         fault = self._call(methods.BIND_BUNDLE, bundle=bundle).fault
         return Fault.of(fault) if fault else None
+
+    def open_bundle(self) -> dict[str, Any] | None:
+        """The open bundle as the binding record that `bind` takes, or None."""
+        bundle = self._call(methods.GET_BUNDLE).bundle
+        return bundle.model_dump(mode="json", exclude_none=True) if bundle else None
 
     def commit(self, **options: Unpack[RunOptions]) -> Result:
         """Run the open bundle."""

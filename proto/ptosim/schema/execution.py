@@ -189,6 +189,8 @@ class Trace(Model):
     """The position of the command that committed the bundle."""
     line: int | None = None
     """In assembly, the line of its BSTART."""
+    pc: Unsigned | None = None
+    """In fetched code, the address of its BSTART. `command` is then 0."""
     runs: list[TracedRun]
 
 

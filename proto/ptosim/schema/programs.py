@@ -44,11 +44,11 @@ class ResumeRequest(Bounds, ChangeRequest):
 
 
 class PeInfo(Place):
-    """Where a PE that was started now stands."""
+    """Where a PE that was started now stands. One that waits stands at its bundle's BSTART."""
 
     pe: int
     state: str
-    """Either "running", "waiting", "exited" or "returned"."""
+    """Either "running", "waiting", "stopped", "exited" or "returned"."""
     instruction: str | None = None
     """What it would run next, disassembled."""
     waits_for: str | None = None

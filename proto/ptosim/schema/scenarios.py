@@ -11,6 +11,7 @@ from ptosim.engine.state.fault import FaultCode
 from ptosim.schema.bundles import Bundle
 from ptosim.schema.execution import Instruction, QueryRequest
 from ptosim.schema.fields import (
+    Address,
     Agent,
     AnyTileName,
     Binary,
@@ -20,11 +21,12 @@ from ptosim.schema.fields import (
     Pe,
     PeMask,
     Unsigned,
-    Word,
+    WordOrSymbol,
     any_case,
     spelled,
 )
-from ptosim.schema.options import SessionOptions
+from ptosim.schema.options import Bounds, Name, SessionOptions, Start
+from ptosim.schema.programs import OUTCOMES
 from ptosim.schema.tiles import AllocateTileRequest, DataTypeName, Elements, Extent, Format, Values
 
 _MOST = 4096
@@ -49,13 +51,15 @@ ValueRows = Annotated[
 ElementRows = Annotated[
     Elements, BeforeValidator(_rows, json_schema_input_type=Elements | list[Unsigned | None])
 ]
-_Words = Annotated[list[Word], Field(min_length=4, max_length=4)]
-PerPe = Annotated[list[Word], BeforeValidator(_each_pe, json_schema_input_type=Word | _Words)]
+_Words = Annotated[list[WordOrSymbol], Field(min_length=4, max_length=4)]
+PerPe = Annotated[
+    list[WordOrSymbol], BeforeValidator(_each_pe, json_schema_input_type=WordOrSymbol | _Words)
+]
 Tolerance = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 
 
 class Contents(Model):
-    """At most one of `values`, `elements`, `data` and `npy`."""
+    """At most one of `values`, `elements`, `data`, `npy` and `file`."""
 
     data_type: DataTypeName | None = None
     values: ValueRows | None = Field(default=None, description="Rows of numbers, or one row.")
@@ -64,6 +68,9 @@ class Contents(Model):
     format: Format = Field(default="raw", description="What `data` holds.")
     npy: str | None = Field(
         default=None, description="A .npy file, which `ptosim run` sends as `data`."
+    )
+    file: str | None = Field(
+        default=None, description="A file of raw bytes, which `ptosim run` sends as `data`."
     )
 
 
@@ -77,7 +84,13 @@ class GivenTile(Contents, AllocateTileRequest):
 class GivenMemory(Contents):
     """Rows that lie end to end from `address`."""
 
-    address: Unsigned
+    address: Address
+
+
+class GivenFile(Contents):
+    """A file that the program can open. With no contents it is empty."""
+
+    name: Name
 
 
 class Given(Model):
@@ -86,6 +99,7 @@ class Given(Model):
     tiles: Annotated[list[GivenTile], Field(max_length=128, default_factory=list)]
     gprs: Annotated[dict[Gpr, PerPe], Field(default_factory=dict)]
     memory: Annotated[list[GivenMemory], Field(max_length=_MOST, default_factory=list)]
+    files: Annotated[list[GivenFile], Field(max_length=256, default_factory=list)]
 
 
 class ExpectedContents(Contents):
@@ -114,10 +128,16 @@ class ExpectedTile(ExpectedContents):
 class ExpectedMemory(ExpectedContents):
     """Rows that lie end to end from `address`."""
 
-    address: Unsigned
+    address: Address
     length: Unsigned | None = Field(
         default=None, description="In place of contents: bytes to record."
     )
+
+
+class ExpectedFile(ExpectedContents):
+    """All of a file that the program wrote."""
+
+    name: Name
 
 
 class ExpectedFault(Model):
@@ -131,6 +151,7 @@ class ExpectedFault(Model):
     address: Unsigned | None = None
     pe: Pe | None = None
     line: Unsigned | None = None
+    symbol: str | None = None
 
 
 def _fault_or_none(value: object, validate: ValidatorFunctionWrapHandler) -> Any:
@@ -148,6 +169,10 @@ class Expect(Model):
     tiles: Annotated[list[ExpectedTile], Field(max_length=256, default_factory=list)]
     gprs: Annotated[dict[Gpr, PerPe], Field(default_factory=dict)]
     memory: Annotated[list[ExpectedMemory], Field(max_length=_MOST, default_factory=list)]
+    files: Annotated[list[ExpectedFile], Field(max_length=256, default_factory=list)]
+    stdout: str | None = Field(default=None, description="All that the program prints.")
+    exit_status: Unsigned | None = Field(default=None, description="Without it, any but 0 fails.")
+    outcome: Annotated[str, *spelled(OUTCOMES)] | None = None
     flags: Unsigned | None = None
     fault: Annotated[
         ExpectedFault | None,
@@ -159,6 +184,10 @@ class Query(QueryRequest):
     """A payload predicate. If it is false, its cause stands as the scenario's fault."""
 
     session_id: ClassVar[str] = ""  # type: ignore[misc]
+
+
+class Launch(Start, Bounds):
+    """How to run a whole program, as `ptosim exec` does."""
 
 
 class Scenario(Model):
@@ -173,6 +202,13 @@ class Scenario(Model):
     assembly_file: str | None = Field(
         default=None, description="`ptosim run` sends it as `assembly`."
     )
+    program: Binary | None = Field(
+        default=None, description="An ELF file, a listing or assembly, to run whole."
+    )
+    program_file: str | None = Field(
+        default=None, description="`ptosim run` sends it as `program`."
+    )
+    launch: Launch | None = None
     bundles: list[Bundle] | None = None
     commands: list[str] | None = None
     code: Binary | None = None
@@ -206,7 +242,7 @@ def _as_typed(schema: dict[str, Any]) -> dict[str, Any]:
     if schema.get("type") == "string" and (names := schema.pop("enum", None)):
         schema["anyOf"] = [{"enum": names}, {"pattern": f"^({any_case('|'.join(names))})$"}]
     for name, field in schema.get("properties", {}).items():
-        if name in _UNQUOTED:
+        if name in _UNQUOTED and "anyOf" in field:
             field["anyOf"].append(_UNQUOTED[name])
     return schema
 

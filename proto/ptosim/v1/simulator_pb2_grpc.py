@@ -5,6 +5,7 @@ import warnings
 
 from ptosim.v1 import common_pb2 as ptosim_dot_v1_dot_common__pb2
 from ptosim.v1 import execution_pb2 as ptosim_dot_v1_dot_execution__pb2
+from ptosim.v1 import programs_pb2 as ptosim_dot_v1_dot_programs__pb2
 from ptosim.v1 import reference_pb2 as ptosim_dot_v1_dot_reference__pb2
 from ptosim.v1 import runs_pb2 as ptosim_dot_v1_dot_runs__pb2
 from ptosim.v1 import sessions_pb2 as ptosim_dot_v1_dot_sessions__pb2
@@ -79,6 +80,26 @@ class SimulatorStub:
                 '/ptosim.v1.Simulator/ClearFault',
                 request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                _registered_method=True)
+        self.ResumeProgram = channel.unary_unary(
+                '/ptosim.v1.Simulator/ResumeProgram',
+                request_serializer=ptosim_dot_v1_dot_programs__pb2.ResumeRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_programs__pb2.ProgramResult.FromString,
+                _registered_method=True)
+        self.LoadProgram = channel.unary_unary(
+                '/ptosim.v1.Simulator/LoadProgram',
+                request_serializer=ptosim_dot_v1_dot_programs__pb2.LoadRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_programs__pb2.LoadResult.FromString,
+                _registered_method=True)
+        self.ReadFiles = channel.unary_unary(
+                '/ptosim.v1.Simulator/ReadFiles',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_programs__pb2.FileList.FromString,
+                _registered_method=True)
+        self.ExecProgram = channel.unary_unary(
+                '/ptosim.v1.Simulator/ExecProgram',
+                request_serializer=ptosim_dot_v1_dot_programs__pb2.ExecRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_programs__pb2.ExecResult.FromString,
                 _registered_method=True)
         self.Assemble = channel.unary_unary(
                 '/ptosim.v1.Simulator/Assemble',
@@ -169,6 +190,16 @@ class SimulatorStub:
                 '/ptosim.v1.Simulator/UpdateSession',
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.UpdateSessionRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_sessions__pb2.SessionInfo.FromString,
+                _registered_method=True)
+        self.ReadScalars = channel.unary_unary(
+                '/ptosim.v1.Simulator/ReadScalars',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.ReadScalarsRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.Scalars.FromString,
+                _registered_method=True)
+        self.WriteScalars = channel.unary_unary(
+                '/ptosim.v1.Simulator/WriteScalars',
+                request_serializer=ptosim_dot_v1_dot_sessions__pb2.WriteScalarsRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_sessions__pb2.Scalars.FromString,
                 _registered_method=True)
         self.ShareSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/ShareSession',
@@ -286,6 +317,34 @@ class SimulatorServicer:
 
     def ClearFault(self, request, context):
         """Forget the last fault.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ResumeProgram(self, request, context):
+        """Run from the PCs until `stop`, a limit, a fault or the end.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LoadProgram(self, request, context):
+        """Place an ELF file, a listing or assembly, start its PEs, and turn on host services.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadFiles(self, request, context):
+        """Give the files that the program has written.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExecProgram(self, request, context):
+        """Load a program and run it, on a throw-away session.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -412,6 +471,20 @@ class SimulatorServicer:
 
     def UpdateSession(self, request, context):
         """Rename a session, or add and remove some readers while the others stay.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadScalars(self, request, context):
+        """Read one PE's PC, temporaries, flags and rounding mode.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def WriteScalars(self, request, context):
+        """Write some of one PE's PC, temporaries, flags and rounding mode.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -545,6 +618,26 @@ def add_SimulatorServicer_to_server(servicer, server):
                     request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
             ),
+            'ResumeProgram': grpc.unary_unary_rpc_method_handler(
+                    servicer.ResumeProgram,
+                    request_deserializer=ptosim_dot_v1_dot_programs__pb2.ResumeRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_programs__pb2.ProgramResult.SerializeToString,
+            ),
+            'LoadProgram': grpc.unary_unary_rpc_method_handler(
+                    servicer.LoadProgram,
+                    request_deserializer=ptosim_dot_v1_dot_programs__pb2.LoadRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_programs__pb2.LoadResult.SerializeToString,
+            ),
+            'ReadFiles': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadFiles,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.SessionRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_programs__pb2.FileList.SerializeToString,
+            ),
+            'ExecProgram': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExecProgram,
+                    request_deserializer=ptosim_dot_v1_dot_programs__pb2.ExecRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_programs__pb2.ExecResult.SerializeToString,
+            ),
             'Assemble': grpc.unary_unary_rpc_method_handler(
                     servicer.Assemble,
                     request_deserializer=ptosim_dot_v1_dot_reference__pb2.AssembleRequest.FromString,
@@ -634,6 +727,16 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.UpdateSession,
                     request_deserializer=ptosim_dot_v1_dot_sessions__pb2.UpdateSessionRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_sessions__pb2.SessionInfo.SerializeToString,
+            ),
+            'ReadScalars': grpc.unary_unary_rpc_method_handler(
+                    servicer.ReadScalars,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.ReadScalarsRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.Scalars.SerializeToString,
+            ),
+            'WriteScalars': grpc.unary_unary_rpc_method_handler(
+                    servicer.WriteScalars,
+                    request_deserializer=ptosim_dot_v1_dot_sessions__pb2.WriteScalarsRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_sessions__pb2.Scalars.SerializeToString,
             ),
             'ShareSession': grpc.unary_unary_rpc_method_handler(
                     servicer.ShareSession,
@@ -912,6 +1015,114 @@ class Simulator:
             '/ptosim.v1.Simulator/ClearFault',
             ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
             ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ResumeProgram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ResumeProgram',
+            ptosim_dot_v1_dot_programs__pb2.ResumeRequest.SerializeToString,
+            ptosim_dot_v1_dot_programs__pb2.ProgramResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LoadProgram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/LoadProgram',
+            ptosim_dot_v1_dot_programs__pb2.LoadRequest.SerializeToString,
+            ptosim_dot_v1_dot_programs__pb2.LoadResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadFiles(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ReadFiles',
+            ptosim_dot_v1_dot_common__pb2.SessionRequest.SerializeToString,
+            ptosim_dot_v1_dot_programs__pb2.FileList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExecProgram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ExecProgram',
+            ptosim_dot_v1_dot_programs__pb2.ExecRequest.SerializeToString,
+            ptosim_dot_v1_dot_programs__pb2.ExecResult.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1398,6 +1609,60 @@ class Simulator:
             '/ptosim.v1.Simulator/UpdateSession',
             ptosim_dot_v1_dot_sessions__pb2.UpdateSessionRequest.SerializeToString,
             ptosim_dot_v1_dot_sessions__pb2.SessionInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadScalars(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ReadScalars',
+            ptosim_dot_v1_dot_sessions__pb2.ReadScalarsRequest.SerializeToString,
+            ptosim_dot_v1_dot_sessions__pb2.Scalars.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def WriteScalars(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/WriteScalars',
+            ptosim_dot_v1_dot_sessions__pb2.WriteScalarsRequest.SerializeToString,
+            ptosim_dot_v1_dot_sessions__pb2.Scalars.FromString,
             options,
             channel_credentials,
             insecure,

@@ -6,7 +6,7 @@ from functools import partial
 from inspect import getdoc
 from typing import Any
 
-from ptosim.service.handlers import execution, reference, sessions, tiles
+from ptosim.service.handlers import execution, programs, reference, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.scenarios import runs
@@ -21,6 +21,7 @@ def _method(
     body: str = "*",
     quick: bool = False,
     despite_damage: bool = False,
+    file: str | None = None,
 ) -> Method[Request, Reply]:
     verb, path = route.replace(" S", " /v1/sessions/{session_id}").split()
     method = Method(
@@ -30,6 +31,7 @@ def _method(
         path=path,
         path_fields=tuple(re.findall(r"{(\w+)}", path)),
         body=body if verb in ("POST", "PUT") else None,
+        file=file,
         access=access,
         request=handler.__annotations__["request"],
         reply=handler.__annotations__["return"],
@@ -58,8 +60,14 @@ RELEASE_TILE = _quick("DELETE S/tiles/{index}", tiles.release_tile, _WRITE)
 
 READ_GPRS = _quick("GET S/gprs", sessions.read_gprs, _READ)
 WRITE_GPRS = _quick("PUT S/gprs", sessions.write_gprs, _WRITE)
+READ_SCALARS = _quick("GET S/scalars", sessions.read_scalars, _READ)
+WRITE_SCALARS = _quick("PUT S/scalars", sessions.write_scalars, _WRITE)
 READ_MEMORY = _quick("GET S/memory", sessions.read_memory, _READ)
 WRITE_MEMORY = _quick("PUT S/memory", sessions.write_memory, _WRITE, "data")
+
+RESUME_PROGRAM = _method("POST S:resume", programs.resume_program, _WRITE)
+LOAD_PROGRAM = _method("POST S:load", programs.load_program, _WRITE, file="program")
+READ_FILES = _method("GET S/files", programs.read_files, _READ)
 
 BIND_BUNDLE = _quick("PUT S/bundle", execution.bind_bundle, _WRITE, "bundle")
 GET_BUNDLE = _quick("GET S/bundle", execution.get_bundle, _READ)
@@ -81,6 +89,7 @@ GET_SESSION = _method("GET S", sessions.get_session, _READ, despite_damage=True)
 DELETE_SESSION = _method("DELETE S", sessions.delete_session, _WRITE, despite_damage=True)
 
 RUN_SCENARIOS = _method("POST /v1/runs", runs.run_scenarios, _NONE, "data")
+EXEC_PROGRAM = _method("POST /v1/programs:exec", programs.exec_program, _NONE, file="program")
 ASSEMBLE = _method("POST /v1/programs:assemble", reference.assemble, _NONE)
 DISASSEMBLE = _method("POST /v1/programs:disassemble", reference.disassemble, _NONE)
 LIST_OPERATIONS = _method("GET /v1/operations", reference.list_operations, _NONE)

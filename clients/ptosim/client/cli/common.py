@@ -1,8 +1,9 @@
 """What several subcommands share."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
@@ -10,6 +11,13 @@ if TYPE_CHECKING:
     from ptosim.engine.revisions.revision import Revision
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
+
+MARKS = {
+    "passed": ("PASS", "green"),
+    "updated": ("UPDATED", "yellow"),
+    "failed": ("FAIL", "red"),
+    "unusable": ("ERROR", "red"),
+}
 
 
 class Unusable(click.ClickException):
@@ -40,6 +48,28 @@ def revision_of(isa: str | None) -> "Revision":
     from ptosim.engine import revisions
 
     return revisions.named(isa) if isa else revisions.DEFAULT
+
+
+class Assignment(click.ParamType[tuple[str, str]]):
+    name = "assignment"
+
+    def convert(self, value: str, param: Any, ctx: click.Context | None) -> tuple[str, str]:
+        left, _, right = value.partition("=")
+        if not (left and right):
+            self.fail(f"expected {param.metavar}, found {value!r}", param, ctx)
+        return left, right
+
+
+class Integer(click.ParamType[int]):
+    name = "integer"
+
+    def convert(self, value: str, param: Any, ctx: click.Context | None) -> int:
+        number = -1
+        with suppress(ValueError):
+            number = int(value, 10 if value.isdigit() else 0)
+        if not 0 <= number < 1 << 64:
+            self.fail(f"expected a number such as 16 or 0x10, found {value!r}", param, ctx)
+        return number
 
 
 def server_options(command: _Command) -> _Command:

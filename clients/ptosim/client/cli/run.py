@@ -8,14 +8,8 @@ from typing import TextIO
 
 import click
 
-from ptosim.client.cli.common import Unusable, server_options
+from ptosim.client.cli.common import MARKS, Unusable, server_options
 
-_MARKS = {
-    "passed": ("PASS", "green"),
-    "updated": ("UPDATED", "yellow"),
-    "failed": ("FAIL", "red"),
-    "unusable": ("ERROR", "red"),
-}
 _REPORT = click.File("w", "utf-8", lazy=True)
 
 
@@ -58,7 +52,7 @@ def command(
         settings = batch.Settings(server, ca_file, trace, update)
         for outcome in batch.run_files(files.find(paths), settings, jobs):
             outcomes.append(outcome)
-            mark, colour = _MARKS[outcome.status]
+            mark, colour = MARKS[outcome.status]
             show(f"{click.style(mark, colour)} {one_line(outcome.file)}: {outcome.name}")
             bundles = outcome.result.trace if outcome.result else ()
             for text in (

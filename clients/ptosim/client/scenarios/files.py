@@ -47,22 +47,36 @@ def inlined(scenario: Any, folder: Path, record: bool = False) -> Any:
             raise Unusable("assembly_file", "give this or `assembly`, not both")
         del scenario["assembly_file"]
         scenario["assembly"] = assembly_text(_read(folder, name, "assembly_file"))
+    if isinstance(name := scenario.get("program_file"), str):
+        if "program" in scenario:
+            raise Unusable("program_file", "give this or `program`, not both")
+        del scenario["program_file"]
+        scenario["program"] = _read(folder, name, "program_file")
     for field, entry in (*arrays(scenario, "given"), *arrays(scenario, "expect")):
         if other := sorted(entry.keys() & {"values", "elements", "data", "format"}):
             raise Unusable(field, f"give this or `{other[0]}`, not both")
-        name, entry["format"] = entry.pop("npy"), "npy"
-        if not (record and field.startswith("expect")) or os.path.exists(folder / name):
+        name, raw = file_of(entry), field.endswith("file")
+        del entry["file" if raw else "npy"]
+        entry["format"] = "raw" if raw else "npy"
+        if raw or not (record and field.startswith("expect")) or os.path.exists(folder / name):
             entry["data"] = _read(folder, name, field)
     return scenario
 
 
 def arrays(scenario: Any, part: str) -> Iterator[tuple[str, dict[str, Any]]]:
-    """The entries of `given` or `expect` that name a .npy file, each with that name's field."""
+    """The entries of `given` or `expect` that name a file, each with that name's field."""
     section = scenario.get(part) if isinstance(scenario, dict) else None
     for kind, entries in section.items() if isinstance(section, dict) else ():
         for number, entry in enumerate(entries) if isinstance(entries, list) else ():
-            if isinstance(entry, dict) and isinstance(entry.get("npy"), str):
-                yield f"{part}.{kind}[{number}].npy", entry
+            for key in ("npy", "file") if isinstance(entry, dict) else ():
+                if isinstance(entry.get(key), str):
+                    yield f"{part}.{kind}[{number}].{key}", entry
+                    break
+
+
+def file_of(entry: dict[str, Any]) -> str:
+    """The name of the file that holds an entry's contents, if one does."""
+    return next((name for key in ("npy", "file") if isinstance(name := entry.get(key), str)), "")
 
 
 def assembly_text(data: bytes) -> str:

@@ -20,7 +20,7 @@ from ptosim.service.wire import reports
 
 Status = Literal["passed", "updated", "failed", "unusable"]
 
-_FATAL = "UNAVAILABLE", "UNAUTHENTICATED", "ROUTE_NOT_FOUND"
+FATAL = "UNAVAILABLE", "UNAUTHENTICATED", "ROUTE_NOT_FOUND"
 """Refusals that no scenario causes, and that every one would meet."""
 
 
@@ -65,7 +65,7 @@ def run(runner: Runner, job: Job, trace: bool = False, record: bool = False) -> 
     except files.Unusable as error:
         outcome.report = [f"{_place(file, document.line(error.field))}: error: {error}"]
     except RequestError as error:
-        if error.reason in _FATAL:
+        if error.reason in FATAL:
             raise
         outcome.report = [_refusal(job, error)]
     else:
@@ -84,7 +84,7 @@ def record(file: Path, failed: list[tuple[Job, Outcome]]) -> None:
                 continue
             path, value = documents.path_of(failure.field), json.loads(failure.recorded)
             contents = path[-1] in ("data", "values")
-            if contents and (name := _at(job.document.value, path[:-1]).get("npy")):
+            if contents and (name := files.file_of(_at(job.document.value, path[:-1]))):
                 arrays[file.parent / name] = base64.b64decode(value)
             else:
                 changes.append(update.Change(job.number, path, value))
@@ -105,7 +105,7 @@ def _at(value: Any, path: documents.Path) -> Any:
 
 
 def _inputs(file: Path, scenario: Any) -> Iterator[Path]:
-    yield from (file.parent / entry["npy"] for _, entry in files.arrays(scenario, "given"))
+    yield from (file.parent / files.file_of(entry) for _, entry in files.arrays(scenario, "given"))
 
 
 def _place(file: Path, line: int | None) -> str:
@@ -114,7 +114,7 @@ def _place(file: Path, line: int | None) -> str:
 
 def _assembly_place(job: Job, line: int) -> str:
     """Where a line of the program is, in whichever file holds it."""
-    if name := job.document.value.get("assembly_file"):
+    if name := job.document.value.get("assembly_file") or job.document.value.get("program_file"):
         return _place(job.file.parent / name, line)
     node = job.document.node(("assembly",))
     literal = node and getattr(node.first, "style", None) == "|"
@@ -124,7 +124,7 @@ def _assembly_place(job: Job, line: int) -> str:
 def _refusal(job: Job, error: RequestError) -> str:
     detail = error.detail
     if detail.line:
-        cause = re.sub(r"^(assembly: \S*:\d+:\d+: error|line \d+): ", "", detail.message)
+        cause = re.sub(r"^((assembly|program): \S*:\d+:\d+: error|line \d+): ", "", detail.message)
         return f"{_assembly_place(job, detail.line)}: error: {cause}"
     return f"{_place(job.file, job.document.line(detail.field or ''))}: error: {error}"
 
@@ -134,6 +134,8 @@ def _failures(job: Job, result: ScenarioResult, assembly: str | None) -> Iterato
         place = _place(job.file, job.document.line(failure.field))
         yield f"{place}: {failure.field}: {failure.message}"
         yield from map(_difference, failure.differences)
+    if result.failures:
+        yield from reports.warning_lines(result.warnings)
     if (fault := result.fault) and result.failures:
         place = _assembly_place(job, fault.line) if fault.line else _place(job.file, None)
         yield f"{place}: {reports.fault_text(fault, reports.line_of(assembly, fault.line))}"

@@ -38,10 +38,10 @@ def place_and_start(
         process.host = Host(files, heap, mappings, bool(worker), launch.max_output_bytes)
     for pe in launch.pes:
         old, registers = state.scalars[pe], ScalarRegisters()
-        registers.gprs[:] = old.gprs
         if launch.bare:
-            registers.t, registers.u, registers[CORE_STATE] = old.t, old.u, old[CORE_STATE]
+            registers.take_values(old)
         else:
+            registers.gprs[:] = old.gprs
             registers[CORE_STATE] = _USER_RING
             registers[RA] = RETURN_ADDRESS
             registers[SP] = _stack(state.memory, image, launch, _stack_top(state.memory, image, pe))

@@ -66,6 +66,12 @@ class ScalarRegisters:
     def fork(self) -> "ScalarRegisters":
         return ScalarRegisters(self.words)
 
+    def take_values(self, other: "ScalarRegisters") -> None:
+        """Another's registers and temporaries, but not its PC or its open block."""
+        self.gprs[:], self.t, self.u = other.gprs, other.t, other.u
+        for slot in THREAD_PTR, GLOBAL_PTR, CORE_STATE, CORE_FEATURE_ENABLE:
+            self[slot] = other[slot]
+
     def __getitem__(self, slot: int) -> int:
         return self.words[slot] & WORD_MASK
 

@@ -27,6 +27,7 @@ from ptosim.schema.execution import (
     QueryResult,
     Wait,
 )
+from ptosim.service.handlers import fetched
 from ptosim.service.handlers.tiles import register_of
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import Reason, ServiceError
@@ -36,27 +37,28 @@ from ptosim.service.wire.programs import (
     Submission,
     header_of,
     instruction_of,
-    one_of,
     submission_of,
 )
 from ptosim.service.wire.records import record_of
 from ptosim.service.wire.results import Results
-from ptosim.service.wire.views import fault_info
+from ptosim.service.wire.views import fault_info, warnings_info
 
 _ARGUMENTS = sorted({name for names in CHECKS.values() for name in names})
 
 
-def dispatch(call: Context, request: DispatchRequest, whole: bool = False) -> DispatchResult:
+def dispatch(call: Context, request: DispatchRequest) -> DispatchResult:
     """Run a program up to its first fault. The bundles before that stay committed."""
-    one_of(request, "bundles", "commands", "code", "assembly", "instruction")
+    program = submission_of(call, call.machine.revision, request)
+    return in_order(call, request, program) if program.straight else fetched.dispatch(call, request)
+
+
+def in_order(call: Context, request: DispatchRequest, program: Submission) -> DispatchResult:
+    """Commands one after another, with no addresses, or else the direct instruction."""
     if request.instruction is None:
-        program = submission_of(call, call.machine.revision, request)
-        if whole and program.commands:
-            program = program._replace(whole=True)
         return _run(call, request, program, request.first_command, request.max_bundles)
     if request.first_command:
         raise InvalidInput("first_command", "a direct instruction has no commands")
-    machine, results = call.machine, Results(call, request, Submission(()))
+    machine, results = call.machine, Results(call, request, program)
     instruction = instruction_of(machine.revision, request.instruction)
     fault = machine.execute(instruction, results.observe, request.pe)
     return _finish(call, request, results, fault_info(machine, fault) if fault else None)
@@ -140,6 +142,7 @@ def _run(
         fault = machine.dispatch(
             commands, results.observe, options.pe, first=first, lines=program.lines
         )
+        results.notices += machine.notices or ()
         if len(results.bundles) == most and not fault:
             if results.position < last or (program.whole and machine.bundle):
                 results.next_command = results.position + 1
@@ -147,10 +150,12 @@ def _run(
             results.closing = True
             if fault := machine.dispatch((), results.observe, options.pe, close=True):
                 fault = machine.last_fault = evolve(fault, command=last)
+            results.notices += machine.notices or ()
     except Unimplemented as error:
         position = last if results.closing else error.command or 0
         line = program.line(position)
-        message = f"line {line}: {error}" if line else str(error)
+        message = f"{error.name} needs an address, which a dispatch's words lack; {fetched.INSTEAD}"
+        message = f"line {line}: {message}" if line else message
         raise ServiceError(Reason.UNIMPLEMENTED, message, command=position, line=line) from None
     placed, waiting = _placed(call, fault, program, results.closing) if fault else None, None
     if wait := machine.waiting:
@@ -188,4 +193,5 @@ def _finish(
         next_command=results.next_command,
         flags=results.flags,
         bundles=results.bundles,
+        warnings=warnings_info(None, results.notices),
     )

@@ -19,6 +19,8 @@ from ptosim.schema.sessions import (
     ListSessionsRequest,
     ReadGprsRequest,
     ReadMemoryRequest,
+    ReadScalarsRequest,
+    Scalars,
     SessionInfo,
     SessionList,
     SetExpiryRequest,
@@ -26,10 +28,12 @@ from ptosim.schema.sessions import (
     UpdateSessionRequest,
     WriteGprsRequest,
     WriteMemoryRequest,
+    WriteScalarsRequest,
 )
 from ptosim.service.lab.context import Context
 from ptosim.service.store.saved.export import read_file, write_file
 from ptosim.service.store.sessions import Session, expiry
+from ptosim.service.wire.symbols import address_of, image_of
 
 
 def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
@@ -118,7 +122,7 @@ def import_session(call: Context, request: ImportSessionRequest) -> SessionInfo:
 
 def read_gprs(call: Context, request: ReadGprsRequest) -> Gprs:
     """Read one PE's general registers."""
-    return _gprs(call.machine, request.pe)
+    return Gprs(gprs=gprs_of(call.machine, request.pe))
 
 
 def write_gprs(call: Context, request: WriteGprsRequest) -> Gprs:
@@ -126,12 +130,28 @@ def write_gprs(call: Context, request: WriteGprsRequest) -> Gprs:
     scalars = call.machine.state.scalars
     for name, value in request.gprs.items():
         scalars[request.pe][GPR_NAMES.index(name)] = value
-    return _gprs(call.machine, request.pe)
+    return Gprs(gprs=gprs_of(call.machine, request.pe))
+
+
+def read_scalars(call: Context, request: ReadScalarsRequest) -> Scalars:
+    """Read one PE's PC, temporaries, flags and rounding mode."""
+    registers = call.machine.state.scalars[request.pe]
+    return Scalars(**{name: getattr(registers, name) for name in Scalars.model_fields})
+
+
+def write_scalars(call: Context, request: WriteScalarsRequest) -> Scalars:
+    """Write some of one PE's PC, temporaries, flags and rounding mode."""
+    given = request.model_dump(include=set(Scalars.model_fields), exclude_none=True)
+    if "pc" in given:
+        given["pc"] = address_of(image_of(call.machine), given["pc"], "pc")
+    for name, value in given.items():
+        setattr(call.machine.state.scalars[request.pe], name, value)
+    return read_scalars(call, ReadScalarsRequest(session_id=request.session_id, pe=request.pe))
 
 
 def read_memory(call: Context, request: ReadMemoryRequest) -> Data:
     """Read a range of memory."""
-    _require_inside(call.machine, request.address, request.length)
+    require_inside(call.machine, request.address, request.length)
     call.limits.require("max_body_bytes", request.length)
     call.foresee(lengthy=request.length > 1 << 20)
     METER.get().expect(2 * request.length)
@@ -140,19 +160,19 @@ def read_memory(call: Context, request: ReadMemoryRequest) -> Data:
 
 def write_memory(call: Context, request: WriteMemoryRequest) -> Empty:
     """Write a range of memory."""
-    _require_inside(call.machine, request.address, len(request.data))
+    require_inside(call.machine, request.address, len(request.data))
     call.machine.state.memory.write(request.address, request.data)
     return Empty()
 
 
-def _require_inside(machine: Machine, address: int, length: int) -> None:
+def require_inside(machine: Machine, address: int, length: int, field: str = "address") -> None:
     if address + length > (size := machine.options.memory_bytes):
         cause = f"{length} bytes from {address:#x} go past the end of memory, at {size:#x}"
-        raise InvalidInput("address", cause)
+        raise InvalidInput(field, cause)
 
 
-def _gprs(machine: Machine, pe: int) -> Gprs:
-    return Gprs(gprs=dict(zip(GPR_NAMES, machine.state.scalars[pe].gprs, strict=True)))
+def gprs_of(machine: Machine, pe: int) -> dict[str, int]:
+    return dict(zip(GPR_NAMES, machine.state.scalars[pe].gprs, strict=True))
 
 
 def _info(call: Context, session: Session) -> SessionInfo:

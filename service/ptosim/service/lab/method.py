@@ -36,6 +36,8 @@ class Method(Generic[Request, Reply]):
     body: str | None
     """What the HTTP body holds: "*" for all other fields, or one field, which is raw bytes if it
     is `data`. The remaining fields go in the query string. A reply of type Data is raw too."""
+    file: str | None
+    """The field that takes the whole body instead, if that is not a JSON object."""
     access: Access
     request: type[Request]
     reply: type[Reply]

@@ -29,6 +29,8 @@ def form_of(given: Contents, required: bool = False) -> str | None:
     if given.npy is not None:
         cause = "a server reads no files; `ptosim run` sends this one as `data` with `format: npy`"
         raise InvalidInput("npy", cause)
+    if given.file is not None:
+        raise InvalidInput("file", "a server reads no files; `ptosim run` sends this one as `data`")
     return one_of(given, "values", "elements", "data", required=required)
 
 
@@ -63,6 +65,16 @@ def in_memory(given: Contents, length: int | None = None) -> Descriptor:
     if not shape.rows * shape.columns:
         raise InvalidInput(form_of(given) or "length", "expected at least one element")
     return Descriptor(data_type, Layout.RowMajor, 0, *shape, *shape)
+
+
+def length_of(descriptor: Descriptor) -> int:
+    return descriptor.rows * row_bytes(descriptor.columns, descriptor.data_type)
+
+
+def of_bytes(expected: Contents, data: bytes) -> Tile:
+    """Bytes as a tile of the type and shape that is expected of them."""
+    descriptor = in_memory(expected, len(data))
+    return Tile(descriptor, contents.bits_of_data(descriptor, data))
 
 
 def tile_of(descriptor: Descriptor, given: Contents) -> Tile:

@@ -1,35 +1,38 @@
 """Judging a finished run. Each failure can say what the scenario should have expected."""
 
 import json
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any
+from collections.abc import Callable, Collection, Iterator
+from contextlib import contextmanager
+from functools import partial
+from itertools import zip_longest
 
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.pace import paced
 from ptosim.engine.state.descriptor import Shape
-from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.execution import DispatchResult, Fault
 from ptosim.schema.fields import portable
+from ptosim.schema.programs import ProgramResult
 from ptosim.schema.runs import Difference, Failure
 from ptosim.schema.scenarios import (
     Contents,
     Expect,
     ExpectedContents,
     ExpectedFault,
+    ExpectedFile,
     ExpectedMemory,
     ExpectedTile,
 )
 from ptosim.schema.sessions import ReadMemoryRequest
 from ptosim.schema.tiles import TileInfo
-from ptosim.service.handlers import sessions, tiles
+from ptosim.service.handlers import programs, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
-from ptosim.service.wire import contents, reports
+from ptosim.service.scenarios.recording import Recorder
+from ptosim.service.wire import reports
 from ptosim.service.wire.errors import ServiceError
+from ptosim.service.wire.symbols import address_of, image_of, target_of
 
 _DESCRIPTOR = [
     name
@@ -37,41 +40,54 @@ _DESCRIPTOR = [
     if name in TileInfo.model_fields and (name == "data_type" or name not in Contents.model_fields)
 ]
 _NOTHING = "nothing is expected here; `ptosim run --update` records what there is"
-MAX_RECORDED = 1 << 20
-"""Elements that one scenario may record as text."""
 
 
 @contextmanager
-def within(field: str) -> Iterator[None]:
-    """Places a refusal in the scenario."""
+def within(field: str, only: Collection[str] | None = None) -> Iterator[None]:
+    """Places a refusal in the scenario, if it is of one of the `only` fields."""
     try:
         yield
     except InvalidInput as error:
+        if only is not None and error.field not in only:
+            raise
         raise InvalidInput(f"{field}.{error.field}", error.cause) from None
     except ServiceError as error:
+        if only is not None:
+            raise
         raise InvalidInput(field, str(error).removeprefix("id: ")) from None
+
+
+def is_of_a_process(expect: Expect) -> bool:
+    """Whether it expects what only a whole program can give."""
+    endings = expect.exit_status, expect.stdout, expect.outcome
+    return bool(expect.files) or endings != (None, None, None)
 
 
 def is_empty(expect: Expect) -> bool:
     some = expect.tiles or expect.memory or expect.gprs or expect.flags is not None
-    return not (some or "fault" in expect.model_fields_set)
+    return not (some or is_of_a_process(expect) or "fault" in expect.model_fields_set)
 
 
 class Judge:
-    def __init__(self, call: Context, result: DispatchResult, record: bool) -> None:
-        self._call, self._result, self._record = call, result, record
+    def __init__(
+        self, call: Context, result: DispatchResult, ending: ProgramResult | None, record: bool
+    ) -> None:
+        self._call, self._result, self._ending, self._record = call, result, ending, record
+        self._image = image_of(call.machine)
         self._failures: list[Failure] = []
-        self._bytes_read = self._numbers_recorded = 0
+        self._recorder, self._bytes_read = Recorder(call), 0
 
     def failures(self, expect: Expect) -> list[Failure]:
-        fault = self._result.fault
-        if wait := self._result.waiting:
+        fault, ending = self._result.fault, self._ending
+        if ending and ending.outcome in ("limit", "deadlock") and ending.outcome != expect.outcome:
+            self._fail("expect", "the program " + "\n".join(reports.ending_lines(ending)))
+        elif not ending and (wait := self._result.waiting):
             self._fail("expect", reports.wait_text(wait))
         elif is_empty(expect):
-            message = "the program faulted" if fault else _NOTHING
+            everything = partial(self._recorder.everything, self._result, ending)
             with within("expect"):
-                self._fail("expect", message, self._everything)
-        elif fault and not expect.fault:
+                self._fail("expect", "the program faulted" if fault else _NOTHING, everything)
+        elif fault and not (expect.fault or expect.outcome == "fault"):
             self._fail("expect", "the program faulted, and no fault is expected")
         else:
             self._check(expect)
@@ -80,15 +96,33 @@ class Judge:
     def _check(self, expect: Expect) -> None:
         if expect.fault:
             self._fault(expect.fault, self._result.fault)
+        if self._ending:
+            self._ended(expect, self._ending)
         for number, tile in enumerate(paced(expect.tiles, 1)):
             with within(field := f"expect.tiles[{number}]"):
                 self._tile(field, tile)
         for number, memory in enumerate(paced(expect.memory, 1)):
             with within(field := f"expect.memory[{number}]"):
                 self._memory(field, memory)
+        for number, file in enumerate(paced(expect.files, 1)):
+            with within(field := f"expect.files[{number}]"):
+                self._file(field, file)
         self._gprs(expect.gprs)
         if expect.flags not in (None, flags := self._result.flags):
             self._fail("expect.flags", f"expected {expect.flags}, found {flags}", lambda: flags)
+
+    def _ended(self, expect: Expect, ending: ProgramResult) -> None:
+        status, how = ending.exit_status, reports.ending_text(ending)
+        if expect.outcome:
+            self._equal("expect.outcome", expect.outcome, ending.outcome)
+        if expect.exit_status is None and status:
+            self._fail("expect", f"the program {how}, and no exit_status is expected")
+        elif expect.exit_status not in (None, status):
+            message = f"expected {expect.exit_status}, but the program {how}"
+            self._fail("expect.exit_status", message, lambda: status)
+        if expect.stdout is not None and expect.stdout != ending.stdout:
+            message = _first_difference(expect.stdout, ending.stdout)
+            self._fail("expect.stdout", message, lambda: ending.stdout)
 
     def _fail(
         self,
@@ -102,14 +136,6 @@ class Judge:
         self._failures.append(
             Failure(field=field, message=message, differences=differences or [], recorded=recorded)
         )
-
-    def _recorded(self, tile: Tile, form: Contents) -> object:
-        self._call.tick()
-        self._numbers_recorded += 0 if elements.is_binary(form) else tile.bits.size
-        if self._numbers_recorded > MAX_RECORDED:
-            cause = f"at most {MAX_RECORDED} elements are recorded as numbers"
-            raise InvalidInput("values", f"{cause}; expect them with `npy` or `data`")
-        return elements.recorded(tile, form)
 
     def _fault(self, expected: ExpectedFault, fault: Fault | None) -> None:
         if fault is None:
@@ -139,7 +165,7 @@ class Judge:
         if form:
             self._contents(f"{field}.{form}", tile, expected)
         elif not described or implies_contents:
-            self._fail(f"{field}.values", _NOTHING, lambda: self._recorded(tile, expected))
+            self._fail(f"{field}.values", _NOTHING, lambda: self._recorder.contents(tile, expected))
         return None
 
     def _equal(self, field: str, expected: object, found: object) -> None:
@@ -147,30 +173,43 @@ class Judge:
             self._fail(field, f"expected {expected}, found {found}", lambda: found)
 
     def _memory(self, field: str, expected: ExpectedMemory) -> None:
-        form, tile = elements.form_of(expected), self._read(expected)
-        if form:
-            self._contents(f"{field}.{form}", tile, expected, expected.address)
-        else:
-            self._fail(f"{field}.values", _NOTHING, lambda: self._recorded(tile, expected))
-
-    def _read(self, expected: ExpectedMemory) -> Tile:
-        if expected.length is not None and expected.data_type is None:
+        form = elements.form_of(expected)
+        address, room = target_of(self._image, expected.address, "address")
+        length = room if form is None and expected.length is None else expected.length
+        if length is not None and expected.data_type is None:
             raise InvalidInput("data_type", "a length needs one, such as FP32 or U8")
-        descriptor = elements.in_memory(expected, expected.length)
-        length = descriptor.rows * row_bytes(descriptor.columns, descriptor.data_type)
-        if expected.length not in (None, length):
-            raise InvalidInput("length", f"the elements take {length} bytes, not {expected.length}")
-        self._bytes_read += length
+        needed = elements.length_of(elements.in_memory(expected, length))
+        if length not in (None, needed):
+            raise InvalidInput("length", f"the elements take {needed} bytes, not {length}")
+        self._bytes_read += needed
         self._call.limits.require("max_body_bytes", self._bytes_read)
-        request = ReadMemoryRequest(session_id="", address=expected.address, length=length)
-        data = sessions.read_memory(self._call, request).data
-        return Tile(descriptor, contents.bits_of_data(descriptor, data))
+        request = ReadMemoryRequest(session_id="", address=address, length=needed)
+        self._bytes(field, sessions.read_memory(self._call, request).data, expected, address)
+
+    def _file(self, field: str, expected: ExpectedFile) -> None:
+        written = programs.written_files(self._call.machine)
+        if not (data := written.get(expected.name)):
+            others = f"; it wrote {', '.join(written)}" if data is None and written else ""
+            return self._fail(f"{field}.name", f"the program wrote no {expected.name}{others}")
+        length = None if elements.form_of(expected) else len(data)
+        if (needed := elements.length_of(elements.in_memory(expected, length))) != len(data):
+            return self._fail(field, f"expected {needed} bytes, found {len(data)}")
+        return self._bytes(field, data, expected)
+
+    def _bytes(
+        self, field: str, data: bytes, expected: ExpectedContents, address: int | None = None
+    ) -> None:
+        tile = elements.of_bytes(expected, data)
+        if form := elements.form_of(expected):
+            self._contents(f"{field}.{form}", tile, expected, address)
+        else:
+            self._fail(f"{field}.values", _NOTHING, lambda: self._recorder.contents(tile, expected))
 
     def _contents(
         self, field: str, tile: Tile, expected: ExpectedContents, address: int | None = None
     ) -> None:
         def found() -> object:
-            return self._recorded(tile, expected)
+            return self._recorder.contents(tile, expected)
 
         valid, physical = tile.descriptor.valid_shape, tile.descriptor.shape
         shape = elements.shape_of(expected) or valid
@@ -187,9 +226,10 @@ class Judge:
             self._fail(field, f"{count} of {total} differ{'s' * (count == 1)}", found, first)
         return None
 
-    def _gprs(self, expected: dict[str, list[int]]) -> None:
+    def _gprs(self, expected: dict[str, list[int | str]]) -> None:
         scalars, found, wrong = self._call.machine.state.scalars, dict[str, object](), []
-        for name, words in expected.items():
+        for name, given in expected.items():
+            words = [address_of(self._image, each, f"expect.gprs.{name}") for each in given]
             held = [each.gprs[GPR_NAMES.index(name)] for each in scalars[: len(words)]]
             found[name] = list(map(hex, held)) if len(held) > 1 else hex(held[0])
             wrong += [
@@ -200,52 +240,9 @@ class Judge:
         if wrong:
             self._fail("expect.gprs", "; ".join(wrong), lambda: found)
 
-    def _everything(self) -> dict[str, Any]:
-        """The fault, or else the tiles and the memory that the program wrote."""
-        if fault := self._result.fault:
-            return {"fault": {"rule": fault.rule}}
-        runs = [run for each in self._result.bundles if each.trace for run in each.trace.runs]
-        written = {
-            each.tile.index if each.tile.shared_id is None else f"S{each.tile.shared_id}": run.pe
-            for run in reversed(runs)
-            for each in run.destinations
-        }
-        stores = [
-            (access.address, access.length, run.sources[0].tile.data_type)
-            for run in runs
-            for access in run.accesses
-            if access.kind == "store" and run.sources
-        ]
-        found = {
-            "tiles": [
-                each for name in reversed(written) for each in self._written(name, written[name])
-            ],
-            "memory": [self._stored(*each) for each in paced(_merged(stores), 1)],
-        }
-        return {key: value for key, value in found.items() if value} or {"fault": "none"}
 
-    def _written(self, name: Any, pe: int) -> Iterator[dict[str, object]]:
-        with suppress(ServiceError):  # it may have been recycled since
-            info, tile = tiles.look_up(self._call.machine, name, pe)
-            place = {"tile": info.name or name} | ({"pe": pe} if pe else {})
-            yield place | {
-                "data_type": info.data_type,
-                "values": self._recorded(tile, Contents()),
-            }
-
-    def _stored(self, address: int, length: int, data_type: str) -> dict[str, object]:
-        data_type = "U8" if length % DataType[data_type].element_bytes else data_type
-        place = ExpectedMemory(address=address, length=length, data_type=data_type)
-        values = self._recorded(self._read(place), place)
-        return {"address": hex(address), "data_type": data_type, "values": values}
-
-
-def _merged(ranges: list[tuple[int, int, str]]) -> list[tuple[int, int, str]]:
-    """Ranges that touch and have one type become one."""
-    merged: list[tuple[int, int, str]] = []
-    for address, length, data_type in sorted(ranges):
-        if merged and merged[-1][2] == data_type and address <= sum(merged[-1][:2]):
-            start, before, _ = merged.pop()
-            address, length = start, max(before, address + length - start)
-        merged.append((address, length, data_type))
-    return merged
+def _first_difference(expected: str, found: str) -> str:
+    lines = zip_longest(expected.splitlines(True), found.splitlines(True))
+    number, pair = next((n, pair) for n, pair in enumerate(lines, 1) if pair[0] != pair[1])
+    wanted, got = ("the end" if each is None else json.dumps(each[:200]) for each in pair)
+    return f"in line {number}, expected {wanted}, found {got}"

@@ -51,6 +51,7 @@ def _operation(method: Method[Any, Any], request: _Json) -> _Json:
     if method.body == "*":
         needed = [name for name in required if name in rest]
         body, rest = _json(request | {"properties": rest, "required": needed}), {}
+        body |= _BYTES if method.file else {}
     elif method.body:
         schema = rest.pop(method.body)
         body = _BYTES if method.body == "data" else _json(schema)

@@ -1,5 +1,6 @@
 """The REST front end. Each route is a bare ASGI endpoint, so a request is validated only once."""
 
+import re
 from asyncio import CancelledError
 from codecs import BOM_UTF8
 from contextlib import ExitStack
@@ -34,6 +35,9 @@ from ptosim.service.transport.openapi import openapi
 from ptosim.service.wire.census import admit_json
 from ptosim.service.wire.errors import Reason, ServiceError, refusal
 from ptosim.service.wire.limits import Limits
+
+_JSON_OBJECT = re.compile(rb"(\xef\xbb\xbf)?\s*({|\Z)")
+"""curl labels a file and JSON alike, so the body itself has to say which it is."""
 
 
 class _Name(StringConvertor):
@@ -149,6 +153,8 @@ def _fields(
     fields: dict[str, Any] = {}
     if method.body == "data":
         fields = {"data": body}
+    elif method.file and not _JSON_OBJECT.match(body):
+        fields = {method.file: body}
     elif method.body:
         admit_json(limits, body)
         fields = _object(body) if method.body == "*" else {method.body: _object(body)}

@@ -25,6 +25,8 @@ class Limits:
     max_large_calls: int = _limit(2, "Calls that take over 16 MiB of RAM, at once in one process.")
     max_dispatch_seconds: int = _limit(120, "Seconds that a call may run; 0 for no limit.")
     max_memory_bytes: int = _limit(256 << 20, "Bytes of memory that a session may write.")
+    max_output_bytes: int = _limit(8 << 20, "Bytes that a program may print in one call.")
+    max_file_bytes: int = _limit(64 << 20, "Bytes in all of a program's files.")
     max_trace_operands: int = _limit(200_000, "Tile operands and memory ranges in a trace.")
     max_trace_origins: int = _limit(2_000_000, "Origins in a trace.")
     idle_seconds: int = _limit(604_800, "Default seconds of disuse until expiry; 0 for never.")

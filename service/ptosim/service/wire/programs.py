@@ -34,6 +34,8 @@ class Submission(NamedTuple):
     """For records, the position after each one's commands."""
     whole: bool = False
     """Whether its end commits the bundle that it leaves open."""
+    straight: bool = True
+    """False for text that has to be fetched from memory, since it needs addresses."""
 
     def bundle_index(self, position: int) -> int | None:
         return bisect_right(self.ends, position) if self.ends else None
@@ -62,6 +64,7 @@ def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
 def submission_of(
     budget: Budget, revision: Revision, request: execution.DispatchRequest
 ) -> Submission:
+    one_of(request, "bundles", "commands", "code", "assembly", "instruction")
     if request.commands is not None:
         return Submission(parse_words(budget, request.commands, revision.encodings.decode_hex))
     if request.code is not None:
@@ -71,7 +74,9 @@ def submission_of(
     if request.assembly is not None:
         text = asm.read(request.assembly, revision)
         budget.limits.require("max_commands", len(text.commands))
-        return Submission(text.commands, lines=text.lines, whole=bool(text.commands))
+        return Submission(
+            text.commands, lines=text.lines, whole=bool(text.commands), straight=text.straight
+        )
     return _from_records(budget, revision, request.bundles or ())
 
 

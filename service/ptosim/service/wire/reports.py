@@ -1,11 +1,15 @@
 """Tiles, faults and traces as text for people."""
 
 import re
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 
 from ptosim.schema.execution import BundleResult, Fault, Wait
+from ptosim.schema.places import Place, WarningInfo
+from ptosim.schema.programs import ProgramResult
 from ptosim.schema.tiles import TileInfo
 
+_PLACES_SHOWN = 3
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufffe\uffff]")
 
 
@@ -40,6 +44,8 @@ def fault_facts(fault: Fault, source: str | None = None) -> dict[str, str]:
     """What a fault knows beside its message."""
     place = {"line": fault.line, "bundle": fault.bundle_index, "command": fault.command}
     at = next((f"{kind} {number}" for kind, number in place.items() if number is not None), None)
+    if fault.pc is not None:
+        at = place_text(fault)
     facts = {
         "at": f"{at}: {source}" if source else at,
         "operation": fault.operation,
@@ -60,7 +66,56 @@ def fault_text(fault: Fault, source: str | None = None) -> str:
         lines.append(f"  at {at}")
     if fault.pe is not None:
         lines.append(f"  on PE{fault.pe}")
+    lines += (f"  called from {place_text(each)}" for each in fault.calls or ())
+    for each in fault.block or ():
+        lines.append(f"  {'=>' if each.pc == fault.pc else '  '} {each.pc:x}: {each.text}")
     return "\n".join([*lines, f"  see: ptosim explain {fault.rule}"])
+
+
+def place_text(place: Place | Fault | WarningInfo) -> str:
+    """As in `0x10024 <main+0x1c>, line 12`, less what is not known."""
+    symbol = f" <{place.symbol}>" if place.symbol else ""
+    address = "" if place.pc is None else f"{place.pc:#x}{symbol}"
+    return ", ".join(filter(None, [address, f"line {place.line}" if place.line else ""]))
+
+
+def warning_lines(warnings: Iterable[WarningInfo]) -> Iterator[str]:
+    """Each thing is said once, with the first few of its places."""
+    alike = defaultdict[tuple[str, str], list[WarningInfo]](list)
+    for each in warnings:
+        alike[each.id, each.message].append(each)
+    for (name, message), places in alike.items():
+        yield f"warning[{name}]: {message}"
+        for each in filter(place_text, places[:_PLACES_SHOWN]):
+            yield f"  at {place_text(each)}" + f", {each.count:,} times" * (each.count > 1)
+        if more := len(places[_PLACES_SHOWN:]):
+            yield f"  and at {more} more, which the JSON report lists"
+
+
+def ending_text(result: ProgramResult) -> str:
+    ending = {
+        "exited": f"exited with status {result.exit_status}",
+        "fault": "faulted",
+        "limit": f"reached the limit {result.limit}",
+        "deadlock": "deadlocked",
+    }.get(result.outcome, result.outcome)
+    return f"{ending} after {result.steps:,} step{'s' * (result.steps != 1)}"
+
+
+def ending_lines(result: ProgramResult) -> Iterator[str]:
+    """How a run ended, and where each PE stands if it is unfinished."""
+    yield ending_text(result)
+    for pe in result.pes if result.outcome in ("limit", "deadlock") else ():
+        verb = "is" if pe.state in ("running", "waiting") else "has"
+        cause = f": {pe.waits_for}" if pe.waits_for else ""
+        yield f"PE{pe.pe} {verb} {pe.state} at {place_text(pe)}{cause}"
+
+
+def program_lines(result: ProgramResult) -> Iterator[str]:
+    yield from ending_lines(result)
+    yield from warning_lines(result.warnings)
+    if result.fault:
+        yield fault_text(result.fault)
 
 
 def wait_text(wait: Wait) -> str:
@@ -71,7 +126,8 @@ def wait_text(wait: Wait) -> str:
 def trace_lines(bundle: BundleResult) -> Iterator[str]:
     if not (trace := bundle.trace):
         return
-    place = f"line {trace.line}" if trace.line else f"command {trace.command}"
+    place = f"command {trace.command}" if trace.pc is None else hex(trace.pc)
+    place = f"line {trace.line}" if trace.line else place
     yield f"{place}: {bundle.operation}" + (f", flags {bundle.flags:#x}" if bundle.flags else "")
     if bundle.unpublished is not None:
         yield f"  no effect: S{bundle.unpublished} is not published"

@@ -9,6 +9,9 @@ import numpy as np
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.pace import paced
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.state.notice import Notice
+from ptosim.engine.state.scalars import BPC
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.execution import (
     BundleResult,
@@ -21,6 +24,7 @@ from ptosim.schema.execution import (
 )
 from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.programs import Submission
+from ptosim.service.wire.symbols import image_of
 from ptosim.service.wire.views import tile_info
 
 
@@ -50,6 +54,7 @@ class Results:
     def __init__(self, budget: Budget, options: CommitBundleRequest, program: Submission) -> None:
         self.bundles: list[BundleResult] = []
         self.flags = 0
+        self.notices: list[Notice] = []
         self.position = 0
         """That of the command which committed the last bundle."""
         self.next_command: int | None = None
@@ -137,6 +142,25 @@ class Results:
     def _count(self, operands: int) -> None:
         self._operands += operands
         self._budget.limits.require("max_trace_operands", self._operands)
+
+
+class FetchedResults(Results):
+    """A loop can commit any number of bundles, and each is placed by its address."""
+
+    def __init__(self, budget: Budget, options: CommitBundleRequest, machine: Machine) -> None:
+        super().__init__(budget, options, Submission(()))
+        self._machine = machine
+
+    def observe(self, step: Step) -> None:
+        self._budget.limits.require("max_commands", len(self.bundles) + 1)
+        super().observe(step)
+
+    def _trace(self, step: Step) -> Trace:
+        trace, image = super()._trace(step), image_of(self._machine)
+        if not (step.runs and image):
+            return trace
+        pc = self._machine.state.scalars[step.runs[0].pe][BPC]
+        return trace.model_copy(update={"pc": pc, "line": image.lines.get(pc)})
 
 
 def _operands(

@@ -1,17 +1,23 @@
 """The engine's descriptors and faults as the schema shows them."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import Any
 
 from attrs import asdict
 
+from ptosim.engine import asm
 from ptosim.engine.isa.named import Named
+from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import fault as engine
 from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor
+from ptosim.engine.state.notice import Notice
 from ptosim.schema.execution import Fault
+from ptosim.schema.places import CodeLine, Place, WarningInfo
 from ptosim.schema.tiles import TileInfo
 from ptosim.service.wire.records import record_of
+from ptosim.service.wire.symbols import image_of
 
 _DESCRIBED = [name for name in TileInfo.model_fields if hasattr(UNALLOCATED, name)]
 
@@ -30,7 +36,12 @@ def tile_info(
     return TileInfo(index=index, name=name, shared_id=shared_id, published=published, **fields)
 
 
-def fault_info(machine: Machine, fault: engine.Fault, **place: int | None) -> Fault:
+def fault_info(machine: Machine, fault: engine.Fault, **where: Any) -> Fault:
+    """A dispatch says `where` in its own terms. Fetched code is placed by its PC."""
+    if fault.pc is not None and machine.process:
+        image = machine.process.image
+        where = dict(place_info(image, fault.pc)) | {"block": block_info(machine, fault.pc)}
+        where["calls"] = [place_info(image, each) for each in fault.calls]
     return Fault(
         code=fault.rule.code.name,
         rule=fault.rule.id,
@@ -47,10 +58,37 @@ def fault_info(machine: Machine, fault: engine.Fault, **place: int | None) -> Fa
         address=fault.address,
         pe=fault.pe,
         command=fault.command,
-        bundle_index=place.get("bundle_index"),
-        line=place.get("line"),
         bundle=record_of(machine, fault.bundle) if fault.bundle else None,
+        **where,
     )
+
+
+def place_info(image: Image | None, pc: int) -> Place:
+    _, symbol, offset, line = image.place(pc) if image else (pc, None, 0, None)
+    return Place(pc=pc, symbol=f"{symbol}+{offset:#x}" if offset else symbol, line=line)
+
+
+def block_info(machine: Machine, pc: int) -> list[CodeLine]:
+    memory = machine.state.memory
+
+    def read(address: int, length: int) -> bytes:
+        return (
+            memory.read(address, min(length, memory.size - address))
+            if address < memory.size
+            else b""
+        )
+
+    listed = asm.block_around(read, pc, machine.revision, image_of(machine))
+    return [CodeLine(pc=each.address, text=each.text) for each in listed]
+
+
+def warnings_info(image: Image | None, notices: Iterable[Notice]) -> list[WarningInfo]:
+    return [
+        WarningInfo(
+            **asdict(each), symbol=None if each.pc is None else place_info(image, each.pc).symbol
+        )
+        for each in notices
+    ]
 
 
 def _spelled(fields: dict[str, Any]) -> dict[str, Any]:

@@ -1,0 +1,101 @@
+"""`ptosim exec`."""
+
+import gc
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from time import perf_counter
+from typing import Any
+
+import click
+
+from ptosim.client.cli.common import (
+    MARKS,
+    Assignment,
+    Integer,
+    Unusable,
+    isa_option,
+    server_options,
+)
+
+_Command = Callable[..., None]
+_REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
+
+
+def _pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command], _Command]:
+    return click.option(flag, name, type=Assignment(), multiple=True, metavar=metavar, help=help)
+
+
+@click.command("exec")
+@click.argument("programs", metavar="FILE...", nargs=-1, required=True, type=Path)
+@click.option("--pes", type=click.IntRange(1, 4), help="PEs to start: 4, or 1 with --call.")
+@click.option("--call", metavar="SYMBOL", help="Run this function, in place of the entry.")
+@_pairs("--gpr", "gprs", "NAME=VALUE", "Set a register, to a number or a symbol's address.")
+@_pairs("--load", "loads", "WHERE=FILE", "Put a file, or a .npy array, at a symbol or an address.")
+@_pairs("--dump", "dumps", "WHERE=FILE", "Afterwards, save a symbol's bytes, or ADDRESS:SIZE.")
+@_pairs("--file", "files", "NAME=FILE", "Let the program open FILE as NAME, to read or write.")
+@click.option("--arg", "arguments", multiple=True, metavar="TEXT", help="Add to argv.")
+@isa_option
+@click.option(
+    "--allow", multiple=True, metavar="NAME", help="Permit these departures, not `toolchain`."
+)
+@click.option("--strict", is_flag=True, help="Permit no departure that --allow does not name.")
+@click.option("--stop", metavar="WHERE", help="End, with success, at this symbol or address.")
+@click.option("--max-steps", type=Integer(), metavar="N", help="Give up after N instructions.")
+@click.option(
+    "--max-seconds", type=click.IntRange(1), metavar="N", help="Give up after N seconds, not 120."
+)
+@click.option("--json", type=_REPORT, help="Write a JSON report; - for standard output.")
+@click.option("--junit", type=_REPORT, help="Write a JUnit XML report; - for standard output.")
+@click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
+@server_options
+def command(
+    programs: tuple[Path, ...], json: Path | None, junit: Path | None, jobs: int, **flags: Any
+) -> None:
+    """Run whole programs: ELF files, objdump listings or assembly.
+
+    What they print goes to standard output, and how they ended to standard error. In the FILE of
+    --load, --dump and --file, {name} stands for each program's name less its suffix.
+
+    The exit status is 0 if each exits with 0 or returns, 2 if any input cannot be used, and
+    otherwise 1.
+    """
+    # Imports make many objects and no garbage, so collecting during them or at exit is waste.
+    gc.disable()
+    from ptosim.client.errors import RequestError
+    from ptosim.client.programs import batch, outputs, summaries
+    from ptosim.client.programs.progress import Progress
+    from ptosim.client.scenarios.summaries import as_junit, counts
+    from ptosim.service.wire.reports import printable
+
+    gc.freeze()
+    gc.enable()
+
+    start, runs, settings = perf_counter(), [], batch.Settings.of(**flags)
+    reports = [each for each in (json, junit) if each]
+    try:
+        outputs.discard(
+            [*reports, *batch.dump_files(programs, settings)], settings.inputs(programs)
+        )
+        with Progress(programs) as progress:
+            for run in batch.run_programs(programs, settings, jobs):
+                runs.append(run)
+                with progress.advance():
+                    if outputs.STDOUT not in reports:
+                        click.echo(run.stdout, nl=False)
+                        if sys.stdout.isatty() and run.stdout[-1:] not in (b"", b"\n"):
+                            click.echo()
+                    mark, colour = MARKS[run.outcome.status]
+                    text = printable("\n".join(run.outcome.report)).replace("\n", "\n  ")
+                    click.echo(f"{click.style(mark, colour)} {text}", err=True)
+        outcomes = [run.outcome for run in runs]
+        if len(runs) > 1:
+            click.echo(f"{counts(outcomes)} in {perf_counter() - start:.2f} s", err=True)
+        if json:
+            outputs.save(json, summaries.as_json(runs).encode())
+        if junit:
+            outputs.save(junit, as_junit(outcomes).encode())
+    except (RequestError, OSError, ValueError) as error:
+        raise Unusable(str(error)) from None
+    statuses = {outcome.status for outcome in outcomes}
+    sys.exit(2 if "unusable" in statuses else 1 if "failed" in statuses else 0)

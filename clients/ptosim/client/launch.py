@@ -1,0 +1,74 @@
+"""A whole program and what it starts with, from Python's values to a request's fields."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypedDict
+
+import numpy as np
+
+from ptosim.client import arrays
+from ptosim.client.arrays import Array
+from ptosim.client.program import Program
+
+Loadable = Program | str | bytes | os.PathLike[str]
+"""A Program, assembly text, or an ELF file, a listing or assembly as its bytes or its Path."""
+Where = int | str
+"""An address, or a symbol as in `table` or `table+8`."""
+
+
+class LaunchOptions(TypedDict, total=False):
+    name: str
+    pes: int | None
+    call: str | None
+    arguments: Sequence[str]
+    strict: bool
+    gprs: Mapping[str, Where | np.generic]
+    memory: Mapping[Where, bytes | Array] | Iterable[tuple[Where, bytes | Array]]
+    files: Mapping[str, bytes | Array]
+
+
+class Bounds(TypedDict, total=False):
+    max_steps: int | None
+    max_seconds: int | None
+    stop: Where | None
+
+
+class ExecOptions(LaunchOptions, Bounds, total=False):
+    dump: Sequence[str]
+    allow: Sequence[str] | str | None
+    isa: str | None
+    tile_names: str
+    tile_lifetime: str
+    memory_bytes: int | None
+
+
+def launch_fields(program: Loadable, options: Mapping[str, Any]) -> dict[str, Any]:
+    fields: dict[str, Any]
+    if isinstance(program, Program | str):
+        fields = {"assembly": str(program)}
+    elif isinstance(program, bytes):
+        fields = {"program": program}
+    else:
+        name = os.fsencode(Path(program).name).decode(errors="replace")
+        fields = {"program": Path(program).read_bytes(), "name": name}
+    fields |= options
+    memory = options.get("memory", ())
+    pieces = memory.items() if isinstance(memory, Mapping) else memory
+    fields["memory"] = [{"address": at, "data": bytes_of(data)} for at, data in pieces]
+    fields["files"] = {name: bytes_of(data) for name, data in options.get("files", {}).items()}
+    fields["gprs"] = {
+        name: value if isinstance(value, str) else arrays.word_of(value)
+        for name, value in options.get("gprs", {}).items()
+    }
+    return fields
+
+
+def bytes_of(contents: bytes | Array) -> bytes:
+    """Bytes as they are, or an array in row order."""
+    if isinstance(contents, list | tuple | int | float | str) or np.ma.is_masked(contents):
+        raise TypeError("memory takes bytes, or an array that has a dtype and no mask")
+    if isinstance(contents, bytes):
+        return contents
+    array = arrays.matrix(contents)
+    return array.view(arrays.memory_dtype(array.dtype)).tobytes()

@@ -1,0 +1,135 @@
+"""Whole programs: loading one, running it from its PCs, and both in one call."""
+
+import math
+from time import perf_counter
+
+from attrs import evolve
+
+from ptosim.engine import loader
+from ptosim.engine.errors import InvalidInput
+from ptosim.engine.isa.registers import GPR_NAMES, PES
+from ptosim.engine.pace import paced
+from ptosim.engine.run import process
+from ptosim.engine.run.headers import Observer
+from ptosim.engine.run.image import Image
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.run.outcome import Outcome
+from ptosim.schema.common import SessionRequest
+from ptosim.schema.options import Bounds, Launch
+from ptosim.schema.programs import (
+    ExecRequest,
+    ExecResult,
+    FileList,
+    LoadRequest,
+    LoadResult,
+    ProgramResult,
+    ResumeRequest,
+    SymbolInfo,
+)
+from ptosim.service.handlers import sessions
+from ptosim.service.lab.context import Context
+from ptosim.service.wire.outcomes import program_result
+from ptosim.service.wire.programs import one_of
+from ptosim.service.wire.symbols import address_for, address_of, image_of, span_of, symbol_of
+from ptosim.service.wire.views import warnings_info
+
+_ENDLESS = 1 << 62
+
+
+def load_program(call: Context, request: LoadRequest) -> LoadResult:
+    """Place an ELF file, a listing or assembly, start its PEs, and turn on host services."""
+    image = launch(call, request)
+    symbols = [
+        SymbolInfo(name=name, address=each.address, size=each.size)
+        for name, each in paced(image.symbols.items())
+    ]
+    warnings = warnings_info(image, image.warnings)
+    return LoadResult(entry=image.entry, symbols=symbols, warnings=warnings)
+
+
+def resume_program(call: Context, request: ResumeRequest) -> ProgramResult:
+    """Run from the PCs until `stop`, a limit, a fault or the end."""
+    return program_result(call.machine, run(call, request))
+
+
+def read_files(call: Context, request: SessionRequest) -> FileList:
+    """Give the files that the program has written."""
+    return FileList(files=written_files(call.machine))
+
+
+def exec_program(call: Context, request: ExecRequest) -> ExecResult:
+    """Load a program and run it, on a throw-away session."""
+    call.machine = machine = machine_for(call, request)
+    image = launch(call, request)
+    spans = {}
+    for number, where in enumerate(paced(request.dump)):
+        spans[where] = span_of(image, where, field := f"dump[{number}]")
+        sessions.require_inside(machine, *spans[where], field)
+    call.limits.require("max_body_bytes", sum(length for _, length in spans.values()))
+    outcome = run(call, request)
+    return ExecResult.model_construct(
+        **dict(program_result(machine, outcome, image.warnings)),
+        gprs=[sessions.gprs_of(machine, each.pe) for each in outcome.pes],
+        dumps={where: machine.state.memory.read(*span) for where, span in spans.items()},
+        files=written_files(machine),
+    )
+
+
+def machine_for(call: Context, request: ExecRequest) -> Machine:
+    if request.allow is None:
+        request = request.model_copy(update={"allow": [] if request.strict else ["toolchain"]})
+    return sessions.new_machine(call, request)
+
+
+def launch(call: Context, request: Launch) -> Image:
+    """Load a program into the call's machine, with the memory and registers that it starts with."""
+    machine, limits, form = call.machine, call.limits, one_of(request, "program", "assembly")
+    data = request.program or (request.assembly or "").encode(errors="replace")
+    try:
+        image = loader.load(data, request.name, machine.revision)
+        if request.call:
+            symbol_of(image, request.call, "call")
+        start = process.Launch(
+            pes=tuple(PES[: request.pes or (1 if request.call else len(PES))]),
+            call=request.call,
+            strict=request.strict,
+            gprs={
+                GPR_NAMES.index(name): address_of(image, value, f"gprs.{name}")
+                for name, value in request.gprs.items()
+            },
+            files=request.files,
+            arguments=tuple(request.arguments),
+            max_output_bytes=limits.max_output_bytes,
+            max_file_bytes=limits.max_file_bytes,
+        )
+        machine.load(image, start)
+    except InvalidInput as error:
+        raise InvalidInput(
+            str(form) if error.field == "file" else error.field, error.cause
+        ) from None
+    for number, piece in enumerate(paced(request.memory)):
+        field = f"memory[{number}].address"
+        address = address_for(image, piece.address, len(piece.data), field)
+        sessions.require_inside(machine, address, len(piece.data), field)
+        machine.state.memory.write(address, piece.data)
+    return image
+
+
+def run(call: Context, bounds: Bounds, observe: Observer | None = None) -> Outcome:
+    """When its time is up it pauses, with all that it has done, where other calls are refused."""
+    machine = call.machine
+    stop = None if bounds.stop is None else address_of(image_of(machine), bounds.stop, "stop")
+    until, limit = min(
+        (call.take_deadline(), "max_dispatch_seconds"),
+        (perf_counter() + (bounds.max_seconds or math.inf), "max_seconds"),
+    )
+    steps = _ENDLESS if bounds.max_steps is None else min(bounds.max_steps, _ENDLESS)
+    observing = {"observe": observe} if observe else {}
+    outcome = machine.resume(steps, stop, pause=lambda _: perf_counter() > until, **observing)
+    return evolve(outcome, limit=limit) if outcome.limit == "pause" else outcome
+
+
+def written_files(machine: Machine) -> dict[str, bytes]:
+    if not (host := machine.process and machine.process.host):
+        return {}
+    return {name: bytes(host.files.contents[name]) for name in sorted(host.files.written)}
