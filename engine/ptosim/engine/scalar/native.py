@@ -72,7 +72,7 @@ def _fetch_afresh(core: Any, pc: int, place: int) -> None:
     for offset in range(2, length_bits(word) >> 3, 2):
         word |= pointers.load(_host(core, core.readable, pc + offset, 2), np.uint16) << 8 * offset
     known = tables.find(core.ops, word)
-    if not known:
+    if not known or pc < 0 < pc + (length_bits(word) >> 3):  # or it wraps past the last address
         leave()
     pointers.copy(core.recent + place * _OP_BYTES, known, _OP_BYTES)
     pointers.record(core.recent + place * _OP_BYTES, OP).source = source
