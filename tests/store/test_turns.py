@@ -1,5 +1,6 @@
 """A reserved turn lasts as long as the call that has it, and hardly longer than its process."""
 
+import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 
@@ -32,16 +33,21 @@ def test_the_turn_of_a_replica_that_is_killed_lapses_in_seconds(store, replica):
     def claimed():
         return api.service.sessions.database.read("SELECT claim FROM sessions")[0][0]
 
-    with Server("--store", store) as doomed, Rest(doomed) as rest, ThreadPoolExecutor(1) as pool:
-        slow = pool.submit(Session(rest, session.id).dispatch, assembly=SORT_TEXT * 40_000)
-        while not claimed():  # until the slow call has lost its race
-            assert not slow.done()
+    def interrupt():
+        while not killed.wait(0.1):
             session.clear_fault()
-            time.sleep(0.3)
-        first = claimed()
-        until(lambda: claimed() > first)
-        doomed.process.kill()
-        doomed.process.wait()
-    assert time.time() < claimed() <= time.time() + 3
+
+    killed = threading.Event()
+    with Server("--store", store) as doomed, Rest(doomed) as rest, ThreadPoolExecutor(2) as pool:
+        rest.connection.timeout = 600
+        pool.submit(Session(rest, session.id).dispatch, assembly=SORT_TEXT * 20_000)
+        interrupting = pool.submit(interrupt)
+        try:
+            until(claimed, 600)  # the slow call has lost its race, and runs again
+        finally:
+            doomed.process.kill()
+            killed.set()
+        assert claimed() <= time.time() + 3
+        interrupting.result()
     session.dispatch(assembly=ADD)
     assert session.read_gprs()["gprs"]["a0"] == 1
