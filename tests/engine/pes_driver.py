@@ -2,8 +2,10 @@
 
 import numpy as np
 
+from ptosim.engine import loader
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
+from ptosim.engine.run.process import Launch
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
@@ -56,6 +58,10 @@ class Core(Driver):
         fault = self.attempt(lines, agent)
         assert fault is None, f"{fault.rule.id}: {fault.message}"
         return self.steps[-1] if self.steps else None
+
+    def load(self, lines, **launch):
+        image = loader.load("\n".join(lines).encode(), "test.s", self.machine.revision)
+        self.machine.load(image, Launch(**launch))
 
     def broken(self, lines, agent=0):
         """The class of the fault that a program raises, and its rule."""

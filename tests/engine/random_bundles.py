@@ -31,10 +31,14 @@ def random_bundle(rng):
     stored = "B.IOR [a3, a4]"
 
     def load(*lines, lb=shape):
-        return ["addi a2, 18, ->a2", *bundle("TLOAD FP16", *lines, loaded, lb=lb)]
+        return ["C.BSTART.STD", "addi a2, 18, ->a2", *bundle("TLOAD FP16", *lines, loaded, lb=lb)]
 
     def store(*lines, data_type="FP16", lb=shape):
-        return ["addi a3, 256, ->a3", *bundle(f"TSTORE {data_type}", *lines, stored, lb=lb)]
+        return [
+            "C.BSTART.STD",
+            "addi a3, 256, ->a3",
+            *bundle(f"TSTORE {data_type}", *lines, stored, lb=lb),
+        ]
 
     def writer(binding, *modifiers):
         return [line for each in modifiers for line in load(binding, each)]

@@ -1,5 +1,7 @@
 """A machine with every kind of state, and a view of any machine that overlooks nothing."""
 
+import gzip
+import re
 from array import array
 from collections.abc import Mapping
 from enum import Enum
@@ -8,8 +10,9 @@ import attrs
 import numpy as np
 
 from ptosim.engine.isa.commands import TileBinding
+from ptosim.engine.isa.departures import TOOLCHAIN
 from ptosim.engine.isa.layouts import StorageKind
-from ptosim.engine.isa.registers import Hand, Relative
+from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Wait
 from ptosim.engine.state.fault import Rule
@@ -59,6 +62,85 @@ def everything():
     return core.machine
 
 
+PROGRAM = """\
+_start:
+    C.BSTART.SYS
+    addi zero, 77, ->a5
+    ssrset a5, 0                    // the thread pointer
+    BSTART.STD DIRECT, work
+    c.setret done, ->ra
+done:
+    C.BSTART.SYS
+    ssrget 0, ->a0
+    addi zero, 93, ->x1
+    acrc 1
+    C.BSTOP
+work:
+    C.BSTART.STD COND, tiles
+    setc.ne s0, zero
+    C.BSTART.SYS                    // PE0 opens a file, and later writes to it
+    addi zero, 0x100, ->a1
+    addi zero, 0x402, ->a2
+    addi zero, 56, ->x1
+    acrc 1
+    C.BSTART.STD
+    addi zero, 4, ->a1
+    hl.qmt.i a1, a1, ->a2
+    hl.qpush a1, a5, ->a2
+    lr.d [s1], ->a2
+tiles:
+    TLOAD <Row=8, Col=8, U16, PE3>, [zero, a3], ->S0<128B>
+    TEXPANDS <Row=8, Col=8, U16, PE0_1>, s0, ->u<128B>
+    TEXPANDS <Row=8, Col=8, U16>, s0, ->t<128B>
+    GMOV <U16>, t#1, [s2], ->t<128B>
+    TSTORE <ValidRow=a4, ValidCol=8, Col=8, U16>, t#1, [s3, a3]
+    TSTORE <Row=8, Col=8, U16, PE1>, S0, [s1, a3]
+    C.BSTART.STD COND, back
+    setc.ne s0, zero
+    C.BSTART.SYS
+    addi s3, 0, ->a1
+    addi zero, 2, ->a2
+    addi zero, 64, ->x1
+    acrc 1
+back:
+    C.BSTART.STD RET
+    c.setc.tgt ra
+"""
+
+
+def paused(steps, turn=7):
+    """A program on four PEs with every kind of state. PE k stores k + 1 mod 4 at 0x2000 + 128 k."""
+    core = Core(tile_lifetime=TileLifetime.last_use, allow=TOOLCHAIN)
+    core.poke(0, counting(8, 8))
+    core.poke(0x100, np.frombuffer(b"/build/log.bin\0", np.uint8))
+    values = {"s0": range(4), "s1": [0x1000] * 4, "s2": [1, 2, 3, 0], "a3": [16] * 4, "a4": [8] * 4}
+    for name, each in (values | {"s3": range(0x2000, 0x2200, 128)}).items():
+        core.each_pe(GPR_NAMES.index(name), each)
+    core.load([PROGRAM], turn=turn, files={"empty": b"", "log.bin": b"log:"})
+    core.machine.resume(steps)
+    return core.machine
+
+
+def check_finished(machine):
+    assert [machine.process.endings[pe] for pe in range(4)] == [("exited", 77)] * 4
+    memory = machine.state.memory
+    assert [memory.read(0x2000 + 128 * pe, 2)[0] for pe in range(4)] == [1, 2, 3, 0]
+    assert memory.read(0x1000, 128) == counting(8, 8).tobytes()
+    assert machine.process.host.files.contents == {"empty": b"", "log.bin": b"log:\1\0"}
+    assert machine.state.queues[4].entries == (77,)
+    assert str(machine.process.image.place(0x10002)) == "0x10002 <_start+0x2>"
+
+
+PASSING = {
+    "Memory": ["limit"],
+    "Host": ["max_output_bytes"],
+    "Files": ["limit", "_own"],
+    "Machine": ["notices"],
+    "Fault": ["place", "others"],
+}
+"""No state: the service's limits, and what serves only within one call."""
+
+
 def dump(value, fields=None):
     """Plain data from every attribute of every object. `fields` collects their names."""
     if isinstance(value, Rule | Revision):
@@ -67,7 +149,7 @@ def dump(value, fields=None):
         return value
     if isinstance(value, np.ndarray):
         return value.dtype, value.shape, value.tobytes()
-    if isinstance(value, memoryview | array):
+    if isinstance(value, memoryview | array | bytes | bytearray):
         return bytes(value)
     if isinstance(value, Mapping):
         return {key: dump(item, fields) for key, item in value.items()}
@@ -78,7 +160,7 @@ def dump(value, fields=None):
         names = [field.name for field in attrs.fields(kind)]
     else:
         names = getattr(kind, "_fields", None) or getattr(kind, "__slots__", None) or vars(value)
-    names = [name for name in names if name != "limit"]  # the service's, not state
+    names = [name for name in names if name not in PASSING.get(kind.__name__, ())]
     if fields is not None:
         fields[kind.__name__] = " ".join(sorted(names))
     return kind, {name: dump(getattr(value, name), fields) for name in names}
@@ -86,6 +168,16 @@ def dump(value, fields=None):
 
 def exported(machine):
     return write_file(machine, Limits(), lambda: None)
+
+
+def edited(machine, old, new):
+    """The file with one change, and its parts' sizes put right."""
+    first, *rest = re.split(rb"([a-z]+/[0-9]+) [0-9]+\n", gzip.decompress(exported(machine)))
+    pieces = [first, *rest]
+    at = next(number for number, piece in enumerate(pieces) if old in piece)
+    pieces[at] = pieces[at].replace(old, new, 1)
+    parts = zip(pieces[1::2], pieces[2::2], strict=True)
+    return gzip.compress(pieces[0] + b"".join(b"%b %d\n%b" % (n, len(d), d) for n, d in parts), 1)
 
 
 def machine_of(api, session_id):

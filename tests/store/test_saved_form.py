@@ -12,12 +12,12 @@ from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.limits import Limits
 from tests.conformance.cases import FILES, load, program, set_up
 from tests.service.wire import InProcess, Session
-from tests.store.states import TOP, dump, everything, exported, machine_of
+from tests.store.states import TOP, dump, edited, everything, exported, machine_of
 
 SAVED = {
-    "Machine": "bundle last_fault options revision site state waiting",
+    "Machine": "bundle last_fault options process revision site state waiting",
     "Options": "allow memory_bytes tile_lifetime tile_names",
-    "State": "memory scalars shared tiles",
+    "State": "memory queues scalars shared tiles",
     "TileFile": "ages generations liveness options pe pool_bytes registers sites used",
     "SharedFile": "generations liveness options pool_bytes tiles",
     "Memory": "pages size",
@@ -30,8 +30,8 @@ SAVED = {
     "SharedTile": "published site tile",
     "Bundle": "commands start",
     "Wait": "command shared_id",
-    "Fault": "actual address bundle cause command element expected made operand operation pe"
-    " register rule tile",
+    "Fault": "actual address block bundle calls cause command element expected made operand"
+    " operation pc pe register rule tag tile",
 }
 
 
@@ -73,16 +73,6 @@ def test_the_file_does_not_depend_on_the_size_of_a_page(page_bytes, monkeypatch)
     assert imported(again).state.memory.read(0, 4) == b"\1\0\2\0"
 
 
-def edited(old, new):
-    """The file with one change, and its parts' sizes put right."""
-    first, *rest = re.split(rb"([a-z]+/[0-9]+) [0-9]+\n", gzip.decompress(exported(everything())))
-    pieces = [first, *rest]
-    at = next(number for number, piece in enumerate(pieces) if old in piece)
-    pieces[at] = pieces[at].replace(old, new, 1)
-    parts = zip(pieces[1::2], pieces[2::2], strict=True)
-    return gzip.compress(pieces[0] + b"".join(b"%b %d\n%b" % (n, len(d), d) for n, d in parts), 1)
-
-
 @pytest.mark.parametrize(
     ("old", "new", "cause"),
     [
@@ -119,7 +109,7 @@ def edited(old, new):
 def test_a_file_that_breaks_an_assumption_is_refused_with_the_cause(old, new, cause):
     api = InProcess()
     with pytest.raises(ServiceError, match=cause) as refused:
-        api.import_session(data=edited(old, new))
+        api.import_session(data=edited(everything(), old, new))
     assert (refused.value.reason, refused.value.error.field) == (Reason.INVALID_ARGUMENT, "data")
     assert api.list_sessions()["sessions"] == []
 

@@ -66,6 +66,8 @@ class Wait(NamedTuple):
     pes: tuple[int, ...]
     shared_id: int | None
     message: str
+    required: bool = True
+    """Whether the ISA asks for it. Otherwise it only keeps the bundles in program order."""
 
 
 def meeting(
@@ -74,26 +76,27 @@ def meeting(
     arrived: Mapping[int, Arrival],
     running: Collection[int],
     started: Collection[int],
-    hurried: bool = False,
+    excused: Collection[int] = (),
+    late: bool = False,
 ) -> tuple[int, ...] | Wait:
     """The PEs that now commit their bundles together, `pe` among them, or what it waits for.
 
-    A `hurried` PE waits only for what the ISA requires, since the others may be spinning for it.
+    It waits for the `excused` only where the ISA requires that. It is `late` if others have
+    written a Shared tile without it.
     """
     own = arrived[pe]
     if own.local and (len(started) in (1, len(PES)) or _has_worker(own, started)):
         return (pe,)
     scene = _Scene(state, arrived, running, started)
     group = scene.group(pe)
-    if wait := scene.obstacle(pe, group, hurried):
+    if wait := scene.obstacle(pe, group, late):
         return wait
-    if hurried or len(group) == len(running):
-        return group
-    if moving := tuple(each for each in running if each not in arrived or arrived[each].local):
-        return scene.wait(pe, moving, "to catch up")
-    others = {scene.group(each) for each in arrived}
-    first = min((g for g in others if not scene.obstacle(g[0], g, False)), key=scene.rank)
-    return group if first == group else scene.wait(pe, first, "to go first")
+    others = [each for each in running if each not in group and each not in excused]
+    if moving := tuple(each for each in others if each not in arrived):
+        return scene.wait(pe, moving, "to catch up", required=False)
+    ready = [each for each in map(scene.group, others) if not scene.obstacle(each[0], each)]
+    first = min([group, *ready], key=scene.rank)
+    return group if first == group else scene.wait(pe, first, "to go first", required=False)
 
 
 def commit_fetched(state: State, group: Mapping[int, Arrival], started: Collection[int]) -> Step:
@@ -129,11 +132,11 @@ class _Scene(NamedTuple):
             for other, each in sorted(self.arrived.items())
             if each.bundle is own.bundle or each.kind == own.kind
         )
-        if own.operation.collective or not self.obstacle(pe, alike, True):
+        if own.operation.collective or not self.obstacle(pe, alike, late=True):
             return alike
         return tuple(each for each in alike if (each in own.members) == (pe in own.members))
 
-    def obstacle(self, pe: int, group: tuple[int, ...], hurried: bool) -> Wait | None:
+    def obstacle(self, pe: int, group: tuple[int, ...], late: bool = False) -> Wait | None:
         """What keeps a group from committing, whoever else may come."""
         own = self.arrived[pe]
         working = _has_worker(own, group)
@@ -144,8 +147,9 @@ class _Scene(NamedTuple):
                 message = f"PE{pe} waits in {own} for S{shared_id} to be published."
                 return Wait(pe, (), shared_id, message)
             return None
-        # To pass work that will never be done would leave an old tile, or old memory, in place.
-        strict = own.bundle.shared_destinations and not hurried
+        # To pass work that is never done would leave an old tile, or old memory, in place.
+        # But if this PE is `late`, the work may have been done without it.
+        strict = own.bundle.shared_destinations and not late
         if not _has_worker(own, self.running if strict else self.started):
             return self.wait(pe, own.members, "to do its work")
         return None
@@ -155,9 +159,10 @@ class _Scene(NamedTuple):
         own = self.arrived[group[0]]
         return not set(own.members) <= set(group), not _has_worker(own, group), group[0]
 
-    def wait(self, pe: int, others: tuple[int, ...], purpose: str) -> Wait:
+    def wait(self, pe: int, others: tuple[int, ...], purpose: str, required: bool = True) -> Wait:
         named = " and ".join(f"PE{each}{self._whereabouts(each)}" for each in others)
-        return Wait(pe, others, None, f"PE{pe} waits in {self.arrived[pe]} for {named} {purpose}.")
+        message = f"PE{pe} waits in {self.arrived[pe]} for {named} {purpose}."
+        return Wait(pe, others, None, message, required)
 
     def _whereabouts(self, pe: int) -> str:
         if pe in self.arrived:

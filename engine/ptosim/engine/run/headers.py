@@ -23,6 +23,7 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.registers import PES
 from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.patience import UNORDERED
 from ptosim.engine.run.process import Process
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.state.fault import Trap
@@ -32,6 +33,7 @@ from ptosim.engine.state.scalars import (
     BODY,
     BPC,
     COMMITTED,
+    CYCLE,
     GATHERING,
     HEADER,
     KIND,
@@ -107,15 +109,20 @@ class Headers:
     def _meet(self, pe: int) -> None:
         """The last PE to arrive commits for its whole group."""
         state, process = self.bus.state, self.process
+        patience, pc = process.patience, self.scalars[pe][BPC]
+        if pe in patience.excused.get(pc, ()) and self.scalars[pe].words[HEADER] != ARRIVED:
+            self.notices.add(*UNORDERED, pe, pc, self._arrival(pe).site.line)
         self.scalars[pe].words[HEADER] = ARRIVED
-        waiting = (each for each in process.pes if self.scalars[each].words[HEADER] == ARRIVED)
+        waiting = (each for each in process.running if self.scalars[each].words[HEADER] == ARRIVED)
         arrived = {each: self._arrival(each) for each in waiting}
-        group = meeting(state, pe, arrived, process.running, process.pes)
-        if isinstance(group, Wait):
-            raise Waiting(group)
+        scene, late = (state, pe, arrived, process.running, process.pes), pe in patience.late
+        while isinstance(group := meeting(*scene, patience.excused.get(pc, ()), late), Wait):
+            if not patience.runs_out(group, pc, [each[CYCLE] for each in self.scalars]):
+                raise Waiting(group)
         step = commit_fetched(state, {each: arrived[each] for each in group}, process.pes)
         for each in group:
             self.scalars[each].words[HEADER] = COMMITTED
+        patience.met(group, writing=bool(step.shared_destinations and step.runs))
         for departure in step.departures:
             site = arrived[group[0]].site
             self.notices.add(departure.id, departure.value, group[0], site.pc, site.line)

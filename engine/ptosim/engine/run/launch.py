@@ -3,6 +3,8 @@
 import struct
 from difflib import get_close_matches
 
+from attrs import evolve
+
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, RA, SP
@@ -26,9 +28,13 @@ _PROGRAM_HEADER_BYTES = 56
 def place_and_start(
     state: State, image: Image, launch: Launch, allowed: frozenset[Departure]
 ) -> Process:
-    """Memory outside the image, tiles, and the GPRs but for sp and ra all stay as they are."""
+    """Memory outside the image, tiles, and the GPRs but for sp and ra all stay as they are.
+
+    The process keeps the image without its bytes, which memory now holds.
+    """
     entry = image.entry if launch.call is None else _function(image, launch.call)
     end = _place(state.memory, image)
+    image = evolve(image, segments=tuple(each._replace(data=b"") for each in image.segments))
     implied = frozenset() if launch.strict else image.implied | {Departure.ra}
     process = Process(allowed | implied, launch.pes, image, turn=launch.turn)
     worker = None if launch.call or launch.bare else image.symbols.get(_WORKER)

@@ -10,6 +10,7 @@ from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES
 from ptosim.engine.run.files import Files
 from ptosim.engine.run.image import Image
+from ptosim.engine.run.patience import Patience
 
 TURN = 1000
 """The steps that a PE takes before the next one's turn."""
@@ -72,10 +73,12 @@ class Process:
     turn: int = TURN
     clock: int = 0
     """How far the round of turns has come, in steps: a turn that is cut short counts in full."""
+    patience: Patience = Factory(Patience)
 
     def fork(self) -> "Process":
         host = self.host and evolve(self.host, files=self.host.files.fork())
-        return evolve(self, host=host, endings=self.endings.copy(), headers=self.headers.copy())
+        endings, headers, patience = self.endings.copy(), self.headers.copy(), self.patience.fork()
+        return evolve(self, host=host, endings=endings, headers=headers, patience=patience)
 
     @property
     def running(self) -> list[int]:

@@ -72,6 +72,9 @@ def charge(machine: Machine) -> int:
     if state.shared.tiles or state.shared.generations:
         parents = (each.parent.descriptor for each in state.shared.generations.values())
         size += state.shared.used + sum(each.capacity_bytes for each in parents)
+    if (process := machine.process) and (image := process.image):
+        size += 64 * (len(image.symbols) + len(image.lines) + len(image.foreign))
+        size += sum(map(len, process.host.files.contents.values())) if process.host else 0
     return size
 
 

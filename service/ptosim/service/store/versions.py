@@ -13,9 +13,9 @@ from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options
 from ptosim.service.store import history
 from ptosim.service.store.database import Connection, Row, marks
-from ptosim.service.store.saved import Damaged, require
+from ptosim.service.store.saved import Damaged, Part, require
 from ptosim.service.store.saved.head import Head
-from ptosim.service.store.saved.parts import Part, load, load_head
+from ptosim.service.store.saved.parts import load, load_head
 from ptosim.service.store.sessions import Damage, Session
 
 BRIEF = "id, owner, idle_seconds, expires, readers, version, charge, history"

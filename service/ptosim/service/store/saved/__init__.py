@@ -1,9 +1,13 @@
 """A machine as bytes, for the store and for export files. What a format means never changes.
 
-A saved machine is a small JSON *head* and some named *parts*: its tiles and its blocks of memory.
+A saved machine is a small JSON *head* and some named *parts*: its tiles, its blocks of memory,
+and all else that may be large.
 """
 
 FORMAT = 2
+
+Part = tuple[str, bytes | None]
+"""A name, and its contents or None if it is gone."""
 
 
 class Damaged(ValueError):

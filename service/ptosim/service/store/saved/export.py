@@ -9,9 +9,10 @@ from io import BytesIO
 
 from ptosim.engine.errors import InvalidInput, LimitExceeded
 from ptosim.engine.run.machine import Machine
-from ptosim.service.store.saved import FORMAT, Damaged, invariants, require
+from ptosim.service.store.saved import FORMAT, Damaged, Part, invariants, require
 from ptosim.service.store.saved.head import Head, save_head
-from ptosim.service.store.saved.parts import BLOCK_BYTES, Part, changed_parts, load, load_head
+from ptosim.service.store.saved.host import PIECE_BYTES
+from ptosim.service.store.saved.parts import BLOCK_BYTES, changed_parts, load, load_head
 from ptosim.service.wire.limits import Limits
 
 _LONGEST_HEAD = 256 << 10
@@ -19,6 +20,7 @@ _MOST_TILE_BYTES = 64 << 20
 """More than full pools and 64 open Shared generations can take, with their definedness."""
 _MOST_WITH_DEAD_TILES = 400 << 20
 """The same for the largest tile in every register, as `last_use` allows."""
+_MOST_RECORD_BYTES = {"image": 128 << 20, "host": 32 << 20, "queues": 2 << 20}
 
 
 def write_file(machine: Machine, limits: Limits, tick: Callable[[], None]) -> bytes:
@@ -44,6 +46,11 @@ def read_file(data: bytes, limits: Limits, tick: Callable[[], None]) -> Machine:
         invariants.check(machine)
     except (Damaged, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InvalidInput("data", f"not a sound session file: {error}") from None
+    if machine.process and (
+        host := machine.process.host
+    ):  # a file cannot raise this server's limits
+        host.files.limit = min(host.files.limit, limits.max_file_bytes)
+        host.max_output_bytes = min(host.max_output_bytes, limits.max_output_bytes)
     return machine
 
 
@@ -58,7 +65,7 @@ def _require_format(line: bytes) -> None:
 def _parts(
     file: gzip.GzipFile, head: Head, limits: Limits, tick: Callable[[], None]
 ) -> Iterator[Part]:
-    seen, memory_bytes, tile_bytes = set(), 0, 0
+    seen, memory_bytes, tile_bytes, file_bytes = set(), 0, 0, 0
     most = _MOST_WITH_DEAD_TILES if head.shared_liveness else _MOST_TILE_BYTES
     while line := file.readline(60):
         if not (match := re.fullmatch(rb"([a-z]+/[0-9]+) ([0-9]+)\n", line)):
@@ -70,6 +77,11 @@ def _parts(
             require(size == BLOCK_BYTES, f"{name}: expected {BLOCK_BYTES} bytes")
             if (memory_bytes := memory_bytes + size) > limits.max_memory_bytes:
                 raise LimitExceeded("max_memory_bytes", limits.max_memory_bytes)
+        elif name.startswith("file/"):
+            require(0 < size <= PIECE_BYTES, f"{name}: expected 1..{PIECE_BYTES} bytes")
+            limits.require("max_file_bytes", file_bytes := file_bytes + size)
+        elif longest := _MOST_RECORD_BYTES.get(name.partition("/")[0]):
+            require(size <= longest, f"{name} is larger than any session's")
         else:
             tile_bytes += size
             require(tile_bytes <= most, "its tiles are larger than any session's")

@@ -4,8 +4,10 @@ from typing import Annotated
 
 from pydantic import AfterValidator, Field, GetPydanticSchema
 
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import SHARED_TILES, TILE_REGISTERS
 from ptosim.engine.state.site import Site
+from ptosim.schema.fields import spelled
 from ptosim.service.store.saved import require
 
 Word = Annotated[int, Field(ge=0, lt=1 << 64)]
@@ -16,6 +18,7 @@ SharedId = Annotated[int, Field(ge=0, lt=SHARED_TILES)]
 Cells = Annotated[str, Field(pattern="^[0-9a-f]{1,512}$")]
 """In hex, one bit for each cell that a generation's writers have covered."""
 Text = Annotated[str, Field(max_length=4096)]
+DepartureName = Annotated[str, *spelled(Departure)]
 FOUR = Field(min_length=4, max_length=4)
 
 

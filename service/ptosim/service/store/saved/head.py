@@ -1,18 +1,17 @@
-"""The head: everything in a machine but its tiles' contents and its memory."""
+"""The head: everything in a machine that is small."""
 
-from array import array
 from typing import Annotated, Any
 
 from pydantic import Field
 from pydantic_core import to_json
 
 from ptosim.engine import revisions
-from ptosim.engine.isa.departures import Departure, departures
-from ptosim.engine.isa.registers import GPR_NAMES, QUEUE_DEPTH
+from ptosim.engine.isa.departures import departures
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine, Wait
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
+from ptosim.engine.state.scalars import MOST_CALLS
 from ptosim.schema.fields import Model, spelled
 from ptosim.service.store.saved import FORMAT, require
 from ptosim.service.store.saved.commands import SavedCommand, load_header, save_header
@@ -20,12 +19,15 @@ from ptosim.service.store.saved.fields import (
     FOUR,
     Cells,
     Count,
+    DepartureName,
     Pe,
     SavedSite,
     SharedId,
     Text,
     Word,
 )
+from ptosim.service.store.saved.process import SavedProcess, save_process
+from ptosim.service.store.saved.scalars import SavedScalars, save_scalars
 from ptosim.service.store.saved.tile_files import (
     SavedFile,
     SavedLiveness,
@@ -34,12 +36,6 @@ from ptosim.service.store.saved.tile_files import (
     save_files,
     save_liveness,
 )
-
-
-class _Scalars(Model):
-    gprs: Annotated[tuple[Word, ...], Field(min_length=len(GPR_NAMES), max_length=len(GPR_NAMES))]
-    t: Annotated[tuple[Word, ...], Field(max_length=QUEUE_DEPTH)]
-    u: Annotated[tuple[Word, ...], Field(max_length=QUEUE_DEPTH)]
 
 
 class _Fault(Model):
@@ -57,6 +53,10 @@ class _Fault(Model):
     name: Text | None = None
     made: SavedSite | None = None
     cause: Text | None = None
+    pc: Word | None = None
+    block: Word | None = None
+    calls: Annotated[tuple[Word, ...], Field(max_length=MOST_CALLS)] = ()
+    tag: Word | None = None
 
 
 class Head(Model):
@@ -65,8 +65,8 @@ class Head(Model):
     tile_names: Annotated[str, *spelled(TileNames)]
     tile_lifetime: Annotated[str, *spelled(TileLifetime)]
     last_address: Word
-    allow: tuple[Annotated[str, *spelled(Departure)], ...] = ()
-    scalars: Annotated[list[_Scalars], FOUR]
+    allow: tuple[DepartureName, ...] = ()
+    scalars: Annotated[list[SavedScalars], FOUR]
     tile_files: Annotated[list[SavedFile | None], FOUR]
     published: list[SharedId]
     shared_generations: dict[SharedId, Cells]
@@ -76,6 +76,7 @@ class Head(Model):
     site: SavedSite | None = None
     waiting: tuple[SharedId, Count] | None
     fault: _Fault | None
+    process: SavedProcess | None = None
 
     def new_machine(self) -> Machine:
         """An empty machine with these options."""
@@ -85,10 +86,9 @@ class Head(Model):
         return Machine(options, revisions.named(self.isa))
 
     def restore(self, machine: Machine) -> None:
-        """All but what the head says of Shared tiles, which goes with their parts."""
+        """All but what it says of Shared tiles and the program, which goes with their parts."""
         state, revision = machine.state, machine.revision
-        for registers, saved in zip(state.scalars, self.scalars, strict=True):
-            registers.gprs[:], registers.t, registers.u = array("Q", saved.gprs), saved.t, saved.u
+        state.scalars = [each.registers() for each in self.scalars]
         restore_files(state.tiles, self.tile_files)
         state.shared.liveness = load_liveness(self.shared_liveness, state.shared.liveness)
         machine.site = self.site
@@ -99,6 +99,7 @@ class Head(Model):
 
 def save_head(machine: Machine) -> bytes:
     options, state, bundle = machine.options, machine.state, machine.bundle
+    revision = machine.revision
     head = {
         "format": FORMAT,
         "isa": machine.revision.name,
@@ -106,18 +107,17 @@ def save_head(machine: Machine) -> bytes:
         "tile_lifetime": options.tile_lifetime.name,
         "last_address": options.memory_bytes - 1,
         "allow": sorted(each.name for each in options.allow),
-        "scalars": [
-            {"gprs": each.gprs.tolist(), "t": each.t, "u": each.u} for each in state.scalars
-        ],
+        "scalars": list(map(save_scalars, state.scalars)),
         "tile_files": save_files(state.tiles),
         "published": [number for number, each in state.shared.tiles.items() if each.published],
         "shared_generations": {n: f"{g.covered:x}" for n, g in state.shared.generations.items()},
         "shared_sites": {n: each.site for n, each in state.shared.tiles.items() if each.site},
         "shared_liveness": save_liveness(state.shared.liveness),
         "site": machine.site,
-        "bundle": save_header((bundle.start, *bundle.commands), machine.revision) if bundle else [],
+        "bundle": save_header((bundle.start, *bundle.commands), revision) if bundle else [],
         "waiting": machine.waiting,
-        "fault": machine.last_fault and _save_fault(machine.last_fault, machine.revision),
+        "fault": machine.last_fault and _save_fault(machine.last_fault, revision),
+        "process": machine.process and save_process(machine.process, revision),
     }
     return to_json(head, fallback=int)  # a kernel may report a NumPy integer
 
@@ -138,6 +138,10 @@ def _save_fault(fault: Fault, revision: Revision) -> dict[str, Any]:
         "name": fault.tile,
         "made": fault.made,
         "cause": fault.cause,
+        "pc": fault.pc,
+        "block": fault.block,
+        "calls": fault.calls,
+        "tag": fault.tag,
     }
 
 

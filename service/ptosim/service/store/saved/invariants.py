@@ -1,27 +1,48 @@
 """What the engine takes for granted in a machine. A file from elsewhere is held to all of it."""
 
-from collections.abc import Iterable
+from collections.abc import Container, Iterable, Sequence
 
 from attrs import evolve
 
 from ptosim.engine.errors import InvalidInput
+from ptosim.engine.isa.commands import BlockKind, Start, Transfer
 from ptosim.engine.isa.layouts import CELL_BYTES, StorageKind
 from ptosim.engine.isa.registers import HAND_SIZE
 from ptosim.engine.run.machine import Machine
+from ptosim.engine.run.process import Process
+from ptosim.engine.state import scalars as slots
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.liveness import Liveness
+from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE, SharedFile
 from ptosim.engine.state.storage import whole_blocks
 from ptosim.engine.state.tile import NO_TILE, Tile
 from ptosim.engine.state.tile_file import TileFile
 from ptosim.service.store.saved import Damaged, require
 
+_COUNTS = range(1 << 46)
+_RANGES: dict[str, tuple[int, Container[int]]] = {
+    "lacks": (slots.LACKS, range(2 * slots.NO_REQUEST)),
+    "steps": (slots.CYCLE, _COUNTS),
+    "blocks": (slots.BLOCKS, _COUNTS),
+    "kind": (slots.KIND, [each.value for each in BlockKind]),
+    "transfer": (slots.TRANSFER, [each.value for each in Transfer]),
+    "aim": (slots.AIM, range(3)),
+    "header": (slots.HEADER, range(4)),
+    "depth": (slots.DEPTH, _COUNTS),
+    "kept": (slots.KEPT, range(slots.MOST_CALLS + 1)),
+}
+
 
 def check(machine: Machine) -> None:
     """Raises Damaged."""
     state = machine.state
-    require(not any(each.gprs[0] for each in state.scalars), "register zero is not 0")
+    for registers in state.scalars:
+        _check_scalars(registers)
+    require(all(each.room >= 0 for each in state.queues.values()), "a queue is overfull")
+    if machine.process:
+        _check_process(machine.process, state.scalars)
     held = {tile: n for file in state.tiles for n, tile in enumerate(file.registers)}
     for tile, register in held.items():
         if tile is not NO_TILE:
@@ -29,6 +50,24 @@ def check(machine: Machine) -> None:
     for file in state.tiles:
         _check_local(file)
     _check_shared(state.shared)
+
+
+def _check_scalars(registers: ScalarRegisters) -> None:
+    require(not registers.gprs[0], "register zero is not 0")
+    for name, (slot, legal) in _RANGES.items():
+        require(registers[slot] in legal, f"{name} cannot be {registers[slot]}")
+    require(registers[slots.KEPT] <= registers[slots.DEPTH], "more calls are kept than were made")
+
+
+def _check_process(process: Process, scalars: Sequence[ScalarRegisters]) -> None:
+    require(len(set(process.pes)) == len(process.pes), "a PE is started twice")
+    require(process.clock < process.turn * len(process.pes), "the clock is past the last turn")
+    require(process.image or not process.host, "a host needs an image")
+    for pe in process.pes:
+        stage, bundle = scalars[pe][slots.HEADER], process.headers.get(pe)
+        require(bundle or stage == slots.NO_HEADER, f"PE{pe}'s header is missing")
+        tile = bundle and isinstance(bundle.start, Start)
+        require(tile or stage != slots.ARRIVED, f"PE{pe} waits in a block that has no operation")
 
 
 def _check_local(tiles: TileFile) -> None:

@@ -1,7 +1,7 @@
 """A machine to and from its parts, touching only those that differ.
 
-The names are `tile/5` (that register of every PE), `shared/3`, `parent/3` (a Shared generation's)
-and `memory/16384`.
+The names are `tile/5` (that register of every PE), `shared/3`, `parent/3` (a Shared generation's),
+`memory/16384`, `queues/0`, and for a program `image/0`, `host/0` and `file/65536`.
 """
 
 import re
@@ -14,30 +14,34 @@ from typing import Any
 from pydantic import ValidationError
 
 from ptosim.engine.isa.registers import PES, SHARED_TILES, TILE_REGISTERS
+from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
+from ptosim.engine.run.process import Host
 from ptosim.engine.state import pages as engine_pages
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.shared_file import SharedGeneration, SharedTile
 from ptosim.engine.state.tile import NO_TILE
-from ptosim.service.store.saved import Damaged, require
+from ptosim.service.store.saved import Damaged, Part, require
 from ptosim.service.store.saved.format1 import upgraded
 from ptosim.service.store.saved.head import Head
+from ptosim.service.store.saved.host import PIECES, changed_host, load_host
+from ptosim.service.store.saved.image import load_image, save_image
+from ptosim.service.store.saved.queues import load_queues, save_queues
 from ptosim.service.store.saved.tiles import load_tiles, save_tiles
 from ptosim.service.wire.errors import refusal
 
 BLOCK_BYTES = 16384
 """The format's unit of memory, whatever the size of the engine's pages."""
 
-Part = tuple[str, bytes | None]
-"""A name, and its contents or None if it is gone."""
-
 _FREE = [NO_TILE] * len(PES)
-_NAME = re.compile("(tile|shared|parent|memory)/(0|[1-9][0-9]{0,19})")
+_NAME = re.compile("([a-z]+)/(0|[1-9][0-9]{0,19})")
 _PLACES = {
     "tile": range(TILE_REGISTERS),
     "shared": range(SHARED_TILES),
     "parent": range(SHARED_TILES),
     "memory": range(0, 1 << 64, BLOCK_BYTES),
+    "file": PIECES,
+    **dict.fromkeys(["queues", "image", "host"], range(1)),
 }
 
 
@@ -59,12 +63,23 @@ def changed_parts(machine: Machine, base: Machine | None = None) -> Iterator[Par
     for number in _changed(new.shared.generations, old.shared.generations):
         generation = new.shared.generations.get(number)
         yield f"parent/{number}", save_tiles([generation.parent]) if generation else None
+    if new.queues != old.queues:
+        yield "queues/0", save_queues(new.queues) if new.queues else None
+    (image, host), (old_image, old_host) = _program(machine), _program(base)
+    if image is not old_image:
+        yield "image/0", save_image(image) if image else None
+    yield from changed_host(host, old_host)
     page_bytes, pages = engine_pages.PAGE_BYTES, new.memory.pages
     changed = pages.changed_since(old.memory.pages)
     for block in sorted({b for page in changed for b in _overlap(page, page_bytes, BLOCK_BYTES)}):
         address = block * BLOCK_BYTES
         written = any(page in pages for page in _overlap(block, BLOCK_BYTES, page_bytes))
         yield f"memory/{address}", new.memory.read(address, BLOCK_BYTES) if written else None
+
+
+def _program(machine: Machine | None) -> tuple[Image | None, Host | None]:
+    process = machine and machine.process
+    return (process.image, process.host) if process else (None, None)
 
 
 def _changed(new: Mapping[int, Any], old: Mapping[int, Any]) -> list[int]:
@@ -89,6 +104,7 @@ def load(
     state = machine.state
     shared = {number: each.tile for number, each in state.shared.tiles.items()}
     parents = {number: each.parent for number, each in state.shared.generations.items()}
+    (image, host), hosted, pieces = _program(machine), None, {}
     state.memory.limit = 1 << 64  # a session must still open once the limit has been lowered
     for name, data in parts:
         with _blaming(name):
@@ -101,12 +117,25 @@ def load(
                 held = _FREE if data is None else load_tiles(data, len(PES))
                 for file, tile in zip(state.tiles, held, strict=True):
                     file.write(place, tile)
+            elif kind == "queues":
+                state.queues = {} if data is None else load_queues(data)
+            elif kind == "image":
+                image = None if data is None else load_image(data)
+            elif kind == "host":
+                hosted, host = data, None if data is None else host
+            elif kind == "file":
+                pieces[place] = data
             elif data is None:
                 del (shared if kind == "shared" else parents)[place]
             else:
                 (shared if kind == "shared" else parents)[place] = load_tiles(data, 1)[0]
     state.memory.limit = memory_limit
+    if hosted is not None or any(pieces.values()):
+        with _blaming("host/0"):
+            host = load_host(hosted, pieces, host)
     with _blaming("head"):
+        saved = head.process
+        machine.process = saved.process(machine.revision, image, host) if saved else None
         require(shared.keys() >= set(head.published), "a published tile is missing")
         require(parents.keys() == head.shared_generations.keys(), "parents and generations differ")
         state.shared.tiles = {
@@ -123,7 +152,7 @@ def load(
 
 def _parse(name: str) -> tuple[str, int]:
     match = _NAME.fullmatch(name)
-    if not (match and int(match[2]) in _PLACES[match[1]]):
+    if not (match and int(match[2]) in _PLACES.get(match[1], ())):
         raise Damaged("no part has such a name")
     return match[1], int(match[2])
 
