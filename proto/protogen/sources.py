@@ -123,7 +123,8 @@ def _type(annotation: Any) -> str:
         nested = _LIST if item.startswith("repeated") else _STRUCT
         return f"repeated {nested if ' ' in item else item}"
     if origin is dict:
-        return _STRUCT if arguments[1] is Any else f"map<string, {_type(arguments[1])}>"
+        nested = arguments[1] is Any or " " in _type(arguments[1])
+        return _STRUCT if nested else f"map<string, {_type(arguments[1])}>"
     return _SCALARS.get(annotation) or MODELS[annotation.__name__].__name__
 
 

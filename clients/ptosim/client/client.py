@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any, Literal, Self, Unpack
 
 from ptosim.client.errors import RequestError
-from ptosim.client.launch import ExecOptions, Loadable, launch_fields
+from ptosim.client.launch import ExecOptions, Loadable, launch_fields, source_fields
 from ptosim.client.program import Program
 from ptosim.client.results import ExecResult
 from ptosim.client.session import Session
@@ -14,6 +14,7 @@ from ptosim.client.transports import Endpoint, Transport, remote
 from ptosim.client.transports.forking import PerProcess
 from ptosim.client.transports.local import LocalTransport
 from ptosim.client.transports.retrying import Retrying
+from ptosim.schema.checks import CheckResult
 from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo
 from ptosim.schema.runs import RunResult
 from ptosim.service import methods
@@ -93,6 +94,10 @@ class Client:
     def exec(self, program: Loadable, **options: Unpack[ExecOptions]) -> ExecResult:
         """Run a whole program on a throw-away session. The result holds any fault."""
         return ExecResult.of(self._call(methods.EXEC_PROGRAM, **launch_fields(program, options)))
+
+    def check(self, program: Loadable) -> CheckResult:
+        """Find the bundles of assembly or a listing that are illegal whatever the data."""
+        return self._call(methods.CHECK_PROGRAM, **source_fields(program))
 
     def run_scenarios(
         self, text: str | bytes, *, trace: bool = False, record: bool = False

@@ -43,16 +43,17 @@ class ExecOptions(LaunchOptions, Bounds, total=False):
     memory_bytes: int | None
 
 
-def launch_fields(program: Loadable, options: Mapping[str, Any]) -> dict[str, Any]:
-    fields: dict[str, Any]
+def source_fields(program: Loadable) -> dict[str, Any]:
     if isinstance(program, Program | str):
-        fields = {"assembly": str(program)}
-    elif isinstance(program, bytes):
-        fields = {"program": program}
-    else:
-        name = os.fsencode(Path(program).name).decode(errors="replace")
-        fields = {"program": Path(program).read_bytes(), "name": name}
-    fields |= options
+        return {"assembly": str(program)}
+    if isinstance(program, bytes):
+        return {"program": program}
+    name = os.fsencode(Path(program).name).decode(errors="replace")
+    return {"program": Path(program).read_bytes(), "name": name}
+
+
+def launch_fields(program: Loadable, options: Mapping[str, Any]) -> dict[str, Any]:
+    fields = source_fields(program) | dict(options)
     memory = options.get("memory", ())
     pieces = memory.items() if isinstance(memory, Mapping) else memory
     fields["memory"] = [{"address": at, "data": bytes_of(data)} for at, data in pieces]

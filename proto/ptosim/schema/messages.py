@@ -2,6 +2,7 @@
 
 from ptosim.schema import (
     bundles,
+    checks,
     common,
     execution,
     places,
@@ -13,7 +14,7 @@ from ptosim.schema import (
 )
 from ptosim.schema.fields import Model
 
-MODULES = bundles, common, execution, places, programs, reference, runs, sessions, tiles
+MODULES = bundles, checks, common, execution, places, programs, reference, runs, sessions, tiles
 
 MODELS: dict[str, type[Model]] = {
     name: value

@@ -69,8 +69,8 @@ class Start(Model):
     """Do not allow the departures that the file implies, nor any that is only a default."""
 
 
-class Launch(Start):
-    """A program, and what it starts with."""
+class Source(Model):
+    """A program's file."""
 
     program: Binary | None = None
     """An ELF file, a listing or assembly. Over REST it may be the whole body, in place of JSON."""
@@ -78,6 +78,11 @@ class Launch(Start):
     """In place of `program`, text."""
     name: Annotated[str, Field(max_length=256)] = "program"
     """For messages, and argv[0]."""
+
+
+class Launch(Source, Start):
+    """A program, and what it starts with."""
+
     gprs: Annotated[dict[Gpr, WordOrSymbol], BeforeValidator(_assignments)] = {}
     """Set on every PE that starts."""
     memory: Annotated[list[Piece], Field(max_length=4096)] = []

@@ -3,6 +3,7 @@
 import grpc
 import warnings
 
+from ptosim.v1 import checks_pb2 as ptosim_dot_v1_dot_checks__pb2
 from ptosim.v1 import common_pb2 as ptosim_dot_v1_dot_common__pb2
 from ptosim.v1 import execution_pb2 as ptosim_dot_v1_dot_execution__pb2
 from ptosim.v1 import programs_pb2 as ptosim_dot_v1_dot_programs__pb2
@@ -41,6 +42,11 @@ class SimulatorStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.CheckProgram = channel.unary_unary(
+                '/ptosim.v1.Simulator/CheckProgram',
+                request_serializer=ptosim_dot_v1_dot_checks__pb2.CheckRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_checks__pb2.CheckResult.FromString,
+                _registered_method=True)
         self.BindBundle = channel.unary_unary(
                 '/ptosim.v1.Simulator/BindBundle',
                 request_serializer=ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.SerializeToString,
@@ -265,6 +271,13 @@ class SimulatorStub:
 
 class SimulatorServicer:
     """Missing associated documentation comment in .proto file."""
+
+    def CheckProgram(self, request, context):
+        """Find the bundles of assembly or a listing that are illegal whatever the data.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def BindBundle(self, request, context):
         """Open a bundle from binding records, in place of any open one. It does not run yet.
@@ -578,6 +591,11 @@ class SimulatorServicer:
 
 def add_SimulatorServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'CheckProgram': grpc.unary_unary_rpc_method_handler(
+                    servicer.CheckProgram,
+                    request_deserializer=ptosim_dot_v1_dot_checks__pb2.CheckRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_checks__pb2.CheckResult.SerializeToString,
+            ),
             'BindBundle': grpc.unary_unary_rpc_method_handler(
                     servicer.BindBundle,
                     request_deserializer=ptosim_dot_v1_dot_execution__pb2.BindBundleRequest.FromString,
@@ -808,6 +826,33 @@ def add_SimulatorServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Simulator:
     """Missing associated documentation comment in .proto file."""
+
+    @staticmethod
+    def CheckProgram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/CheckProgram',
+            ptosim_dot_v1_dot_checks__pb2.CheckRequest.SerializeToString,
+            ptosim_dot_v1_dot_checks__pb2.CheckResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def BindBundle(request,

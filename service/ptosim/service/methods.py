@@ -6,7 +6,7 @@ from functools import partial
 from inspect import getdoc
 from typing import Any
 
-from ptosim.service.handlers import execution, programs, reference, sessions, tiles
+from ptosim.service.handlers import checks, execution, programs, reference, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.scenarios import runs
@@ -90,6 +90,7 @@ DELETE_SESSION = _method("DELETE S", sessions.delete_session, _WRITE, despite_da
 
 RUN_SCENARIOS = _method("POST /v1/runs", runs.run_scenarios, _NONE, "data")
 EXEC_PROGRAM = _method("POST /v1/programs:exec", programs.exec_program, _NONE, file="program")
+CHECK_PROGRAM = _method("POST /v1/programs:check", checks.check_program, _NONE, file="program")
 ASSEMBLE = _method("POST /v1/programs:assemble", reference.assemble, _NONE)
 DISASSEMBLE = _method("POST /v1/programs:disassemble", reference.disassemble, _NONE)
 LIST_OPERATIONS = _method("GET /v1/operations", reference.list_operations, _NONE)

@@ -2,15 +2,14 @@
 
 import json
 from collections.abc import Iterator
-from typing import Any
 
 import click
-from attrs import asdict
 
 from ptosim.client.scenarios.files import assembly_text
 from ptosim.engine.asm import AssemblyError, read
 from ptosim.engine.check import Report, check
 from ptosim.engine.revisions import DEFAULT
+from ptosim.service.wire.findings import check_result
 
 _LINES_SHOWN = 5
 
@@ -41,7 +40,7 @@ def command(context: click.Context, files: tuple[str, ...], as_json: bool) -> No
         else:
             report = check(program)
             status = max(status, int(any(each.severity == "error" for each in report.findings)))
-            text, document = "\n".join(_lines(report)), _document(report)
+            text, document = "\n".join(_lines(report)), check_result(report).model_dump()
         documents.append({"file": name, **document})
         if not as_json:
             click.echo(text)
@@ -68,23 +67,3 @@ def _lines(report: Report) -> Iterator[str]:
 
 def _kib(*sizes: int) -> str:
     return " ".join(f"{size / 1024:.10g}" for size in sizes)
-
-
-def _document(report: Report) -> dict[str, Any]:
-    findings = [
-        {
-            "line": each.line,
-            "severity": each.severity,
-            "code": each.rule.code.name,
-            "rule": each.rule.id,
-            "message": each.message,
-        }
-        for each in report.findings
-    ]
-    return {
-        "findings": findings,
-        "legal": report.legal,
-        "illegal": report.illegal,
-        "not_judged": {reason.name: lines for reason, lines in report.not_judged.items()},
-        "peak_bytes": asdict(report.peak),
-    }

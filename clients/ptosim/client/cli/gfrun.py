@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ptosim.client import results
-from ptosim.client.cli.common import Assignment, Integer, Unusable, isa_option
+from ptosim.client.cli.common import Assignment, Integer, isa_option
 from ptosim.client.client import Client
 from ptosim.client.errors import RequestError
 from ptosim.client.programs import batch, outputs
@@ -86,7 +86,8 @@ def command(
             if name in paths:
                 outputs.save(paths[name], data)
     except (RequestError, OSError, ValueError) as error:
-        raise Unusable(printable(f"{program}: {error}")) from None
+        click.echo(printable(batch.refusal_text(program, error)), err=True)
+        sys.exit(2)
     sys.exit(_conclude(session, result))
 
 

@@ -105,15 +105,15 @@ def _run(settings: Settings, alone: bool, program: Path) -> Run:
     except (RequestError, OSError, ValueError) as error:
         if isinstance(error, RequestError) and error.reason in FATAL:
             raise
-        outcome.report = [_refusal(program, error)]
+        outcome.report = [refusal_text(program, error)]
         return Run(outcome)
     outcome.seconds = perf_counter() - start
     outcome.line = result.fault.line if result.fault else None
     outcome.status = "passed" if result.passed else "failed"
     outcome.report = [f"{one_line(str(program))}: {result}"]
-    outcome.report += [
-        f"{name} was written, but no --file keeps it" for name in result.files if name not in kept
-    ]
+    for name in result.files:
+        fate = f"and saved as {files[name]}" if name in kept else "but no --file keeps it"
+        outcome.report.append(one_line(f"{name} was written, {fate}"))
     if absent := [path for path in files.values() if not path.exists()]:
         outcome.report += [f"error: there is no {each}, nor was it written" for each in absent]
         outcome.status = "unusable" if result.passed else "failed"
@@ -143,7 +143,7 @@ def _bytes_of(path: Path) -> bytes:
 _FLAGS = {"memory": "--load", "gprs": "--gpr", "files": "--file", "arguments": "--arg"}
 
 
-def _refusal(program: Path, error: Exception) -> str:
+def refusal_text(program: Path, error: Exception) -> str:
     """In the words of the command line, which are not always those of the request."""
     place = one_line(str(program))
     if isinstance(error, OSError):

@@ -2,6 +2,7 @@
 
 from heapq import heappop, heappush
 
+from ptosim.engine import pace
 from ptosim.engine.asm import Assembly
 from ptosim.engine.check import flow, usage
 from ptosim.engine.check.knowledge import Knowledge
@@ -42,6 +43,7 @@ def _follow(walker: Walker, blocks: list[flow.Block], given: Knowledge) -> list[
     # Code that no path reaches is taken up last, as if it were a fragment.
     unreached = (number for number in range(len(blocks)) if number not in outcomes)
     while (number := heappop(pending) if pending else next(unreached, None)) is not None:
+        pace.tick()
         queued.discard(number)
         block = blocks[number]
         outcomes[number] = walker.walk(block, before.setdefault(number, Knowledge()))

@@ -29,7 +29,7 @@ from ptosim.schema.programs import (
 from ptosim.service.handlers import sessions
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.outcomes import program_result
-from ptosim.service.wire.programs import one_of
+from ptosim.service.wire.programs import file_of
 from ptosim.service.wire.symbols import address_for, address_of, image_of, span_of, symbol_of
 from ptosim.service.wire.views import warnings_info
 
@@ -83,10 +83,10 @@ def machine_for(call: Context, request: ExecRequest) -> Machine:
 
 def launch(call: Context, request: Launch) -> Image:
     """Load a program into the call's machine, with the memory and registers that it starts with."""
-    machine, limits, form = call.machine, call.limits, one_of(request, "program", "assembly")
-    data = request.program or (request.assembly or "").encode(errors="replace")
+    machine, limits = call.machine, call.limits
+    form = "assembly" if request.program is None else "program"
     try:
-        image = loader.load(data, request.name, machine.revision)
+        image = loader.load(file_of(request), request.name, machine.revision)
         if request.call:
             symbol_of(image, request.call, "call")
         start = process.Launch(
@@ -104,9 +104,7 @@ def launch(call: Context, request: Launch) -> Image:
         )
         machine.load(image, start)
     except InvalidInput as error:
-        raise InvalidInput(
-            str(form) if error.field == "file" else error.field, error.cause
-        ) from None
+        raise InvalidInput(form if error.field == "file" else error.field, error.cause) from None
     for number, piece in enumerate(paced(request.memory)):
         field = f"memory[{number}].address"
         address = address_for(image, piece.address, len(piece.data), field)

@@ -17,6 +17,7 @@ from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
 from ptosim.schema.fields import Model, to_integer, to_tile_name
+from ptosim.schema.options import Source
 from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.records import commands_of, tile_name
 
@@ -59,6 +60,11 @@ def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
         field = given[-1] if given else fields[0]
         raise InvalidInput(field, f"expected one of {', '.join(fields)}; found {found}")
     return given[0] if given else None
+
+
+def file_of(request: Source) -> bytes:
+    one_of(request, "program", "assembly")
+    return request.program or (request.assembly or "").encode(errors="replace")
 
 
 def submission_of(
