@@ -68,6 +68,7 @@ def test_records_are_counted_before_they_are_built(strict, transport):
         assert session.dispatch(assembly='# \\\\" \\' + "[{" * 50)["fault"] is None
         for call in (
             lambda: session.dispatch(bundles=[SORT] * 8),
+            lambda: session.write_gprs(gprs=dict(list(UNKNOWN.items())[:90])),
             lambda: session.allocate_tile(data_type="U8", values=[[1]] * 30),
             lambda: api.run_scenarios(data=b'{"name": "\\\\", "a": [%b[]]}' % (b"[]," * 30)),
         ):

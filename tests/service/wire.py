@@ -112,7 +112,7 @@ class Unary(Caller):
             rpc = getattr(self.stub, method.name)
             return plain(method, rpc(request_of(method, fields), metadata=self.metadata))
         except grpc.RpcError as error:
-            raise _refused(error) from None
+            raise refusal_of(error) from None
 
 
 class Stream(Unary):
@@ -133,14 +133,14 @@ class Stream(Unary):
         try:
             reply = next(self.replies)
         except grpc.RpcError as error:
-            raise _refused(error) from None
+            raise refusal_of(error) from None
         if reply.HasField("error"):
             raise Refused(None, to_fields(reply.error))
         assert reply.WhichOneof("outcome") == method.key
         return plain(method, getattr(reply, method.key))
 
 
-def _refused(error):
+def refusal_of(error):
     details = common_pb2.Error.FromString(dict(error.trailing_metadata())["ptosim-error-bin"])
     return Refused(error.code().name, to_fields(details))
 

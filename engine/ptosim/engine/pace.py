@@ -1,38 +1,55 @@
 """Lets whoever asked for long work end it, without the work knowing why.
 
-A loop whose length a user chooses runs over `paced(items)`, or calls `tick()`. Inside
-`Watch(check)` either calls `check` now and then, and that may raise. Elsewhere they do nothing.
+A loop whose length a user chooses runs over `paced(items)`, or calls `tick()`, and work that grows
+calls `require`. Inside `Watch(watcher)` these ask the watcher, who may raise. Elsewhere they do
+nothing.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextvars import ContextVar
 from itertools import chain, islice
-from typing import TypeVar
+from typing import Literal, Protocol, TypeVar
 
 _Item = TypeVar("_Item")
 
-_check: ContextVar[Callable[[], None]] = ContextVar("check", default=lambda: None)
+Limit = Literal["max_commands", "max_records"]
+
+
+class Watcher(Protocol):
+    def tick(self) -> None: ...
+
+    def require(self, limit: Limit, amount: int) -> None: ...
+
+
+_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
 
 
 class Watch:
-    """It also checks when the work fails, since a library may disguise what a tick raised."""
+    """It also ticks when the work fails, since a library may disguise what a tick raised."""
 
-    __slots__ = "_check", "_token"
+    __slots__ = "_token", "_watcher"
 
-    def __init__(self, check: Callable[[], None]) -> None:
-        self._check = check
+    def __init__(self, watcher: Watcher) -> None:
+        self._watcher = watcher
 
     def __enter__(self) -> None:
-        self._token = _check.set(self._check)
+        self._token = _watcher.set(self._watcher)
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        _check.reset(self._token)
+        _watcher.reset(self._token)
         if failure:
-            self._check()
+            self._watcher.tick()
 
 
 def tick() -> None:
-    _check.get()()
+    if watcher := _watcher.get():
+        watcher.tick()
+
+
+def require(limit: Limit, amount: int) -> None:
+    """Say how much the work has come to so far."""
+    if watcher := _watcher.get():
+        watcher.require(limit, amount)
 
 
 def paced(items: Iterable[_Item], step: int = 1024) -> Iterator[_Item]:

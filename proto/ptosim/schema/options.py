@@ -33,7 +33,7 @@ Arguments = Annotated[list[Annotated[str, Field(max_length=4096)]], Field(max_le
 def _assignments(value: object) -> object:
     """A query string gives registers as `a0=1,a1=table`."""
     if isinstance(value, str):
-        return dict(each.partition("=")[::2] for each in value.split(","))
+        return dict(each.partition("=")[::2] for each in value.split(",", 256))
     return value
 
 

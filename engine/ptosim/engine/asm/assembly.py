@@ -11,6 +11,7 @@ from ptosim.engine.asm.reader import Reader
 from ptosim.engine.asm.source import Piece
 from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, Transfer
 from ptosim.engine.isa.words import Word, length_bits
+from ptosim.engine.pace import paced, require, tick
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.op import Reach
 
@@ -86,13 +87,13 @@ def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError |
     source = reader.source
     arrange(source.sections)
     gathered, lacking = _Commands(reader, revision), reader.resolve()
-    starts = [gathered.add(piece) for piece in source.pieces]
+    starts = [gathered.add(piece) for piece in paced(source.pieces)]
     starts.append(gathered.end_raw_code())
     commands, addresses = gathered.commands, gathered.addresses
     unresolved = frozenset(p for piece in lacking for p in range(*starts[piece : piece + 2]))
     positions = {gathered.end: len(commands)} | {at: n for n, at in enumerate(addresses)}
     targets, straight = {}, not (reader.misplaced or source.names_places)
-    for position, command in enumerate(commands):
+    for position, command in enumerate(paced(commands)):
         if _needs_address(command, revision):
             straight = False
             if (target := reader.syntax.target(command, addresses[position])) is not None:
@@ -158,6 +159,9 @@ class _Commands:
             self._add(first, self.decode(word), word)
             first, offset = line, end
         self._begun, self._begun_line = code[offset:], first
+        require("max_commands", len(self.commands))
+        if offset > 256:
+            tick()
 
     def end_raw_code(self) -> int:
         if self._begun and not self.stray:

@@ -10,6 +10,7 @@ from ptosim.engine.asm.spellings import Dialect
 from ptosim.engine.asm.statements import syntax_of
 from ptosim.engine.isa.commands import BlockStart, Command, Illegal, Start, Stop, TraceHint
 from ptosim.engine.isa.words import Word, length_bits
+from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment, Symbol
 from ptosim.engine.scalar.departures import as_meant
@@ -30,6 +31,10 @@ class ListedLine(NamedTuple):
 
 def words_in(code: Iterable[Segment], symbols: Mapping[str, Symbol]) -> Iterator[tuple[int, Word]]:
     """Each instruction with its address. Objects that lie among them are passed over."""
+    return paced(_words_in(code, symbols))
+
+
+def _words_in(code: Iterable[Segment], symbols: Mapping[str, Symbol]) -> Iterator[tuple[int, Word]]:
     objects = {each.address: each.size for each in symbols.values() if each.kind == "object"}
     for address, data, *_ in code:
         offset = 0

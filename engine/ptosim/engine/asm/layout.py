@@ -7,6 +7,7 @@ from typing import NamedTuple
 from attrs import Factory, define
 
 from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.pace import paced
 from ptosim.engine.run.image import Segment
 
 TEXT_START = 0x10000
@@ -142,11 +143,11 @@ def _assign(sections: Sequence[Section], free: int) -> None:
     """Code comes first, then data from a new page."""
     for executable in (True, False):
         free += 0 if executable else -free % _PAGE
-        for section in sections:
+        for section in paced(sections):
             if section.executable is executable:
                 floats = section.origin is None
                 address = free + -free % section.alignment if floats else section.origin or 0
-                for fragment in section.fragments:
+                for fragment in paced(section.fragments):
                     fragment.address = address
                     fragment.tail.move(address + len(fragment.head))
                     address = fragment.end
@@ -156,9 +157,9 @@ def _assign(sections: Sequence[Section], free: int) -> None:
 def segments(sections: Iterable[Section]) -> Iterator[Segment]:
     """What to put in memory. A long run of zeros ends a segment, and so is never made."""
     total = 0
-    for section in sections:
+    for section in paced(sections):
         start, data = section.span.start, bytearray()
-        for fragment in section.fragments:
+        for fragment in paced(section.fragments):
             data += fragment.head + fragment.tail.content()
             zeros = fragment.end - start - len(data)
             if zeros <= _PAGE:

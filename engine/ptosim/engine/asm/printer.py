@@ -24,6 +24,7 @@ from ptosim.engine.isa.forms import Form
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.isa.words import Word
+from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.departures import as_meant
 
@@ -34,7 +35,7 @@ UNOFFICIAL = frozenset([Departure.icall])
 def disassemble(words: Iterable[Word], revision: Revision, dialect: Dialect = Dialect.v5) -> str:
     """One line for each word. The text assembles to the same bytes."""
     line = cache(partial(_line, revision, dialect))
-    return "".join(f"{line(word)}\n" for word in words)
+    return "".join(f"{line(word)}\n" for word in paced(words))
 
 
 def _line(revision: Revision, dialect: Dialect, word: Word) -> str:

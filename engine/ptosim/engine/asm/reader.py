@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from ptosim.engine import pace
 from ptosim.engine.asm import directives
 from ptosim.engine.asm.code_column import CodeColumn
 from ptosim.engine.asm.errors import AssemblyError, Refusal
@@ -18,7 +19,8 @@ from ptosim.engine.revisions.revision import Revision
 _LINE_END = re.compile(r"\r\n?|\n")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")  # as in a CI log
 _ASSIGNMENT = re.compile(r"[\w.$]++\s*+=")
-_LONGEST_STATEMENT = 1 << 16
+_LONGEST_STATEMENT, _LONGEST_LINE = 1 << 16, 1 << 20
+_QUICK_LINE, _LINES_PER_RECORD = 256, 4
 _CACHED_STATEMENTS = 1 << 14
 _LONGEST_SLACK = 64
 _UNKNOWN = Statement((), (), b"\xf0\xff")
@@ -35,6 +37,7 @@ class Reader:
     def __init__(
         self, text: str, revision: Revision, file: str, whole: bool, fragment: bool = False
     ) -> None:
+        pace.require("max_records", max(map(text.count, "\r\n")) // _LINES_PER_RECORD)
         plain = _COLOUR.sub("", text.removeprefix("\ufeff").replace("\u00a0", " "))
         self.file, self.text, self.fragment = file, _LINE_END.split(plain), fragment
         self.source, self.syntax = Source(whole), syntax_of(revision)
@@ -54,6 +57,7 @@ class Reader:
                 self.misplaced = self.misplaced or self.error(number, refusal)
             except Refusal as refusal:
                 raise self.error(number, refusal) from None
+        self._require_room()
 
     def resolve(self) -> set[int]:
         """Fill in every operand. Returns the pieces of a fragment that lack one."""
@@ -70,11 +74,20 @@ class Reader:
         column = refusal.offset + 1 + (dissect(text, self.listed).offset if in_statement else 0)
         return AssemblyError(self.file, number, column, text, refusal.message, refusal.suggestion)
 
+    def _require_room(self) -> None:
+        pace.require("max_commands", self.source.commands)
+        pace.require("max_records", len(self.text) // _LINES_PER_RECORD + self.source.records)
+
     def _logical_lines(self) -> Iterator[tuple[int, Line]]:
         """The lines, with code that spills below a folded bundle joined to it."""
         number, held, spilled = 0, Line(), bytearray()
         for index, text in enumerate(self.text, 1):
+            if len(text) > _QUICK_LINE or not index % 256:
+                pace.tick()
+                self._require_room()
             try:
+                if len(text) > _LONGEST_LINE:
+                    raise Refusal(0, f"a line may have at most {_LONGEST_LINE} characters")
                 line = dissect(text, self.listed, self.syntax.mnemonics.values)
                 if line.code and not line.statement and line.address is None:
                     if not held.code:

@@ -10,6 +10,7 @@ from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.words import Word
+from ptosim.engine.pace import tick
 
 
 class Statement(NamedTuple):
@@ -61,6 +62,7 @@ class _Waiting(Tail):
     def grow(self, longest: bool) -> bool:
         if not self.statement.elastic:
             return False
+        tick()
         self.scope.least_bits = 64 if longest else self.statement.words[0].bits
         try:
             self.read()
@@ -91,7 +93,15 @@ class Source:
         """Whether `.type` calls each symbol that it names a function."""
         self._named = {".text": self.code}
         self._waiting: list[tuple[int | None, _Waiting]] = []
-        self._data_bytes = 0
+        self._data_bytes = self._paddings = 0
+        self.commands = 0
+        """At least so many have been read."""
+
+    @property
+    def records(self) -> int:
+        """What it holds beside commands, in units of about half a kilobyte."""
+        names = len(self.labels) + len(self.sizes) + len(self.sections)
+        return names + self._paddings + 2 * len(self._waiting)
 
     @property
     def names_places(self) -> bool:
@@ -125,14 +135,18 @@ class Source:
 
     def put(self, statement: Statement, line: int, place: Place) -> None:
         if self.in_code:
-            self.pieces.append(Piece(line, place, statement))
+            self._add_piece(Piece(line, place, statement))
         place.fragment.head += statement.code
+
+    def _add_piece(self, piece: Piece) -> None:
+        self.pieces.append(piece)
+        self.commands += len(piece.statement.commands) or len(piece.statement.code) // 8
 
     def defer(self, text: str, parse: Parser, scope: Scope, statement: Statement) -> None:
         waiting = _Waiting(text, parse, scope, statement)
         self._waiting.append((len(self.pieces) if self.in_code else None, waiting))
         if self.in_code:
-            self.pieces.append(Piece(scope.line, scope.place, statement))
+            self._add_piece(Piece(scope.line, scope.place, statement))
         self.section.add_tail(waiting)
 
     def add(self, text: str, parse: Parser, scope: Scope) -> None:
@@ -152,20 +166,24 @@ class Source:
 
     def add_zeros(self, count: int) -> None:
         self.add_data(b"")
+        self._paddings += 1
         self.section.add_tail(Zeros(count))
 
     def align(self, boundary: int, filler: bytes, most: int | None) -> None:
         if self.whole or not self.in_code:
+            self._paddings += 1
             self.section.align(boundary, filler, most)
 
     def resolve(self) -> Iterator[tuple[int | None, int, Refusal]]:
         """Read what waited for the sections' addresses. Yields each failure's piece and line."""
         self.symbols.moved()
         # A low part needs its high part, wherever in the text that is.
-        for piece, waiting in sorted(self._waiting, key=lambda x: "_hi" not in x[1].text.lower()):
+        ordered = sorted(self._waiting, key=lambda x: "_hi" not in x[1].text.lower())
+        for piece, waiting in ordered:
+            tick()
             try:
                 waiting.read()
             except Refusal as refusal:
-                yield piece, waiting.scope.line, refusal
+                yield piece, waiting.scope.line, refusal.with_traceback(None)
             if piece is not None:
                 self.pieces[piece] = self.pieces[piece]._replace(statement=waiting.statement)

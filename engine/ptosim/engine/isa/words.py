@@ -3,6 +3,8 @@
 import re
 from typing import NamedTuple
 
+from ptosim.engine.pace import require, tick
+
 _HEX_WORD = re.compile(r"(?:0x)?((?:[0-9a-f]{4}){1,4})", re.IGNORECASE)
 
 
@@ -42,4 +44,7 @@ def split(code: bytes) -> list[Word]:
             raise ValueError(f"the code ends inside the {bits}-bit instruction at byte {offset}")
         words.append(Word(int.from_bytes(code[offset:end], "little"), bits))
         offset = end
+        if not len(words) % 4096:
+            tick()
+            require("max_commands", len(words))
     return words

@@ -11,6 +11,7 @@ from elftools.elf.structs import ELFStructs
 
 from ptosim.engine.asm.errors import printable
 from ptosim.engine.errors import InvalidInput, LimitExceeded
+from ptosim.engine.pace import paced
 
 MAGIC = b"\x7fELF"
 MACHINE, EARLY_MACHINE = 0xE9, 0x105
@@ -108,8 +109,9 @@ class Elf:
     def _records(self, what: str, structure: Any, offset: int, count: int) -> list[Record]:
         size = structure.sizeof()
         table = self.cut(what, offset, size * count)
+        starts = paced(range(0, len(table), size))
         try:
-            return [structure.parse(table[at : at + size]) for at in range(0, len(table), size)]
+            return [structure.parse(table[at : at + size]) for at in starts]
         except ConstructError as error:
             raise unusable(f"{what} of the ELF file is damaged: {error}") from None
 
@@ -142,7 +144,7 @@ class Elf:
             if section.sh_type == "SHT_SYMTAB":
                 if section.sh_size > MAX_SYMBOLS * STRUCTS.Elf_Sym.sizeof():
                     raise LimitExceeded("elf_symbols", MAX_SYMBOLS)
-                records = self.table(section, STRUCTS.Elf_Sym)
+                records = paced(self.table(section, STRUCTS.Elf_Sym))
                 return [(self._string(section.sh_link, each.st_name), each) for each in records]
         return []
 

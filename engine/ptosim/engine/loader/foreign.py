@@ -7,6 +7,7 @@ from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.isa.commands import Illegal, Start, TileBinding
 from ptosim.engine.isa.words import Word
 from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Note
+from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.departures import as_meant
 from ptosim.engine.state.notice import Notice
@@ -29,9 +30,10 @@ def survey(
     if release == revision.name:
         return {}, []
     places: dict[Word, list[int]] = {}
-    for address, word in words:
+    for count, (address, word) in enumerate(words, 1):
+        require("max_commands", count)
         places.setdefault(word, []).append(address)
-    strange = {word for word in places if _is_strange(word, revision)}
+    strange = {word for word in paced(places) if _is_strange(word, revision)}
     if release:
         cause = f"this file was built for revision {release} of the ISA, not {revision.name}"
     elif elf.machine == EARLY_MACHINE and (old := _old_bindings(places, revision)):

@@ -14,6 +14,7 @@ from ptosim.engine.loader.executables import implied, require_room, symbol_table
 from ptosim.engine.loader.foreign import survey
 from ptosim.engine.loader.runtime import runtime
 from ptosim.engine.loader.texts import symbols_of
+from ptosim.engine.pace import tick
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Symbol
 from ptosim.engine.state.notice import Notice
@@ -202,6 +203,7 @@ class _Linker:
 
     @contextmanager
     def _blaming(self, source: _Input, relocation: Record) -> Iterator[None]:
+        tick()
         try:
             yield
         except InvalidInput:

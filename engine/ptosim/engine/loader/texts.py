@@ -12,6 +12,7 @@ from ptosim.engine.asm.symbols import Equation
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.loader.elf import unusable
 from ptosim.engine.loader.runtime import runtime
+from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment, Symbol
 from ptosim.engine.state.notice import Notice
@@ -47,7 +48,7 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, int]]:
-    for line, place, statement in source.pieces:
+    for line, place, statement in paced(source.pieces):
         address = place.address
         yield address, line
         for word in statement.words[:-1]:
@@ -76,7 +77,7 @@ def symbols_of(reader: Reader) -> Iterator[tuple[str, Symbol]]:
     """A label with no `.size` extends to the next, so that its bytes can be loaded and dumped."""
     source = reader.source
     following: dict[Section, tuple[int, int, int]] = {}
-    for name, section, place, after, _ in reversed(source.labels):
+    for name, section, place, after, _ in paced(reversed(source.labels)):
         if name.isdecimal():
             continue
         address = place.address
@@ -89,7 +90,7 @@ def symbols_of(reader: Reader) -> Iterator[tuple[str, Symbol]]:
         is_object = is_function is False or not section.executable
         symbol = Symbol(address, max(declared, 0), "object" if is_object else "label")
         yield name, symbol._replace(kind="function") if is_function else symbol
-    for name, meaning in source.symbols.defined.items():
+    for name, meaning in paced(source.symbols.defined.items()):
         if not isinstance(meaning, Place):
             yield name, Symbol(_value(reader, meaning) & WORD_MASK, 0, "absolute")
 

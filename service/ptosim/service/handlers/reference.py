@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from ptosim.engine import asm, revisions
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.words import Word
+from ptosim.engine.pace import paced
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.fault import Rule
@@ -35,7 +36,7 @@ def assemble(call: Context, request: AssembleRequest) -> MachineCode:
     """Turn assembly text into machine words."""
     words = asm.assemble(request.assembly, revisions.named(request.isa))
     call.limits.require("max_commands", len(words))
-    return MachineCode(commands=list(map(str, words)))
+    return MachineCode(commands=list(map(str, paced(words))))
 
 
 def disassemble(call: Context, request: DisassembleRequest) -> Listing:

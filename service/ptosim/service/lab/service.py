@@ -48,7 +48,7 @@ class Service:
         """
         arrived = time.perf_counter()
         try:
-            with Watch(Budget(self.limits, hurry_until, arrived).tick):
+            with Watch(Budget(self.limits, hurry_until, arrived)):
                 request = read()
         except LimitExceeded as error:
             raise refusal(error) from None
@@ -98,7 +98,7 @@ class Service:
             if found.damage and not method.despite_damage:
                 raise found.damage.refusal()
             call.machine = found.machine.fork() if writes else found.machine
-        with Watch(call.tick):  # nothing is stored yet, so a late reply can still be refused
+        with Watch(call):  # nothing is stored yet, so a late reply can still be refused
             rendered = render(reply := method.handler(call, request))
         new: Session | None
         if call.created:

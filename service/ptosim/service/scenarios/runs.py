@@ -46,7 +46,7 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
 def run_one(call: Context, fields: object, trace: bool, record: bool) -> ScenarioResult:
     """A scenario from plain data. Raises ServiceError."""
     try:
-        with Watch(call.tick):
+        with Watch(call):
             if not isinstance(fields, dict):
                 raise InvalidInput(
                     "body", "a scenario has keys, such as given, assembly and expect"

@@ -2,9 +2,11 @@
 
 import asyncio
 import contextlib
+import ctypes
 import logging
 import multiprocessing
 import os
+import platform
 import signal
 import socket
 import sys
@@ -25,6 +27,7 @@ from ptosim.service.transport.settings import Settings, joined
 
 _LAST_REPLY_SECONDS = 0.1
 """For telling the callers whose calls outlast the grace."""
+_M_ARENA_MAX = -8
 _log = logging.getLogger("ptosim")
 
 
@@ -43,6 +46,7 @@ def serve(settings: Settings, ready: Callable[[str, str], None]) -> None:
     # The loop needs the interpreter back after each system call, and would wait 5 ms every time
     # while a long dispatch runs on a thread.
     sys.setswitchinterval(0.0005)
+    _limit_arenas()
     logs.configure(settings.log_level)
     service = Service(settings.limits, settings.store)
     scheduler, upkeep = Scheduler(service, settings.policy), Upkeep(service)
@@ -72,6 +76,12 @@ def serve(settings: Settings, ready: Callable[[str, str], None]) -> None:
     ):
         announce = partial(ready, joined(host, listener.getsockname()[1]))
         runner.run(_serve(settings, scheduler, upkeep, _HttpServer(config), listener, announce))
+
+
+def _limit_arenas() -> None:
+    """glibc would give each thread a heap, and each would keep the room of its largest call."""
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)
 
 
 async def _serve(

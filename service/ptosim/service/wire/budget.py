@@ -36,6 +36,9 @@ class Budget:
         self._until = self._deadline + _GRACE_SECONDS
         return self._deadline
 
+    def require(self, limit: str, amount: int) -> None:
+        self.limits.require(limit, amount)
+
     def foresee(self, lengthy: bool) -> None:
         """Called before one piece of work that may be long."""
         if lengthy and not self.patient:

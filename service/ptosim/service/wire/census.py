@@ -15,19 +15,29 @@ from ptosim.service.wire.limits import Limits
 if TYPE_CHECKING:
     from google.protobuf.message import Message
 
-_NOT_MARKS = bytes(set(range(256)) - set(b'"[{'))
+_NOT_MARKS = bytes(set(range(256)) - set(b'"[{}:'))
+_FREE_KEYS = 64
 _VARINT, _DELIMITED, _FIXED_BYTES = 0, 2, {1: 8, 5: 4}
 _DEEPEST = 100
 """Protobuf's parser refuses what is deeper."""
 
 
 def admit_json(limits: Limits, text: bytes) -> None:
-    """Its records are its objects and lists."""
-    if len(text) > limits.max_records and text.count(b"[") + text.count(b"{") > limits.max_records:
-        plain = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
-        quotes = np.frombuffer(plain, np.uint8) == ord('"')
-        quoted = np.logical_xor.accumulate(quotes) | quotes
-        limits.require("max_records", len(plain) - int(np.count_nonzero(quoted)))
+    """Its records are its objects and lists, and each key past an object's first few."""
+    if len(text) <= limits.max_records or sum(map(text.count, b"[{:")) <= limits.max_records:
+        return
+    plain = text.replace(b"\\\\", b"").replace(b'\\"', b"").translate(None, _NOT_MARKS)
+    marks = np.frombuffer(plain, np.uint8)
+    quotes = marks == ord('"')
+    marks = marks[~(np.logical_xor.accumulate(quotes) | quotes)]
+    opens, keys = marks == ord("{"), marks == ord(":")
+    records = int(np.count_nonzero(opens | (marks == ord("["))))
+    limits.require("max_records", records)
+    # Sorted by depth, each object's keys come straight after its brace.
+    depth = np.cumsum(opens.view(np.int8) - (marks == ord("}")), dtype=np.int16)[opens | keys]
+    starts = np.flatnonzero(opens[opens | keys][np.argsort(depth, kind="stable")])
+    surplus = np.diff(starts, append=len(depth)) - 1 - _FREE_KEYS
+    limits.require("max_records", records + int(surplus.clip(0).sum()))
 
 
 def admit_message(limits: Limits, kind: type["Message"], data: bytes) -> None:

@@ -97,7 +97,6 @@ def parse_words(budget: Budget, words: list[str], parse: Callable[[str], _Parsed
 
 
 def split_code(budget: Budget, code: bytes) -> list[Word]:
-    budget.limits.require("max_commands", len(code) // 8)  # no instruction is longer
     try:
         words = split(code)
     except ValueError as error:
