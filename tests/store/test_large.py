@@ -71,7 +71,7 @@ def test_a_large_change_past_the_quota_stores_nothing(store, replica, between):
     assert count(api, "payloads") == 0
 
 
-@pytest.mark.parametrize("behind", [1, 20, 100])
+@pytest.mark.parametrize("behind", [1, 10, 100])
 def test_a_replica_catches_up_from_any_distance(tmp_path, replica, behind):
     api, other = (replica(f"sqlite:///{tmp_path}/db") for _ in range(2))
     session = api.session()

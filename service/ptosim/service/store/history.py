@@ -5,7 +5,7 @@ It is a line for each change, newest first: the version that it replaced, then t
 
 from collections.abc import Iterable
 
-_LONGEST = 800
+_LONGEST = 600
 """With the head, this keeps a session's row within what PostgreSQL stores uncompressed."""
 
 
