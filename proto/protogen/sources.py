@@ -123,8 +123,8 @@ def _type(annotation: Any) -> str:
         nested = _LIST if item.startswith("repeated") else _STRUCT
         return f"repeated {nested if ' ' in item else item}"
     if origin is dict:
-        nested = arguments[1] is Any or " " in _type(arguments[1])
-        return _STRUCT if nested else f"map<string, {_type(arguments[1])}>"
+        loose = arguments[1] is Any or " " in _type(arguments[1])
+        return _STRUCT if loose else f"map<string, {_type(arguments[1])}>"
     return _SCALARS.get(annotation) or MODELS[annotation.__name__].__name__
 
 

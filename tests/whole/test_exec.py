@@ -144,7 +144,7 @@ def test_limits_end_an_endless_loop():
     assert "PE0 is running at 0x100" in found["report"]
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
+@pytest.mark.parametrize("jobs", [1, pytest.param(2, marks=pytest.mark.full)])
 def test_many_files(jobs):
     files = {"a_s": HELLO, "b_s": NESTED_FAULT + "text: .word 1\n.size text, 4\n"}
     flags = "--pes", 1, "--jobs", jobs, "--junit", "r.xml", "--dump", "text={name}.bin"
