@@ -57,7 +57,9 @@ def program(case, rng, share):
         for each in map(DEFAULT.encodings.decode_hex, case["commands"])
     )
     blank, lines = (None,) * len(commands), (1,) * len(commands)
-    return Assembly(case["id"], commands, lines, ("",), blank, blank, {}, {}, True, frozenset())
+    return Assembly(
+        case["id"], DEFAULT, commands, lines, ("",), blank, blank, {}, {}, True, frozenset()
+    )
 
 
 @pytest.mark.parametrize("count", [40, pytest.param(None, marks=pytest.mark.full)])

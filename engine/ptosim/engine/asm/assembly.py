@@ -27,6 +27,7 @@ class Assembly:
     """
 
     file: str
+    revision: Revision
     commands: tuple[Command, ...]
     lines: tuple[int, ...]
     """The line of each command, from 1. A one-line bundle gives several commands one line."""
@@ -101,6 +102,7 @@ def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError |
     labels = {each.name: starts[each.piece] for each in source.labels if each.section.executable}
     assembly = Assembly(
         reader.file,
+        revision,
         tuple(commands),
         tuple(gathered.lines),
         tuple(reader.text),

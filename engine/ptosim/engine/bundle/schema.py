@@ -269,7 +269,7 @@ SUPPORTED_TYPE = one_of(DATA_TYPE, header.DATA_TYPE, header.TYPES)
 
 
 def source_type(*sources: Role, expected: Fact[Any] = header.DATA_TYPE) -> Checks:
-    return [equal(SOURCE_TYPE, source.data_type, expected) for source in sources]
+    return [equal(SOURCE_TYPE, x.data_type, expected)._replace(terse=True) for x in sources]
 
 
 def source_valid_shape(source: Role, wording: str = "{}") -> Check:

@@ -86,7 +86,7 @@ def _fault(check: Check, call: Call, failure: Unmet | Trap) -> Fault:
         fault = rule.broken(subject, old.expected, old.actual, old.element, old.address)
     values = (call[each] for each in check.facts[1:] if not isinstance(each, Live))
     others = tuple(each for each in values if isinstance(each, Place) and each != fault.place)
-    return evolve(fault, others=others, cause=_cause(check, call))
+    return evolve(fault, others=others, cause=None if check.terse else _cause(check, call))
 
 
 def _cause(check: Check, call: Call) -> str | None:

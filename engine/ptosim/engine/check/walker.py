@@ -27,7 +27,6 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF, T1
-from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.scalar.blocks import POST_COMMIT
 from ptosim.engine.scalar.op import Reach
@@ -55,7 +54,7 @@ class Outcome(NamedTuple):
 
 class Walker(Machine):
     def __init__(self, program: Assembly) -> None:
-        super().__init__(Options(tile_lifetime=TileLifetime.recycle), DEFAULT)
+        super().__init__(Options(tile_lifetime=TileLifetime.recycle), program.revision)
         self.program = program
         self.known = Knowledge()
         self.reason: Reason | None = None

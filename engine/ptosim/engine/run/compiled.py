@@ -11,7 +11,7 @@ from ptosim.engine.isa.words import Word
 from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import Entry, is_interpreted, leave
 from ptosim.engine.native.tables import Table
-from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions import v0_58_5
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.code import Code
 from ptosim.engine.scalar import blocks, native
@@ -34,7 +34,8 @@ _ROUND = np.dtype(
 
 
 def _meanings(reaching: bool) -> list[Meaning]:
-    entries = DEFAULT.instructions.values()
+    """Those of the first revision. One that a later revision adds is interpreted."""
+    entries = v0_58_5.REVISION.instructions.values()
     found = [each.meaning for each in entries if bool(each.reach) == reaching]
     found += blocks.MEANINGS if reaching else ()
     return [each for each in dict.fromkeys(found) if not is_interpreted(each)]
