@@ -1,55 +1,24 @@
 """Programs written in Python, as a kernel would be, that come out as assembly text."""
 
-import operator
-from collections.abc import Iterable, Iterator, Sequence
-from functools import lru_cache, partial
-from typing import Any, Protocol, TypedDict, TypeGuard, Unpack, overload
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple, Protocol, TypedDict, TypeGuard, Unpack, overload
 
 import numpy as np
 from attrs import field, frozen
 
-from ptosim.client.arrays import dtype_of, word_of
-from ptosim.engine import numerics
+from ptosim.client.building import scalars
+from ptosim.client.building.headers import SIZE_NAMES, Use, carried, header_of
+from ptosim.client.building.scalars import Scalar, Scratch, Sum
+from ptosim.client.building.types import Sketch, TileType, sketch_of
 from ptosim.engine.asm import spellings
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.isa.commands import Family
-from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.isa.registers import HAND_SIZE, SHARED_SIZE_CODES, WORD_MASK, Hand, size_bytes
+from ptosim.engine.isa.registers import HAND_SIZE, Hand
 from ptosim.engine.revisions import DEFAULT
-from ptosim.engine.state.allocation import describe
-from ptosim.engine.state.descriptor import Descriptor, Shape
-from ptosim.engine.state.raw import row_bytes
 
-_SCRATCH = 4  # x0..x3
+__all__ = ["Operand", "Program", "TileType"]
+
 _OPERATIONS = spellings.operations(DEFAULT)
-_SIZE_NAMES = {size_bytes(code): spellings.size_name(code) for code in SHARED_SIZE_CODES}
-
-
-@frozen(cache_hash=True)
-class TileType:
-    """What a result is. It gets the smallest size that holds it, unless `capacity_bytes` is set."""
-
-    data_type: str
-    valid_rows: int
-    valid_columns: int
-    layout: str = "RowMajor"
-    columns: int | None = field(default=None, kw_only=True)
-    capacity_bytes: int | None = field(default=None, kw_only=True)
-
-
-@lru_cache(maxsize=1024)
-def _descriptor(of: TileType) -> Descriptor:
-    if not (isinstance(of, TileType) and isinstance(of.data_type, str)):
-        raise TypeError(f'expected a type such as TileType("FP32", 8, 16), found {of!r}')
-    return describe(
-        DataType.parse(of.data_type),
-        Shape(of.valid_rows, of.valid_columns),
-        layout=Layout.parse(of.layout),
-        columns=of.columns,
-        capacity_bytes=of.capacity_bytes,
-        largest=max(_SIZE_NAMES),
-    )
 
 
 @frozen(eq=False)
@@ -60,6 +29,7 @@ class Operand:
     _place: str
     _born: int
     _made: dict[str, int] = field(repr=False)
+    _sketch: Sketch = field(repr=False)
 
     @property
     def name(self) -> str:
@@ -73,10 +43,15 @@ class Operand:
         return f"{self._place}#{age}"
 
 
-Scalar = int | float | np.generic | str | tuple[str, int]
 Argument = Operand | Scalar
-_Sum = tuple[str, int]
-"""A register plus a constant."""
+
+
+class _Line(NamedTuple):
+    """A bundle's text on either side of its registers, which are chosen last."""
+
+    before: str
+    sums: Sequence[Sum]
+    after: Sequence[str]
 
 
 class Header(TypedDict, total=False):
@@ -100,27 +75,34 @@ class Emitter(Protocol):
 class Program:
     """Each operation is a method that adds one bundle: `total = program.TADD(a, b)`.
 
-    Arguments are source tiles, then what B.IOR supplies: numbers, which the program loads into
-    x0..x3, the names of registers, or sums such as `("a0", 64)`. An address with no stride means
-    rows that lie end to end. Keywords override what the operands imply:
+    Arguments are source tiles, then the operation's other inputs: numbers, the names of registers,
+    or sums such as `("a0", 64)`. Numbers are loaded into those of x0..x3 that the program does not
+    name. An address with no stride means rows that lie end to end. Keywords override what the
+    operands imply:
 
-    out         the result's TileType, or several; by default the first source's
+    out         the result's TileType, or several, where the sources do not decide it
     to          the result's hand, or a Shared tile such as "S0"; by default "t"
-    data_type   the BSTART's type; by default the first source's
-    dimensions  LB0, LB1 and LB2, as many as are wanted; by default the first source's shape
+    data_type   the BSTART's type
+    dimensions  LB0, LB1 and LB2, as many as are wanted
     attributes  more words of the one-line form, such as "RNE, sat" or "TransposeB, PE0"
 
     `str(program)` is its assembly text.
     """
 
     def __init__(self) -> None:
-        self._lines: list[str] = []
+        self._lines: list[_Line] = []
         self._made = {hand.name.lower(): 0 for hand in Hand}
-        self._held: dict[_Sum, str] = {}
-        """Each scratch register, by what it holds. The longest unused comes first."""
+        self._spoken: set[str] = set()
+        """All text in which the user may have named a register."""
 
     def __str__(self) -> str:
-        return "".join(f"{line}\n" for line in self._lines)
+        scratch, lines = Scratch(self._spoken), []
+        for before, sums, after in self._lines:
+            registers, code = scratch.load(sums)
+            if code:  # the open bundle reads its registers when it commits, so end it first
+                lines += ["C.BSTART.STD", *code]
+            lines.append(", ".join([before, *[f"[{', '.join(registers)}]"] * bool(sums), *after]))
+        return "".join(f"{line}\n" for line in lines)
 
     def __getattr__(self, name: str) -> Emitter:
         if operation := name.isupper() and _OPERATIONS.get(name):
@@ -133,7 +115,10 @@ class Program:
     def existing(self, name: str, tile_type: TileType) -> Operand:
         """A tile that the session holds before the program starts, such as `t#1` or `S0`."""
         place, _, age = name.lower().partition("#")
-        return Operand(tile_type, place if age else name.upper(), 1 - int(age or 0), self._made)
+        born = 1 - int(age or 0)
+        return Operand(
+            tile_type, place if age else name.upper(), born, self._made, sketch_of(tile_type)
+        )
 
     def _emit(
         self,
@@ -146,23 +131,39 @@ class Program:
         attributes: str = "",
     ) -> Any:
         sources = [each for each in arguments if self._is_source(each)]
-        if out is None and not sources:
-            raise TypeError(f"{operation.name} has no source, so it needs `out`")
-        results = out if isinstance(out, tuple) else (out or sources[0].type,)
-        types = [_descriptor(each) for each in (*(source.type for source in sources), *results)]
-        start_type, words, shape = _implied(operation, types, len(sources))
-        start_type = DataType.parse(data_type) if data_type else start_type
-        bounds = [f"LB{n}={x}" for n, x in enumerate(shape if dimensions is None else dimensions)]
-        header = ", ".join(filter(None, [*bounds, start_type.name, *words, attributes]))
-
-        operands = [source.name for source in sources]
-        if scalars := [each for each in arguments if not isinstance(each, Operand)]:
-            contents = _contents(operation, scalars, start_type, types[0].valid_columns)
-            operands.append(f"[{', '.join(self._registers(contents))}]")
-        made = tuple(self._new(each, to) for each in results if operation.destinations)
-        operands += [f"->{to}<{_SIZE_NAMES[_descriptor(x.type).capacity_bytes]}>" for x in made]
-        self._lines.append(", ".join([f"{operation.name} <{header}>", *operands]))
-        return made if isinstance(out, tuple) else made[0] if made else None
+        inputs = [each for each in arguments if not isinstance(each, Operand)]
+        offsets = inputs[len(operation.gprs) :] if carried(operation) else []
+        if len(offsets) > len(carried(operation)):
+            roles = [*map(operation.inputs.__getitem__, operation.gprs), *carried(operation)]
+            raise TypeError(f"after its tiles, {operation.name} takes {', '.join(roles)}")
+        del inputs[len(inputs) - len(offsets) :]
+        use = Use(
+            operation,
+            tuple([source._sketch for source in sources]),
+            tuple([source._place not in self._made for source in sources]),
+            out if isinstance(out, tuple) else (out,) if out else (),
+            to.lower() not in self._made,
+            data_type,
+            None if dimensions is None else tuple(dimensions),
+            tuple(map(scalars.as_extent, offsets)),
+            attributes,
+            len(inputs) + scalars.lacks_stride(operation, len(inputs)),
+        )
+        header = header_of(use)
+        if offsets and use.out:
+            _require_window(operation, use.out[0], header.results[0].type)
+        sums = []
+        if inputs:
+            columns = (use.sources or use.out)[0].valid_columns
+            sums = scalars.contents(operation, inputs, header.data_type, columns)
+        before = ", ".join([f"{operation.name} <{header.text}>", *(each.name for each in sources)])
+        after = [f"->{to}<{SIZE_NAMES[each.descriptor.capacity_bytes]}>" for each in header.results]
+        self._spoken.update([header.text, *(base for base, _ in sums)])
+        self._lines.append(_Line(before, sums, after))
+        made = tuple(
+            self._new(*each, to) for each in zip(header.results, header.types, strict=True)
+        )
+        return made if isinstance(out, tuple) or len(made) > 1 else made[0] if made else None
 
     def _is_source(self, argument: object) -> TypeGuard[Operand]:
         if isinstance(argument, Operand) and argument._made is self._made:
@@ -172,101 +173,19 @@ class Program:
         cause = "an argument is a number, a register or a tile of this program"
         raise TypeError(f"{cause}; `existing` names any other tile")
 
-    def _new(self, tile_type: TileType, to: str) -> Operand:
-        if to.lower() not in self._made:
-            return self.existing(to, tile_type)
-        self._made[to.lower()] += 1
-        return Operand(tile_type, to.lower(), self._made[to.lower()], self._made)
-
-    def _registers(self, contents: Iterable[_Sum]) -> list[str]:
-        names, code = [], list[str]()
-        for base, constant in contents:
-            if not constant:
-                names.append(base)
-                continue
-            if not (register := self._held.pop((base, constant), None)):
-                full = len(self._held) == _SCRATCH
-                register = self._held.pop(next(iter(self._held))) if full else f"x{len(self._held)}"
-                code += _load(constant, register)
-                code += [f"add {base}, {register}, ->{register}"] * (base != "zero")
-            self._held[base, constant] = register
-            names.append(register)
-        if code:  # the open bundle reads its registers when it commits, so end it first
-            self._lines += ["C.BSTART.STD", *code]
-        return names
+    def _new(self, sketch: Sketch, tile_type: TileType, to: str) -> Operand:
+        if (hand := to.lower()) not in self._made:
+            return Operand(tile_type, to.upper(), 1, self._made, sketch)
+        self._made[hand] += 1
+        return Operand(tile_type, hand, self._made[hand], self._made, sketch)
 
 
-def _implied(
-    operation: Operation, types: list[Descriptor], sources: int
-) -> tuple[DataType, list[str], tuple[int, ...]]:
-    """The BSTART's type, B.DATR's words and the dimensions that sources and results suggest."""
-    if operation.family is Family.CUBE:
-        roles = zip(operation.sources, types[:sources], strict=False)
-        sides = [each for role, each in roles if role.startswith(("left", "right"))]
-        if len(sides) < 2:
-            raise TypeError(f"{operation.name} takes {', '.join(operation.sources)}")
-        left, right = sides
-        words = [right.data_type.name] * (right.data_type is not left.data_type)
-        return left.data_type, words, (*types[sources].valid_shape, left.valid_columns)
-    first, last = types[0], types[-1]
-    words = [last.data_type.name] * ("data_type" in operation.attributes)
-    shape = first.valid_columns, first.valid_rows, first.columns
-    if operation.name in ("TSORT", "TMRGSORT", "THISTOGRAM"):
-        return first.data_type, words, ()
-    if operation.name in ("TLOAD", "TSTORE") and first.layout.is_cube:
-        layout = first.layout.value
-        return first.data_type, [f"{layout}2ND" if sources else f"ND2{layout}"], shape[:2]
-    if operation.name == "TLOAD" and first.layout is not Layout.RowMajor:
-        words.append(f"ND2{first.layout.value}")
-    return first.data_type, words, shape
-
-
-def _contents(
-    operation: Operation, scalars: list[Scalar], data_type: DataType, columns: int
-) -> list[_Sum]:
-    """What each of B.IOR's registers must hold."""
-    roles = operation.inputs.values()
-    if len(scalars) == 1 and "row-stride-bytes" in roles:
-        scalars = [*scalars, row_bytes(columns, data_type)]
-    if not isinstance(first := scalars[0], str | tuple):
-        if operation.inputs.get("scalar0") == "multiplier":
-            scalars = [_element(first, DataType.FP32), *scalars[1:]]
-        elif operation.inputs.get("scalar0") in ("scalar", "if_false"):
-            scalars = [_element(first, data_type), *scalars[1:]]
-    return list(map(_sum, scalars))
-
-
-def _element(number: float | np.generic, data_type: DataType) -> int:
-    """As in an array: the type's own dtype and its carrier hold bits, and any other a value."""
-    if isinstance(number, np.generic) and number.dtype in (dtype_of(data_type), data_type.carrier):
-        return word_of(number)
-    if data_type.is_integer:
-        bits = operator.index(number)  # type: ignore[arg-type]
-        fits = bits in data_type.integers
-    else:
-        encoded, flags = numerics.encode(data_type, np.array([[number]], float))
-        bits, fits = int(encoded.item()), not flags & (numerics.OVERFLOW | numerics.INVALID)
-    if not fits:
-        raise ValueError(f"{number} is outside the range of {data_type}")
-    return bits
-
-
-def _sum(scalar: Any) -> _Sum:
-    if isinstance(scalar, str):
-        return scalar, 0
-    base, number = scalar if isinstance(scalar, tuple) else ("zero", scalar)
-    if not -(1 << 63) <= (word := word_of(number)) <= WORD_MASK:
-        raise ValueError(f"{word} does not fit a register")
-    return base, word & WORD_MASK
-
-
-def _load(word: int, register: str) -> Iterator[str]:
-    """Scalar code that puts a constant in a register."""
-    high, low = divmod(word, 1 << 12)
-    if high >= 1 << 19:
-        yield from _load(high, register)
-        yield f"slli {register}, 12, ->{register}"
-    elif high:
-        yield f"lui {high}, ->{register}"
-    if low or not high:
-        yield f"addi {register if high else 'zero'}, {low}, ->{register}"
+def _require_window(operation: Operation, wanted: TileType, found: TileType) -> None:
+    """Dimensions that hold inputs cannot also say what shape the result is to have."""
+    shapes = [f"{each.valid_rows}×{each.valid_columns}" for each in (wanted, found)]
+    if shapes[0] != shapes[1]:
+        raise ValueError(
+            f"a {operation.name} bundle cannot give {shapes[0]} here: its dimensions hold "
+            f"{' and '.join(carried(operation))}, and the ISA also reads them as the result's "
+            f"shape, which makes it {shapes[1]}; use the direct form, Session.execute"
+        )

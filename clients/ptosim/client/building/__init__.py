@@ -1,0 +1,1 @@
+"""What a Program works out for itself: tile types, headers and scratch registers."""
