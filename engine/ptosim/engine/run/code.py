@@ -14,6 +14,7 @@ from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import NEXT_PC, Op
 from ptosim.engine.scalar.words import HIGHEST
+from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.scalars import BLOCK, LACKS, PC
 
 _MOST_ADDRESSES = 1 << 20
@@ -49,7 +50,8 @@ class Code(dict[int, Op]):
         if image and address == image.end:
             return _END
         if image and address in image.foreign:
-            THIS_REVISION.fail(None, f"a word of {self.revision.name}", image.foreign[address])
+            cause = image.foreign[address].rstrip(".")
+            raise Trap(Fault(THIS_REVISION, cause=f"{cause[0].upper()}{cause[1:]}."))
         word, op = self.decoded(blocks.even(address))
         if pc + op.length > HIGHEST:
             op = evolve(op, length=op.length - (1 << 64))  # so that the next PC is a signed word
