@@ -13,7 +13,6 @@ from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, T
 from ptosim.engine.isa.words import Word, length_bits
 from ptosim.engine.pace import paced, require, tick
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.scalar.op import Reach
 
 _MARKER = re.compile(r"\.L(?:tmp|pcrel_hi)\d+")
 """LLVM's names for a place that a relocation or a debug record refers to."""
@@ -118,7 +117,7 @@ def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError |
 
 def _needs_address(command: Command, revision: Revision) -> bool:
     if isinstance(command, ScalarInstruction):
-        return revision.instructions[command.mnemonic].reach is Reach.program
+        return not revision.instructions[command.mnemonic].straight
     return isinstance(command, BlockStart) and command.transfer is not Transfer.FALL
 
 

@@ -22,9 +22,9 @@ from ptosim.engine.state.state import State
 @lru_cache(maxsize=4096)
 def in_place(revision: Revision, allowed: frozenset[Departure], command: ScalarInstruction) -> Op:
     """An Op that neither moves the PC nor minds a block. Raises Unimplemented if it must."""
-    op = op_of(revision, allowed, command, 0)
-    if not op.straight:
+    if not revision.instructions[command.mnemonic].straight:
         raise Unimplemented(command.mnemonic)
+    op = op_of(revision, allowed, command, 0)
     return evolve(op, length=0, needs=op.needs & (T_VALUES | U_VALUES))
 
 

@@ -18,7 +18,7 @@ from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.forms import Field, Form
 from ptosim.engine.isa.words import length_bits
 from ptosim.engine.scalar.op import Meaning, Op, Reach, destination_of
-from ptosim.engine.state.scalars import BODY, NO_REQUEST, temporary
+from ptosim.engine.state.scalars import BODY, CONDITION_UNSET, NO_REQUEST, temporary
 
 Fields = Mapping[str, int]
 Wire = int | str | Callable[[Fields], int]
@@ -71,6 +71,11 @@ class ScalarForm:
     scale: int
     """How far left the immediate is shifted."""
     wires: Mapping[str, Wire]
+
+    @property
+    def straight(self) -> bool:
+        """Whether it can run in code that has no addresses and does not branch."""
+        return self.reach < Reach.program and not self.needs & CONDITION_UNSET
 
     def op(self, instruction: ScalarInstruction) -> Op:
         fields = dict(instruction.fields)

@@ -61,11 +61,6 @@ class Op:
     """Of two results, where the meaning itself puts the first."""
     destination: int = DISCARD
 
-    @property
-    def straight(self) -> bool:
-        """Whether it can run in code that has no addresses and does not branch."""
-        return self.reach < Reach.program and self.destination != CONDITION
-
 
 def destination_of(selector: int) -> int:
     if 0 < selector < len(GPR_NAMES):
