@@ -6,6 +6,7 @@ from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, Field, ValidatorFunctionWrapHandler, WrapValidator
 
+from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.state.fault import FaultCode
 from ptosim.schema.bundles import Bundle
@@ -121,6 +122,7 @@ class ExpectedTile(ExpectedContents):
     capacity_bytes: Unsigned | None = None
     layout: Annotated[str, *spelled(Layout)] | None = None
     storage_kind: Annotated[str, *spelled(StorageKind)] | None = None
+    predicate_basis: Annotated[str, *spelled(DataType)] | None = None
     location: Annotated[str, *spelled(Location)] | None = None
     pe_mask: PeMask | None = None
 

@@ -87,7 +87,9 @@ class AllocateTileRequest(ChangeRequest):
     layout: Annotated[str, *spelled(Layout)] = "RowMajor"
     """By default "RowMajor"."""
     storage_kind: Annotated[str, *spelled(StorageKind)] = "Numeric"
-    """Either "Numeric" (the default) or "Predicate"."""
+    """One of "Numeric" (the default), "Predicate" and, from 0.58.6, "PredicateCell"."""
+    predicate_basis: Annotated[str, *spelled(DataType)] | None = None
+    """For a PredicateCell, the type that was compared."""
     location: Annotated[str, *spelled(Location)] | None = None
     """By default "Matrix" for a CUBE layout, and "Any" for the others."""
     pe_mask: PeMask = ALL_PES
@@ -115,6 +117,8 @@ class TileInfo(Model):
     published: bool | None = None
     """For a Shared tile, whether bundles may read it yet."""
     storage_kind: str
+    predicate_basis: str | None = None
+    """For a PredicateCell, the type that was compared."""
     capacity_bytes: int
     rows: int
     columns: int

@@ -52,7 +52,7 @@ class FeatureMap(_message.Message):
     def __init__(self, layout: _Optional[str] = ..., batches: _Optional[int] = ..., depth: _Optional[int] = ..., channel_groups: _Optional[int] = ..., height: _Optional[int] = ..., width: _Optional[int] = ..., channels_per_group: _Optional[int] = ..., logical_channels: _Optional[int] = ..., filter_height: _Optional[int] = ..., filter_width: _Optional[int] = ..., stride_height: _Optional[int] = ..., stride_width: _Optional[int] = ..., dilation_height: _Optional[int] = ..., dilation_width: _Optional[int] = ..., pad_left: _Optional[int] = ..., pad_right: _Optional[int] = ..., pad_top: _Optional[int] = ..., pad_bottom: _Optional[int] = ..., padding: _Optional[int] = ..., transposed: _Optional[bool] = ...) -> None: ...
 
 class AllocateTileRequest(_message.Message):
-    __slots__ = ("session_id", "index", "hand", "shared_id", "data_type", "valid_rows", "valid_columns", "rows", "columns", "capacity_bytes", "layout", "storage_kind", "location", "pe_mask", "feature_map", "pe", "elements", "values", "data", "format", "request_id")
+    __slots__ = ("session_id", "index", "hand", "shared_id", "data_type", "valid_rows", "valid_columns", "rows", "columns", "capacity_bytes", "layout", "storage_kind", "predicate_basis", "location", "pe_mask", "feature_map", "pe", "elements", "values", "data", "format", "request_id")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
     HAND_FIELD_NUMBER: _ClassVar[int]
@@ -65,6 +65,7 @@ class AllocateTileRequest(_message.Message):
     CAPACITY_BYTES_FIELD_NUMBER: _ClassVar[int]
     LAYOUT_FIELD_NUMBER: _ClassVar[int]
     STORAGE_KIND_FIELD_NUMBER: _ClassVar[int]
+    PREDICATE_BASIS_FIELD_NUMBER: _ClassVar[int]
     LOCATION_FIELD_NUMBER: _ClassVar[int]
     PE_MASK_FIELD_NUMBER: _ClassVar[int]
     FEATURE_MAP_FIELD_NUMBER: _ClassVar[int]
@@ -86,6 +87,7 @@ class AllocateTileRequest(_message.Message):
     capacity_bytes: int
     layout: str
     storage_kind: str
+    predicate_basis: str
     location: str
     pe_mask: int
     feature_map: FeatureMap
@@ -95,15 +97,16 @@ class AllocateTileRequest(_message.Message):
     data: bytes
     format: str
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., index: _Optional[int] = ..., hand: _Optional[str] = ..., shared_id: _Optional[int] = ..., data_type: _Optional[str] = ..., valid_rows: _Optional[int] = ..., valid_columns: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., capacity_bytes: _Optional[int] = ..., layout: _Optional[str] = ..., storage_kind: _Optional[str] = ..., location: _Optional[str] = ..., pe_mask: _Optional[int] = ..., feature_map: _Optional[_Union[FeatureMap, _Mapping]] = ..., pe: _Optional[int] = ..., elements: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., data: _Optional[bytes] = ..., format: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., index: _Optional[int] = ..., hand: _Optional[str] = ..., shared_id: _Optional[int] = ..., data_type: _Optional[str] = ..., valid_rows: _Optional[int] = ..., valid_columns: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., capacity_bytes: _Optional[int] = ..., layout: _Optional[str] = ..., storage_kind: _Optional[str] = ..., predicate_basis: _Optional[str] = ..., location: _Optional[str] = ..., pe_mask: _Optional[int] = ..., feature_map: _Optional[_Union[FeatureMap, _Mapping]] = ..., pe: _Optional[int] = ..., elements: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., data: _Optional[bytes] = ..., format: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class TileInfo(_message.Message):
-    __slots__ = ("index", "shared_id", "name", "published", "storage_kind", "capacity_bytes", "rows", "columns", "valid_rows", "valid_columns", "data_type", "layout", "location", "contents_defined", "cube_k_repeat", "cube_n_repeat", "cube_cell_count", "cube_storage_bytes", "cube_cell_rows", "cube_cell_columns", "element_bits", "pe_mask", "feature_map", "elements", "values", "data", "defined")
+    __slots__ = ("index", "shared_id", "name", "published", "storage_kind", "predicate_basis", "capacity_bytes", "rows", "columns", "valid_rows", "valid_columns", "data_type", "layout", "location", "contents_defined", "cube_k_repeat", "cube_n_repeat", "cube_cell_count", "cube_storage_bytes", "cube_cell_rows", "cube_cell_columns", "element_bits", "pe_mask", "feature_map", "elements", "values", "data", "defined")
     INDEX_FIELD_NUMBER: _ClassVar[int]
     SHARED_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     PUBLISHED_FIELD_NUMBER: _ClassVar[int]
     STORAGE_KIND_FIELD_NUMBER: _ClassVar[int]
+    PREDICATE_BASIS_FIELD_NUMBER: _ClassVar[int]
     CAPACITY_BYTES_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
     COLUMNS_FIELD_NUMBER: _ClassVar[int]
@@ -131,6 +134,7 @@ class TileInfo(_message.Message):
     name: str
     published: bool
     storage_kind: str
+    predicate_basis: str
     capacity_bytes: int
     rows: int
     columns: int
@@ -153,7 +157,7 @@ class TileInfo(_message.Message):
     values: _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]
     data: bytes
     defined: bytes
-    def __init__(self, index: _Optional[int] = ..., shared_id: _Optional[int] = ..., name: _Optional[str] = ..., published: _Optional[bool] = ..., storage_kind: _Optional[str] = ..., capacity_bytes: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., valid_rows: _Optional[int] = ..., valid_columns: _Optional[int] = ..., data_type: _Optional[str] = ..., layout: _Optional[str] = ..., location: _Optional[str] = ..., contents_defined: _Optional[bool] = ..., cube_k_repeat: _Optional[int] = ..., cube_n_repeat: _Optional[int] = ..., cube_cell_count: _Optional[int] = ..., cube_storage_bytes: _Optional[int] = ..., cube_cell_rows: _Optional[int] = ..., cube_cell_columns: _Optional[int] = ..., element_bits: _Optional[int] = ..., pe_mask: _Optional[int] = ..., feature_map: _Optional[_Union[FeatureMap, _Mapping]] = ..., elements: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., data: _Optional[bytes] = ..., defined: _Optional[bytes] = ...) -> None: ...
+    def __init__(self, index: _Optional[int] = ..., shared_id: _Optional[int] = ..., name: _Optional[str] = ..., published: _Optional[bool] = ..., storage_kind: _Optional[str] = ..., predicate_basis: _Optional[str] = ..., capacity_bytes: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., valid_rows: _Optional[int] = ..., valid_columns: _Optional[int] = ..., data_type: _Optional[str] = ..., layout: _Optional[str] = ..., location: _Optional[str] = ..., contents_defined: _Optional[bool] = ..., cube_k_repeat: _Optional[int] = ..., cube_n_repeat: _Optional[int] = ..., cube_cell_count: _Optional[int] = ..., cube_storage_bytes: _Optional[int] = ..., cube_cell_rows: _Optional[int] = ..., cube_cell_columns: _Optional[int] = ..., element_bits: _Optional[int] = ..., pe_mask: _Optional[int] = ..., feature_map: _Optional[_Union[FeatureMap, _Mapping]] = ..., elements: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., data: _Optional[bytes] = ..., defined: _Optional[bytes] = ...) -> None: ...
 
 class ListTilesRequest(_message.Message):
     __slots__ = ("session_id", "pe")

@@ -76,6 +76,13 @@ FPATR_FIELDS = Rule(
     "BundleFPATRFieldsLegal",
 )
 
+PAIR = Rule(
+    "header.scalar-pair",
+    "An operation's two B.IOR stand side by side, before its tiles, and have no destination.",
+    "BundleMultiIORScalarCommandCanBePlaced",
+    FaultCode.BundleControl,
+)
+
 _MNEMONICS = {
     DataAttributes: "B.DATR",
     FixedPointAttributes: "B.FPATR",
@@ -89,6 +96,8 @@ _MNEMONICS = {
 class Bundle:
     start: Start | BlockStart | TraceHint
     commands: tuple[HeaderCommand, ...] = ()
+    paired: bool = False
+    """Its operation takes two B.IOR."""
 
     def only(self, kind: type[_Kind]) -> _Kind | None:
         return next((command for command in self.commands if isinstance(command, kind)), None)
@@ -96,6 +105,19 @@ class Bundle:
     @cached_property
     def control(self) -> ControlAttributes:
         return self.only(ControlAttributes) or ControlAttributes()
+
+    @cached_property
+    def scalar_bindings(self) -> tuple[ScalarBinding, ...]:
+        return tuple(each for each in self.commands if isinstance(each, ScalarBinding))
+
+    @cached_property
+    def scalar_binding(self) -> ScalarBinding | None:
+        """Two B.IOR count as one of six slots."""
+        if len(self.scalar_bindings) < 2:
+            return self.only(ScalarBinding)
+        first, second = self.scalar_bindings
+        destination = first.destination or second.destination
+        return ScalarBinding((*first.sources, *second.sources), destination)
 
     @cached_property
     def tile_bindings(self) -> tuple[TileBinding, ...]:
@@ -183,7 +205,7 @@ def extend(bundle: Bundle | None, command: HeaderCommand) -> Bundle | None:
         return bundle
     if not void:
         _admit(bundle, command)
-    return Bundle(bundle.start, (*bundle.commands, command))
+    return Bundle(bundle.start, (*bundle.commands, command), bundle.paired)
 
 
 def is_void(command: HeaderCommand) -> bool:
@@ -192,7 +214,11 @@ def is_void(command: HeaderCommand) -> bool:
 
 
 def _admit(bundle: Bundle, command: HeaderCommand) -> None:
-    if type(command) in _MNEMONICS:
+    if bundle.paired:
+        _admit_to_pair(bundle, command)
+    if isinstance(command, ScalarBinding) and len(bundle.scalar_bindings) == 1:
+        _require_first(bundle.paired, "B.IOR")
+    elif type(command) in _MNEMONICS:
         traced = isinstance(command, Hint) and isinstance(bundle.start, TraceHint)
         _require_first(not (bundle.only(type(command)) or traced), _MNEMONICS[type(command)])
     match command:
@@ -211,6 +237,15 @@ def _admit(bundle: Bundle, command: HeaderCommand) -> None:
             _admit_fixed_point(bundle, command)
         case Subview() | Assemble():
             modifiers.admit(bundle.commands, command)
+
+
+def _admit_to_pair(bundle: Bundle, command: HeaderCommand) -> None:
+    if isinstance(command, ScalarBinding):
+        bound = bundle.tile_bindings or bundle.shared_bindings
+        PAIR.require(not bound, "B.IOR", "no B.IOT or B.IOS before it", "one")
+        PAIR.require(not command.destination, "B.IOR", "no destination", "one")
+    else:
+        PAIR.require(len(bundle.scalar_bindings) != 1, None, "the second B.IOR", "another command")
 
 
 def _require_first(first: bool, name: str) -> None:

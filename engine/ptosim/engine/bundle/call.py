@@ -9,7 +9,7 @@ from attrs import fields
 from ptosim.engine.bundle import views
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Root
-from ptosim.engine.bundle.header import GPRS, LB2, SCALAR_BINDING, Controls
+from ptosim.engine.bundle.header import COPIES_VIEWS, GPRS, LB2, SCALAR_BINDING, Controls
 from ptosim.engine.bundle.operation import Operation, View
 from ptosim.engine.bundle.roles import Part
 from ptosim.engine.isa.registers import size_bytes
@@ -131,9 +131,12 @@ class Call:
         default = self.operation.bindings.defaults.get(name)
         return 0, self[default] if default else 0
 
+    def view(self, role: str) -> View:
+        return self.operation.view(role) if self[COPIES_VIEWS] else View.cube
+
     def _is_copied(self, slot: int, role: str) -> bool:
         viewed = isinstance(self.form, Bundle) and slot in self.form.views
-        return viewed and self.operation.view(role) is not View.cube
+        return viewed and self.view(role) is not View.cube
 
 
 def _places(
@@ -168,7 +171,7 @@ def _copies(call: Call) -> dict[int, Descriptor]:
     copies = {}
     for slot in call.bundle.views:
         place, known = call[SOURCES][slot], call.tiles[slot]
-        kind = call.operation.view(place.role)
+        kind = call.view(place.role)
         if kind is not View.cube and all(name in known for name in PARTS):
             view = Descriptor(*(known[name] for name in PARTS))
             copies[slot] = views.row_major(view, place, kind, call[LB2])

@@ -92,6 +92,9 @@ def commit_cast(
             shared.discard(state.shared, bundle)
         raise
     runs = [run for _, run in work]
+    for run in runs:
+        if run.gpr and run.gpr[0]:
+            state.scalars[run.pe][run.gpr[0]] = run.gpr[1]
     sources, destinations = first.sources, first.destinations
     done = cast.operation, sources, destinations, flags, runs, at, *bundle.shared_ids
     return Step(*done, departures=work[0][0].departures) if work else Step(*done)

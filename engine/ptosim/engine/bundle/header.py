@@ -16,13 +16,12 @@ from ptosim.engine.isa.commands import (
     DataAttributes,
     Dimension,
     FixedPointAttributes,
-    ScalarBinding,
 )
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
 from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, WORD_MASK
-from ptosim.engine.state.descriptor import Shape
+from ptosim.engine.state.descriptor import FIRST_FORMS, Shape
 
 if TYPE_CHECKING:
     from ptosim.engine.bundle.call import Call
@@ -34,6 +33,11 @@ OPERATION = Root("operation", None, lambda call: call.operation)
 TYPES = OPERATION.map(lambda operation: operation.types)
 LAYOUTS = OPERATION.map(lambda operation: operation.layouts)
 BUNDLED = Root("bundle", None, lambda call: isinstance(call.form, Bundle))
+TILE_FORMS = Root("the revision", None, lambda call: FIRST_FORMS)
+COPIES_VIEWS = Root("the revision", None, lambda call: True)
+"""Whether an operation may see a view as a RowMajor copy."""
+GIVES_GPR = Root("B.IOR", None, lambda call: False)
+"""Whether B.IOR's destination takes a result."""
 RUN = Live("the machine", Reads.state, lambda call: lambda run: run)
 
 
@@ -96,10 +100,14 @@ VALID_ROWS, VALID_COLUMNS = LB1 | 1, LB0 | 1
 VALID = shape(VALID_ROWS, VALID_COLUMNS)
 COLUMNS = LB2 | VALID_COLUMNS
 """The physical ones."""
+RESULT_LB2 = LB2.called("LB2")
+RESULT_COLUMNS = RESULT_LB2 | VALID_COLUMNS
+"""The same two, as they describe a destination."""
 
 TILE_BINDINGS = field("B.IOT", lambda bundle: bundle.tile_bindings)
 SHARED_BINDINGS = field("B.IOS", lambda bundle: bundle.shared_bindings)
-SCALAR_BINDING = field("B.IOR", lambda bundle: bundle.only(ScalarBinding))
+SCALAR_BINDING = field("B.IOR", lambda bundle: bundle.scalar_binding)
+SOURCE_COUNT = field("B.IOT", lambda bundle: len(bundle.sources))
 FIXED_POINT = field("B.FPATR", lambda bundle: bundle.only(FixedPointAttributes))
 MASK = field("PE mask", lambda bundle: bundle.pe_mask or ALL_PES)
 
@@ -153,6 +161,8 @@ def control(name: str, in_header: Fact[T]) -> Fact[T]:
 
 COMPARISON: Fact[Comparison] = control("comparison", ATTRIBUTES["comparison_mode"])
 ROUNDING: Fact[Rounding | None] = control("rounding", ATTRIBUTES["rounding_mode"])
+RAW_ROUNDING = ROUNDING.map(lambda mode: mode.value if mode else 0)
+"""The field's code, for an operation that has another use for it."""
 SATURATING: Fact[bool] = control("saturating", ATTRIBUTES["saturating"])
 PAD: Fact[Pad] = choose(BUNDLED, ATTRIBUTES["pad_value"], Pad.Null)
 CONVERSION: Fact[DataLayout] = choose(BUNDLED, ATTRIBUTES["data_layout"], DataLayout.NORM)

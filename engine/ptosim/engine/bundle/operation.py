@@ -42,6 +42,8 @@ class Trait(Flag):
     """It takes a CUBE conversion in B.DATR, and pads only then."""
     untyped = auto()
     """Its BSTART may leave the type to the source."""
+    paired = auto()
+    """It takes two B.IOR, which `gprs` counts as six slots."""
     tlsu_selector = auto()
     """Its selector is also that of a TLSU operation. The revision works this out."""
 
@@ -150,6 +152,17 @@ class Operation:
         for phase, old in self.checks.items():
             phases[phase] = tuple(flat([new if each.rule == rule else each for each in old]))
         return evolve(self, checks=phases)
+
+    def giving(self, *results: Result) -> "Operation":
+        """For a revision: with these descriptions of its destinations."""
+        described = {**self.results, **{each.role.name: each for each in results}}
+        allocation = dict.fromkeys(flat([each.checks for each in described.values()]))
+        checks = {**self.checks, Phase.allocation: tuple(allocation)}
+        return evolve(self, results=described, checks=checks)
+
+    def starting(self, phase: Phase, *checks: Checks) -> "Operation":
+        """For a revision: with these checks at the start of a phase."""
+        return evolve(self, checks={**self.checks, phase: (*flat(checks), *self.checks[phase])})
 
     def reading(self, meanings: Meanings) -> "Operation":
         """For a revision: with other facts in place of these, in every check and result."""

@@ -5,7 +5,6 @@ from typing import Literal
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import Writer
-from ptosim.engine.isa.commands import ScalarBinding
 from ptosim.engine.isa.registers import ALL_PES, PES_OF
 from ptosim.engine.state.claim import Claim
 from ptosim.engine.state.site import Site
@@ -43,7 +42,7 @@ class Part(Claim):
 
     @property
     def gprs(self) -> Sequence[int] | None:
-        return binding.sources if (binding := self.bundle.only(ScalarBinding)) else None
+        return binding.sources if (binding := self.bundle.scalar_binding) else None
 
     def resolve(self) -> None:
         self.registers = self.sources = list(map(self.file.resolve, self.bundle.sources))

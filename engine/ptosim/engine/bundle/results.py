@@ -9,12 +9,19 @@ from attrs import frozen
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.checks import Check, Checks, flat, tested, when
 from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, derived, fact
-from ptosim.engine.bundle.header import LB0, LB1, LB2
+from ptosim.engine.bundle.header import LB0, LB1
 from ptosim.engine.bundle.roles import DESTINATION, Role
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.state import descriptor
-from ptosim.engine.state.descriptor import COLUMNS, CUBE_SHAPE, SIZE, Shape, power_of_two_above
+from ptosim.engine.state.descriptor import (
+    COLUMNS,
+    CUBE_SHAPE,
+    SIZE,
+    Shape,
+    TileForms,
+    power_of_two_above,
+)
 
 if TYPE_CHECKING:
     from ptosim.engine.bundle.call import Call
@@ -52,6 +59,7 @@ def _result(role: Role, checks: Checks, **parts: object) -> Result:
         "pe_mask": header.MASK,
         "contents_defined": False,
         "feature_map": None,
+        "predicate_basis": None,
     }
     facts = {name: fact(value) for name, value in (usual | parts).items()}
     return Result(role, facts, tuple(flat(checks)))
@@ -60,7 +68,7 @@ def _result(role: Role, checks: Checks, **parts: object) -> Result:
 def ordinary(
     role: Role = DESTINATION,
     valid: Fact[Shape] = header.VALID,
-    columns: Fact[int] | int | None = header.COLUMNS,
+    columns: Fact[int] | int | None = header.RESULT_COLUMNS,
     data_type: Fact[DataType] | DataType = header.EFFECTIVE_TYPE,
     layout: Fact[Layout] | Layout = header.LAYOUT,
     **parts: object,
@@ -88,19 +96,26 @@ def inherited(source: Role, data_type: Fact[DataType] = header.EFFECTIVE_TYPE) -
     """ResolveBundleTileDestinations: what the dimensions leave out comes from the first source."""
     rows = LB1 | choose(source.configured, source.valid_rows, 1)
     columns = LB0 | choose(source.configured, source.valid_columns, 1)
-    physical = LB2 | choose(source.configured, source.columns, LB0 | 1)
+    physical = header.RESULT_LB2 | choose(source.configured, source.columns, LB0 | 1)
     return ordinary(DESTINATION, header.shape(rows, columns), physical, data_type)
 
 
 def cube(
-    data_type: Fact[DataType], layout: Fact[Layout], valid: Fact[Shape], **parts: object
+    data_type: Fact[DataType] | DataType,
+    layout: Fact[Layout],
+    valid: Fact[Shape],
+    role: Role = DESTINATION,
+    columns: Fact[int] | None = None,
+    **parts: object,
 ) -> Result:
-    """ConfigureCubeTile."""
-    role = DESTINATION
-    shape = derived(_cube_shape, role.valid_shape, role.layout, role.data_type)
+    """ConfigureCubeTile. By default it has the fewest cells that hold the valid region."""
+    least = derived(_cube_shape, role.valid_shape, role.layout, role.data_type, header.TILE_FORMS)
+    rows, fewest = least.map(attrgetter("rows")), least.map(attrgetter("columns"))
+    shape = least if columns is None else header.shape(rows, columns)
     bits = role.data_type.map(attrgetter("bits"))
     checks = [
-        tested(CUBE_SHAPE, _cube_shape, *shape.parts),
+        tested(CUBE_SHAPE, _cube_shape, *least.parts),
+        when(columns is not None, tested(CUBE_SHAPE, _whole_cells, role.columns, *least.parts)),
         tested(SIZE, descriptor.require_size, role.capacity_bytes, shape, bits),
     ]
     return _result(
@@ -108,8 +123,8 @@ def cube(
         checks,
         data_type=data_type,
         layout=layout,
-        rows=shape.map(attrgetter("rows")),
-        columns=shape.map(attrgetter("columns")),
+        rows=rows,
+        columns=fewest if columns is None else columns,
         valid_rows=valid.parts[0],
         valid_columns=valid.parts[1],
         location=Location.Matrix,
@@ -117,8 +132,18 @@ def cube(
     )
 
 
-def _cube_shape(valid: Shape, layout: Layout, data_type: DataType) -> Shape:
-    return descriptor.cube_shape(layout, data_type, valid)
+def _cube_shape(valid: Shape, layout: Layout, data_type: DataType, forms: TileForms) -> Shape:
+    return descriptor.cube_shape(layout, data_type, valid, forms)
+
+
+def _whole_cells(
+    columns: int, valid: Shape, layout: Layout, data_type: DataType, _: object
+) -> None:
+    width = descriptor.block_shape(layout, data_type).columns
+    expected = f"a multiple of {width}, no less than {valid.columns}"
+    CUBE_SHAPE.require(
+        columns >= valid.columns and not columns % width, "columns", expected, columns
+    )
 
 
 def predicate(role: Role, like: Role) -> Result:

@@ -76,6 +76,7 @@ class Role:
     pe_mask: Fact[int]
     contents_defined: Fact[bool]
     feature_map: Fact[FeatureMap | None]
+    predicate_basis: Fact[DataType | None]
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -86,6 +87,8 @@ class Role:
         self.operand = derived(Operand.made, self.place, *self.parts)
         """The whole descriptor, as an effect takes it."""
 
+        self.stored_type: Fact[DataType] = Part(self, "data_type")
+        """The same as `data_type`, unless the operation reads the bits as another."""
         self.shape = shape(self.rows, self.columns)
         self.valid_shape = shape(self.valid_rows, self.valid_columns)
         self.allocated = self.capacity_bytes.map(bool)

@@ -69,6 +69,7 @@ class Run:
     __slots__ = (
         "accesses",
         "flags",
+        "gpr",
         "memory",
         "origins",
         "pe",
@@ -103,6 +104,8 @@ class Run:
         self.accesses: tuple[Access, ...] = ()
         """What the kernel loaded and stored, in order."""
         self.flags = 0
+        self.gpr: tuple[int, int] | None = None
+        """A result that goes to a GPR: its number, and the word."""
         self.origins: Callable[[], Origins] | None = None
         """Set by kernels that only move data, and called only if someone asks."""
 

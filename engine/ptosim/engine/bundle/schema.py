@@ -29,7 +29,9 @@ from ptosim.engine.isa.commands import DataAttributes, ScalarBinding, SharedBind
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import GPR_NAMES, signed
+from ptosim.engine.state.descriptor import block_shape
 from ptosim.engine.state.fault import FaultCode, Rule
 
 
@@ -123,7 +125,6 @@ def _reading(operation: Operation) -> str | None:
 
 
 _SOURCES = OWN_SOURCES.because(OPERATION.map(_reading))
-_SOURCE_COUNT = header.field("B.IOT", lambda bundle: len(bundle.sources))
 _DESTINATION_COUNT = header.field("B.IOT", lambda bundle: len(bundle.sizes))
 _LAST = header.field("B.IOT", lambda bundle: all(x.last for x in bundle.tile_bindings[-1:]))
 
@@ -139,7 +140,7 @@ def complete(
         tested(rule, _counted, count, roles or own, voids=(roles,) if roles else ())
         for rule, count, roles, own in (
             (rules.destinations, _DESTINATION_COUNT, destinations, OWN_DESTINATIONS),
-            (rules.sources, _SOURCE_COUNT, sources, _SOURCES),
+            (rules.sources, header.SOURCE_COUNT, sources, _SOURCES),
         )
     ]
     return [counts, last(rules.last), scalar_slots(rules.scalars)]
@@ -156,13 +157,20 @@ def last(rule: Rule) -> Check:
 
 def scalar_slots(rule: Rule) -> Checks:
     """BundleOperationScalarBindingSchemaLegal."""
-    return when(SCALAR_BINDING, tested(rule, _unread_zero, SCALAR_BINDING, header.GPRS))
+    return when(
+        SCALAR_BINDING, tested(rule, _unread_zero, SCALAR_BINDING, header.GPRS, header.GIVES_GPR)
+    )
 
 
-def _unread_zero(binding: ScalarBinding, gprs: Sequence[str]) -> None:
+def _unread_zero(binding: ScalarBinding, gprs: Sequence[str], gives: bool) -> None:
     for slot, register in list(enumerate(binding.sources))[len(gprs) :]:
         expect(not register, "zero", GPR_NAMES[register], f"B.IOR source {slot}")
-    expect(not binding.destination, "zero", GPR_NAMES[binding.destination], "B.IOR destination")
+    expect(
+        gives or not binding.destination,
+        "zero",
+        GPR_NAMES[binding.destination],
+        "B.IOR destination",
+    )
 
 
 @check(FLAG, header.FLAG0, OPERATION, conditions=(SCALAR_BINDING,))
@@ -202,13 +210,13 @@ def _zero(value: object, zero: object) -> None:
 STANDARD = [local_only, complete(), attributes()]
 """What the general path checks before any operation's own schema."""
 
-_GROUPS = header.field("B.IOT", lambda bundle: tuple(map(_letters, bundle.tile_bindings)))
+GROUPS = header.field("B.IOT", lambda bundle: tuple(map(_letters, bundle.tile_bindings)))
 
 
 def grouping(*expected: str, rule: Rule = GROUPING) -> Check:
     """Each B.IOT has these operands: `s` for a source and `d` for a destination, as in "ssd"."""
     # It reads the counts only so that the linter does not report a wrong one again.
-    return tested(rule, _grouped, _GROUPS, expected, _SOURCE_COUNT, _DESTINATION_COUNT)
+    return tested(rule, _grouped, GROUPS, expected, header.SOURCE_COUNT, _DESTINATION_COUNT)
 
 
 def _grouped(found: tuple[str, ...], expected: tuple[str, ...], *_: int) -> None:
@@ -225,8 +233,12 @@ def _spelled(groups: tuple[str, ...]) -> str:
     return " then ".join(f"[{', '.join(map(words.__getitem__, group))}]" for group in groups)
 
 
+OWN_SCALARS = SCALAR_BINDING.map(bool)
+"""There is a B.IOR for the operation itself."""
+
+
 def scalar_binding(*, present: bool, rule: Rule = SCALARS) -> Check:
-    return equal(rule, SCALAR_BINDING.map(_how_many), _how_many(present))
+    return equal(rule, OWN_SCALARS.map(_how_many), _how_many(present))
 
 
 def _how_many(one: object) -> str:
@@ -277,7 +289,14 @@ def source_valid_shape(source: Role, wording: str = "{}") -> Check:
 
 
 def source_columns(source: Role) -> Check:
-    return equal(SOURCE_SHAPE, source.columns, header.COLUMNS, "{} physical columns")
+    wanted = derived(_in_whole_cells, header.COLUMNS, source.layout, source.data_type)
+    return equal(SOURCE_SHAPE, source.columns, wanted, "{} physical columns")
+
+
+def _in_whole_cells(columns: int, layout: Layout, data_type: DataType) -> int:
+    return (
+        columns + -columns % block_shape(layout, data_type).columns if layout.is_cube else columns
+    )
 
 
 @cache

@@ -143,7 +143,7 @@ class Dimension:
 class ScalarBinding:
     """B.IOR. An unused slot holds register 0."""
 
-    sources: tuple[int, int, int] = (0, 0, 0)
+    sources: tuple[int, ...] = (0, 0, 0)
     destination: int = 0
 
 

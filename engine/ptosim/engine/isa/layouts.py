@@ -8,6 +8,8 @@ CELL_BYTES = 128
 class StorageKind(Named):
     Numeric = 0
     Predicate = 1
+    PredicateCell = 2
+    """A U8 CUBE tile of zeros and ones."""
 
 
 class Location(Named):

@@ -16,6 +16,7 @@ from ptosim.engine.numerics.arithmetic import (
     remainder,
     sqrt,
     subtract,
+    truncated_remainder,
 )
 from ptosim.engine.numerics.conversion import convert, encode
 from ptosim.engine.numerics.elementary import exp, log, rsqrt
@@ -89,4 +90,5 @@ __all__ = [
     "rsqrt",
     "sqrt",
     "subtract",
+    "truncated_remainder",
 ]

@@ -72,6 +72,20 @@ def remainder(data_type: DataType, left: Bits, right: Bits, *, flags: bool = Tru
     return apply(finish, flags)(sum_to_odd(rest, step), left, right, BINARY[data_type])
 
 
+def truncated_remainder(
+    data_type: DataType, left: Bits, right: Bits, *, flags: bool = True
+) -> Flagged:
+    """For floats, with the dividend's sign; one that divides exactly gives +0. Integers floor."""
+    if data_type.is_integer:
+        return remainder(data_type, left, right, flags=flags)
+    dividend = decode(data_type, left)
+    rest = np.fmod(dividend, decode(data_type, right))
+    rest = np.where((rest == 0) & (dividend != 0), 0.0, rest)
+    if data_type is FP64:
+        return finish64(rest, binary64.add(rest, rest * 0), (left, right), flags)
+    return apply(finish, flags)(rest, left, right, BINARY[data_type])
+
+
 def reciprocal(data_type: DataType, bits: Bits, *, flags: bool = True) -> Flagged:
     one = np.full((1, 1), FORMATS[data_type].one, data_type.carrier)
     return divide(data_type, one, bits, flags=flags)

@@ -17,14 +17,14 @@ Reader = Callable[[Run], Bits]
 def elements(source: Operand) -> Reader:
     """TileReadLogicalElement, over the valid region."""
     slot = source.slot
-    if source.storage_kind is StorageKind.Numeric:
+    if source.storage_kind is not StorageKind.Predicate:
         return lambda run: run.tiles[slot].valid
     return lambda run: as_numeric(run.tiles[slot]).valid
 
 
 def storing(destination: Operand, kernel: Kernel) -> Kernel:
     """TileInfoWithLogicalElement, for a kernel that writes elements to `destination`."""
-    if destination.storage_kind is StorageKind.Numeric:
+    if destination.storage_kind is not StorageKind.Predicate:
         return kernel
 
     def store(run: Run) -> None:

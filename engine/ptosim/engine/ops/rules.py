@@ -155,10 +155,11 @@ def unused_bits(data_type: DataType) -> int:
 @cache
 def encodings(*sources: Role) -> Checks:
     """TileSourceEncodingsValid, for sources that are known to be defined."""
-    return [
-        when(x.data_type.map(unused_bits), tested(ENCODING, _encoded, x.tile, x.data_type))
-        for x in sources
-    ]
+    return [encoded_as(each, each.data_type) for each in sources]
+
+
+def encoded_as(source: Role, data_type: Fact[DataType]) -> Checks:
+    return when(data_type.map(unused_bits), tested(ENCODING, _encoded, source.tile, data_type))
 
 
 def _encoded(tile: Tile, data_type: DataType) -> None:

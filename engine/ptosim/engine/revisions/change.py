@@ -1,6 +1,7 @@
 """A change: one thing that a revision does otherwise than the one before it."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 from attrs import Factory, frozen
 
@@ -53,8 +54,10 @@ class Change:
     numerics: Numerics = Factory(dict)
     meanings: Meanings = Factory(dict)
     """For every operation, those added later too."""
+    tile_forms: Mapping[str, Any] = Factory(dict)
+    """New values for fields of TileForms."""
     concerns: Sequence[str] = ()
-    """The operations whose behaviour it alters through those two, or through the machine."""
+    """The operations whose behaviour it alters through those three, or through the machine."""
     gaps: Sequence[Gap] = ()
 
     @property

@@ -29,8 +29,7 @@ class Gap:
     def in_operation(self, entry: Operation, change: str) -> Operation:
         refusal = unimplemented(self._wording(entry.name, change), self.condition)
         # A direct instruction has no header phase.
-        first = {each: (*refusal, *entry.checks[each]) for each in (Phase.header, Phase.sources)}
-        return evolve(entry, checks={**entry.checks, **first})
+        return entry.starting(Phase.header, refusal).starting(Phase.sources, refusal)
 
     def in_instruction(self, entry: ScalarForm, change: str) -> ScalarForm:
         @interpreted

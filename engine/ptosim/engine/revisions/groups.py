@@ -30,3 +30,8 @@ MATRIX = tuple(
     for scaled in ("", "_MX")
     for addend in ("", "_BIAS", "_ACC")
 )
+
+
+def by_axis(names: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:
+    """Those along rows, and those along columns."""
+    return tuple(tuple(name for name in names if name.startswith(line)) for line in _LINES)

@@ -2,20 +2,24 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from difflib import get_close_matches
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from attrs import Factory, evolve, frozen
 
+from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.facts import fact
+from ptosim.engine.bundle.header import TILE_FORMS
 from ptosim.engine.bundle.operation import Meanings, Numerics, Operation, Trait
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.commands import Family, Start
+from ptosim.engine.isa.commands import BlockStart, Family, Start, TraceHint
 from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Form
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.gaps import Gap
 from ptosim.engine.scalar.entry import ScalarForm
+from ptosim.engine.state.descriptor import FIRST_FORMS, TileForms
 from ptosim.engine.state.fault import Fault, Rule
 
 
@@ -36,6 +40,7 @@ class Revision:
     """By an operation's name, how the toolchain spells it, if that differs."""
     numerics: Numerics = Factory(dict)
     meanings: Meanings = Factory(dict)
+    tile_forms: TileForms = FIRST_FORMS
     restated: Mapping[str, Rule] = Factory(dict)
     """By id, the rules that have another sentence or class than their first revision gave them."""
     before: "Revision | None" = None
@@ -75,7 +80,8 @@ class Revision:
         for gap in change.gaps:
             for name in instructions.keys() & gap.names:
                 instructions[name] = gap.in_instruction(instructions[name], change.id)
-        new_rules = [rule for rule in change.rules if rule.id not in self.rules]
+        declared = {rule.id for each in entries.values() for rule in each.rules}
+        new_rules = [x for x in change.rules if x.id not in declared and x.id not in self.rules]
         return evolve(
             self,
             entries=tuple(each for each in entries.values() if each.name not in change.removes),
@@ -85,6 +91,7 @@ class Revision:
             spellings={**self.spellings, **change.spellings},
             numerics={**self.numerics, **change.numerics},
             meanings={**self.meanings, **change.meanings},
+            tile_forms=evolve(self.tile_forms, **change.tile_forms),
             changes=(*self.changes, change),
             without_last=self,
             restated={**self.restated, **{rule.id: rule for rule in change.rules}},
@@ -99,7 +106,7 @@ class Revision:
             if each.name in found:
                 raise ValueError(f"operation {each.name} is defined twice")
             traits = each.traits | Trait.tlsu_selector if each.selector in tlsu else each.traits
-            meanings = {**self.meanings, **each.meanings}
+            meanings = {TILE_FORMS: fact(self.tile_forms), **self.meanings, **each.meanings}
             found[each.name] = evolve(
                 each, traits=traits, numerics=self.numerics, meanings=meanings
             )
@@ -186,6 +193,13 @@ class Revision:
                 "BSTART", f"an operation of {self.name}", f"{start.family} {start.selector:#05x}"
             )
         return operation
+
+
+@lru_cache(maxsize=1024)
+def opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
+    """One object for each start, so that `extend` finds its successors by identity."""
+    paired = isinstance(start, Start) and Trait.paired in revision.select(start).traits
+    return Bundle(start, paired=paired)
 
 
 def _id(rule: Rule) -> str:

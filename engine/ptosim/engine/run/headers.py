@@ -22,7 +22,7 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.registers import PES
 from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
-from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.patience import UNORDERED
 from ptosim.engine.run.process import Process
 from ptosim.engine.scalar.bus import Bus
@@ -52,12 +52,6 @@ class Waiting(Exception):
         self.wait = wait
 
 
-@lru_cache(maxsize=1024)
-def opened(start: Start | BlockStart | TraceHint) -> Bundle:
-    """One object for each start, so that `extend` finds its successors by identity."""
-    return Bundle(start)
-
-
 def require_control(bundle: Bundle) -> None:
     if bundle.control.dimension_reduction:
         start = bundle.start
@@ -73,7 +67,7 @@ class Headers:
         self.notices, self.flags = notices, 0
 
     def begin(self, pe: int, start: Start | BlockStart | TraceHint) -> None:
-        self.bundles[pe], self.scalars[pe].words[HEADER] = opened(start), GATHERING
+        self.bundles[pe], self.scalars[pe].words[HEADER] = opened(self.revision, start), GATHERING
 
     def extend(self, pe: int, command: HeaderCommand, value: int) -> None:
         registers = self.scalars[pe]
@@ -84,7 +78,9 @@ class Headers:
         else:
             if isinstance(command, Dimension | Subview | Assemble) and command.register:
                 command = _latched(command, value)
-            bundle = self.bundles.get(pe) or opened(BlockStart(BlockKind(registers[KIND]).name))
+            bundle = self.bundles.get(pe) or opened(
+                self.revision, BlockStart(BlockKind(registers[KIND]).name)
+            )
             self.bundles[pe], registers.words[HEADER] = extend(bundle, command) or bundle, GATHERING
 
     def control(self, pe: int) -> ControlAttributes:

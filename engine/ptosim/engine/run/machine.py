@@ -30,10 +30,10 @@ from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
 from ptosim.engine.revisions.fetching import SELECTOR
-from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run import straight
 from ptosim.engine.run.decoding import encoding_fault
-from ptosim.engine.run.headers import Observer, opened, require_control
+from ptosim.engine.run.headers import Observer, require_control
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.launch import place_and_start
@@ -67,11 +67,9 @@ class Wait(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def _opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
-    if isinstance(start, Start):
-        revision.select(start)
-    elif isinstance(start, BlockStart) and start.transfer is not Transfer.FALL:
+    if isinstance(start, BlockStart) and start.transfer is not Transfer.FALL:
         raise Unimplemented(f"{revision.encodings.form_of(start).mnemonic} {start.transfer}")
-    return opened(start)
+    return opened(revision, start)
 
 
 class Machine:

@@ -9,8 +9,10 @@ from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location, StorageKind
 from ptosim.engine.isa.registers import ALL_PES, LOCAL_SIZE_CODES, size_bytes
 from ptosim.engine.state.descriptor import (
+    FIRST_FORMS,
     Descriptor,
     Shape,
+    TileForms,
     block_shape,
     cube_shape,
     cube_tile,
@@ -37,13 +39,16 @@ def describe(
     columns: int | None = None,
     pe_mask: int = ALL_PES,
     feature_map: FeatureMap | None = None,
+    predicate_basis: DataType | None = None,
     largest: int = LARGEST_LOCAL_TILE,
+    forms: TileForms = FIRST_FORMS,
 ) -> Descriptor:
     """The smallest descriptor that holds `valid` and agrees with all that is given."""
     if not 0 < pe_mask <= ALL_PES:
         raise InvalidInput("pe_mask", f"expected 1..15, found {pe_mask}")
+    _require_cell(storage_kind, data_type, layout, predicate_basis, forms)
     try:
-        shape = _least_shape(data_type, layout, valid, rows, columns)
+        shape = _least_shape(data_type, layout, valid, rows, columns, forms)
         if capacity_bytes is None:
             needed = power_of_two_above(storage_bytes(shape, data_type.bits))
             if (capacity_bytes := max(CELL_BYTES, needed)) > largest:
@@ -55,7 +60,7 @@ def describe(
         if storage_kind is StorageKind.Predicate:
             descriptor = predicate_tile(capacity_bytes, valid, shape)
         elif layout.is_cube:
-            descriptor = cube_tile(data_type, layout, capacity_bytes, valid)
+            descriptor = cube_tile(data_type, layout, capacity_bytes, valid, shape)
         else:
             descriptor = ordinary_tile(data_type, layout, capacity_bytes, valid, shape.columns)
     except Trap as trap:
@@ -65,22 +70,45 @@ def describe(
     given: dict[str, object] = {"data_type": data_type, "layout": layout, "rows": rows}
     _require_agreement(descriptor, given | {"location": location} if layout.is_cube else given)
     location = location or descriptor.location
+    descriptor = evolve(descriptor, storage_kind=storage_kind, predicate_basis=predicate_basis)
     return evolve(descriptor, pe_mask=pe_mask, location=location, feature_map=feature_map)
 
 
+def _require_cell(
+    kind: StorageKind, data_type: DataType, layout: Layout, basis: DataType | None, forms: TileForms
+) -> None:
+    if kind is not StorageKind.PredicateCell:
+        if basis:
+            raise InvalidInput("predicate_basis", "only a PredicateCell has one")
+    elif not forms.predicate_cells:
+        raise InvalidInput("storage_kind", "the session's revision has no PredicateCell")
+    elif data_type is not DataType.U8 or layout not in (Layout.CUBE_M16, Layout.CUBE_M32):
+        raise InvalidInput("storage_kind", "a PredicateCell is U8, in CUBE_M16 or CUBE_M32")
+    elif not basis:
+        raise InvalidInput("predicate_basis", "a PredicateCell needs the type that was compared")
+
+
 def _least_shape(
-    data_type: DataType, layout: Layout, valid: Shape, rows: int | None, columns: int | None
+    data_type: DataType,
+    layout: Layout,
+    valid: Shape,
+    rows: int | None,
+    columns: int | None,
+    forms: TileForms,
 ) -> Shape:
     if layout.is_cube:
-        return cube_shape(layout, data_type, valid)
+        least = cube_shape(layout, data_type, valid, forms)
+        if not (columns and forms.spare_cube_columns) or layout is Layout.CUBE_N8:
+            return least
+        return cube_shape(layout, data_type, Shape(valid.rows, max(columns, valid.columns)))
     block = block_shape(layout, data_type)
     shape = Shape(
         max(valid.rows, block.rows) if rows is None else rows,
         power_of_two_above(max(valid.columns, block.columns)) if columns is None else columns,
     )
-    for field, physical, least in zip(Shape._fields, shape, valid, strict=True):
-        if physical < max(least, 1):
-            raise InvalidInput(field, f"expected at least {max(least, 1)}, found {physical}")
+    for field, physical, needed in zip(Shape._fields, shape, valid, strict=True):
+        if physical < max(needed, 1):
+            raise InvalidInput(field, f"expected at least {max(needed, 1)}, found {physical}")
     return shape
 
 

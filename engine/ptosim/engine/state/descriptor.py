@@ -41,6 +41,29 @@ class Shape(NamedTuple):
         return f"{self.rows}×{self.columns}"
 
 
+@frozen
+class TileForms:
+    """Which tiles a revision has, beyond those of the first."""
+
+    predicate_cells: bool = False
+    spare_cube_columns: bool = False
+    """A CUBE_M16 or CUBE_M32 tile may have more cells than its valid columns need."""
+    most_m32_rows: int = MAX_EXTENT // 32 * 32
+    wide_m32: bool = False
+    """CUBE_M32 holds 64-bit elements, a column in two cells."""
+    wide_n8: bool = False
+    """CUBE_N8 holds U64."""
+
+    def hold(self, layout: Layout, data_type: DataType) -> bool:
+        if layout is Layout.CUBE_N8 and data_type is DataType.U64:
+            return self.wide_n8
+        return data_type.bits < 64 or (layout is Layout.CUBE_M32 and self.wide_m32)
+
+
+FIRST_FORMS = TileForms()
+ANY_FORM = TileForms(predicate_cells=True, spare_cube_columns=True, wide_m32=True, wide_n8=True)
+
+
 @frozen(cache_hash=True, slots=False)  # with slots, a cached property slows every attribute
 class Descriptor:
     """TileInfo without its payload, and with the tile's PE mask."""
@@ -57,6 +80,8 @@ class Descriptor:
     pe_mask: int = ALL_PES
     contents_defined: bool = False
     feature_map: FeatureMap | None = None
+    predicate_basis: DataType | None = None
+    """For a predicate cell, the type that was compared."""
 
     @property
     def allocated(self) -> bool:
@@ -91,7 +116,11 @@ class Descriptor:
 
     @property
     def cube_cell_count(self) -> int:
-        return self.cube_k_repeat * self.cube_n_repeat
+        return self.cube_k_repeat * self.cube_n_repeat * self.cells_per_block
+
+    @property
+    def cells_per_block(self) -> int:
+        return 1 + (self.layout is Layout.CUBE_M32 and self.data_type.bits == 64)
 
     @property
     def cube_storage_bytes(self) -> int:
@@ -135,7 +164,7 @@ def block_shape(layout: Layout, data_type: DataType) -> Shape:
         case Layout.CUBE_M16:
             return Shape(16, cell // 16)
         case Layout.CUBE_M32:
-            return Shape(32, cell // 32)
+            return Shape(32, max(cell // 32, 1))
         case Layout.CUBE_N8:
             return Shape(cell // 8, 8)
         case Layout.ZN | Layout.NZ:
@@ -148,20 +177,24 @@ def power_of_two_above(value: int) -> int:
     return 1 << max(value - 1, 0).bit_length()
 
 
-def cube_shape(layout: Layout, data_type: DataType, valid: Shape) -> Shape:
+def cube_shape(
+    layout: Layout, data_type: DataType, valid: Shape, forms: TileForms = ANY_FORM
+) -> Shape:
     """The physical shape of a CUBE tile: its valid one, in whole cells."""
-    CUBE_SHAPE.require(data_type.bits < 64, "data_type", "at most 32 bits", data_type)
+    CUBE_SHAPE.require(forms.hold(layout, data_type), "data_type", "at most 32 bits", data_type)
     height, width = block_shape(layout, data_type)
-    rows = range(1, 1 + (16 if layout is Layout.CUBE_M16 else MAX_EXTENT // height * height))
+    most = {Layout.CUBE_M16: 16, Layout.CUBE_M32: forms.most_m32_rows}
+    rows = range(1, 1 + most.get(layout, MAX_EXTENT // height * height))
     columns = range(1, 1 + MAX_EXTENT // width * width)
     CUBE_SHAPE.require(valid.rows in rows, "valid_rows", rows, valid.rows)
     CUBE_SHAPE.require(valid.columns in columns, "valid_columns", columns, valid.columns)
     return Shape(valid.rows + -valid.rows % height, valid.columns + -valid.columns % width)
 
 
-def cube_tile(data_type: DataType, layout: Layout, capacity_bytes: int, valid: Shape) -> Descriptor:
+def cube_tile(
+    data_type: DataType, layout: Layout, capacity_bytes: int, valid: Shape, shape: Shape
+) -> Descriptor:
     """ConfigureCubeTile."""
-    shape = cube_shape(layout, data_type, valid)
     require_size(capacity_bytes, shape, data_type.bits)
     return Descriptor(data_type, layout, capacity_bytes, *shape, *valid, location=Location.Matrix)
 

@@ -36,7 +36,7 @@ def from_bytes(rows: Bytes, data_type: DataType, columns: int) -> Bits:
 def payload(tile: Tile) -> Bits:
     """What each physical element holds, defined or not. A predicate's bits go eight to a U8."""
     bits, _ = tile.physical()
-    if tile.descriptor.storage_kind is StorageKind.Numeric:
+    if tile.descriptor.storage_kind is not StorageKind.Predicate:
         return bits
     packed = np.packbits(bits, bitorder="little")
     return np.pad(packed, (0, bits.size - packed.size)).reshape(bits.shape)
@@ -44,7 +44,7 @@ def payload(tile: Tile) -> Bits:
 
 def as_numeric(tile: Tile) -> Tile:
     """What an operation reads that ignores the storage kind."""
-    if tile.descriptor.storage_kind is StorageKind.Numeric:
+    if tile.descriptor.storage_kind is not StorageKind.Predicate:
         return tile
     _, defined = tile.physical()
     return Tile(tile.descriptor, payload(tile) * defined, None if defined.all() else defined)

@@ -120,7 +120,7 @@ def padded(descriptor: Descriptor, valid: Bits, pad: Pad) -> Tile:
 def pad_bits(descriptor: Descriptor, pad: Pad) -> int:
     """TilePadValueForDataType. A type that it does not list pads with all ones, or with zeros."""
     data_type = descriptor.data_type
-    if descriptor.storage_kind is StorageKind.Predicate:
+    if descriptor.storage_kind is not StorageKind.Numeric:
         return int(pad is Pad.Max)
     sign = 1 << data_type.bits - 1
     if data_type in _LARGEST_FLOAT:

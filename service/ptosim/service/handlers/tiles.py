@@ -14,7 +14,7 @@ from ptosim.engine.isa.registers import PES, PES_OF, Hand
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
 from ptosim.engine.state.claim import allocate
-from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape
+from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape, TileForms
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.feature_map import FeatureMap, FeatureMapLayout
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
@@ -45,7 +45,7 @@ _Place = int
 def allocate_tile(call: Context, request: AllocateTileRequest) -> TileInfo:
     """Allocate a tile in a register, in a hand (T by default), or as a Shared tile."""
     one_of(request, "index", "hand", "shared_id", required=False)
-    machine, tile = call.machine, _new_tile(request)
+    machine, tile = call.machine, new_tile(request, call.machine.revision.tile_forms)
     try:
         if request.shared_id is not None:
             _require_no_pe(request.pe)
@@ -65,7 +65,10 @@ def allocate_tile(call: Context, request: AllocateTileRequest) -> TileInfo:
 
 def give_fragment(machine: Machine, register: int, pe: int, request: AllocateTileRequest) -> None:
     """Put the tile that a request describes in one PE's part of an allocated register."""
-    tile, held = _new_tile(request), _held(machine, register, pe).descriptor
+    tile, held = (
+        new_tile(request, machine.revision.tile_forms),
+        _held(machine, register, pe).descriptor,
+    )
     for field in "data_type", "layout", "storage_kind", "capacity_bytes", "pe_mask":
         if (found := getattr(tile.descriptor, field)) != (expected := getattr(held, field)):
             raise InvalidInput(field, f"expected {expected}, as on the other PEs; found {found}")
@@ -231,12 +234,14 @@ def _overwritten(tile: Tile, data: bytes, array: NDArray[Any] | None) -> Tile:
     return tile.with_valid(descriptor, contents.bits_of_array(descriptor, array))
 
 
-def _new_tile(request: AllocateTileRequest) -> Tile:
+def new_tile(request: AllocateTileRequest, forms: TileForms) -> Tile:
     form = one_of(request, "elements", "values", "data", required=False)
     array = None
     if request.data is not None and request.format == "npy":
         array = npy.read(request.data)
-    descriptor = _descriptor(request, _data_type(request, array), _valid(request, form, array))
+    descriptor = _descriptor(
+        request, _data_type(request, array), _valid(request, form, array), forms
+    )
     if request.elements is not None:
         return contents.from_elements(descriptor, request.elements)
     if request.values is not None:
@@ -248,7 +253,7 @@ def _new_tile(request: AllocateTileRequest) -> Tile:
 def _data_type(request: AllocateTileRequest, array: NDArray[Any] | None) -> DataType:
     if request.data_type:
         return DataType[request.data_type]
-    if request.storage_kind == "Predicate":
+    if request.storage_kind != "Numeric":
         return DataType.U8
     if array is not None and (data_type := contents.type_of(array)):
         return data_type
@@ -275,7 +280,9 @@ def _valid(request: AllocateTileRequest, form: str | None, array: NDArray[Any] |
     return Shape(rows, columns)
 
 
-def _descriptor(request: AllocateTileRequest, data_type: DataType, valid: Shape) -> Descriptor:
+def _descriptor(
+    request: AllocateTileRequest, data_type: DataType, valid: Shape, forms: TileForms
+) -> Descriptor:
     image = None
     if given := request.feature_map:
         layout = FeatureMapLayout[given.layout]
@@ -291,5 +298,7 @@ def _descriptor(request: AllocateTileRequest, data_type: DataType, valid: Shape)
         columns=request.columns,
         pe_mask=request.pe_mask,
         feature_map=image,
+        predicate_basis=DataType[request.predicate_basis] if request.predicate_basis else None,
+        forms=forms,
         largest=LARGEST_LOCAL_TILE if request.shared_id is None else LARGEST_SHARED_TILE,
     )

@@ -31,6 +31,8 @@ def tile_info(
     published: bool | None = None,
 ) -> TileInfo:
     fields = _spelled({field: getattr(descriptor, field) for field in _DESCRIBED})
+    if descriptor.predicate_basis:
+        fields["predicate_basis"] = descriptor.predicate_basis.name
     if descriptor.feature_map:
         fields["feature_map"] = _spelled(asdict(descriptor.feature_map))
     return TileInfo(index=index, name=name, shared_id=shared_id, published=published, **fields)

@@ -118,11 +118,9 @@ def _result_types(source: DataType) -> tuple[DataType, ...]:
     return (FP32,) if source is FP32 else (source, FP32)
 
 
-_RESULT_TYPE = one_of(
-    EXPDIF_TYPES,
-    choose(BUNDLED, header.EFFECTIVE_TYPE, DESTINATION.data_type),
-    SOURCE.data_type.map(_result_types),
-)
+def result_type(source: Role) -> Checks:
+    named = choose(BUNDLED, header.EFFECTIVE_TYPE, DESTINATION.data_type)
+    return one_of(EXPDIF_TYPES, named, source.data_type.map(_result_types))
 
 
 def _exp_difference(data_type: DataType, left: Bits, right: Bits, *, flags: bool) -> Flagged:
@@ -139,25 +137,24 @@ def _wide_exp_difference(data_type: DataType, *narrow: Bits, flags: bool) -> Fla
     return _exp_difference(FP32, *wide, flags=flags)
 
 
+def exponential(call: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
+    function = _exp_difference if destination.data_type is left.data_type else _wide_exp_difference
+    readers = payload.elements(left), payload.elements(right)
+    return operands.applying(call, destination, function, left.data_type, *readers)
+
+
 def _exponential(name: str, selector: int, axis: Axis, value: str) -> Operation:
-    @_expansion(
+    return _expansion(
         f"{name}EXPDIF",
         selector,
         axis,
         whole=[SOURCE],
-        before=_RESULT_TYPE,
+        before=result_type(SOURCE),
         after=(),
         types=(FP32, FP16, BF16),
         attributes="data_type pad_value",
         summary=f"Subtract {value} from each element, and raise e to that power.",
-    )
-    def entry(call: Call, destination: Operand, source: Operand, broadcast: Operand) -> Kernel:
-        same = destination.data_type is source.data_type
-        function = _exp_difference if same else _wide_exp_difference
-        readers = payload.elements(source), payload.elements(broadcast)
-        return operands.applying(call, destination, function, source.data_type, *readers)
-
-    return entry
+    )(exponential)
 
 
 def _expansions(name: str, first: int, axis: Axis, value: str) -> Iterator[Operation]:

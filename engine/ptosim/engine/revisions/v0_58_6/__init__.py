@@ -10,6 +10,7 @@ from ptosim.engine.revisions.v0_58_6 import (
     inventory,
     lines,
     matrix,
+    planes,
     predicates,
     transfer,
 )
@@ -20,6 +21,7 @@ REVISION = v0_58_5.REVISION.revised(
     *elementwise.CHANGES,
     *lines.CHANGES,
     *predicates.CHANGES,
+    *planes.CHANGES,
     *indexed.CHANGES,
     *atomics.CHANGES,
     *image.CHANGES,

@@ -1,9 +1,16 @@
-"""A dimension that is left out is 1."""
+"""Dimensions that are left out, and the shapes of CUBE tiles and their views."""
 
-from ptosim.engine.bundle.facts import Fact, Reads, Root, fact
-from ptosim.engine.bundle.header import DIMENSIONS, LEFT_OUT
-from ptosim.engine.revisions import v0_58_6
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, computed, fact
+from ptosim.engine.bundle.header import DIMENSIONS, LB0, LB1, LB2
+from ptosim.engine.isa.datatypes import DataType, data_types
+from ptosim.engine.isa.layouts import Layout
+from ptosim.engine.revisions import groups, v0_58_6
 from ptosim.engine.revisions.change import Basis, Change
+from ptosim.engine.revisions.gaps import Gap
+
+_EVERY = tuple(v0_58_6.REVISION.operations)
+_VECTOR = *groups.ELEMENTWISE, *groups.EXPANSIONS, "TEXPANDS", "TEXPDIF"
 
 
 def _or_one(dimension: Fact[int | None], index: int) -> Fact[int]:
@@ -12,16 +19,62 @@ def _or_one(dimension: Fact[int | None], index: int) -> Fact[int]:
     )
 
 
+def written(index: int) -> Fact[bool]:
+    return header.field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
+
+
+@computed(header.RESULT_COLUMNS, header.EFFECTIVE_TYPE, header.LAYOUT)
+def _odd_width(columns: int, data_type: DataType, layout: Layout) -> bool:
+    odd = data_type in data_types("FP32 FP16 BF16 E2M1X2 E1M2X2")
+    return odd and columns.bit_count() > 1 and not layout.is_cube
+
+
 CHANGES = (
     Change(
         "dimensions-default-to-one",
-        "Each of LB0, LB1 and LB2 is 1 when it is left out, and means just what a written 1 does. "
-        "So LB2 no longer follows LB0, and no dimension is taken from a source.",
+        "A dimension that is left out is 1, and none is taken from a source. Only a destination's "
+        "physical columns still follow LB0 where there is no LB2.",
         remedy="Give every dimension that is not 1, LB2 above all.",
-        silent=True,
-        basis=Basis.prose,
-        source="ADR-BLOCK-0012, decision 018",
-        meanings={LEFT_OUT: fact(1), **{x: _or_one(x, n) for n, x in enumerate(DIMENSIONS)}},
-        concerns=tuple(each.name for each in v0_58_6.REVISION.entries),
+        basis=Basis.nearby,
+        source="block/model/dispatch/{destination-shape,comparison-schema}.asl; ADR-BLOCK-0012",
+        meanings={
+            **{each: _or_one(each, n) for n, each in enumerate(DIMENSIONS)},
+            header.LEFT_OUT: fact(1),
+            header.VALID_ROWS: LB1.called("LB1"),
+            header.VALID_COLUMNS: LB0.called("LB0"),
+            header.RESULT_LB2: choose(written(2), LB2, LB0),
+        },
+        concerns=_EVERY,
+    ),
+    Change(
+        "odd-physical-columns",
+        "An FP32, FP16, BF16, E2M1X2 or E1M2X2 tile's physical columns need not be a power of two.",
+        basis=Basis.unimplemented,
+        source="tile/model/shape/rows-columns.asl",
+        gaps=[
+            Gap(
+                (*_VECTOR, "TLOAD", "TMOV", "TCVT", "TTRI"),
+                "with physical columns that are no power of two",
+                _odd_width,
+            )
+        ],
+    ),
+    Change(
+        "cube-geometry",
+        "A CUBE_M32 tile has at most 32 rows, and it or a CUBE_M16 one may have spare cells.",
+        remedy="Split a taller tile into blocks of 32 rows.",
+        basis=Basis.nearby,
+        source="tile/model/shape/cube-cell.asl",
+        tile_forms={"most_m32_rows": 32, "spare_cube_columns": True},
+        concerns=_EVERY,
+    ),
+    Change(
+        "views-stay-cube",
+        "A B.SUBVIEW of a Local tile is a CUBE tile to every operation, and never a RowMajor copy.",
+        remedy="Name the parent's layout in B.DATR; a TSTORE needs a conversion such as M322ND.",
+        basis=Basis.nearby,
+        source="block/model/operands/subview-descriptor.asl",
+        meanings={header.COPIES_VIEWS: fact(False)},
+        concerns=_EVERY,
     ),
 )

@@ -9,7 +9,7 @@ from pydantic import Field
 from ptosim.engine.bundle.bundle import Bundle, extend
 from ptosim.engine.isa import commands as isa
 from ptosim.engine.isa.registers import PES, Relative, SourceField, TileName
-from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.schema.fields import Model
 from ptosim.service.store.saved import require
 from ptosim.service.store.saved.fields import Word
@@ -44,9 +44,7 @@ def load_header(saved: Sequence[SavedCommand], revision: Revision) -> Bundle | N
     bundle = None
     for command in (_load(each, revision) for each in saved):
         if bundle is None and isinstance(command, isa.Start | isa.BlockStart | isa.TraceHint):
-            if isinstance(command, isa.Start):
-                revision.select(command)
-            bundle = Bundle(command)
+            bundle = opened(revision, command)
         else:
             require(isinstance(command, isa.HeaderCommand), "a word does not belong in a header")
             bundle = extend(bundle, command)

@@ -12,7 +12,7 @@ from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.process import Process
 from ptosim.engine.state import scalars as slots
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.descriptor import ANY_FORM, Descriptor
 from ptosim.engine.state.liveness import Liveness
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE, SharedFile
@@ -139,7 +139,9 @@ def _check_descriptor(descriptor: Descriptor, predicate: bool, largest: int) -> 
         capacity_bytes=descriptor.capacity_bytes,
         rows=descriptor.rows,
         columns=descriptor.columns,
+        predicate_basis=descriptor.predicate_basis,
         largest=largest,
+        forms=ANY_FORM,
     )
     if derived.shape != descriptor.shape:
         raise InvalidInput("columns", f"the rest of the descriptor makes it {derived.columns}")

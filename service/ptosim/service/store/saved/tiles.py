@@ -58,6 +58,7 @@ class _Fragment(Model):
     pe_mask: Annotated[int, Field(ge=1, le=15)]
     contents_defined: bool
     feature_map: _FeatureMap | None
+    predicate_basis: Annotated[str, *spelled(DataType)] | None = None
     saved_shape: tuple[_Extent, _Extent]
     """The top left of the physical shape. All beyond it is undefined."""
     defined: Literal["all", "some", "none"]
@@ -145,6 +146,7 @@ def _descriptor(saved: _Fragment) -> Descriptor:
         pe_mask=saved.pe_mask,
         contents_defined=saved.contents_defined,
         feature_map=image,
+        predicate_basis=DataType[saved.predicate_basis] if saved.predicate_basis else None,
     )
 
 

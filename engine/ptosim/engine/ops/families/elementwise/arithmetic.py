@@ -110,7 +110,7 @@ def _with_scalar(binary: Binary, selector: int) -> Operation:
         sources=[
             rules.allocated(SOURCE),
             rules.numeric(SOURCE),
-            bundled(rules.row_major(SOURCE), rules.defined(SOURCE)),
+            bundled(rules.in_layout(SOURCE, operands.HOME), rules.defined(SOURCE)),
             schema.described(SOURCE),
             rules.encodings(SOURCE),
             operands.scalar_encoding,

@@ -7,12 +7,13 @@ import numpy as np
 from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, tested, when
-from ptosim.engine.bundle.facts import Fact, fact
+from ptosim.engine.bundle.facts import Fact, Root, fact
 from ptosim.engine.bundle.header import PAD, SCALAR0
 from ptosim.engine.bundle.roles import SOURCE_TYPE, Role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
 from ptosim.engine.ops.families.elementwise.functions import NUMBERS, Function
@@ -34,6 +35,9 @@ LINE_COLUMNS = Rule(
     "TileOperandsLegal_*",
 )
 
+HOME = Root("layout", None, lambda call: Layout.RowMajor)
+"""That of all the operands, where the operation takes no other."""
+
 padding_operation = partial(
     operation, gives=[results.ordinary()], attributes="pad_value", types=NUMBERS
 )
@@ -46,8 +50,12 @@ def closed(*grouping: str, scalars: bool = False) -> Checks:
 
 
 def plain(*tiles: Role) -> Checks:
-    """Numeric RowMajor tiles, whose descriptors are legal once they are allocated."""
-    return [rules.allocated(*tiles), rules.numeric(*tiles), rules.row_major(*tiles)]
+    """Numeric tiles of one layout, whose descriptors are legal once they are allocated."""
+    return [
+        rules.allocated(*tiles),
+        rules.numeric(*tiles),
+        [rules.in_layout(x, HOME) for x in tiles],
+    ]
 
 
 def readable(*sources: Role) -> Checks:

@@ -26,7 +26,7 @@ comparison = partial(
 )
 
 
-def _mask_for(values: Role) -> Checks:
+def mask_for(values: Role) -> Checks:
     return [
         rules.allocated(MASK),
         rules.storage_kind(StorageKind.Predicate, MASK),
@@ -35,7 +35,7 @@ def _mask_for(values: Role) -> Checks:
     ]
 
 
-def _comparing(call: Call, mask: Operand, left: Operand, right: Reader) -> Kernel:
+def comparing(call: Call, mask: Operand, left: Operand, right: Reader) -> Kernel:
     relation = call[header.COMPARISON]
     if not all(mask.valid_shape):
         return lambda _: None  # a predicate becomes defined only as its last bit is written
@@ -65,11 +65,11 @@ def _comparable(*sources: Role) -> Checks:
     inputs={"comparison": "comparison"},
     header=[operands.closed("ssd"), schema.SUPPORTED_TYPE],
     sources=_comparable(LEFT, RIGHT),
-    operands=_mask_for(LEFT),
+    operands=mask_for(LEFT),
 )
 def tcmp(call: Call, mask: Operand, left: Operand, right: Operand) -> Kernel:
     """Compare two tiles element by element, and give a predicate. With a NaN only NE holds."""
-    return _comparing(call, mask, left, payload.elements(right))
+    return comparing(call, mask, left, payload.elements(right))
 
 
 @comparison(
@@ -80,11 +80,11 @@ def tcmp(call: Call, mask: Operand, left: Operand, right: Operand) -> Kernel:
     inputs={"scalar0": "scalar", "comparison": "comparison"},
     header=[operands.closed("sd", scalars=True), schema.SUPPORTED_TYPE],
     sources=[_comparable(SOURCE), operands.scalar_encoding],
-    operands=_mask_for(SOURCE),
+    operands=mask_for(SOURCE),
 )
 def tcmps(call: Call, mask: Operand, source: Operand) -> Kernel:
     """Compare each element with a scalar, and give a predicate. With a NaN only NE holds."""
-    return _comparing(call, mask, source, operands.scalar(source.data_type))
+    return comparing(call, mask, source, operands.scalar(source.data_type))
 
 
 def _selectable(*choices: Role) -> Checks:
@@ -92,7 +92,7 @@ def _selectable(*choices: Role) -> Checks:
         operands.readable(*choices),
         rules.data_type(IF_TRUE),
         rules.alike(*choices),
-        _mask_for(IF_TRUE),
+        mask_for(IF_TRUE),
         rules.defined(MASK),
         schema.described(IF_TRUE),
     ]
@@ -109,10 +109,14 @@ def _select(_: DataType, mask: Bits, if_true: Bits, if_false: Bits, *, flags: bo
     return result, 0
 
 
-def _selecting(
-    call: Call, destination: Operand, mask: Operand, if_true: Operand, if_false: Reader
+def _bits(mask: Operand) -> Reader:
+    return lambda run: run[mask].valid
+
+
+def selecting(
+    call: Call, destination: Operand, mask: Reader, if_true: Operand, if_false: Reader
 ) -> Kernel:
-    readers = lambda run: run[mask].valid, payload.elements(if_true), if_false
+    readers = mask, payload.elements(if_true), if_false
     return operands.applying(call, destination, _select, destination.data_type, *readers)
 
 
@@ -128,7 +132,7 @@ def tsel(
     call: Call, destination: Operand, mask: Operand, if_true: Operand, if_false: Operand
 ) -> Kernel:
     """Take each element from one tile where a predicate is set, and from another where not."""
-    select = _selecting(call, destination, mask, if_true, payload.elements(if_false))
+    select = selecting(call, destination, _bits(mask), if_true, payload.elements(if_false))
 
     def kernel(run: Run) -> None:
         select(run)
@@ -150,7 +154,7 @@ def tsel(
 )
 def tsels(call: Call, destination: Operand, mask: Operand, if_true: Operand) -> Kernel:
     """Take each element from a tile where a predicate is set, and from a scalar where not."""
-    return _selecting(call, destination, mask, if_true, operands.scalar(if_true.data_type))
+    return selecting(call, destination, _bits(mask), if_true, operands.scalar(if_true.data_type))
 
 
 OPERATIONS = [tcmp, tcmps, tsel, tsels]

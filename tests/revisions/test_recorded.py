@@ -1,0 +1,102 @@
+"""The recorded cases under each later revision: a named change accounts for every new answer."""
+
+import random
+
+import pytest
+
+from ptosim.engine import revisions
+from ptosim.engine.errors import InvalidInput, Unimplemented
+from ptosim.engine.isa.commands import Start
+from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.state.options import Options, TileNames
+from ptosim.schema.execution import Instruction
+from ptosim.schema.tiles import AllocateTileRequest
+from ptosim.service.handlers.tiles import new_tile
+from ptosim.service.wire.programs import instruction_of
+from tests.conformance.cases import FILES, load
+
+LATEST = revisions.named(revisions.NAMES[-1])
+
+
+def prepared(given):
+    machine = Machine(Options(tile_names=TileNames.absolute, memory_bytes=4096), DEFAULT)
+    for tile in given["tiles"]:
+        request = AllocateTileRequest.model_validate(tile | {"session_id": "s"})
+        machine.allocate(new_tile(request, DEFAULT.tile_forms), request.index)
+    for register, value in given.get("gprs", {}).items():
+        for scalars in machine.state.scalars:
+            scalars[int(register)] = int(str(value), 0) % (1 << 64)
+    machine.state.memory.write(0, bytes.fromhex(given.get("memory", "")))
+    return machine
+
+
+def answer(start, case, revision):
+    """How it ended, then all that it left."""
+    machine, steps = start.fork(), []
+    machine.revision = revision
+    try:
+        if "commands" in case:
+            commands = list(map(revision.encodings.decode_hex, case["commands"]))
+            fault = machine.dispatch(commands, steps.append)
+        else:
+            direct = instruction_of(revision, Instruction.model_validate(case["instruction"]))
+            fault = machine.execute(direct, steps.append)
+    except (InvalidInput, Unimplemented) as refusal:
+        return (type(refusal).__name__,)
+    tiles = [
+        (tile.descriptor, *(each.tobytes() for each in tile.physical()))
+        for tile in machine.state.tiles[0].registers
+        if tile.descriptor.allocated
+    ]
+    left = tiles, machine.state.memory.read(0, 4096), [step.flags for step in steps]
+    return fault and fault.rule.code, fault and fault.command, left
+
+
+def names_in(case):
+    """Of the operations and commands that the case holds, in any revision."""
+    if "instruction" in case:
+        return {case["instruction"]["op"]}
+    names = set()
+    for revision in map(revisions.named, revisions.NAMES):
+        for command in map(revision.encodings.decode_hex, case["commands"]):
+            if isinstance(command, Start):
+                operation = revision.selectors.get((command.family, command.selector))
+                names.add(operation and operation.name)
+            elif not hasattr(command, "reason"):
+                names.add(revision.encodings.form_of(command).mnemonic)
+    return names
+
+
+def account_for(case):
+    start, names = prepared(case["given"]), names_in(case)
+    held = answer(start, case, DEFAULT)
+    for after in LATEST.history():
+        if names & (change := after.changes[-1]).touches:
+            assert answer(start, case, after.without_last) == held, f"changed before {change.id}"
+            old, held = held, answer(start, case, after)
+            if old != held and not old[0]:
+                assert change.remedy or held == ("Unimplemented",), f"{change.id} has no remedy"
+                assert held[0] or change.silent, f"{change.id} is silent, and does not say so"
+    assert answer(start, case, LATEST) == held, "changed after the last change to it"
+
+
+def run(cases):
+    for case in cases:
+        if "query" not in case:
+            try:
+                account_for(case)
+            except Exception as error:
+                error.add_note(case["id"])
+                raise
+
+
+@pytest.mark.parametrize("name", FILES)
+def test_a_sample(name):
+    run(random.Random(name).sample(load(name), 30))
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("name", FILES)
+def test_every_case(name):
+    run(load(name))
