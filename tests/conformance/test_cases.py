@@ -5,7 +5,7 @@ from itertools import zip_longest
 
 import pytest
 
-from ptosim.engine.native import tiers
+from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.revisions import DEFAULT
 from tests.conformance.cases import FILES, load, program, set_up
 from tests.service.wire import InProcess, Rest, Stream, Unary
@@ -64,15 +64,10 @@ def run(caller, cases):
             raise
 
 
+@pytest.mark.parametrize("tier", [Tier.python, Tier.compiled], ids=lambda tier: tier.name)
 @pytest.mark.parametrize("name", FILES)
-def test_every_case(name):
-    run(InProcess(), load(name))
-
-
-@pytest.mark.full
-@pytest.mark.parametrize("name", FILES)
-def test_every_case_on_compiled_kernels(name):
-    with tiers.forced(tiers.Tier.compiled):
+def test_every_case(name, tier):
+    with forced(tier):
         run(InProcess(), load(name))
 
 

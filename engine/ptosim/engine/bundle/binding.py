@@ -11,6 +11,7 @@ from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import screen
+from ptosim.engine.bundle.run import Recorder
 from ptosim.engine.bundle.views import local_view
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import HAND_SIZE, Hand, size_bytes
@@ -36,6 +37,7 @@ class Cast:
     agent: Agent
     apart: bool = False
     """They fetch for themselves, so none of them holds a result that another has computed."""
+    recorder: Recorder | None = None
     runners: Sequence[Part] = ()
     """Those that read the sources and compute."""
     targets: Sequence[shared.Destination] = ()

@@ -120,6 +120,12 @@ class Bundle:
         return ScalarBinding((*first.sources, *second.sources), destination)
 
     @cached_property
+    def may_reduce(self) -> bool:
+        """B.CATR's `dr` is clear, or stands in a bundle that may have it."""
+        vector = isinstance(self.start, Start) and self.start.family is not Family.CUBE
+        return vector or not self.control.dimension_reduction
+
+    @cached_property
     def tile_bindings(self) -> tuple[TileBinding, ...]:
         return tuple(c for c in self.commands if isinstance(c, TileBinding) and c.pe_mask)
 

@@ -22,7 +22,7 @@ from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import elsewhere
 
-__all__ = ["Agent", "Step", "commit_bundle", "commit_cast"]
+__all__ = ["Agent", "Step", "commit_bundle", "commit_cast", "lockstep_cast"]
 
 _DESCRIPTOR = attrgetter("descriptor")
 
@@ -60,10 +60,18 @@ def commit_bundle(
 
     Raises Trap at a fault, and Unpublished if the bundle has to stay open.
     """
+    return commit_cast(
+        state, lockstep_cast(state, operation, bundle, agent, site), bundle, at, planner
+    )
+
+
+def lockstep_cast(
+    state: State, operation: Operation, bundle: Bundle, agent: Agent, site: Site | None = None
+) -> Cast:
     parts = {}
     for file in state.tiles:
         parts[file.pe] = Part(file, bundle, site)
-    return commit_cast(state, Cast(operation, parts, agent), bundle, at, planner)
+    return Cast(operation, parts, agent)
 
 
 def commit_cast(
@@ -110,10 +118,9 @@ def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
         pe, descriptors = part.pe, tuple(map(_DESCRIPTOR, part.tiles))
         actor = pe if agent == "all" else agent
         plan = planner(cast.operation, part.bundle, actor, descriptors, part.file.options.allow)
-        scalars = {}
-        for name, register, constant in plan.scalars:
-            scalars[name] = state.scalars[pe].gprs[register] + constant
+        scalars = (cast.recorder or state).inputs(pe, plan.scalars)
         run = Run(state, pe, [*part.tiles, *plan.destinations], part.registers, scalars, cast.parts)
+        run.recorder = cast.recorder
         for slot, copy in plan.copies:
             run.tiles[slot] = run.tiles[slot].under(copy)
         try:

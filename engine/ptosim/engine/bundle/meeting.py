@@ -12,7 +12,7 @@ from attrs import evolve
 from ptosim.engine.bundle import shared
 from ptosim.engine.bundle.binding import Cast
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.commit import Step, commit_bundle, commit_cast
+from ptosim.engine.bundle.commit import Step, commit_cast, lockstep_cast
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Part, participants
 from ptosim.engine.isa.commands import Family
@@ -101,17 +101,22 @@ def meeting(
 
 def commit_fetched(state: State, group: Mapping[int, Arrival], started: Collection[int]) -> Step:
     """Commit what `meeting` has allowed. Raises Trap with the PE that is to blame."""
-    pe, (operation, bundle, site) = min(group.items())
+    pe = min(group)
     try:
-        if len(started) == 1 and group[pe].local:
-            return commit_bundle(state, operation, bundle, pe, 0, site)
-        parts = {k: Part(state.tiles[k], group[k].bundle, group[k].site) for k in sorted(group)}
-        return commit_cast(state, Cast(operation, parts, "all", apart=True), bundle)
+        return commit_cast(state, fetched_cast(state, group, started), group[pe].bundle)
     except Trap as trap:
         if trap.fault.pe in group:
             raise
         blamed = next((each for each in group[pe].members if each in group), pe)
         raise Trap(evolve(trap.fault, pe=blamed)) from None
+
+
+def fetched_cast(state: State, group: Mapping[int, Arrival], started: Collection[int]) -> Cast:
+    pe, (operation, bundle, site) = min(group.items())
+    if len(started) == 1 and group[pe].local:
+        return lockstep_cast(state, operation, bundle, pe, site)
+    parts = {k: Part(state.tiles[k], group[k].bundle, group[k].site) for k in sorted(group)}
+    return Cast(operation, parts, "all", apart=True)
 
 
 def _has_worker(arrival: Arrival, pes: Collection[int]) -> bool:

@@ -63,6 +63,34 @@ class Peer(Protocol):
         """The registers that its own B.IOR names."""
 
 
+@frozen
+class Transfer:
+    """Rows of memory, at the address and the stride that a bundle's B.IOR gives."""
+
+    rows: int
+    width: int
+    size: int
+    """Of an element. All three of these are in bytes."""
+    left: int = 0
+    top: int = 0
+    """The rows that lie before the first."""
+
+
+class Recorder(Protocol):
+    """It stands between a bundle and the GPRs and memory, so that the bundle can be replayed.
+
+    To look at a GPR ties the replay to its value. A word, an address and a stride tie it to none.
+    """
+
+    def inputs(self, pe: int, sources: Sequence[tuple[str, int, int]]) -> Mapping[str, int]: ...
+
+    def word(self, scalars: Mapping[str, int], name: str) -> Bits: ...
+
+    def load(self, scalars: Mapping[str, int], transfer: Transfer) -> Bits: ...
+
+    def store(self, scalars: Mapping[str, int], transfer: Transfer, data: Bits) -> None: ...
+
+
 class Run:
     """One PE's execution of a plan. Results wait here until the bundle commits."""
 
@@ -74,6 +102,7 @@ class Run:
         "origins",
         "pe",
         "peers",
+        "recorder",
         "registers",
         "scalars",
         "state",
@@ -106,11 +135,18 @@ class Run:
         self.flags = 0
         self.gpr: tuple[int, int] | None = None
         """A result that goes to a GPR: its number, and the word."""
+        self.recorder: Recorder | None = None
         self.origins: Callable[[], Origins] | None = None
         """Set by kernels that only move data, and called only if someone asks."""
 
     def __getitem__(self, operand: Operand) -> Tile:
         return self.tiles[operand.slot]
+
+    def word(self, name: str) -> Bits:
+        """An operand from a GPR, as a 1×1 tile of U64."""
+        if self.recorder:
+            return self.recorder.word(self.scalars, name)
+        return np.array(self.scalars.get(name, 0), np.uint64, ndmin=2)
 
     def write(self, destination: Operand, valid: Bits, pad: Pad = Pad.Null) -> None:
         """Stage a result: its valid region, which nobody may change afterwards, and its padding."""

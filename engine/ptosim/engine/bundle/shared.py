@@ -184,6 +184,6 @@ def _by_quarters(results: Mapping[int, Tile]) -> Tile:
     bits, defined = first.physical()
     owner = quarters(first.descriptor)
     for pe, tile in others:
-        for whole, part in zip((bits, defined), tile.physical(), strict=True):
-            np.copyto(whole, part, where=owner == pe)
+        theirs, (new_bits, new_defined) = owner == pe, tile.physical()
+        bits, defined = np.where(theirs, new_bits, bits), np.where(theirs, new_defined, defined)
     return Tile.holding(first.descriptor, bits, defined)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.checks import check, expect
-from ptosim.engine.bundle.run import Run
+from ptosim.engine.bundle.run import Run, Transfer
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.registers import WORD_MASK, signed
 from ptosim.engine.state.access import Access
@@ -87,15 +87,19 @@ def probe_rows(memory: Memory, operand: object, shape: Shape, size: int, locate:
 class Rectangle:
     """The elements of a valid region as rows of memory. Made once, for any address and stride.
 
-    Addresses and strides are unsigned 64-bit words, in bytes. Faults name `operand`.
+    Addresses and strides are unsigned 64-bit words, in bytes. Faults name `operand`. The region
+    starts `top` rows and `left` columns from the address.
     """
 
-    __slots__ = ("data_type", "operand", "rows", "shape", "size", "width")
+    __slots__ = ("data_type", "operand", "rows", "shape", "size", "transfer", "width")
 
-    def __init__(self, operand: object, data_type: DataType, shape: Shape) -> None:
+    def __init__(
+        self, operand: object, data_type: DataType, shape: Shape, top: int = 0, left: int = 0
+    ) -> None:
         self.operand, self.data_type, self.shape = operand, data_type, shape
         self.rows, self.width = shape.rows, row_bytes(shape.columns, data_type)
         self.size = data_type.element_bytes
+        self.transfer = Transfer(self.rows, self.width, self.size, row_bytes(left, data_type), top)
 
     def probe(self, memory: Memory, address: int, stride: int) -> None:
         last = address + (self.rows - 1) * stride
@@ -108,23 +112,36 @@ class Rectangle:
         if all(self.shape):
             probe_rows(memory, self.operand, self.shape, self.size, locate)
 
-    def load(self, run: Run, address: int, stride: int) -> Bits:
-        self.probe(run.memory, address, stride)
-        data = run.memory.read_rows(address, self.rows, self.width, signed(stride))
-        run.accesses += (Access("load", address, self.width, self.rows, stride),)
-        if self.data_type.bits > 4:
-            return np.ndarray(self.shape, self.data_type.carrier, data)
-        packed = np.frombuffer(data, np.uint8).reshape(self.rows, self.width)
+    def load(self, run: Run) -> Bits:
+        if run.recorder:
+            packed = run.recorder.load(run.scalars, self.transfer)
+        else:
+            address, stride = self._probed(run)
+            data = run.memory.read_rows(address, self.rows, self.width, signed(stride))
+            run.accesses += (Access("load", address, self.width, self.rows, stride),)
+            packed = np.ndarray((self.rows, self.width), np.uint8, data)
         return from_bytes(packed, self.data_type, self.shape.columns)
 
-    def store(self, run: Run, address: int, stride: int, bits: Bits) -> None:
+    def store(self, run: Run, bits: Bits) -> None:
         """Probe every address, then store the rows in order."""
-        self.probe(run.memory, address, stride)
-        packed = to_bytes(bits, self.data_type)
-        if self.data_type.bits == 4 and self.shape.columns % 2:
+        packed, ragged = (
+            to_bytes(bits, self.data_type),
+            self.data_type.bits * self.shape.columns % 8,
+        )
+        if run.recorder and not ragged:
+            return run.recorder.store(run.scalars, self.transfer, packed)
+        address, stride = self._probed(run)
+        if ragged:
             packed[:, -1] |= self._spare_nibbles(run.memory, address, stride, packed)
         run.memory.write_rows(address, self.rows, self.width, signed(stride), packed.ravel().data)
         run.accesses += (Access("store", address, self.width, self.rows, stride),)
+        return None
+
+    def _probed(self, run: Run) -> tuple[int, int]:
+        stride, transfer = run.scalars["scalar0"], self.transfer
+        address = run.scalars["address"] + transfer.top * stride + transfer.left & WORD_MASK
+        self.probe(run.memory, address, stride)
+        return address, stride
 
     def _spare_nibbles(self, memory: Memory, address: int, stride: int, packed: Bits) -> Bits:
         """The high half of each row's last byte, which keeps what memory or another row gave it."""

@@ -1,6 +1,7 @@
 """The loop compiled, with the PEs' turns, and the tables that a run keeps for it."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from itertools import islice
 
 import numpy as np
@@ -11,10 +12,14 @@ from ptosim.engine.isa.words import Word
 from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import Entry, is_interpreted, leave
 from ptosim.engine.native.tables import Table
+from ptosim.engine.replay import layout
 from ptosim.engine.revisions import v0_58_5
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.code import Code
+from ptosim.engine.run.compiled_headers import SCENE, CompiledHeaders
+from ptosim.engine.run.headers import Headers, ManyObserver
 from ptosim.engine.scalar import blocks, native
+from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.loop import interpreter
 from ptosim.engine.scalar.native import CORE, OP, OP_FIELDS, RECENT, NativeCpu
 from ptosim.engine.scalar.op import Meaning, Op
@@ -44,21 +49,25 @@ def _meanings(reaching: bool) -> list[Meaning]:
 _CALCULATIONS, _EFFECTS = _meanings(False), _meanings(True)
 _NUMBERS = {m: n for each in (_CALCULATIONS, _EFFECTS) for n, m in enumerate(each, 1)}
 
-_run = interpreter(
-    native.fetch,
-    native.switch(_CALCULATIONS, "left, right"),
-    native.switch(_EFFECTS, "cpu, left, right, op"),
-)
+calculate = native.switch(_CALCULATIONS, "left, right")
+_run = interpreter(native.fetch, calculate, native.switch(_EFFECTS, "cpu, left, right, op"))
+
+
+def op_row(op: Op) -> list[int]:
+    """An Op's own fields in an OP. The first is 0 if compiled code lacks its meaning."""
+    parts = [signed(getattr(op, name) & WORD_MASK) for name in OP_FIELDS[1:]]
+    return [_NUMBERS.get(op.meaning, 0), *parts]
 
 
 @Entry
 def take_turns(core_address: int, round_address: int, budget: int) -> int:
     """Gives the steps taken. If they are fewer than the budget, the next is one for Python."""
     core, turns = pointers.record(core_address, CORE), pointers.record(round_address, _ROUND)
-    done, leaving = 0, False
-    while done < budget and not leaving:
+    done, idle, leaving = 0, 0, False
+    while done < budget and not leaving and idle < 2 * turns["count"]:
         index, used = divmod(turns["clock"], turns["turn"])
         passed, pe = turns["turn"] - used, turns["pes"][index]
+        idle += 1
         if turns["busy"] >> pe & 1:
             r = pointers.words(turns["registers"][index])
             before = r[CYCLE]
@@ -69,8 +78,12 @@ def take_turns(core_address: int, round_address: int, budget: int) -> int:
             except Exception:
                 r[CYCLE] = max(before, r[CYCLE] - 1)
                 leaving = True
-            passed = r[CYCLE] - before
-            done += passed
+            if leaving and core["scene"] and pointers.record(core["scene"], SCENE)["waited"]:
+                pointers.record(core["scene"], SCENE)["waited"] = leaving = False
+            else:
+                passed = r[CYCLE] - before
+            if r[CYCLE] > before:
+                done, idle = done + r[CYCLE] - before, 0
         turns["clock"] = (turns["clock"] + passed) % (turns["turn"] * turns["count"])
     return done
 
@@ -86,10 +99,8 @@ class _Vocabulary:
     def learn(self, word: Word, op: Op) -> bool:
         """Says whether the word is new."""
         if new := word not in self.records and len(self.records) < _MOST_WORDS:
-            parts = [getattr(op, name) for name in OP_FIELDS[1:]]
             key, mask = signed(word.value), signed((1 << word.bits) - 1)
-            parts = [_NUMBERS.get(op.meaning, 0), *(signed(part & WORD_MASK) for part in parts)]
-            self.records[word] = np.array([(*parts, key, mask, 0)], OP)
+            self.records[word] = np.array([(*op_row(op), key, mask, 0)], OP)
             self.table[key] = pointers.address_of(self.records[word])
         return new
 
@@ -97,9 +108,21 @@ class _Vocabulary:
 _IDLE: dict[tuple[Revision, frozenset[Departure]], list[_Vocabulary]] = defaultdict(list)
 
 
-class CompiledLoop:
-    """It follows the run's Bus, which hands out the pages."""
+class PageTables:
+    """They follow a Bus, which hands out the pages. `replaced` is called when one has moved."""
 
+    def __init__(self, bus: Bus, replaced: Callable[[], None] = lambda: None) -> None:
+        self.readable, self.writable, self._replaced = Table(), Table(), replaced
+        bus.follow(self._hand_out)
+
+    def _hand_out(self, number: int, page: memoryview, writable: bool) -> None:
+        address = pointers.address_of(np.asarray(page))
+        if self.readable.get(number) not in (0, address):
+            self._replaced()
+        self.readable[number], self.writable[number] = address, address * writable
+
+
+class CompiledLoop:
     def __init__(self, code: Code) -> None:
         self.process, self.bus, state = code.process, code.bus, code.bus.state
         self._idle = _IDLE[code.revision, self.process.allowed]
@@ -107,18 +130,24 @@ class CompiledLoop:
             self._vocabulary = self._idle.pop()
         except IndexError:
             self._vocabulary = _Vocabulary()
-        self._readable, self._writable, self._halts = Table(), Table(), Table()
-        self._departures = Table()
+        self._code, code.keeping = code, False
+        code.forget()
+        self._pages = pages = PageTables(self.bus, self._forget_addresses)
+        self._halts, self._departures = Table(), Table()
+        self.headers: CompiledHeaders | None = None
+        self.bundles = 0
+        """Those that it committed, once it is closed."""
         self._places: dict[int, tuple[int, Departure]] = {}
         for address in code.halts():
             self._halts[signed(address)] = 1
 
         self._core, self._round = self._vocabulary.core[0], np.zeros(1, _ROUND)
-        tables = self._readable, self._writable, self._vocabulary.table, self._halts
+        tables = pages.readable, pages.writable, self._vocabulary.table, self._halts
         self._vocabulary.core[0] = (
             *(table.address for table in (*tables, self._departures)),
             signed(state.memory.size - 1),
             sum(each.bit for each in self.process.allowed),
+            0,
             pointers.address_of(self._vocabulary.recent),
             1,
         )
@@ -127,22 +156,35 @@ class CompiledLoop:
         self._round[0] = registers, pes, len(self.process.pes), 0, self.process.turn, 0
         self._turns = self._round[0]
         self._addresses = tuple(map(pointers.address_of, (self._vocabulary.core, self._round)))
-
-        self._code, code.keeping = code, False
-        code.forget()
-        self.bus.follow(self._hand_out)
         for number in islice(state.memory.pages, _FIRST_PAGES):
             self.bus.offer(number)
 
-    def run(self, busy: list[int], budget: int) -> int:
-        """Gives the steps taken. If they are fewer than the budget, the next is one for Python."""
-        turns, process, steps = self._turns, self.process, 0
+    def replay(self, headers: Headers, observe: ManyObserver | None) -> None:
+        """From now on, take tile bundles too."""
+        if not self.headers:
+            self.headers = CompiledHeaders(
+                headers, observe, self._pages.readable, self._pages.writable
+            )
+            self._core["scene"] = self.headers.address
+
+    def run(self, busy: list[int], budget: int) -> tuple[int, bool]:
+        """Gives the steps taken, and whether the next is one for Python."""
+        turns, process, headers, steps = self._turns, self.process, self.headers, 0
         turns["busy"], turns["clock"] = sum(1 << pe for pe in busy), process.clock
+        if headers:
+            headers.enter()
         while True:
             steps += take_turns(*self._addresses, budget - steps)
             process.clock = int(turns["clock"])
-            if steps == budget or not self._learn(process.pes[process.clock // process.turn]):
-                return steps
+            pe = process.pes[process.clock // process.turn]
+            miss = headers.replayer.take_miss() if headers else layout.NOTHING
+            if steps == budget or miss == layout.BREATH:
+                break
+            if not (headers.learn(miss, pe, self._code) if headers and miss else self._learn(pe)):
+                break
+        if headers:
+            headers.leave()
+        return steps, steps < budget and miss != layout.BREATH
 
     def count(self, pc: int, departure: Departure) -> None:
         """From now on, count a departure's uses at this address without leaving."""
@@ -152,6 +194,8 @@ class CompiledLoop:
 
     def close(self) -> list[tuple[int, Departure, int]]:
         """Gives each place's uses of a departure."""
+        if self.headers:
+            self.bundles = self.headers.replayer.close()
         self._idle.append(self._vocabulary)
         return [(*self._places[key], n - 1) for key, n in self._departures.items().items()]
 
@@ -168,8 +212,6 @@ class CompiledLoop:
             self.bus.offer(number)
         return self._vocabulary.learn(word, op) or len(self.bus.readable) > known
 
-    def _hand_out(self, number: int, page: memoryview, writable: bool) -> None:
-        address = pointers.address_of(np.asarray(page))
-        if self._readable.get(number) not in (0, address):
-            self._core["addresses"] = 1  # which may point into the page that this one replaces
-        self._readable[number], self._writable[number] = address, address * writable
+    def _forget_addresses(self) -> None:
+        """They may point into a page that has been replaced."""
+        self._vocabulary.core["addresses"] = 1

@@ -1,7 +1,8 @@
 """The header of each PE's open block in fetched code, and its commit."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
+from typing import cast
 
 from attrs import evolve
 
@@ -12,15 +13,16 @@ from ptosim.engine.isa.commands import (
     Assemble,
     BlockKind,
     BlockStart,
+    Command,
     ControlAttributes,
     Dimension,
-    Family,
     HeaderCommand,
     Start,
     Subview,
     TraceHint,
 )
-from ptosim.engine.isa.registers import PES
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.registers import PES, WORD_MASK
 from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
 from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.patience import UNORDERED
@@ -43,28 +45,44 @@ from ptosim.engine.state.scalars import (
 from ptosim.engine.state.site import Site
 
 Observer = Callable[[Step], None]
+ManyObserver = Callable[[Sequence[Step]], None]
+"""Is shown the bundles of compiled code, without their runs and positions."""
 
 
 class Waiting(Exception):
     """No fault: a PE cannot commit yet, and will try the same step again."""
 
-    def __init__(self, wait: Wait) -> None:
-        self.wait = wait
-
 
 def require_control(bundle: Bundle) -> None:
-    if bundle.control.dimension_reduction:
-        start = bundle.start
-        DIMENSION_REDUCTION.require(isinstance(start, Start) and start.family is not Family.CUBE)
+    DIMENSION_REDUCTION.require(bundle.may_reduce)
+
+
+def successor(revision: Revision, before: Bundle | int, command: Command, value: int) -> Bundle:
+    """The header after a command whose register holds `value`.
+
+    A scalar block has none until then, and is given by its kind.
+    """
+    if isinstance(command, Start | TraceHint):
+        return opened(revision, command)
+    if isinstance(command, Dimension | Subview | Assemble) and command.register:
+        command = _latched(command, value)
+    if isinstance(before, int):
+        before = opened(revision, BlockStart(BlockKind(before).name))
+    return extend(before, cast("HeaderCommand", command)) or before
 
 
 class Headers:
     def __init__(
-        self, revision: Revision, bus: Bus, process: Process, observe: Observer, notices: Notices
+        self,
+        revision: Revision,
+        bus: Bus,
+        process: Process,
+        observe: Observer | None,
+        notices: Notices,
     ) -> None:
         self.revision, self.bus, self.process, self.observe = revision, bus, process, observe
         self.bundles, self.scalars = process.headers, bus.state.scalars
-        self.notices, self.flags = notices, 0
+        self.notices, self.flags, self.committed = notices, 0, 0
 
     def begin(self, pe: int, start: Start | BlockStart | TraceHint) -> None:
         self.bundles[pe], self.scalars[pe].words[HEADER] = opened(self.revision, start), GATHERING
@@ -76,12 +94,9 @@ class Headers:
         elif not registers.words[LACKS] & BODY:
             AFTER_BODY.require(is_void(command))
         else:
-            if isinstance(command, Dimension | Subview | Assemble) and command.register:
-                command = _latched(command, value)
-            bundle = self.bundles.get(pe) or opened(
-                self.revision, BlockStart(BlockKind(registers[KIND]).name)
-            )
-            self.bundles[pe], registers.words[HEADER] = extend(bundle, command) or bundle, GATHERING
+            before = self.bundles.get(pe, registers[KIND])
+            self.bundles[pe] = successor(self.revision, before, command, value)
+            registers.words[HEADER] = GATHERING
 
     def control(self, pe: int) -> ControlAttributes:
         return self.bundles[pe].control if pe in self.bundles else ControlAttributes()
@@ -107,27 +122,38 @@ class Headers:
         state, process = self.bus.state, self.process
         patience, pc = process.patience, self.scalars[pe][BPC]
         if pe in patience.excused.get(pc, ()) and self.scalars[pe].words[HEADER] != ARRIVED:
-            self.notices.add(*UNORDERED, pe, pc, self._arrival(pe).site.line)
+            self.notices.add(*UNORDERED, pe, pc, self.arrival(pe).site.line)
         self.scalars[pe].words[HEADER] = ARRIVED
-        waiting = (each for each in process.running if self.scalars[each].words[HEADER] == ARRIVED)
-        arrived = {each: self._arrival(each) for each in waiting}
-        scene, late = (state, pe, arrived, process.running, process.pes), pe in patience.late
-        while isinstance(group := meeting(*scene, patience.excused.get(pc, ()), late), Wait):
+        while isinstance(group := self.meeting(pe), Wait):
             if not patience.runs_out(group, pc, [each[CYCLE] for each in self.scalars]):
-                raise Waiting(group)
-        step = commit_fetched(state, {each: arrived[each] for each in group}, process.pes)
+                raise Waiting
+        step = commit_fetched(state, {each: self.arrival(each) for each in group}, process.pes)
         for each in group:
             self.scalars[each].words[HEADER] = COMMITTED
         patience.met(group, writing=bool(step.shared_destinations and step.runs))
-        for departure in step.departures:
-            site = arrived[group[0]].site
-            self.notices.add(departure.id, departure.value, group[0], site.pc, site.line)
+        self.depart(step.departures, group[0], self.site_at(self.scalars[group[0]][BPC]))
         self._settle(step)
 
-    def _arrival(self, pe: int) -> Arrival:
-        bundle, pc, image = self.bundles[pe], self.scalars[pe][BPC], self.process.image
+    def meeting(self, pe: int) -> tuple[int, ...] | Wait:
+        """For a PE at the end of a tile bundle. Nothing changes."""
+        process, running = self.process, self.process.running
+        waiting = (k for k in running if k == pe or self.scalars[k].words[HEADER] == ARRIVED)
+        arrived = {each: self.arrival(each) for each in waiting}
+        excused = process.patience.excused.get(self.scalars[pe][BPC], ())
+        late = pe in process.patience.late
+        return meeting(self.bus.state, pe, arrived, running, process.pes, excused, late)
+
+    def depart(self, departures: Iterable[Departure], pe: int, site: Site, count: int = 1) -> None:
+        for each in departures:
+            self.notices.add(each.id, each.value, pe, site.pc, site.line, count)
+
+    def site_at(self, pc: int) -> Site:
+        image, pc = self.process.image, pc & WORD_MASK
+        return Site(image.lines.get(pc) if image else None, pc)
+
+    def arrival(self, pe: int) -> Arrival:
+        bundle, site = self.bundles[pe], self.site_at(self.scalars[pe][BPC])
         assert isinstance(bundle.start, Start)
-        site = Site(image.lines.get(pc) if image else None, pc)
         return Arrival(self.revision.select(bundle.start), bundle, site)
 
     def _settle(self, step: Step) -> None:
@@ -140,7 +166,9 @@ class Headers:
                     for address, length in access.ranges():
                         self.bus.written(address, length)
         self.flags |= step.flags
-        self.observe(step)
+        self.committed += 1
+        if self.observe:
+            self.observe(step)
 
 
 @lru_cache(maxsize=4096)

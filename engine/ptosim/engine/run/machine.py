@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from attrs import evolve
 
@@ -31,9 +31,9 @@ from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.revision import Revision, opened
-from ptosim.engine.run import straight
+from ptosim.engine.run import straight, unrolled
 from ptosim.engine.run.decoding import encoding_fault
-from ptosim.engine.run.headers import Observer, require_control
+from ptosim.engine.run.headers import ManyObserver, Observer, require_control
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.launch import place_and_start
@@ -125,15 +125,17 @@ class Machine:
         self,
         max_steps: int,
         stop: int | None = None,
-        observe: Observer = lambda step: None,
+        observe: Observer | None = None,
         pause: Pause = lambda steps: False,
+        observe_many: ManyObserver | None = None,
     ) -> Outcome:
         """Fetch and run from the PCs. With nothing loaded, PE0 runs alone and has no host.
 
         Each PE halts before it fetches at `stop`. Several short runs do what one long one does.
+        With `observe` alone, every tile bundle runs in Python.
         """
         self.process = self.process or Process(self.options.allow)
-        turns = Turns(self.state, self.revision, self.process, stop, observe, pause)
+        turns = Turns(self.state, self.revision, self.process, stop, observe, pause, observe_many)
         with exact():
             outcome = turns.run(max_steps)
         self.last_fault = outcome.fault
@@ -154,18 +156,24 @@ class Machine:
         close: bool = False,
         first: int = 0,
         lines: Sequence[int] = (),
+        observe_many: ManyObserver | None = None,
     ) -> Fault | None:
         """Run commands up to the first fault, and show `observe` each tile bundle that commits.
 
         A bundle that is still open at the end stays so, unless `close` commits it. A matrix
         bundle that has to wait also stops the dispatch, with no fault: see `waiting`.
         Positions are counted from `first`, and `lines` has the line of each in a text.
+
+        With `observe_many`, compiled code may take part of a sequence of commands.
         """
         self.last_fault, self.waiting, self.notices, position = None, None, None, first
         try:
             with exact():
-                for position, command in enumerate(commands, first):
-                    self._step(command, position, observe, agent, lines)
+                with unrolled.for_python(self, commands, observe_many, agent, first, lines) as rest:
+                    for position, command in rest:
+                        self._step(command, position, observe, agent, lines)
+                if isinstance(commands, Sequence) and commands:
+                    position = first + len(commands) - 1
                 if close and self.bundle:
                     self._commit(self.bundle, position, observe, agent)
         except Trap as trap:
@@ -196,32 +204,37 @@ class Machine:
     ) -> None:
         # A `match` on classes takes several times as long.
         if isinstance(command, _OPENING):
-            bundle = _opened(self.revision, command)
+            bundle = self.successor(command)
             if self.bundle:
                 self._commit(self.bundle, position, observe, agent)
             self.bundle = bundle
             self.site = Site(lines[position]) if lines else Site(None, None, position)
-        elif isinstance(command, _LATCHING):
-            latched = self._latched(command) if command.register else command
-            self.bundle = extend(self.bundle, latched)
         elif isinstance(command, Stop):
             bundle = self.bundle or NOT_OPEN.fail("BSTOP", "a BSTART first", "no open bundle")
             self._commit(bundle, position, observe, agent)
         elif not isinstance(command, _OUTSIDE_BUNDLES):
-            self.bundle = extend(self.bundle, command)
+            self.bundle = self.successor(command)
         elif isinstance(command, ScalarInstruction):
             self._calculate(command, agent, lines[position] if lines else None)
         else:
             raise Trap(encoding_fault(command))
 
+    def successor(self, command: Command) -> Bundle | None:
+        """The open bundle after a BSTART or a header command. Nothing changes."""
+        if isinstance(command, _OPENING):
+            return _opened(self.revision, command)
+        if isinstance(command, _LATCHING) and command.register:
+            command = self._latched(command)
+        return extend(self.bundle, cast("HeaderCommand", command))
+
     def _calculate(self, command: ScalarInstruction, agent: Agent, line: int | None) -> None:
-        allowed, departed = self.options.allow, partial(self._depart, line)
+        allowed, departed = self.options.allow, partial(self.depart, line)
         op = straight.in_place(self.revision, allowed, command)
         straight.execute(self.state, op, PES if agent == "all" else [agent], allowed, departed)
 
-    def _depart(self, line: int | None, pe: int, departure: Departure) -> None:
+    def depart(self, line: int | None, pe: int, departure: Departure, count: int = 1) -> None:
         self.notices = self.notices or Notices()
-        self.notices.add(departure.id, departure.value, pe, None, line)
+        self.notices.add(departure.id, departure.value, pe, None, line, count)
 
     def _latched(self, command: Dimension | Subview | Assemble) -> HeaderCommand:
         """The command with its register's value on each PE."""
@@ -234,7 +247,7 @@ class Machine:
         if isinstance(start, Start):
             step = self._operate(self.revision.select(start), bundle, agent, position)
             for departure in step.departures:
-                self._depart(self.site and self.site.line, step.runs[0].pe, departure)
+                self.depart(self.site and self.site.line, step.runs[0].pe, departure)
             observe(step)
         if control.trap_enabled:
             POST_COMMIT.fail()

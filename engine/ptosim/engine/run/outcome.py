@@ -31,6 +31,9 @@ class Outcome:
     """Of all PEs. This and what follows count from the start of this run."""
     compiled_steps: int
     """Those of them that machine code took."""
+    bundles: int
+    """The tile bundles that committed. PEs that commit together count as one."""
+    compiled_bundles: int
     stdout: bytes
     """With what went to stderr, in order."""
     flags: int

@@ -11,12 +11,13 @@ from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.commands import HeaderCommand, Start
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.native import tiers
+from ptosim.engine.replay import player
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import services
 from ptosim.engine.run.code import Code, Halted
 from ptosim.engine.run.compiled import CompiledLoop, take_turns
-from ptosim.engine.run.headers import Headers, Observer, Waiting
+from ptosim.engine.run.headers import Headers, ManyObserver, Observer, Waiting
 from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
 from ptosim.engine.run.process import RETURN_ADDRESS, Ending, Process
@@ -45,11 +46,12 @@ class Turns:
         revision: Revision,
         process: Process,
         stop: int | None,
-        observe: Observer,
+        observe: Observer | None,
         pause: Pause,
+        observe_many: ManyObserver | None,
     ) -> None:
         self.state, self.revision, self.process = state, revision, process
-        self.stop, self.pause = stop, pause
+        self.stop, self.pause, self.observe_many = stop, pause, observe_many
         self.output, self.notices = bytearray(), Notices()
         self.bus = Bus(state)
         self.code = Code(revision, self.bus, process, stop)
@@ -61,7 +63,6 @@ class Turns:
             self.bus.attach(services.devices(self._caller(0), process.image))
         self.pe = process.pes[0]
         """Whose turn it is."""
-        self.waits: dict[int, Wait] = {}
         self.compiled: CompiledLoop | None = None
         self.compiled_steps = 0
         self._first_step = sum(cpu.r[CYCLE] for cpu in self.cpus.values())
@@ -93,9 +94,8 @@ class Turns:
             self.poll()
             before, most = steps, max_steps - steps
             if compiled := self._compiled(steps):
-                budget = min(most, _COMPILED_STEPS)
-                self.compiled_steps += (taken := compiled.run(busy, budget))
-                most = int(taken < budget)
+                taken, stuck = compiled.run(busy, min(most, _COMPILED_STEPS))
+                self.compiled_steps, most = self.compiled_steps + taken, int(stuck)
             if most:
                 self._interpret(busy, most)
             steps = self.steps
@@ -107,10 +107,13 @@ class Turns:
 
     def _compiled(self, steps: int) -> CompiledLoop | None:
         """Once its machine code is there, and the run is long enough to pay for the tables."""
-        if not self.compiled and (steps or tiers.current is tiers.Tier.compiled):
+        if steps or tiers.current is tiers.Tier.compiled:
             asked, self._asked = self._asked, perf_counter()
-            if take_turns.code.ready(self._asked - asked):
+            if not self.compiled and take_turns.code.ready(self._asked - asked):
                 self.compiled = CompiledLoop(self.code)
+            wanted = self.process.headers and (self.observe_many or not self.headers.observe)
+            if wanted and player.commit.code.ready(self._asked - asked) and self.compiled:
+                self.compiled.replay(self.headers, self.observe_many)
         return self.compiled
 
     def _interpret(self, busy: list[int], most: int) -> None:
@@ -146,7 +149,6 @@ class Turns:
     def _turn(self, steps: int) -> bool:
         """Says whether the PE took all these steps."""
         cpu, endings = self.cpus[self.pe], self.process.endings
-        self.waits.pop(self.pe, None)
         try:
             loop.run(cpu, self.code, steps)
         except Exit as end:
@@ -156,8 +158,6 @@ class Turns:
             cpu.r[CYCLE] -= 1  # the step was not taken
             if isinstance(reason, LimitExceeded):
                 raise
-            if isinstance(reason, Waiting):
-                self.waits[self.pe] = reason.wait
         else:
             return True
         return False
@@ -177,14 +177,16 @@ class Turns:
     def _outcome(self, kind: Kind, fault: Fault | None = None, limit: str | None = None) -> Outcome:
         pes = tuple(map(self._standing, self.process.pes))
         status = next((each.exit_status for each in pes if each.exit_status), 0)
-        waits = tuple(
-            self.waits[each.pe] for each in pes if each.state == "waiting" and each.pe in self.waits
-        )
+        meetings = (self.headers.meeting(each.pe) for each in pes if each.state == "waiting")
+        waits = tuple(each for each in meetings if isinstance(each, Wait))
+        replayed = self.compiled.bundles if self.compiled else 0
         return Outcome(
             kind=kind,
             exit_status=status if kind == "exited" else None,
             steps=self.steps,
             compiled_steps=self.compiled_steps,
+            bundles=self.headers.committed + replayed,
+            compiled_bundles=replayed,
             stdout=bytes(self.output),
             flags=self.headers.flags,
             warnings=tuple(self.notices),
@@ -225,6 +227,8 @@ class Turns:
 
     def commit(self, pe: int) -> bool:
         self.poll()
+        if self.compiled and self.compiled.headers:
+            self.compiled.headers.replayer.surrender()
         return self.headers.commit(pe)
 
     def control(self, pe: int) -> int:

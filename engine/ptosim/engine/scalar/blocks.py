@@ -105,7 +105,6 @@ def start_calling(cpu: Cpu, target: int, offset: int, op: Op) -> int:
     return following
 
 
-@interpreted
 def start_header(cpu: Cpu, pc: int, offset: int, op: Op) -> int:
     """A BSTART that is itself part of a header: a tile bundle's, or B.HINT TRACE."""
     following = start(cpu, pc, offset, op)
@@ -210,13 +209,11 @@ def even(address: int) -> int:
     return address
 
 
-@interpreted
 def extend_header(cpu: Cpu, value: int, _: int, op: Op) -> int:
     cpu.core.extend(cpu.pe, op, value & WORD_MASK)
     return 0
 
 
-@interpreted
 def commit_header(cpu: Cpu, following: int) -> None:
     if cpu.core.commit(cpu.pe):
         _close(cpu, following)

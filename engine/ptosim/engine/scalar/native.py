@@ -37,6 +37,7 @@ CORE = np.dtype(
         ("departures", np.int64),  # and of counts by `departure_key`
         ("last", np.int64),  # address of memory
         ("allowed", np.int64),
+        ("scene", np.int64),  # for headers, or 0 if they are all Python's
         ("recent", np.int64),  # an array of Ops,
         ("addresses", np.int64, RECENT),  # and the address of each, or an odd one
     ]

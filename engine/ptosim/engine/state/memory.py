@@ -54,7 +54,7 @@ class Memory:
         else:
             fewer, more = sorted([numbers, self.pages], key=len)
             numbers = [number for number in fewer if number in more]
-        self._claim(numbers)
+        self.claim(numbers)
         for number in numbers:
             start = address - number * PAGE_BYTES
             np.asarray(self.pages[number])[max(start, 0) : start + length] = byte
@@ -63,7 +63,7 @@ class Memory:
         """Copy between ranges that neither wrap nor overlap, a page at a time."""
         numbers = _pages_of(destination, length)
         self._require_room(len(numbers))
-        self._claim(numbers)
+        self.claim(numbers)
         for done in range(0, length, PAGE_BYTES):
             self.write(destination + done, self.read(source + done, min(PAGE_BYTES, length - done)))
 
@@ -87,7 +87,7 @@ class Memory:
         first, offset = divmod(address, PAGE_BYTES)
         pieces, pages = _pieces(offset, rows, width, stride), self.pages.dirty
         numbers = [first + piece[0] & LAST_PAGE for piece in pieces]
-        self._claim(numbers)
+        self.claim(numbers)
         for number, (_, span, part, count) in zip(numbers, pieces, strict=False):
             if count == 1:
                 pages[number][span] = data[part]
@@ -112,11 +112,11 @@ class Memory:
     def scatter(self, addresses: Addresses, values: Bits) -> None:
         """The reverse of `gather`. Where an address repeats, the last value stays."""
         groups = _by_page(addresses, values.itemsize)
-        self._claim(groups)
+        self.claim(groups)
         for number, (lanes, places) in groups.items():
             np.frombuffer(self.pages[number], values.dtype).put(places, values.take(lanes))
 
-    def _claim(self, numbers: Collection[int]) -> None:
+    def claim(self, numbers: Collection[int]) -> None:
         """Make these pages writable: all of them or, past the limit, none."""
         pages = self.pages
         if wanted := set(numbers).difference(pages.dirty):

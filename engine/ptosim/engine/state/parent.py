@@ -65,12 +65,12 @@ def _in_storage(name: str, parent: Tile, writer: Tile, offset: int) -> Tile:
     rows = max(whole.rows, -(-(start + count) // whole.columns))
     PARENT_SHAPE.require(rows <= MAX_EXTENT, name, f"at most {MAX_EXTENT} rows", rows)
     PARENT_SHAPE.require(whole_blocks(part), name, "whole fractals", part.shape)
-    whole, span = evolve(whole, rows=rows), slice(start, start + count)
+    whole = evolve(whole, rows=rows)
 
     def landed(old: NDArray[_Element], new: NDArray[_Element]) -> NDArray[_Element]:
         vector = stored(whole, old)
-        vector[span] = stored(part, new)
-        return logical(whole, vector)
+        pieces = vector[:start], stored(part, new), vector[start + count :]
+        return logical(whole, np.concatenate(pieces))
 
     valid = np.zeros(part.shape, bool)
     valid[: part.valid_rows, : part.valid_columns] = True
@@ -102,7 +102,8 @@ def _beside(name: str, parent: Tile, writer: Tile, offset: int) -> Tile:
         valid_rows=max(whole.valid_rows, part.valid_rows),
         valid_columns=max(whole.valid_columns, start + part.valid_columns),
     )
-    bits, defined = parent.under(whole).physical()
-    region = np.s_[:, start : start + part.columns]
-    bits[region], defined[region] = writer.physical()
+    bits, defined = (
+        np.concatenate((old[:, :start], new, old[:, start + part.columns :]), 1)
+        for old, new in zip(parent.under(whole).physical(), writer.physical(), strict=True)
+    )
     return Tile.holding(whole, bits, defined)

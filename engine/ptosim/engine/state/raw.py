@@ -17,7 +17,7 @@ def row_bytes(columns: int, data_type: DataType) -> int:
 def to_bytes(bits: Bits, data_type: DataType) -> Bytes:
     """Each row as bytes. Four-bit elements go two to a byte, the even column low."""
     if data_type.bits > 4:
-        return np.ascontiguousarray(bits).view(np.uint8)
+        return bits.astype(bits.dtype, "C", copy=False).view(np.uint8)
     packed = bits[:, ::2].astype(np.uint8, order="C")
     packed[:, : bits.shape[1] // 2] |= bits[:, 1::2] << 4
     return packed
@@ -27,8 +27,8 @@ def from_bytes(rows: Bytes, data_type: DataType, columns: int) -> Bits:
     """The first `columns` elements of each row of bytes."""
     rows = rows[:, : row_bytes(columns, data_type)]
     if data_type.bits > 4:
-        return np.ascontiguousarray(rows).view(data_type.carrier)
-    bits = np.empty((len(rows), columns), np.uint8)
+        return rows.astype(np.uint8, "C", copy=False).view(data_type.carrier)
+    bits = np.zeros_like(rows, order="C", shape=(len(rows), columns))
     bits[:, ::2], bits[:, 1::2] = rows & 15, rows[:, : columns // 2] >> 4
     return bits
 

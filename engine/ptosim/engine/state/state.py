@@ -1,5 +1,7 @@
 """Everything that a bundle can read or change."""
 
+from collections.abc import Mapping, Sequence
+
 from attrs import Factory, define
 
 from ptosim.engine.state.memory import Memory
@@ -18,6 +20,13 @@ class State:
     shared: SharedFile
     queues: dict[int, Queue] = Factory(dict)
     """By address, as a signed word."""
+
+    def inputs(self, pe: int, sources: Sequence[tuple[str, int, int]]) -> Mapping[str, int]:
+        """A PE's operands from GPRs. Each source is a name, a register and a constant to add."""
+        values, gprs = {}, self.scalars[pe].gprs
+        for name, register, constant in sources:
+            values[name] = gprs[register] + constant
+        return values
 
     def fork(self) -> "State":
         tiles = list(map(TileFile.fork, self.tiles))

@@ -57,7 +57,7 @@ class Tile:
             return cls.blank(descriptor)
         rows, columns = descriptor.valid_shape
         shape = max(rows, bits.shape[0]), max(columns, bits.shape[1])
-        copy = _enlarged(bits if defined is None else bits * defined, shape)
+        copy = _enlarged(bits if mask.all() else bits * mask, shape)
         mask = _enlarged(mask, shape)
         descriptor = evolve(descriptor, contents_defined=bool(mask[:rows, :columns].all()))
         return cls(descriptor, copy, None if mask.all() else mask)
@@ -112,7 +112,7 @@ def padded(descriptor: Descriptor, valid: Bits, pad: Pad) -> Tile:
     """TileWithPadding."""
     if pad is Pad.Null or valid.shape == (descriptor.rows, descriptor.columns):
         return Tile(descriptor, valid)
-    bits = np.full(descriptor.shape, pad_bits(descriptor, pad), valid.dtype)
+    bits = np.full_like(valid, pad_bits(descriptor, pad), order="C", shape=descriptor.shape)
     bits[: valid.shape[0], : valid.shape[1]] = valid
     return Tile(descriptor, bits)
 
@@ -133,6 +133,8 @@ def pad_bits(descriptor: Descriptor, pad: Pad) -> int:
 
 
 def _enlarged(array: NDArray[_Element], shape: tuple[int, int]) -> NDArray[_Element]:
-    result = np.zeros(shape, array.dtype)
+    if array.shape == shape:
+        return array.copy()
+    result = np.zeros_like(array, order="C", shape=shape)
     result[: array.shape[0], : array.shape[1]] = array
     return result

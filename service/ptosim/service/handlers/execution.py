@@ -10,7 +10,6 @@ from ptosim.engine.errors import InvalidInput, Unimplemented
 from ptosim.engine.isa.commands import Command, Stop
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.ops import queries
-from ptosim.engine.pace import paced
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.state.fault import Fault as EngineFault
 from ptosim.schema.common import ChangeRequest, Empty, SessionRequest
@@ -134,13 +133,18 @@ def _run(
     last = len(program.commands) - 1
     if first > last + 1:
         raise InvalidInput("first_command", f"expected 0..{last + 1}, found {first}")
-    commands: Iterable[Command] = paced(program.commands[first:])
+    commands: Iterable[Command] = program.commands[first:]
     if most:
         commands = takewhile(lambda _: len(results.bundles) < most, commands)
     call.foresee(lengthy=last > 256)
     try:
         fault = machine.dispatch(
-            commands, results.observe, options.pe, first=first, lines=program.lines
+            commands,
+            results.observe,
+            options.pe,
+            first=first,
+            lines=program.lines,
+            observe_many=results.observe_many,
         )
         results.notices += machine.notices or ()
         if len(results.bundles) == most and not fault:

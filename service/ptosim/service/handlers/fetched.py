@@ -69,7 +69,8 @@ def observed(
 ) -> tuple[DispatchResult, ProgramResult]:
     """Run what is loaded, and tell of it as a dispatch would. A trace lists the bundles too."""
     machine, results = call.machine, FetchedResults(call, options, call.machine)
-    outcome = programs.run(call, bounds, results.observe if listing or options.trace else None)
+    observers = (results.observe, results.observe_many) if listing or options.trace else ()
+    outcome = programs.run(call, bounds, *observers)
     image = image_of(machine)
     ending = program_result(machine, outcome, image.warnings if image else ())
     result = DispatchResult(

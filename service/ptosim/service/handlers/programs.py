@@ -10,7 +10,7 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import GPR_NAMES, PES
 from ptosim.engine.pace import paced
 from ptosim.engine.run import process
-from ptosim.engine.run.headers import Observer
+from ptosim.engine.run.headers import ManyObserver, Observer
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.outcome import Outcome
@@ -113,7 +113,12 @@ def launch(call: Context, request: Launch) -> Image:
     return image
 
 
-def run(call: Context, bounds: Bounds, observe: Observer | None = None) -> Outcome:
+def run(
+    call: Context,
+    bounds: Bounds,
+    observe: Observer | None = None,
+    observe_many: ManyObserver | None = None,
+) -> Outcome:
     """When its time is up it pauses, with all that it has done, where other calls are refused."""
     machine = call.machine
     stop = None if bounds.stop is None else address_of(image_of(machine), bounds.stop, "stop")
@@ -122,8 +127,7 @@ def run(call: Context, bounds: Bounds, observe: Observer | None = None) -> Outco
         (perf_counter() + (bounds.max_seconds or math.inf), "max_seconds"),
     )
     steps = _ENDLESS if bounds.max_steps is None else min(bounds.max_steps, _ENDLESS)
-    observing = {"observe": observe} if observe else {}
-    outcome = machine.resume(steps, stop, pause=lambda _: perf_counter() > until, **observing)
+    outcome = machine.resume(steps, stop, observe, lambda _: perf_counter() > until, observe_many)
     return evolve(outcome, limit=limit) if outcome.limit == "pause" else outcome
 
 

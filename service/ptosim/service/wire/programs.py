@@ -14,6 +14,7 @@ from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.instruction import DirectInstruction
+from ptosim.engine.run.script import Script, numbered
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
 from ptosim.schema.fields import Model, to_integer, to_tile_name
@@ -74,9 +75,7 @@ def submission_of(
     if request.commands is not None:
         return Submission(parse_words(budget, request.commands, revision.encodings.decode_hex))
     if request.code is not None:
-        return Submission(
-            list(map(revision.encodings.decode, paced(split_code(budget, request.code))))
-        )
+        return Submission(_from_code(budget, revision, request.code))
     if request.assembly is not None:
         text = asm.read(request.assembly, revision)
         budget.limits.require("max_commands", len(text.commands))
@@ -103,6 +102,15 @@ def split_code(budget: Budget, code: bytes) -> list[Word]:
         raise InvalidInput("code", str(error)) from None
     budget.limits.require("max_commands", len(words))
     return words
+
+
+def _from_code(budget: Budget, revision: Revision, code: bytes) -> Sequence[Command]:
+    decode = revision.encodings.decode
+    budget.limits.require("max_commands", len(code) // 8)
+    if words := numbered(code):
+        budget.limits.require("max_commands", len(words.order))
+        return Script(list(map(decode, paced(words.distinct))), words.order)
+    return list(map(decode, paced(split_code(budget, code))))
 
 
 def header_of(revision: Revision, record: Bundle, field: str) -> tuple[Command, ...]:

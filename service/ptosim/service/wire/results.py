@@ -9,6 +9,7 @@ import numpy as np
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.pace import paced
+from ptosim.engine.run.headers import ManyObserver
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.notice import Notice
 from ptosim.engine.state.scalars import BPC
@@ -50,6 +51,18 @@ def _result(
     )
 
 
+def _summary(step: Step) -> BundleResult:
+    return _result(
+        step.operation.name,
+        tuple(step.sources),
+        tuple(step.destinations),
+        step.flags,
+        step.shared_sources,
+        step.shared_destinations,
+        step.unpublished,
+    )
+
+
 class Results:
     def __init__(self, budget: Budget, options: CommitBundleRequest, program: Submission) -> None:
         self.bundles: list[BundleResult] = []
@@ -64,18 +77,25 @@ class Results:
         self._tracing, self._with_origins = options.trace or options.origins, options.origins
         self._operands = self._origins = 0
 
+    @property
+    def observe_many(self) -> ManyObserver | None:
+        """A trace needs each bundle's runs, which compiled code does not keep."""
+        return None if self._tracing else self._extend
+
+    def _extend(self, steps: Sequence[Step]) -> None:
+        """Equal steps are one object."""
+        identities = list(map(id, steps))
+        results = {
+            key: _summary(step) for key, step in dict(zip(identities, steps, strict=True)).items()
+        }
+        self.bundles += map(results.__getitem__, identities)
+        for result in results.values():
+            self.flags |= result.flags
+
     def observe(self, step: Step) -> None:
         if self.bundles:  # one bundle is never worth doing again on a thread
             self._budget.tick()
-        result = _result(
-            step.operation.name,
-            tuple(step.sources),
-            tuple(step.destinations),
-            step.flags,
-            step.shared_sources,
-            step.shared_destinations,
-            step.unpublished,
-        )
+        result = _summary(step)
         if self._tracing:
             result = result.model_copy(update={"trace": self._trace(step)})
         self.bundles.append(result)
@@ -154,6 +174,10 @@ class FetchedResults(Results):
     def observe(self, step: Step) -> None:
         self._budget.limits.require("max_commands", len(self.bundles) + 1)
         super().observe(step)
+
+    def _extend(self, steps: Sequence[Step]) -> None:
+        self._budget.limits.require("max_commands", len(self.bundles) + len(steps))
+        super()._extend(steps)
 
     def _trace(self, step: Step) -> Trace:
         trace, image = super()._trace(step), image_of(self._machine)

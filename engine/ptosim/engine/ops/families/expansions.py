@@ -86,7 +86,7 @@ def _copy(name: str, selector: int, axis: Axis, value: str) -> Operation:
 
         def kernel(run: Run) -> None:
             bits = run[broadcast].valid
-            run.write(destination, np.full(destination.valid_shape, bits, bits.dtype), pad)
+            run.write(destination, np.broadcast_to(bits, destination.valid_shape).copy(), pad)
             run.origins = origins
 
         return kernel
@@ -131,7 +131,7 @@ def _exp_difference(data_type: DataType, left: Bits, right: Bits, *, flags: bool
 
 def _wide_exp_difference(data_type: DataType, *narrow: Bits, flags: bool) -> Flagged:
     if data_type is BF16:
-        wide = [np.left_shift(bits, 16, dtype=np.uint32) for bits in narrow]
+        wide = [np.left_shift(bits.astype(np.uint32), 16) for bits in narrow]
     else:  # ExactWidenFP16ToFP32 quiets a signaling NaN without raising a flag
         wide = [numerics.convert(FP16, FP32, bits)[0] for bits in narrow]
     return _exp_difference(FP32, *wide, flags=flags)

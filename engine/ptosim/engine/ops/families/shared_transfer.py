@@ -16,12 +16,11 @@ from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.bundle.shared import quarters
 from ptosim.engine.isa.commands import SharedBinding, TileBinding
 from ptosim.engine.isa.datatypes import Mask
-from ptosim.engine.isa.registers import PES, WORD_MASK
+from ptosim.engine.isa.registers import PES
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.addressing import Rectangle
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule, Trap
-from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.tile import Tile
 
 _UNIT = "ExecuteBundleSharedTLSUOperation"
@@ -177,17 +176,15 @@ def _load_part(destination: Operand, own: Mask) -> Kernel:
     data_type, descriptor, top = destination.data_type, destination.descriptor, int(rows[0])
     left = int(columns[0]) // 2 * 2 if data_type.bits == 4 else int(columns[0])
     shape = Shape(len(rows), int(columns[-1]) + 1 - left)
-    rectangle = Rectangle(destination, data_type, shape)
+    rectangle = Rectangle(destination, data_type, shape, top, left)
 
     def kernel(run: Run) -> None:
-        stride = run.scalars["scalar0"]
-        address = run.scalars["address"] + top * stride + row_bytes(left, data_type) & WORD_MASK
-        bits = np.zeros(own.shape, data_type.carrier)
         try:
-            part = rectangle.load(run, address, stride)
+            part = rectangle.load(run)
         except Trap as trap:
             row, column = trap.fault.element or (0, 0)
             raise Trap(evolve(trap.fault, element=(top + row, left + column))) from None
+        bits = np.zeros_like(part, order="C", shape=own.shape)
         bits[top : top + shape.rows, left : left + shape.columns] = part
         run.tiles[destination.slot] = Tile.holding(descriptor, bits, own)
 

@@ -11,10 +11,10 @@ from ptosim.engine.bundle.facts import Fact, choose, derived
 from ptosim.engine.bundle.header import CONVERSION, CONVERTS, LB0, LB1, LB2, PAD
 from ptosim.engine.bundle.operation import Bindings, Trait
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE
-from ptosim.engine.bundle.run import Kernel, Operand, Run
+from ptosim.engine.bundle.run import Kernel, Operand
 from ptosim.engine.isa.commands import Family, SharedBinding
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import Bits, DataType
+from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
 from ptosim.engine.isa.registers import PES_OF
 from ptosim.engine.ops import payload, rules
@@ -128,15 +128,12 @@ def tload(call: Call, destination: Operand) -> Kernel:
         call[PAD],
     )
 
-    def load(run: Run) -> Bits:
-        return rectangle.load(run, run.scalars["address"], run.scalars["scalar0"])
-
     if call[CONVERTS]:
-        return lambda run: run.write(destination, load(run), pad)
+        return lambda run: run.write(destination, rectangle.load(run), pad)
     if destination.shared and len(PES_OF[destination.pe_mask]) > 1:
         return shared_transfer.load_quarters(destination)
     return payload.storing(
-        destination, lambda run: run.write_over(destination, load(run), run[destination])
+        destination, lambda run: run.write_over(destination, rectangle.load(run), run[destination])
     )
 
 
@@ -175,11 +172,7 @@ def tstore(call: Call, source: Operand) -> Kernel:
     rows, columns = shape = call[shared_transfer.STORED]
     rectangle = Rectangle(source, source.data_type, shape)
 
-    def kernel(run: Run) -> None:
-        bits = as_numeric(run[source]).valid[:rows, :columns]
-        rectangle.store(run, run.scalars["address"], run.scalars["scalar0"], bits)
-
-    return kernel
+    return lambda run: rectangle.store(run, as_numeric(run[source]).valid[:rows, :columns])
 
 
 _MOVED = results.inherited(SOURCE, header.EFFECTIVE_TYPE | SOURCE.data_type)

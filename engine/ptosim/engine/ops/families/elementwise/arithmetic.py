@@ -12,7 +12,7 @@ from ptosim.engine.bundle.checks import Checks, Unmet, check, refused, when
 from ptosim.engine.bundle.header import PAD, SCALAR0, bundled
 from ptosim.engine.bundle.operation import Effect, Operation
 from ptosim.engine.bundle.roles import DESTINATION, LEFT, RIGHT, SOURCE, SOURCE_TYPE, Role, role
-from ptosim.engine.bundle.run import Kernel, Operand, Run
+from ptosim.engine.bundle.run import Kernel, Operand
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import payload, rules
@@ -171,13 +171,8 @@ tfma = elementwise(
 )
 def texpands(call: Call, destination: Operand) -> Kernel:
     """Fill a tile with the low bits of a scalar."""
-    data_type, shape, pad = destination.data_type, destination.valid_shape, call[PAD]
-
-    def kernel(run: Run) -> None:
-        bits = run.scalars["scalar0"] & data_type.ones
-        run.write(destination, np.full(shape, bits, data_type.carrier), pad)
-
-    return kernel
+    read, shape, pad = operands.scalar(destination.data_type), destination.valid_shape, call[PAD]
+    return lambda run: run.write(destination, np.broadcast_to(read(run), shape).copy(), pad)
 
 
 OPERATIONS = [

@@ -97,8 +97,7 @@ def _nonzero(divisor: Tile) -> None:
 
 def scalar(data_type: DataType) -> Reader:
     """TileRawElementValue: the GPR's low bits, as a 1×1 tile."""
-    ones, carrier = data_type.ones, data_type.carrier
-    return lambda run: np.array(run.scalars["scalar0"] & ones, carrier, ndmin=2)
+    return lambda run: run.word("scalar0").astype(data_type.carrier)
 
 
 def applying(

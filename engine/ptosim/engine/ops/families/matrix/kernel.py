@@ -75,7 +75,7 @@ def product_kernel(product: Product, rounding: Rounding | None, saturating: bool
 
 
 def _parameters(run: Run, tile: Operand | None, gpr: str) -> Bits:
-    return run[tile].valid if tile else np.full((1, 1), run.scalars.get(gpr, 0), np.uint64)
+    return run[tile].valid if tile else run.word(gpr)
 
 
 def _left(product: Product) -> Reader:

@@ -1,0 +1,1 @@
+"""Bundles in compiled code. Python commits one on stand-ins, and what it did is then replayed."""

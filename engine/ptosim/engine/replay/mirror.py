@@ -1,0 +1,231 @@
+"""Tiles on their way between the machine's state and the files of compiled code."""
+
+from collections.abc import Callable, Hashable, Iterator
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple, cast
+
+import numpy as np
+
+from ptosim.engine.isa.datatypes import Bits, Mask
+from ptosim.engine.isa.registers import HAND_SIZE, TILE_REGISTERS, Hand
+from ptosim.engine.native import pointers
+from ptosim.engine.replay.layout import SHARED, SHARED_GENERATIONS
+from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.liveness import Liveness
+from ptosim.engine.state.shared_file import SharedGeneration, SharedTile
+from ptosim.engine.state.site import Site
+from ptosim.engine.state.state import State
+from ptosim.engine.state.tile import NO_TILE, Tile
+from ptosim.engine.state.tile_file import LocalGeneration, TileFile
+
+if TYPE_CHECKING:
+    from ptosim.engine.replay.bench import Bench
+
+
+class Held(NamedTuple):
+    """What one place of any file holds."""
+
+    tile: Tile
+    status: Hashable = None
+    """Of a Local parent, its key and what is covered. Of a Shared one, what is covered. Of any
+    other Shared tile, whether it is published."""
+    site: Site | None = None
+
+
+def held(state: State, number: int, place: int) -> Held:
+    if number == SHARED:
+        return Held(*state.shared.tiles.get(place, (NO_TILE,)))
+    if number == SHARED_GENERATIONS:
+        return Held(*state.shared.generations.get(place, (NO_TILE,)))
+    file = state.tiles[number]
+    opened = (
+        (key, each.covered) for key, each in file.generations.items() if each.register == place
+    )
+    return Held(file.registers[place], next(opened, None), file.sites[place])
+
+
+def hold(state: State, number: int, place: int, new: Held) -> None:
+    """Change nothing but that place."""
+    tile, status, site = new
+    if number == SHARED:
+        state.shared.tiles[place] = SharedTile(tile, bool(status), site)
+    elif number == SHARED_GENERATIONS:
+        state.shared.generations[place] = SharedGeneration(tile, cast("int", status))
+        if tile is NO_TILE:
+            del state.shared.generations[place]
+    else:
+        file = state.tiles[number]
+        file.registers[place], file.sites[place] = tile, site
+        if status:
+            key, covered = cast("tuple[tuple[Hand, int], int]", status)
+            file.generations[key] = LocalGeneration(place, covered)
+
+
+def charge(tile: Tile, number: int) -> int:
+    descriptor = tile.descriptor
+    return descriptor.charges[number] if number < SHARED else descriptor.capacity_bytes
+
+
+def has_payload(tile: Tile) -> bool:
+    return bool(tile.bits.size) and (tile.defined is None or bool(tile.defined.any()))
+
+
+class Kind(NamedTuple):
+    """All of a tile but its payload."""
+
+    descriptor: Descriptor
+    shape: tuple[int, ...]
+    defined: Mask | None
+    status: Hashable
+
+
+class Kinds(list[Kind]):
+    """By number. That of a free register is 0."""
+
+    def __init__(self) -> None:
+        self._numbers: dict[Hashable, int] = {}
+        self.bytes = 0
+        self.number(NO_TILE, None)
+
+    def number(self, tile: Tile, status: Hashable) -> int:
+        defined = None if tile.defined is None else np.packbits(tile.defined).tobytes()
+        key = tile.descriptor, tile.bits.shape, defined, status
+        if key not in self._numbers:
+            self._numbers[key] = len(self)
+            self.append(Kind(tile.descriptor, tile.bits.shape, tile.defined, status))
+            self.bytes += 9 * len(defined or b"")
+        return self._numbers[key]
+
+    def tile(self, number: int, payload: int) -> Tile:
+        if not number:
+            return NO_TILE
+        descriptor, shape, defined, _ = self[number]
+        carrier = descriptor.data_type.carrier
+        if not payload:
+            return Tile(descriptor, np.broadcast_to(carrier.type(0), shape), defined)
+        bits = np.empty(shape, carrier)
+        pointers.copy(pointers.address_of(bits), payload, bits.nbytes)
+        return Tile(descriptor, bits, defined)
+
+
+class Mirror:
+    """Compiled code reads the state's payloads where they lie, and makes new ones in its arena.
+
+    A site is an even word that the loop made, or an odd one that stands for a Site from before.
+    """
+
+    def __init__(self, bench: "Bench", site_at: Callable[[int], Site]) -> None:
+        self.bench, self.files, self.site_at = bench, bench.files, site_at
+        self._lent: dict[tuple[Tile, Hashable], tuple[int, int, Bits]] = {}
+        self._sites: list[Site | None] = []
+
+    def clear(self) -> None:
+        """Only while nothing is loaded."""
+        self._lent, self._sites = {}, []
+
+    def word_of(self, site: Site | None) -> int:
+        self._sites.append(site)
+        return 2 * len(self._sites) - 1
+
+    def site_of(self, word: int) -> Site | None:
+        return self._sites[word >> 1] if word & 1 else self.site_at(word)
+
+    def load(self, state: State) -> bool:
+        """Says no if a hand has several generations open, for which compiled code has no room."""
+        for own in state.tiles:
+            if len({hand for hand, _ in own.generations}) < len(own.generations):
+                return False
+        self.files.view(np.int64)[:] = 0
+        self.files["open"] = self.files["newest"] = -1
+        places = [
+            *map(TileFile.allocated, state.tiles),
+            state.shared.tiles,
+            state.shared.generations,
+        ]
+        for number, file in enumerate(self.files):
+            rows = []
+            for place in places[number]:
+                tile, status, _ = held(state, number, place)
+                key = tile, status
+                found = self._lent[key] = self._lent.get(key) or self._lend(*key)
+                rows.append((place, found[0], found[1], charge(tile, number)))
+            if rows:
+                taken, *columns = np.array(rows).T
+                file["kinds"][taken], file["payloads"][taken], file["charges"][taken] = columns
+                file["used"] = columns[-1].sum()
+        for file, own in zip(self.files, state.tiles, strict=False):
+            file["named"] = list(map(len, own.ages))
+            words = [sum(r % HAND_SIZE << 4 * n for n, r in enumerate(each)) for each in own.ages]
+            file["ages"] = np.array(words, np.uint64)
+            for (hand, _), generation in own.generations.items():
+                file["open"][hand.number] = generation.register
+        for file, liveness in self._livenesses(state):
+            self._load_liveness(file, liveness)
+        return True
+
+    def _lend(self, tile: Tile, status: Hashable) -> tuple[int, int, Bits]:
+        payload = has_payload(tile)
+        bits = np.ascontiguousarray(tile.bits) if payload else tile.bits
+        return (
+            self.bench.kinds.number(tile, status),
+            pointers.address_of(bits) if payload else 0,
+            bits,
+        )
+
+    def _livenesses(self, state: State) -> Iterator[tuple[np.void, Liveness]]:
+        kept = *(each.liveness for each in state.tiles), state.shared.liveness
+        return ((file, each) for file, each in zip(self.files, kept, strict=False) if each)
+
+    def _load_liveness(self, file: np.void, liveness: Liveness) -> None:
+        file["clock"], file["load"] = liveness.clock, liveness.load
+        if order := list(liveness.spans):
+            places, first = np.array(order), len(self._sites)
+            clocks, sites = zip(*liveness.moments, strict=True)
+            self._sites += sites
+            file["live"], file["newest"] = np.bitwise_or.reduce(1 << places), order[-1]
+            file["older"][places], file["newer"][places] = [-1, *order[:-1]], [*order[1:], -1]
+            file["born"][places], file["touched"][places] = zip(
+                *liveness.spans.values(), strict=True
+            )
+            file["peaks"][places], file["peak_clocks"][places] = liveness.peaks, clocks
+            file["peak_sites"][places] = range(2 * first + 1, 2 * len(self._sites), 2)
+
+    def unload(self, state: State) -> None:
+        """Bring the state up to date. The files stay as good as they were."""
+        site = cache(self.site_of)
+        made: dict[tuple[int, int], Tile] = {}
+        for number, file in enumerate(self.files):
+            if not (changed := int(file["changed"])):
+                continue
+            places = [place for place in range(TILE_REGISTERS) if changed >> place & 1]
+            if number < SHARED:
+                _unload_names(file, state.tiles[number], places)
+            columns = (file[name][places].tolist() for name in ("kinds", "payloads", "sites"))
+            for place, kind, payload, word in zip(places, *columns, strict=True):
+                tile = made.get((kind, payload)) or self.bench.kinds.tile(kind, payload)
+                made[kind, payload] = tile
+                hold(state, number, place, Held(tile, self.bench.kinds[kind].status, site(word)))
+            file["changed"] = 0
+        for file, liveness in self._livenesses(state):
+            if file["clock"] != liveness.clock:
+                _unload_liveness(file, liveness, site)
+
+
+def _unload_names(file: np.void, own: TileFile, changed: list[int]) -> None:
+    own.used = int(file["used"])
+    own.generations = {k: g for k, g in own.generations.items() if g.register not in changed}
+    for hand, (ages, count) in enumerate(zip(file["ages"].tolist(), file["named"], strict=True)):
+        own.ages[hand] = tuple([hand * HAND_SIZE + (ages >> 4 * n & 15) for n in range(count)])
+
+
+def _unload_liveness(file: np.void, liveness: Liveness, site: Callable[[int], Site | None]) -> None:
+    order: list[int] = []
+    older, place = file["older"].tolist(), int(file["newest"])
+    while place >= 0:
+        order.insert(0, place)
+        place = older[place]
+    names = "born", "touched", "peaks", "peak_clocks", "peak_sites"
+    born, touched, liveness.peaks, clocks, sites = (file[name][order].tolist() for name in names)
+    liveness.clock, liveness.load = int(file["clock"]), int(file["load"])
+    liveness.spans = dict(zip(order, zip(born, touched, strict=True), strict=True))
+    liveness.moments = list(zip(clocks, map(site, sites), strict=True))

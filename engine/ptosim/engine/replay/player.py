@@ -1,0 +1,213 @@
+"""Committing a bundle from its tape: check, compute, commit, and so nothing to undo."""
+
+import numpy as np
+
+from ptosim.engine.isa.registers import HAND_SIZE
+from ptosim.engine.native import pointers, tables
+from ptosim.engine.native.entries import Entry, inline
+from ptosim.engine.native.pointers import array, record
+from ptosim.engine.replay import files, keys
+from ptosim.engine.replay.files import file_of
+from ptosim.engine.replay.layout import (
+    APART,
+    BENCH,
+    BREATH,
+    CLAIM,
+    ENTRY,
+    KERNEL,
+    LOAD,
+    LOG_SIZE,
+    PAGES,
+    PASS,
+    PATCH,
+    PIN,
+    PLAYBACK,
+    RESULT,
+    RESULT_SLOTS,
+    SHARED,
+    STORE,
+    TRANSFER,
+)
+from ptosim.engine.state.pages import PAGE_BITS, PAGE_BYTES
+
+_PROBE = STORE + 1
+_FARTHEST = 1 << 40
+"""Beyond this a stride's product with a count of rows might wrap."""
+_EVERY_BYTE = 0x0101_0101
+
+
+@Entry
+def commit(address: int) -> int:
+    """Commit the bundles of a bench's group. Gives 0, with nothing changed, if Python must."""
+    bench = record(address, BENCH)
+    if bench["logged"] == LOG_SIZE or bench["fuel"] < 0:
+        bench["miss"] = BREATH
+        return 0
+    if bench["manner"] != APART and bench["last_use"] and not files.in_step(bench):
+        return 0
+    following = keys.tape(bench)
+    if not following:
+        return 0
+    while not _suits(bench, record(following, PLAYBACK)):
+        following = record(following, PLAYBACK)["next"]
+        if not following:
+            keys.missed(bench)
+            return 0
+    tape = record(following, PLAYBACK)
+    if not _claim(bench, tape):
+        return 0
+    orders, made = array(tape["orders"][0], np.int64, tape["orders"][1]), 0
+    while made < len(orders):
+        bench["slots"][RESULT_SLOTS + made] = payload = files.allocate(bench, orders[made])
+        if not payload:
+            break
+        made += 1
+    done = made == len(orders) and _compute(bench, tape)
+    if done:
+        _publish(bench, tape)
+    for n in range(made):
+        files.release(bench, bench["slots"][RESULT_SLOTS + n])
+    return int(done)
+
+
+@inline
+def _suits(bench: np.void, tape: np.void) -> bool:
+    """The GPRs that Python looked at hold what they held then."""
+    differences = 0
+    for pin in array(tape["pins"][0], PIN, tape["pins"][1]):
+        value = pointers.load(bench["slots"][pin["slot"]] + pin["offset"], np.int64)
+        differences |= value ^ pin["value"]
+    return not differences
+
+
+@inline
+def _claim(bench: np.void, tape: np.void) -> bool:
+    """Find registers and room on each PE."""
+    pool = bench["pool_bytes"]
+    for claim in array(tape["claims"][0], CLAIM, tape["claims"][1]):
+        file, taken, freed = file_of(bench, claim["pe"]), 0, 0
+        for n in range(claim["count"]):
+            file["taken"][n] = register = files.next_register(bench, file, claim["hands"][n], taken)
+            if register < 0:
+                return False
+            taken, freed = taken | 1 << register, freed + file["charges"][register]
+        if bench["last_use"]:
+            file["needed"] = claim["asked"] + files.load_of(file, claim["reads"])
+            if file["needed"] > pool or files.overflows(file, claim["reads"], pool):
+                return False
+        # Views must fit before any tile is recycled.
+        elif file["used"] + claim["asked"] - (0 if claim["views"] else freed) > pool:
+            return False
+    return not files.overflows(file_of(bench, SHARED), tape["reads_shared"], pool)
+
+
+@inline
+def _compute(bench: np.void, tape: np.void) -> bool:
+    """Stores come last on a tape, and are only probed here."""
+    for patch in array(tape["patches"][0], PATCH, tape["patches"][1]):
+        pointers.store(patch["word"], np.int64, bench["slots"][patch["slot"]] + patch["offset"])
+    raised = tape["flags"]
+    for each in array(tape["passes"][0], PASS, tape["passes"][1]):
+        if each["kind"] == KERNEL:
+            flags = pointers.call(each["function"], each["words"])
+            if flags & each["barred"] or (each["wanted"] and not flags & each["wanted"]):
+                return False
+            raised |= flags * _EVERY_BYTE & each["kept"]
+        elif not _transfer(bench, each["words"], LOAD if each["kind"] == LOAD else _PROBE):
+            return False
+    bench["raised"], bench["wrote_shared"] = raised, tape["writes_shared"]
+    return True
+
+
+def _transfer(bench: np.void, words: int, action: int) -> bool:
+    """It says no to all that `Rectangle.probe` has to look at twice, and to a page not at hand."""
+    given = record(words, TRANSFER)
+    rows, width, data = given["rows"], given["width"], given["data"]
+    base, stride = (
+        pointers.load(given["address"], np.int64),
+        pointers.load(given["stride"], np.int64),
+    )
+    if base < 0 or not -_FARTHEST < stride < _FARTHEST or (base | stride) & given["size"] - 1:
+        return False
+    first = base + given["top"] * stride + given["left"]
+    last = first + (rows - 1) * stride
+    if min(first, last) < 0 or max(first, last) > bench["memory_bytes"] - width:
+        return False
+    if stride == width:
+        rows, width = 1, rows * width
+    table, number, page = bench["readable"] if action == LOAD else bench["writable"], -1, 0
+    for row in range(rows):
+        address, left = first + row * stride, width
+        while left:
+            if address >> PAGE_BITS != number:
+                number = address >> PAGE_BITS
+                page = tables.find(table, number)
+                if not page:
+                    bench["miss"], bench["page"], bench["storing"] = PAGES, number, action != LOAD
+                    return False
+            offset = address & PAGE_BYTES - 1
+            length = min(left, PAGE_BYTES - offset)
+            if action == LOAD:
+                pointers.copy(data, page + offset, length)
+            elif action == STORE:
+                pointers.copy(page + offset, data, length)
+            address, data, left = address + length, data + length, left - length
+    return True
+
+
+@inline
+def _publish(bench: np.void, tape: np.void) -> None:
+    for each in array(tape["passes"][0], PASS, tape["passes"][1]):
+        if each["kind"] == STORE:
+            _transfer(bench, each["words"], STORE)
+    if bench["last_use"]:
+        for claim in array(tape["claims"][0], CLAIM, tape["claims"][1]):
+            file = file_of(bench, claim["pe"])
+            files.advance(file, claim["reads"], file["needed"], bench["sites"][claim["pe"]])
+    destinations, site = 0, bench["sites"][tape["first"]]
+    for result in array(tape["results"][0], RESULT, tape["results"][1]):
+        place = _put(bench, result, bench["sites"][result["site"]])
+        if result["file"] == tape["first"]:
+            destinations = destinations << 8 | place
+    count = tape["reads_shared"]
+    if count:
+        shared, load = file_of(bench, SHARED), 0
+        for n in range(count):
+            load += shared["charges"][shared["sources"][n]]
+        files.advance(shared, count, load, site)
+    raised = bench["raised"]
+    flags = (raised | raised >> 8 | raised >> 16 | raised >> 24) & 0xFF
+    bench["flags"] |= flags
+    bench["bundles"] += 1
+    bench["fuel"] -= tape["cost"]
+    if bench["logging"] or tape["departs"]:
+        entry, sources = array(bench["log"], ENTRY, LOG_SIZE)[bench["logged"]], 0
+        for n in range(tape["sources"]):
+            sources = sources << 8 | file_of(bench, tape["first"])["sources"][n]
+        entry["what"] = tape["number"] << 40 | flags << 32 | destinations
+        entry["sources"], entry["site"], entry["departs"] = sources, site, tape["departs"]
+        bench["logged"] += 1
+
+
+@inline
+def _put(bench: np.void, result: np.void, site: int) -> int:
+    """TileFile's `push` or `hold`, or SharedFile's `put`. Gives the register."""
+    file, place = file_of(bench, result["file"]), result["place"]
+    if result["file"] < SHARED:
+        place = file["taken"][result["taken"]] if result["taken"] >= 0 else file["open"][place]
+        files.unname(file, place)
+        file["open"][place // HAND_SIZE] = -1 if result["named"] else place
+        if result["named"]:
+            files.name(file, place)
+    payload = bench["slots"][result["slot"]] if result["slot"] >= 0 else 0
+    files.share(bench, payload)
+    files.write(bench, file, place, result["kind"], result["charge"], payload)
+    file["sites"][place] = site
+    if bench["last_use"]:
+        files.forget(file, place, 0)
+        if result["file"] == SHARED:
+            files.advance(file, 0, result["charge"], site)
+        if result["named"] and result["charge"]:
+            file["born"][place] = file["clock"]
+            files.touch(file, place, site)
+    return int(place)

@@ -1,0 +1,148 @@
+"""One run's use of a bench: who has the tiles, and what is learnt from a miss."""
+
+import logging
+from collections import Counter
+from collections.abc import Callable, Iterator
+
+from ptosim.engine.bundle.commit import Step
+from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.native import tiers
+from ptosim.engine.native.tables import Table
+from ptosim.engine.native.tiers import Tier
+from ptosim.engine.replay import layout, player
+from ptosim.engine.replay.bench import Bench
+from ptosim.engine.replay.mirror import Mirror
+from ptosim.engine.replay.tapes import Caster, Tape, tape_of
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.state.site import Site
+from ptosim.engine.state.state import State
+
+_LOG = logging.getLogger("ptosim.replay")
+
+_FUEL = 1 << 26
+"""What tapes may cost before Python is given a chance to end the run: tens of milliseconds."""
+_WORTH_LOADING = 12
+"""So many bundles pay for moving the tiles to compiled code and back."""
+_LONGEST_REST = 255
+_MOST_TAPES = 64
+"""For one key. More are wanted only where Python looks at a GPR that never repeats."""
+_LONGEST_BACKOFF = 256
+
+
+class Replayer:
+    """While the tiles are `loaded`, those in the state may be out of date."""
+
+    def __init__(self, revision: Revision, state: State, site_at: Callable[[int], Site]) -> None:
+        self.state = state
+        self.bench = Bench.borrow(revision, self.state.tiles[0].options)
+        self.fields = fields = self.bench.fields
+        for name in "loaded", "logged", "logging", "flags", "bundles", "miss":
+            fields[name] = 0
+        fields["commit"] = player.commit.code.address
+        for pe, registers in enumerate(self.state.scalars):
+            fields["slots"][layout.REGISTER_SLOTS + pe] = registers.words.buffer_info()[0]
+        self._mirror = Mirror(self.bench, site_at)
+        self.site, self.site_of = self._mirror.word_of, self._mirror.site_of
+        self._rest = self._resting = self._bundles_at_load = 0
+
+    def reach(self, bus: Bus, readable: Table, writable: Table) -> None:
+        """Use the pages that this Bus hands out."""
+        self.bus, self._tables = bus, (readable, writable)
+        self.fields["readable"], self.fields["writable"] = readable.address, writable.address
+
+    def close(self) -> int:
+        """Gives the count of bundles that were replayed."""
+        self.surrender()
+        bundles = int(self.fields["bundles"])
+        self.bench.give_back()
+        return bundles
+
+    def refuel(self) -> None:
+        """Before compiled code runs. The log must be empty, and no node is good afterwards."""
+        self.fields["fuel"] = _FUEL
+        if self.bench.full:
+            self.surrender()
+            self.bench.forget()
+        if not self.fields["loaded"]:
+            self._mirror.clear()
+
+    def take_miss(self) -> int:
+        miss, self.fields["miss"] = int(self.fields["miss"]), layout.NOTHING
+        return layout.BREATH if miss and self.bench.full else miss
+
+    def supply(self, miss: int) -> bool:
+        """Give compiled code the tiles or the page that it lacks, if that can be done."""
+        if miss == layout.TILES:
+            return not self.rests(True) and self._load()
+        if miss != layout.PAGES:
+            return False
+        number, storing = int(self.fields["page"]), self.fields["storing"]
+        try:
+            self.state.memory.claim([number] if storing else [])
+        except LimitExceeded:
+            return False
+        self.bus.offer(number)
+        return number in (self.bus.writable if storing else self.bus.readable)
+
+    def rests(self, counted: bool) -> bool:
+        """Where Python has had to take many of the bundles, it keeps the tiles for a while."""
+        resting = self._resting > 0 and tiers.current is Tier.auto
+        self._resting -= resting and counted
+        return resting
+
+    def _load(self) -> bool:
+        fields = self.fields
+        fields["arena"], fields["free"] = fields["arena_start"], 0
+        fields["loaded"], self._bundles_at_load = self._mirror.load(self.state), fields["bundles"]
+        return bool(fields["loaded"])
+
+    def update(self) -> None:
+        """Let Python read the tiles."""
+        if self.fields["loaded"]:
+            self._mirror.unload(self.state)
+
+    def surrender(self) -> None:
+        """Let Python change them."""
+        if self.fields["loaded"]:
+            self.update()
+            paid = self.fields["bundles"] - self._bundles_at_load >= _WORTH_LOADING
+            self._rest = self._resting = 0 if paid else min(2 * self._rest + 1, _LONGEST_REST)
+            self.fields["loaded"] = False
+
+    def record(self, caster: Caster) -> bool:
+        """Make the tape that was missed, or say that Python must take the bundle."""
+        bench, key = self.bench, int(self.fields["hash"])
+        failures, forced = bench.failures[key], tiers.current is Tier.compiled
+        bench.failures[key] += 1
+        # A failure may be that of this one time, or of a kernel that is yet to be compiled.
+        due = failures % _LONGEST_BACKOFF == 0 or failures.bit_count() == 1
+        if not (due or forced) or bench.variants[key] == _MOST_TAPES:
+            return False
+        self.update()
+        places = self.fields["places"][: self.fields["length"]].tolist()
+        try:
+            bench.add(tape_of(self.state, caster, places, bench.kinds, bench.scratch))
+        except tiers.CompilerError:
+            raise
+        except Exception:  # a fault, or any of the ways in which NumPy code can refuse a stand-in
+            _LOG.debug("Python keeps this bundle", exc_info=True)
+            return False
+        del bench.failures[key]
+        bench.variants[key] += 1
+        return True
+
+    def steps(self) -> list[Step]:
+        """Those in the log. Equal ones are one object."""
+        log = self.bench.log[: self.fields["logged"]]
+        keys = zip(log["what"].tolist(), log["sources"].tolist(), strict=True)
+        return list(map(self.bench.steps.__getitem__, keys))
+
+    def departures(self) -> Iterator[tuple[Tape, Site | None, int]]:
+        """How often each tape that needs one was played at each site. This empties the log."""
+        if count := self.fields["logged"]:
+            log, self.fields["logged"] = self.bench.log[:count], 0
+            log = log[log["departs"] != 0]
+            uses = Counter(zip((log["what"] >> 40).tolist(), log["site"].tolist(), strict=True))
+            for (number, site), times in uses.items():
+                yield self.bench.tapes[number], self.site_of(site), times

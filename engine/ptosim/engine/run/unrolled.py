@@ -1,0 +1,281 @@
+"""A dispatch in compiled code. Its commands have no addresses, and all PEs stay in step."""
+
+import math
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
+from time import perf_counter
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from ptosim.engine import pace
+from ptosim.engine.bundle.commit import Agent, lockstep_cast
+from ptosim.engine.errors import Unimplemented
+from ptosim.engine.isa.commands import (
+    Assemble,
+    BlockStart,
+    Command,
+    Dimension,
+    HeaderCommand,
+    ScalarInstruction,
+    Start,
+    Stop,
+    Subview,
+    TraceHint,
+)
+from ptosim.engine.native import pointers, tiers
+from ptosim.engine.native.entries import Entry, inline, leave
+from ptosim.engine.native.tiers import Tier
+from ptosim.engine.replay import keys, layout, player
+from ptosim.engine.replay.layout import BENCH, NODE, PE_COUNT, REGISTER_SLOTS, TOGETHER, WAIT
+from ptosim.engine.replay.replayer import Replayer
+from ptosim.engine.run import straight
+from ptosim.engine.run.compiled import PageTables, calculate, op_row
+from ptosim.engine.run.headers import ManyObserver
+from ptosim.engine.run.script import Script
+from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.scalar.loop import interpreter
+from ptosim.engine.scalar.native import CORE, OP, NativeCpu
+from ptosim.engine.state.fault import Trap
+from ptosim.engine.state.scalars import LACKS
+from ptosim.engine.state.site import Site
+
+if TYPE_CHECKING:
+    from ptosim.engine.run.machine import Machine
+
+FEWEST_COMMANDS = 128
+"""Fewer are done before compiled code could be made ready for them."""
+_BETWEEN_LOOKS = 256
+"""The commands that Python takes before it looks for machine code again."""
+
+_FOREIGN, _OPENING, _HEADER, _STOP, _CALCULATION = range(5)
+_ITEM = np.dtype([(name, np.int64) for name in ("kind", "word", "register")])
+_CURSOR = np.dtype(
+    [(name, np.int64) for name in ("items", "ops", "order", "count", "node", "site")]
+)
+_OP_BYTES = OP.itemsize
+
+
+@inline
+def _given(op: Any, _: int) -> Any:
+    return op
+
+
+def _refused(number: int, cpu: NativeCpu, left: int, right: int, op: Any) -> int:
+    leave()
+    return 0
+
+
+_run = interpreter(_given, calculate, _refused)
+
+
+@Entry
+def run_commands(bench_address: int, cursor_address: int, at: int, first: int) -> int:
+    """Gives the index of the command at which it has stopped. Index 0 is position `first`."""
+    bench, cursor = pointers.record(bench_address, BENCH), pointers.record(cursor_address, _CURSOR)
+    items = pointers.array(cursor["items"], _ITEM, cursor["count"])
+    while at < cursor["count"]:
+        number = pointers.load(cursor["order"] + 4 * at, np.int32)
+        item, node = items[number], 0
+        if item["kind"] == _CALCULATION:
+            if not _calculate(bench, pointers.record(cursor["ops"] + number * _OP_BYTES, OP)):
+                break
+        elif item["kind"] == _HEADER and cursor["node"]:
+            node = keys.successor_in_step(bench, cursor["node"], item["word"], item["register"])
+            if not node:
+                break
+            cursor["node"] = node
+        elif item["kind"] == _OPENING:
+            node = keys.successor_in_step(bench, 0, item["word"], 0)
+            if not node or (cursor["node"] and not _commit(bench, cursor)):
+                break
+            cursor["node"], cursor["site"] = node, first + at << 1
+        elif item["kind"] == _STOP and cursor["node"] and _commit(bench, cursor):
+            cursor["node"] = 0
+        else:
+            break
+        at += 1
+    return at
+
+
+def _calculate(bench: np.void, op: Any) -> bool:
+    """On all the PEs that run, or on none."""
+    alone = bench["manner"] != TOGETHER
+    first, end = (bench["manner"], bench["manner"] + 1) if alone else (0, PE_COUNT)
+    for pe in range(first, end):
+        if pointers.words(bench["slots"][REGISTER_SLOTS + pe])[LACKS] & op.needs:
+            return False
+    for pe in range(first, end):
+        r = pointers.words(bench["slots"][REGISTER_SLOTS + pe])
+        _run(NativeCpu(r, pe, 0, pointers.record(0, CORE)), op, 1)
+    return True
+
+
+def _commit(bench: np.void, cursor: np.void) -> bool:
+    node = pointers.record(cursor["node"], NODE)
+    if not (node["plain"] and node["tile"]):
+        return bool(node["plain"])
+    if not bench["loaded"]:
+        bench["miss"] = layout.TILES
+        return False
+    for pe in range(PE_COUNT):
+        bench["nodes"][pe], bench["sites"][pe] = cursor["node"], cursor["site"]
+    return bool(pointers.call(bench["commit"], bench["address"]))
+
+
+def for_python(
+    machine: "Machine",
+    commands: Iterable[Command],
+    observe: ManyObserver | None,
+    agent: Agent,
+    first: int,
+    lines: Sequence[int],
+) -> AbstractContextManager[Iterator[tuple[int, Command]]]:
+    """The commands that Python is to take, with their positions. Compiled code takes the others."""
+    fewest = {Tier.auto: FEWEST_COMMANDS, Tier.compiled: 0, Tier.python: math.inf}[tiers.current]
+    if not (observe and isinstance(commands, Sequence) and len(commands) >= fewest):
+        return nullcontext(enumerate(pace.paced(commands), first))
+    return closing(_in_turns(machine, commands, observe, agent, first, lines))
+
+
+def _ready(seconds: float) -> bool:
+    return player.commit.code.ready(seconds) & run_commands.code.ready(seconds)
+
+
+def _in_turns(
+    machine: "Machine",
+    script: Sequence[Command],
+    observe: ManyObserver,
+    agent: Agent,
+    first: int,
+    lines: Sequence[int],
+) -> Generator[tuple[int, Command]]:
+    at, unrolled, spent = 0, None, 0.0
+    try:
+        while at < len(script):
+            pace.tick()
+            if not unrolled and _ready(spent):
+                unrolled = _Unrolled(machine, Script.of(script), observe, agent, first, lines)
+            if not unrolled:
+                start = perf_counter()
+                yield from enumerate(pace.paced(script[at : at + _BETWEEN_LOOKS]), first + at)
+                at, spent = at + _BETWEEN_LOOKS, perf_counter() - start
+                continue
+            at, stuck = unrolled.run(at)
+            while stuck and at < len(script):
+                commits = (
+                    isinstance(script[at], Start | BlockStart | TraceHint | Stop) and machine.bundle
+                )
+                if commits:
+                    unrolled.replayer.surrender()
+                yield first + at, script[at]
+                unrolled.follow(script[at])
+                at, stuck = at + 1, unrolled.replayer.rests(bool(commits))
+                pace.tick()
+        _ready(spent)
+    finally:
+        if unrolled:
+            unrolled.replayer.close()
+
+
+class _Unrolled:
+    def __init__(
+        self,
+        machine: "Machine",
+        script: Script,
+        observe: ManyObserver,
+        agent: Agent,
+        first: int,
+        lines: Sequence[int],
+    ) -> None:
+        self.machine, self.script, self.observe, self.agent = machine, script, observe, agent
+        self.first, self.lines = first, lines
+        self.replayer = Replayer(machine.revision, machine.state, self._site_at)
+        self._take_memory()
+        fields = self.replayer.fields
+        fields["logging"], fields["group"] = True, WAIT - 1
+        fields["manner"] = TOGETHER if agent == "all" else agent
+        self.items, self.ops = (
+            np.zeros(len(script.distinct), _ITEM),
+            np.zeros(len(script.distinct), OP),
+        )
+        for number, command in enumerate(pace.paced(script.distinct)):
+            self._prepare(number, command)
+        self.record = np.zeros(1, _CURSOR)
+        arrays = self.items, self.ops, script.order
+        self.record[0] = *map(pointers.address_of, arrays), len(script), 0, 0
+        self.cursor, self.address = self.record[0], pointers.address_of(self.record)
+
+    def _prepare(self, number: int, command: Command) -> None:
+        machine, word = self.machine, self.replayer.bench.word
+        if isinstance(command, ScalarInstruction):
+            try:
+                op = straight.in_place(machine.revision, machine.options.allow, command)
+            except Unimplemented:
+                return
+            if not (op.reach or op.departure) and (row := op_row(op))[0]:
+                self.items[number], self.ops[number] = (_CALCULATION, 0, 0), (*row, 0, 0, 0)
+        elif isinstance(command, Start | BlockStart | TraceHint):
+            self.items[number] = _OPENING, word(command), 0
+        elif isinstance(command, Stop):
+            self.items[number] = _STOP, 0, 0
+        elif isinstance(command, HeaderCommand):
+            register = (
+                command.register if isinstance(command, Dimension | Subview | Assemble) else 0
+            )
+            self.items[number] = _HEADER, word(command), register
+
+    def _take_memory(self) -> None:
+        self.bus = Bus(self.machine.state)
+        pages = PageTables(self.bus)
+        self.replayer.reach(self.bus, pages.readable, pages.writable)
+
+    def follow(self, command: Command) -> None:
+        """Python has run it. A scalar instruction has its own Bus, which tells ours nothing."""
+        if not isinstance(command, ScalarInstruction):
+            self.bus.refresh()
+        elif self.bus.readable:
+            self._take_memory()
+
+    def _site_at(self, word: int) -> Site:
+        position = word >> 1
+        return Site(self.lines[position]) if self.lines else Site(None, None, position)
+
+    def run(self, at: int) -> tuple[int, bool]:
+        """Gives where it has got to, and whether that command is one for Python."""
+        machine, replayer, cursor = self.machine, self.replayer, self.cursor
+        replayer.refuel()
+        cursor["node"], cursor["site"] = (
+            replayer.bench.node(machine.bundle),
+            replayer.site(machine.site),
+        )
+        while True:
+            at = run_commands(replayer.bench.address, self.address, at, self.first)
+            miss = replayer.take_miss()
+            if not replayer.supply(miss):
+                machine.bundle = replayer.bench.bundles.get(cursor["node"])
+                machine.site = replayer.site_of(int(cursor["site"]))
+                if not self._learn(miss, at):
+                    break
+        steps = replayer.steps()
+        for tape, site, count in replayer.departures():
+            for departure in tape.step.departures:
+                machine.depart(site and site.line, tape.pe, departure, count)
+        self.observe(steps)
+        return at, miss != layout.BREATH
+
+    def _learn(self, miss: int, at: int) -> bool:
+        machine, bench, bundle = self.machine, self.replayer.bench, self.machine.bundle
+        if miss == layout.TAPE:
+            assert bundle and isinstance(bundle.start, Start)
+            operation = machine.revision.select(bundle.start)
+            return self.replayer.record(
+                lambda state: lockstep_cast(state, operation, bundle, self.agent)
+            )
+        if miss != layout.HEADER:
+            return False
+        try:
+            bench.answer(bench.node(machine.successor(self.script[at])))
+        except (Trap, Unimplemented):
+            return False
+        return True
