@@ -24,7 +24,7 @@ stubs: .venv/ready
 	$(BIN)/python -m ptosim.schema.scenarios > docs/scenario.schema.json
 
 docs: .venv/ready
-	$(BIN)/python docs/generate.py
+	$(BIN)/python -m docs.generate
 
 test: .venv/ready
 	$(BIN)/pytest -q -n 2

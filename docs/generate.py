@@ -1,10 +1,11 @@
-"""Writes operations.md, rules.md and changes.md from the registry. Run it with `make docs`."""
+"""Writes the reference pages from the registry. Run it with `make docs`."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import groupby, pairwise
 from pathlib import Path
 
+from docs.scalar_page import scalar_page
 from ptosim.engine import revisions
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.datatypes import DataType
@@ -184,6 +185,7 @@ def pages() -> dict[Path, str]:
         Path(__file__).with_name(name): "\n\n".join([NOTICE, *paragraphs]) + "\n"
         for name, paragraphs in (
             ("operations.md", operations_page()),
+            ("scalar.md", scalar_page()),
             ("rules.md", rules_page()),
             ("changes.md", changes_page()),
         )

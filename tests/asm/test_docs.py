@@ -12,8 +12,8 @@ from tests.engine.driver import Driver
 PAGE = (Path(__file__).parents[2] / "docs/assembly.md").read_text()
 
 
-def block(language):
-    return re.search(f"```{language}\n(.*?)\n```", PAGE, re.DOTALL)[1]
+def block(language, heading=""):
+    return re.search(f"{heading}\n.*?```{language}\n(.*?)\n```", PAGE, re.DOTALL)[1]
 
 
 def test_the_program_runs():
@@ -33,5 +33,5 @@ def test_each_spelling_in_the_table_is_one_word(heading):
 
 def test_the_error_is_as_shown():
     with pytest.raises(AssemblyError) as caught:
-        read(block("text").splitlines()[1], "k.s")
-    assert str(caught.value) == block("text")
+        read(block("text", "## Errors").splitlines()[1], "k.s")
+    assert str(caught.value) == block("text", "## Errors")

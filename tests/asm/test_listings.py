@@ -17,17 +17,17 @@ SOURCE = """\
 \t.p2align\t1
 \t.type\tmain,@function
 main:  # @main
-\t.cfi_startproc
+\t.cfi_startproc /* a remark, // with "marks */
 \tBSTART.TLSU\tTLOAD, FP32 // t#1 is next; a.o: file format elf
-
-.LBB0_1: C.B.DIMI\t64, \t->lb2 #no space
-\tB.IOT\tmask=1111, last, \t->t<512B> ; and a remark
+/* one that goes on
+*/ .LBB0_1: C.B.DIMI\t64, \t->lb2 #no space
+\tB.IOT\tmask=1111, last, \t->t<512B> ; and a remark /* never closed
 \t.size\tmain, .Lfunc_end0-main
 \t.section\t.rodata,"a",@progbits
 table:
 \t.word\t0x3f800000
 \t.incbin\t"weights.bin"
-\t.asciz\t"text; with # marks"
+\t.asciz\t"text; with # marks */"
 """
 SHOW_ENCODING = """\
 \t.text

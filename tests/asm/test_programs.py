@@ -173,6 +173,7 @@ def test_what_a_whole_program_cannot_have(text, cause):
         load(text)
 
 
+@pytest.mark.full
 def test_the_bytes_of_an_image_are_limited():
     with pytest.raises(LimitExceeded, match="image_bytes"):
         load("BSTOP\n.data\n" + ".fill 1 << 26, 1, 1\n" * 5)

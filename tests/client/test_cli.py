@@ -13,6 +13,7 @@ import pytest
 from click.testing import CliRunner
 
 from ptosim.client.cli import main
+from tests.loader.elves import FUNC, executable
 
 SAMPLES = Path(__file__).parents[2] / "examples/scenarios"
 NEGATE = """\
@@ -244,6 +245,14 @@ def test_asm_and_disasm():
     assert ptosim("asm", "k.s", k_s="\nBSTART.TLOAD FP61", status=2).startswith("k.s:2:14: error")
     assert "--binary" in ptosim("disasm", "k.bin", status=2)
     assert "ends inside" in ptosim("disasm", "-b", stdin=b"\x81", status=2)
+
+
+def test_disasm_lists_an_elf_file():
+    data = executable("0004 0000", symbols=[("spin", 1, 0x10000, 4, FUNC)])
+    listing = ptosim("disasm", "--dialect", "linx64", stdin=data)
+    assert "<spin>:\n   10000: 0004         C.BSTART COND, 0x10000 <spin>\n" in listing
+    assert ptosim("asm", stdin=listing) == "0x0004\n0x0000\n"
+    assert "truncated" in ptosim("disasm", stdin=data[:99], status=2)
 
 
 def test_explain():

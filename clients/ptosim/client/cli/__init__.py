@@ -11,7 +11,7 @@ COMMANDS = {
     "exec": "Run whole programs: ELF files, listings or assembly.",
     "run": "Run scenario files, and report what differs.",
     "asm": "Turn assembly text into machine words.",
-    "disasm": "Turn machine words into assembly text.",
+    "disasm": "Turn machine words, or an ELF file, into assembly text.",
     "explain": "Explain a rule that a fault names.",
     "check": "Find the bundles of a listing that are illegal whatever the data.",
     "gfrun": "Run a program with gfrun's flags and output.",

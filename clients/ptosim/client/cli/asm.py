@@ -18,15 +18,16 @@ from ptosim.client.cli.common import isa_option, revision_of
 )
 @isa_option
 def command(file: BinaryIO, output: BinaryIO | None, isa: str | None) -> None:
-    """Print the machine words of assembly text, one to a line. FILE defaults to standard input."""
+    """Print the words of a text's code, one to a line. FILE defaults to standard input."""
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm
+    from ptosim.engine.errors import LimitExceeded
 
     try:
         words = asm.assemble(
             assembly_text(file.read()), revision_of(isa), getattr(file, "name", "<stdin>")
         )
-    except asm.AssemblyError as error:
+    except (asm.AssemblyError, LimitExceeded) as error:
         click.echo(error, err=True)
         sys.exit(2)
     if output:

@@ -19,12 +19,24 @@ from ptosim.client.cli.common import Unusable, isa_option, revision_of
 )
 @isa_option
 def command(file: BinaryIO, binary: bool, dialect: str, isa: str | None) -> None:
-    """Print hex words, as `ptosim asm` gives them, as assembly. FILE defaults to standard input."""
+    """Print an ELF file's code, or hex words as `ptosim asm` gives them, as assembly.
+
+    FILE defaults to standard input.
+    """
     from ptosim.client.scenarios.files import assembly_text
-    from ptosim.engine import asm
+    from ptosim.engine import asm, loader
+    from ptosim.engine.errors import InvalidInput, LimitExceeded
     from ptosim.engine.isa.words import Word, split
 
     data, name, words = file.read(), getattr(file, "name", "<stdin>"), []
+    if loader.is_elf(data) and not binary:
+        try:
+            click.echo(loader.listing(data, name, revision_of(isa), asm.Dialect[dialect]), nl=False)
+        except InvalidInput as error:
+            raise Unusable(f"{name}: {error.cause}") from None
+        except LimitExceeded as error:
+            raise Unusable(f"{name}: {error}") from None
+        return
     if binary:
         try:
             words = split(data)

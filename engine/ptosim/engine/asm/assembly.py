@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from itertools import accumulate, count, islice, pairwise
 
 from attrs import frozen
 
@@ -89,15 +90,20 @@ def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError |
     gathered, lacking = _Commands(reader, revision), reader.resolve()
     starts = [gathered.add(piece) for piece in paced(source.pieces)]
     starts.append(gathered.end_raw_code())
-    commands, addresses = gathered.commands, gathered.addresses
+    commands, addresses = gathered.commands, gathered.addresses()
     unresolved = frozenset(p for piece in lacking for p in range(*starts[piece : piece + 2]))
-    positions = {gathered.end: len(commands)} | {at: n for n, at in enumerate(addresses)}
-    targets, straight = {}, not (reader.misplaced or source.names_places)
-    for position, command in enumerate(paced(commands)):
-        if _needs_address(command, revision):
-            straight = False
-            if (target := reader.syntax.target(command, addresses[position])) is not None:
-                targets[position] = None if position in unresolved else positions.get(target)
+    moving = [
+        position
+        for position, command in enumerate(paced(commands))
+        if type(command) in (ScalarInstruction, BlockStart) and _needs_address(command, revision)
+    ]
+    positions = {gathered.end: len(commands)} | dict(zip(addresses if moving else (), count()))
+    targets = {
+        position: None if position in unresolved else positions.get(target)
+        for position in paced(moving)
+        if (target := reader.syntax.target(commands[position], addresses[position])) is not None
+    }
+    straight = not (moving or reader.misplaced or source.names_places)
     labels = {each.name: starts[each.piece] for each in source.labels if each.section.executable}
     assembly = Assembly(
         reader.file,
@@ -129,8 +135,9 @@ class _Commands:
         self.commands: list[Command] = []
         self.words: list[Word] = []
         self.lines: list[int] = []
-        self.addresses: list[int] = []
-        self.end = 0
+        self.end = -1
+        self._leaps: dict[int, int] = {}
+        """By position, the address of each command that does not follow the one before."""
         self.stray: AssemblyError | None = None
         self._begun, self._begun_line = b"", 0
 
@@ -139,25 +146,32 @@ class _Commands:
         line, place, (commands, words, code, _) = piece
         if self._begun and commands:
             self.end_raw_code()
-        position, self.end = len(self.commands), place.address - len(self._begun)
-        for command, word in zip(commands, words, strict=True):
-            self._add(line, command, word)
-        if not commands:
+        position, address = len(self.commands), place.fragment.address + place.offset
+        if address != self.end and not self._begun:
+            self._leaps[position] = address
+        self.end = address + len(code)
+        if commands:
+            self.commands += commands
+            self.words += words
+            self.lines += [line] * len(words)
+        else:
             self._add_raw_code(line, code)
         return position
 
-    def _add(self, line: int, command: Command, word: Word) -> None:
-        self.commands.append(command)
-        self.words.append(word)
-        self.lines.append(line)
-        self.addresses.append(self.end)
-        self.end += word.bits >> 3
+    def addresses(self) -> list[int]:
+        found: list[int] = []
+        for first, stop in pairwise([*self._leaps, len(self.words)]):
+            sizes = [word.bits >> 3 for word in self.words[first:stop]]
+            found += islice(accumulate(sizes, initial=self._leaps[first]), len(sizes))
+        return found
 
     def _add_raw_code(self, line: int, code: bytes) -> None:
         first, code, offset = self._begun_line if self._begun else line, self._begun + code, 0
         while offset < len(code) and (end := offset + length_bits(code[offset]) // 8) <= len(code):
             word = Word(int.from_bytes(code[offset:end], "little"), 8 * (end - offset))
-            self._add(first, self.decode(word), word)
+            self.commands.append(self.decode(word))
+            self.words.append(word)
+            self.lines.append(first)
             first, offset = line, end
         self._begun, self._begun_line = code[offset:], first
         require("max_commands", len(self.commands))
@@ -169,5 +183,6 @@ class _Commands:
             bits, given = length_bits(self._begun[0]), 8 * len(self._begun)
             message = f"this begins a {bits}-bit instruction, but {given} bits are given"
             self.stray = self.reader.error(self._begun_line, Refusal(0, message))
-        self._begun = b""
+        if self._begun:
+            self._leaps[len(self.commands)], self._begun = self.end, b""
         return len(self.commands)

@@ -22,7 +22,7 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.words import split
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.scalar.departures import as_meant
+from ptosim.engine.scalar.departures import as_meant, departure_of
 
 _RENUMBERING = (Departure.modifiers, Departure.bfi)
 
@@ -49,7 +49,7 @@ class CodeColumn:
     def compare(self, text: Statement, code: bytes, place: Place) -> Statement:
         """What a line means."""
         if not code or code == text.code:
-            if isinstance(text.commands[0], ScalarInstruction):
+            if departure_of(text.commands[0]):
                 self._conforming.add(text.commands[0])
             return text
         shown = self.trust(code)

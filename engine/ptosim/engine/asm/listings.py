@@ -19,6 +19,14 @@ _DATA_DUMP = re.compile(r"((?: [0-9a-f]{2}){1,8}+)  (.*)", re.I | re.A)
 _LABEL = re.compile(r'\s*+(?:([\w.$@]++)|"([^"]*+)")\s*+:')
 _COMMENT = re.compile(r"//|;|#(?:(?<![A-Za-z]#)|(?![0-9]))")
 _QUOTED = re.compile(QUOTED)
+# Strings, other comments and dumps of data are matched too, since they may hold a `/*`.
+_BLOCK_COMMENT = re.compile(
+    rf"/\*(?s:.*?)(?:(?P<closed>\*/)|\Z)|{QUOTED}"
+    rf"|(?:{_COMMENT.pattern}|^ *+[0-9a-f]{{4,}}: \w\w ).*",
+    re.MULTILINE,
+)
+_LINE_END = re.compile(r"\r\n?")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")  # as in a CI log
 _ENCODING = re.compile(r"encoding:\s*+\[((?:\s*+0x[0-9a-f]{2}\s*+,?)++)\]", re.I)
 _FIRST_WORD = re.compile(r"\s*+([\w.]*)")
 
@@ -33,6 +41,17 @@ class Line(NamedTuple):
     """From objdump's code column or llvm-mc's comment, in memory order."""
     data: bytes = b""
     """What objdump shows of an object."""
+
+
+def lines_of(text: str) -> list[str]:
+    """With spaces in place of each comment between `/*` and `*/`, which may span lines."""
+    plain = _COLOUR.sub("", text.removeprefix("\ufeff").replace("\u00a0", " "))
+    plain = _LINE_END.sub("\n", plain)
+    return (_BLOCK_COMMENT.sub(_without_comment, plain) if "*/" in plain else plain).split("\n")
+
+
+def _without_comment(match: re.Match[str]) -> str:
+    return re.sub(".", " ", match[0]) if match["closed"] else match[0]
 
 
 def dissect(text: str, listed: bool = False, mnemonics: Container[str] = ()) -> Line:

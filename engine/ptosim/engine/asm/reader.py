@@ -8,7 +8,7 @@ from ptosim.engine.asm import directives
 from ptosim.engine.asm.code_column import CodeColumn
 from ptosim.engine.asm.errors import AssemblyError, Refusal
 from ptosim.engine.asm.layout import EMPTY_BLOCK, NO_OPERATION
-from ptosim.engine.asm.listings import Line, dissect
+from ptosim.engine.asm.listings import Line, dissect, lines_of
 from ptosim.engine.asm.revisions import other_revision
 from ptosim.engine.asm.source import Misplaced, Source, Statement
 from ptosim.engine.asm.statements import syntax_of
@@ -16,8 +16,6 @@ from ptosim.engine.asm.symbols import Scope, Unresolved
 from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.revisions.revision import Revision
 
-_LINE_END = re.compile(r"\r\n?|\n")
-_COLOUR = re.compile(r"\x1b\[[0-9;]*+m")  # as in a CI log
 _ASSIGNMENT = re.compile(r"[\w.$]++\s*+=")
 _LONGEST_STATEMENT, _LONGEST_LINE = 1 << 16, 1 << 20
 _QUICK_LINE, _LINES_PER_RECORD = 256, 4
@@ -38,8 +36,7 @@ class Reader:
         self, text: str, revision: Revision, file: str, whole: bool, fragment: bool = False
     ) -> None:
         pace.require("max_records", max(map(text.count, "\r\n")) // _LINES_PER_RECORD)
-        plain = _COLOUR.sub("", text.removeprefix("\ufeff").replace("\u00a0", " "))
-        self.file, self.text, self.fragment = file, _LINE_END.split(plain), fragment
+        self.file, self.text, self.fragment = file, lines_of(text), fragment
         self.source, self.syntax = Source(whole), syntax_of(revision)
         self.column = CodeColumn(revision)
         self.listed = False
@@ -81,6 +78,7 @@ class Reader:
     def _logical_lines(self) -> Iterator[tuple[int, Line]]:
         """The lines, with code that spills below a folded bundle joined to it."""
         number, held, spilled = 0, Line(), bytearray()
+        seen: dict[str, Line] = {}
         for index, text in enumerate(self.text, 1):
             if len(text) > _QUICK_LINE or not index % 256:
                 pace.tick()
@@ -88,7 +86,10 @@ class Reader:
             try:
                 if len(text) > _LONGEST_LINE:
                     raise Refusal(0, f"a line may have at most {_LONGEST_LINE} characters")
-                line = dissect(text, self.listed, self.syntax.mnemonics.values)
+                if not (line := seen.get(text)):
+                    line = dissect(text, self.listed, self.syntax.mnemonics.values)
+                    if ":" not in text and len(seen) < _CACHED_STATEMENTS:
+                        seen[text] = line
                 if line.code and not line.statement and line.address is None:
                     if not held.code:
                         raise Refusal(0, "code with no instruction", f".word 0x{text.split()[0]}")

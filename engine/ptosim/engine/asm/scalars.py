@@ -62,6 +62,11 @@ class ScalarSyntax:
         operands = "".join(part.show(values, pc) for part in self.parts)
         return f"{self.mnemonic}{''.join(chosen)} {operands}".rstrip()
 
+    def __str__(self) -> str:
+        """For the reference page."""
+        suffix = re.sub(r"\w+:", "", self.suffix).replace("far", _FLAG_SPELLINGS["far"])
+        return f"{self.mnemonic}{suffix} {''.join(map(str, self.parts))}".rstrip()
+
     def target(self, instruction: ScalarInstruction, pc: int) -> int | None:
         if not (part := self.address):
             return None

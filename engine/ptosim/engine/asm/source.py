@@ -51,12 +51,14 @@ class _Waiting(Tail):
 
     def __init__(self, text: str, parse: Parser, scope: Scope, statement: Statement) -> None:
         self.text, self.parse, self.scope, self.statement = text, parse, scope, statement
-        self.size = len(statement.code)
+        self.size, self.current = len(statement.code), False
 
     def read(self) -> None:
-        self.statement = self.parse(Tokens(self.text, self.scope))
+        if not self.current:
+            self.statement, self.current = self.parse(Tokens(self.text, self.scope)), True
 
     def move(self, address: int) -> None:
+        self.current = False
         self.scope.symbols.moved()
 
     def grow(self, longest: bool) -> bool:
@@ -124,9 +126,11 @@ class Source:
 
     def move_to(self, address: int) -> None:
         """Go on from an address that a listing gives."""
-        if self.section.origin is None or address != self.section.here.address:
+        last = self.section.last
+        if self.section.origin is None or address != last.address + len(last.head):
             self.section = self.code = Section(".text", executable=True, origin=address)
             self.sections.append(self.code)
+            self.in_code = self.loaded = True
 
     def label(self, name: str, line: int, section: Section) -> bool:
         """Whether this is the name's only meaning."""

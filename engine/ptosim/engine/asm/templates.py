@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"(\w+)(?:\*(\d+))?(?:\+(\d+))?")
 _SELECTORS = GPRS.values | {name: selector for selector, name in enumerate(SOURCE_NAMES)}
 _SOURCES = Vocabulary("a register, t#1 to t#4 or u#1 to u#4", _SELECTORS)
 _DESTINATIONS = Vocabulary("a register, t or u", GPRS.values | {"t": TO_T, "u": TO_U})
+_SAME_REGISTERS = ("ra", "r10"), ("sp", "r1")
 _DESTINATION_NAMES = dict(enumerate(GPR_NAMES)) | {TO_T: "t", TO_U: "u"}
 
 
@@ -32,7 +33,7 @@ class Part:
         self.text = text
 
     def read(self, tokens: Tokens, values: Values) -> None:
-        if tokens.next == self.text or (self.text, tokens.next) in (("ra", "r10"), ("sp", "r1")):
+        if tokens.next == self.text or (self.text, tokens.next) in _SAME_REGISTERS:
             tokens.take()
         elif self.text[0].isalpha() and tokens.next:
             raise tokens.refusal(f"this operand is always {self.text}", self.text)
@@ -122,7 +123,7 @@ class Number(Part):
         values[self.text] = code
 
     def _value(self, tokens: Tokens) -> int:
-        if tokens.scope.is_register(tokens.next):
+        if tokens.next[:1].isalpha() and tokens.scope.is_register(tokens.next):
             raise tokens.unexpected(self.what)
         value = evaluate(tokens, self.what)
         return self.bias if value is None else value

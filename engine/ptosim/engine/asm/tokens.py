@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-QUOTED = r"""(?:"(?:[^"\\]|\\.)*+"?|'(?:[^'\\]|\\\w{1,3}|\\.)')"""
+QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\]|\\\w{1,3}|\\.)')"""
 """A character or a string. One that is never closed ends with the line, so nothing backtracks."""
 
 _TOKEN = re.compile(rf"->|<<|>>|-?[A-Za-z0-9_.#$]+|{QUOTED}|\S")
@@ -62,8 +62,12 @@ class Tokens:
 
     def __init__(self, text: str, scope: "Scope") -> None:
         self.text, self.scope = text, scope
-        self._written: list[str] = _TOKEN.findall(text)
-        self._words = [*map(str.lower, self._written), "", "", ""]
+        self._written: list[str] = []
+        if text.isascii():
+            self._words: list[str] = _TOKEN.findall(text.lower())
+        else:  # there, one character may become two
+            self._words = [*map(str.lower, _TOKEN.findall(text))]
+        self._words += "", "", ""
         self.at, self.next = 0, self._words[0]
 
     def take(self) -> str:
@@ -75,6 +79,7 @@ class Tokens:
 
     def take_as_written(self) -> str:
         """Names and strings keep their letter case."""
+        self._written = self._written or _TOKEN.findall(self.text)
         return self._written[self.at - 1].removeprefix("-") if self.take() else ""
 
     def accept_minus(self) -> bool:
@@ -88,7 +93,7 @@ class Tokens:
         return True
 
     def skip_rest(self) -> None:
-        self.at, self.next = len(self._written), ""
+        self.at, self.next = len(self._words) - 3, ""
 
     def peek(self, distance: int) -> str:
         """The token that is one or two beyond `next`."""
@@ -105,7 +110,8 @@ class Tokens:
     def expect(self, token: str) -> None:
         if self.next != token:
             raise self.unexpected(f"'{token}'", Vocabulary("", {token: None}).nearest(self.next))
-        self.take()
+        self.at += 1
+        self.next = self._words[self.at]
 
     def finish(self) -> None:
         if self.next:
@@ -122,9 +128,11 @@ class Tokens:
         self.take()
 
     def word(self, vocabulary: Vocabulary[T]) -> T:
-        if self.next not in vocabulary.values:
-            raise self.unexpected(vocabulary.what, vocabulary.nearest(self.next))
-        return vocabulary.values[self.take()]
+        if (word := self.next) not in vocabulary.values:
+            raise self.unexpected(vocabulary.what, vocabulary.nearest(word))
+        self.at += 1
+        self.next = self._words[self.at]
+        return vocabulary.values[word]
 
     def refusal(
         self,

@@ -4,7 +4,9 @@ A syntax names its fields in braces:
 
     {SrcL}            a register or a number       {SrcRType:|.sw|.uw}   the spelling of each code
     {simm12*8}        a number, written scaled     {<<shamt}             left out if it is zero
+    {imml+1}          a number, written one more   {, SrcR}              likewise, with its comma
     {simm22@2}        an address, from the PC      {.aq rl far}          the flags that are set
+    {simm12<<shamt}   one number in two fields
 
 Each field lies where it usually does in a word of that length, unless the entry says otherwise.
 """
