@@ -24,11 +24,11 @@ SAVED = {
     "ScalarRegisters": "gprs words",
     "Tile": "bits defined descriptor valid",
     "Descriptor": "capacity_bytes columns contents_defined data_type feature_map layout location"
-    " pe_mask rows storage_kind valid_columns valid_rows",
+    " pe_mask predicate_basis rows storage_kind valid_columns valid_rows",
     "LocalGeneration": "covered register",
     "SharedGeneration": "covered parent",
     "SharedTile": "published site tile",
-    "Bundle": "commands start",
+    "Bundle": "commands paired start",
     "Wait": "command shared_id",
     "Fault": "actual address block bundle calls cause command element expected made operand"
     " operation pc pe register rule tag tile",
