@@ -2,7 +2,6 @@
 
 import json
 import random
-from pathlib import Path
 
 import pytest
 
@@ -10,19 +9,17 @@ from ptosim.engine.isa.commands import Dimension, Illegal, Start, TileBinding
 from ptosim.engine.isa.registers import Hand, Relative
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.revisions import DEFAULT
+from tests.shared import shared
 
-CATALOG = Path(__file__).parents[3] / "shared/isa/command-forms.json"
 NEVER_RUN = {"ESAVE", "ERCOV", "XB"}
 
 
 def catalog_forms():
     """(mask, match, form), the narrowest first."""
-    if not CATALOG.exists():
-        pytest.skip("the ISA's catalog is not beside the checkout")
     forms = [
         (*(sum(int(e[key], 16) << 32 * e["index"] for e in form["encoding"])
            for key in ("mask", "match")), form)
-        for form in json.loads(CATALOG.read_text())["forms"]
+        for form in json.loads(shared("isa/command-forms.json").read_text())["forms"]
     ]  # fmt: skip
     return sorted(forms, key=lambda entry: -entry[0].bit_count())
 

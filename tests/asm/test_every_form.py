@@ -1,10 +1,8 @@
 """Every scalar instruction and block start, against the toolchain's bytes and back from text."""
 
-import json
 import random
 import re
 from operator import itemgetter
-from pathlib import Path
 
 import pytest
 
@@ -13,14 +11,11 @@ from ptosim.engine.isa.commands import BlockStart
 from ptosim.engine.isa.words import Word
 from ptosim.engine.revisions import DEFAULT
 from tests.asm.tools import assemble, decode, disassemble
-
-PAIRS = Path(__file__).parents[3] / "shared/programs/pairs.jsonl"
+from tests.shared import records
 
 
 def pairs():
-    if not PAIRS.exists():
-        pytest.skip("the toolchain's pairs are not beside the checkout")
-    return map(json.loads, PAIRS.read_text().splitlines())
+    return records("programs/pairs.jsonl")
 
 
 def test_text_assembles_to_the_toolchains_bytes():

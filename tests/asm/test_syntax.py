@@ -1,8 +1,5 @@
 """Text to words and back. Expected words are worked out from the ISA's field positions."""
 
-import json
-from pathlib import Path
-
 import pytest
 
 from ptosim.engine.asm import Dialect
@@ -10,14 +7,11 @@ from ptosim.engine.isa.commands import Illegal, TileBinding
 from ptosim.engine.isa.words import Word
 from tests.asm.tools import assemble, decode, disassemble, words
 from tests.conformance import cases
-
-PAIRS = Path(__file__).parents[3] / "shared/assembly/pairs.jsonl"
+from tests.shared import records
 
 
 def test_text_assembles_to_the_toolchains_bytes():
-    if not PAIRS.exists():
-        pytest.skip("the toolchain's pairs are not beside the checkout")
-    for pair in map(json.loads, PAIRS.read_text().splitlines()):
+    for pair in records("assembly/pairs.jsonl"):
         for text in (pair["text"], pair["text"].lower(), pair["text"].upper()):
             assert b"".join(map(bytes, assemble(text))).hex() == pair["bytes"], text
 

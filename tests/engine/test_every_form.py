@@ -2,23 +2,18 @@
 
 import json
 import random
-from pathlib import Path
-
-import pytest
 
 from ptosim.engine.isa.commands import Family, Illegal, Start, Stop
 from ptosim.engine.isa.words import Word
 from ptosim.engine.revisions import DEFAULT
 from tests.engine.pes_driver import Core, counting
+from tests.shared import shared
 
-ISA = Path(__file__).parents[3] / "shared/isa"
 TILE_STARTS = ("BSTART.T", "BSTART.M", "BSTART.GMOV")
 
 
 def catalog(name, key):
-    if not (ISA / name).exists():
-        pytest.skip("the ISA's catalog is not beside the checkout")
-    return json.loads((ISA / name).read_text())[key]
+    return json.loads(shared(f"isa/{name}").read_text())[key]
 
 
 def forms(*prefixes):

@@ -1,11 +1,8 @@
 import json
-from pathlib import Path
-
-import pytest
 
 from ptosim.engine.revisions import DEFAULT
+from tests.shared import shared
 
-CATALOG = Path(__file__).parents[3] / "shared/isa/tile-operations.json"
 ATTRIBUTES = {
     "CMode": "comparison_mode",
     "Canonicalize": "canonicalize",
@@ -17,7 +14,6 @@ ATTRIBUTES = {
 }
 
 
-@pytest.mark.skipif(not CATALOG.exists(), reason="the ISA's catalog is not beside the checkout")
 def test_the_registry_is_the_catalog():
     catalog = {
         entry["name"]: (
@@ -27,7 +23,7 @@ def test_the_registry_is_the_catalog():
             {operand["field"] for operand in entry["operands"]},
             {ATTRIBUTES[name] for name in entry["datr_contract"]["allowed_nonzero_fields"]},
         )
-        for entry in json.loads(CATALOG.read_text())["operations"]
+        for entry in json.loads(shared("isa/tile-operations.json").read_text())["operations"]
     }
     registry = {
         name: (

@@ -7,14 +7,16 @@ from pathlib import Path
 import pytest
 
 from tests.programs import program
+from tests.shared import present, records, shared
 from tests.whole.command import ptosim, scratch  # noqa: F401
 
-CASES = Path(__file__).parents[3] / "shared/programs/cases.jsonl"
-RUNS = list(map(json.loads, CASES.read_text().splitlines())) if CASES.exists() else []
+CASES = "programs/cases.jsonl"
+RUNS = records(CASES) if present(CASES) else [{"name": "missing"}]
 
 
 @pytest.mark.parametrize("run", RUNS, ids=lambda run: run["name"])
 def test_a_run_gives_its_answer(run):
+    shared(CASES)
     expect, flags = run["expect"], []
     for flag in run.keys() & {"pes", "call"}:
         flags += f"--{flag}", run[flag]

@@ -6,10 +6,10 @@ from textwrap import dedent
 
 import pytest
 
+from tests.shared import shared
 from tests.whole.command import ptosim, scratch  # noqa: F401
 from tests.whole.samples import COPY, DEADLOCK, FOREVER, HELLO, NESTED_FAULT, PE_NUMBER, SUM
 
-INPUTS = Path(__file__).parents[3] / "shared/inputs"
 SUMMING = """\
 launch: {call: sum}
 given:
@@ -25,9 +25,7 @@ def run(program, text, *flags, status=0, **files):
 
 @pytest.mark.parametrize("name", ["snb-86-function", "snb-51-accumulate-loop", "snb-55-addtpc"])
 def test_the_inputs_from_bug_reports_pass(name):
-    if not INPUTS.exists():
-        pytest.skip("needs ../shared")
-    ptosim("run", INPUTS / f"{name}.yaml")
+    ptosim("run", shared(f"inputs/{name}.yaml"))
 
 
 def test_symbols_stand_for_addresses(url):
