@@ -1,6 +1,6 @@
 """B.ASSEMBLE's life cycle: INIT opens a generation, writers cover it, and LAST publishes it."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from ptosim.engine.bundle.bundle import Bundle
@@ -80,15 +80,28 @@ class Writer(NamedTuple):
     """With this writer's cells."""
 
 
+def require_turn(
+    opened: Collection[tuple[Hand, int]], hand: Hand, mask: int, assemble: Assemble | None
+) -> None:
+    """A destination suits the generations that are open, which are given by hand and mask."""
+    name, masks = f"hand {hand}", tuple(f"{each:04b}" for other, each in opened if other is hand)
+    if not assemble:
+        HAND_OPEN.require(not masks, name, "B.ASSEMBLE", "none")
+    elif assemble.init:
+        HAND_OPEN.require((hand, mask) not in opened, name, "LAST first", "INIT")
+    elif (hand, mask) not in opened:
+        MASK.require(not masks, name, masks, f"{mask:04b}")
+        NOT_OPEN.fail(name, "INIT first", "no open generation")
+
+
 def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer | None]:
     """ValidateBundleLocalGeneration. Gives None for each plain destination.
 
     A PE that is not `writing` only follows the life cycle, since its offsets mean nothing.
     """
-    open_hands = {hand for hand, _ in file.generations}
     for hand, assemble in zip(bundle.hands, bundle.assembles, strict=True):
-        if not assemble:
-            HAND_OPEN.require(hand not in open_hands, f"hand {hand}", "B.ASSEMBLE", "none")
+        if file.generations and not assemble:
+            require_turn(file.generations, hand, bundle.pe_mask or 0, None)
     writers: list[Writer | None] = []
     for hand, size, assemble in zip(bundle.hands, bundle.sizes, bundle.assembles, strict=True):
         if not assemble:
@@ -96,17 +109,14 @@ def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer 
             continue
         key, name = (hand, bundle.pe_mask or 0), f"hand {hand}"
         sibling = next((each for each in reversed(writers) if each and each.key == key), None)
-        generation = file.generations.get(key)
+        require_turn(file.generations, *key, assemble)
         if assemble.init:
-            HAND_OPEN.require(not (generation or sibling), name, "LAST first", "INIT")
+            HAND_OPEN.require(not sibling, name, "LAST first", "INIT")
             parent_bytes, covered = size_bytes(assemble.size_code), 0
-        elif generation:
+        else:
+            generation = file.generations[key]
             parent_bytes = file.registers[generation.register].descriptor.capacity_bytes
             covered = (sibling or generation).covered
-        else:
-            masks = tuple(f"{mask:04b}" for other, mask in file.generations if other is hand)
-            MASK.require(not masks, name, masks, f"{key[1]:04b}")
-            NOT_OPEN.fail(name, "INIT first", "no open generation")
         offset = latched_offset(assemble, file.pe)
         if writing:
             with tracing(assemble, offset):

@@ -1,6 +1,7 @@
 """A bundle's Shared operands: what each PE reads, and how a result reaches its Sn."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import numpy as np
 from attrs import evolve
@@ -12,7 +13,7 @@ from ptosim.engine.bundle.modifiers import tracing
 from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.fault import Rule, Trap
 from ptosim.engine.state.parent import empty_parent, joined
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
@@ -53,7 +54,12 @@ EMPTY_WRITER = Rule(
     "CommitBundleSharedGenerationCandidateRange",
 )
 
-_DESCRIPTOR = "capacity_bytes", "data_type", "layout", "shape", "valid_shape", "location"
+_DESCRIPTOR = {
+    **{each: (each,) for each in ("capacity_bytes", "data_type", "layout")},
+    "shape": ("rows", "columns"),
+    "valid_shape": ("valid_rows", "valid_columns"),
+    "location": ("location",),
+}
 
 
 def require_assembly(bundle: Bundle) -> None:
@@ -91,6 +97,41 @@ def _readable(tile: Tile) -> Tile:
     return Tile(evolve(tile.descriptor, contents_defined=True), tile.bits)
 
 
+def require_turn(name: str, opened: int | None, mask: int, assemble: Assemble) -> None:
+    """A writer suits the generation that is open, which is given by its mask."""
+    finding = ("LAST first", "INIT") if opened else ("INIT first", "no open generation")
+    LIFE_CYCLE.require(assemble.init != bool(opened), name, *finding)
+    if opened:
+        MASK.require(opened == mask, name, f"{opened:04b}", f"{mask:04b}")
+
+
+def require_one_offset(name: str, offsets: Sequence[int]) -> None:
+    for other in offsets:
+        PES_AGREE.require(other == offsets[0], name, f"offset {offsets[0]}", other)
+
+
+def require_elements(name: str, valid: Shape) -> None:
+    EMPTY_WRITER.require(all(valid), name, "1×1 or more", valid)
+
+
+def require_same(
+    rule: Rule, name: str, first: Mapping[str, Any], second: Mapping[str, Any]
+) -> None:
+    """Of the fields of two descriptors, as far as both are given."""
+    for label, parts in _DESCRIPTOR.items():
+        both = [each for each in parts if each in first and each in second]
+        if any(first[each] != second[each] for each in both):
+            expected, found = ("×".join(str(x[each]) for each in both) for x in (first, second))
+            rule.fail(name, f"{label if len(both) == len(parts) else both[0]} {expected}", found)
+
+
+def require_unchanged(name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
+    """What a plain write owes to the tile that it replaces, as far as their fields are given."""
+    if (mask := old.get("pe_mask")) is not None and new.get("pe_mask", 0) & ~mask:
+        PRODUCERS.fail(name, f"a PE of {mask:04b}", f"{new['pe_mask']:04b}")
+    require_same(SAME_DESCRIPTOR, name, old, new)
+
+
 class Destination:
     """A write to a Shared tile. Each step checks what the specification checks at that point."""
 
@@ -107,18 +148,15 @@ class Destination:
         self.generation = generation = shared.generations.get(binding.shared_id)
         if not assemble:
             return
-        finding = ("LAST first", "INIT") if generation else ("INIT first", "no open generation")
-        LIFE_CYCLE.require(assemble.init != bool(generation), name, *finding)
+        opened = generation.parent.descriptor.pe_mask if generation else None
+        require_turn(name, opened, binding.pe_mask, assemble)
         if generation:
-            parent = generation.parent.descriptor
-            masks = f"{parent.pe_mask:04b}", f"{binding.pe_mask:04b}"
-            MASK.require(parent.pe_mask == binding.pe_mask, name, *masks)
-            self.parent_bytes, covered = parent.capacity_bytes, generation.covered
+            self.parent_bytes = generation.parent.descriptor.capacity_bytes
+            covered = generation.covered
         else:
             self.parent_bytes, covered = size_bytes(assemble.size_code), 0
-        self.offset, *others = offsets
-        for other in others:
-            PES_AGREE.require(other == self.offset, name, f"offset {self.offset}", other)
+        self.offset = offsets[0]
+        require_one_offset(name, offsets)
         size = size_bytes(binding.size_code)
         with tracing(assemble, self.offset):
             self.covered = cover(name, covered, self.parent_bytes, self.offset, size, assemble.last)
@@ -127,15 +165,14 @@ class Destination:
         """SharedTileUpdateCompatible, for the descriptor that each PE is about to write."""
         new, old = descriptors[0], self.shared.occupant(self.binding.shared_id)
         for other in descriptors[1:]:
-            self._require_same(PES_AGREE, new, other)
+            if other != new:
+                require_same(PES_AGREE, self.name, vars(new), vars(other))
         if self.assemble:
-            EMPTY_WRITER.require(all(new.valid_shape), self.name, "1×1 or more", new.valid_shape)
+            require_elements(self.name, new.valid_shape)
         elif old:
-            mask = old.tile.descriptor.pe_mask
-            masks = f"a PE of {mask:04b}", f"{new.pe_mask:04b}"
             try:
-                PRODUCERS.require(not new.pe_mask & ~mask, self.name, *masks)
-                self._require_same(SAME_DESCRIPTOR, old.tile.descriptor, new)
+                if old.tile.descriptor != new:
+                    require_unchanged(self.name, vars(old.tile.descriptor), vars(new))
             except Trap as trap:
                 raise Trap(evolve(trap.fault, made=old.site)) from None
         last = self.assemble and self.assemble.last
@@ -156,11 +193,6 @@ class Destination:
         elif old := shared.occupant(shared_id):
             tile = tile.under(evolve(tile.descriptor, pe_mask=old.tile.descriptor.pe_mask))
         shared.put(shared_id, SharedTile(tile, published=True, site=site))
-
-    def _require_same(self, rule: Rule, first: Descriptor, second: Descriptor) -> None:
-        for field in _DESCRIPTOR:
-            expected, found = getattr(first, field), getattr(second, field)
-            rule.require(found == expected, self.name, f"{field} {expected}", found)
 
 
 def discard(shared: SharedFile, bundle: Bundle) -> None:

@@ -48,10 +48,23 @@ SHARED_SHAPE = Rule(
 
 
 def local_view(name: str, parent: Tile, offset: int, size: int) -> Tile:
-    """The cells from `offset` on, as a CUBE tile."""
-    whole = parent.descriptor
-    found = f"{whole.layout} of location {whole.location}" if whole.allocated else "a free register"
-    PARENT.require(whole.layout.is_cube and whole.location is Location.Matrix, name, None, found)
+    descriptor, region = local_part(name, parent.descriptor, offset, size)
+    if descriptor.contents_defined:
+        return Tile(descriptor, parent.valid[region])
+    return Tile.holding(descriptor, parent.valid[region], parent.valid_defined[region])
+
+
+def require_parent(name: str, layout: Layout, location: Location) -> None:
+    legal = layout.is_cube and location is Location.Matrix
+    PARENT.require(legal, name, None, f"{layout} of location {location}")
+
+
+def local_part(
+    name: str, whole: Descriptor, offset: int, size: int
+) -> tuple[Descriptor, tuple[slice, slice]]:
+    """The cells from `offset` on, as a CUBE tile, and where they lie in the valid region."""
+    PARENT.require(whole.allocated, name, None, "a free register")
+    require_parent(name, whole.layout, whole.location)
     cell, depth = block_shape(whole.layout, whole.data_type), whole.cube_k_repeat
     starts = range(whole.cube_cell_count if whole.layout is Layout.CUBE_N8 else depth)
     OFFSET.require(offset in starts, name, f"cell 0..{starts[-1]}", offset)
@@ -64,8 +77,10 @@ def local_view(name: str, parent: Tile, offset: int, size: int) -> Tile:
         region = np.s_[
             0 : whole.valid_rows, offset * cell.columns : (offset + cells) * cell.columns
         ]
-    bits = parent.valid[region]
-    shape = cube_shape(whole.layout, whole.data_type, Shape(*bits.shape))
+    valid = Shape(
+        len(range(whole.valid_rows)[region[0]]), len(range(whole.valid_columns)[region[1]])
+    )
+    shape = cube_shape(whole.layout, whole.data_type, valid)
     needed = storage_bytes(shape, whole.data_type.bits)
     CELLS.require(needed <= cells * CELL_BYTES, name, f"{needed // CELL_BYTES} cells", cells)
     descriptor = evolve(
@@ -73,13 +88,11 @@ def local_view(name: str, parent: Tile, offset: int, size: int) -> Tile:
         capacity_bytes=needed,
         rows=shape.rows,
         columns=shape.columns,
-        valid_rows=bits.shape[0],
-        valid_columns=bits.shape[1],
+        valid_rows=valid.rows,
+        valid_columns=valid.columns,
         feature_map=None,
     )
-    if whole.contents_defined:
-        return Tile(descriptor, bits)
-    return Tile.holding(descriptor, bits, parent.valid_defined[region])
+    return descriptor, region
 
 
 def row_major(view: Descriptor, place: Place, kind: View, lb2: int | None) -> Descriptor:
@@ -98,12 +111,25 @@ def row_major(view: Descriptor, place: Place, kind: View, lb2: int | None) -> De
 
 
 def shared_view(name: str, parent: Tile, offset: int, size: int) -> Tile:
-    """`size` bytes of a published tile's storage, from cell `offset` on."""
-    whole, first = parent.descriptor, offset * CELL_BYTES
-    found = f"bytes {first}..{first + size - 1}"
-    SHARED_RANGE.require(
-        first + size <= whole.capacity_bytes, name, f"bytes 0..{whole.capacity_bytes - 1}", found
-    )
+    whole = parent.descriptor
+    descriptor, span = shared_part(name, whole, offset, size)
+    bits = parent.bits if parent.bits.shape == whole.shape else parent.physical()[0]
+    return Tile(descriptor, logical(descriptor, stored(whole, bits)[span]))
+
+
+def require_within(name: str, capacity_bytes: int, offset: int, size: int) -> None:
+    inside = offset * CELL_BYTES + size <= capacity_bytes
+    SHARED_RANGE.require(inside, name, _bytes(0, capacity_bytes), _bytes(offset, size))
+
+
+def _bytes(offset: int, size: int) -> str:
+    return f"bytes {offset * CELL_BYTES}..{offset * CELL_BYTES + size - 1}"
+
+
+def shared_part(name: str, whole: Descriptor, offset: int, size: int) -> tuple[Descriptor, slice]:
+    """`size` bytes of a published tile from cell `offset` on, and where they lie in its storage."""
+    require_within(name, whole.capacity_bytes, offset, size)
+    first, found = offset * CELL_BYTES, _bytes(offset, size)
     start, count = 8 * first // whole.data_type.bits, 8 * size // whole.data_type.bits
     top, left = divmod(start, whole.columns)
     columns = min(count, whole.columns)
@@ -117,5 +143,4 @@ def shared_view(name: str, parent: Tile, offset: int, size: int) -> Tile:
     )
     legal = left + columns <= whole.columns and whole_blocks(descriptor)
     SHARED_SHAPE.require(legal, name, f"rows of {whole.capacity_bytes // whole.rows} bytes", found)
-    bits = parent.bits if parent.bits.shape == whole.shape else parent.physical()[0]
-    return Tile(descriptor, logical(descriptor, stored(whole, bits)[start : start + count]))
+    return descriptor, slice(start, start + count)

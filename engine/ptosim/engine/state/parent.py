@@ -1,18 +1,17 @@
 """The parent that B.ASSEMBLE builds: where each writer's elements land, and the shape it takes."""
 
-from typing import TypeVar
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import ArrayLike, NDArray
 
-from ptosim.engine.isa.layouts import CELL_BYTES, StorageKind
+from ptosim.engine.isa.layouts import CELL_BYTES, Layout, StorageKind
 from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape, block_shape
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.storage import logical, stored, whole_blocks
 from ptosim.engine.state.tile import Tile
-
-_Element = TypeVar("_Element", bound=np.generic)
 
 _COMMIT = "CommitBundleSharedGenerationCandidateRange"
 WRITERS_AGREE = Rule(
@@ -37,73 +36,108 @@ WHOLE_STRIPS = Rule(
 )
 
 
-def empty_parent(writer: Descriptor, capacity_bytes: int) -> Tile:
+def opened(writer: Descriptor, capacity_bytes: int) -> Descriptor:
     """What INIT opens: its writer's descriptor at the parent's size, with nothing valid yet."""
     rows = writer.rows
     if not writer.layout.is_cube and writer.storage_kind is StorageKind.Numeric:
         rows = rows * capacity_bytes // writer.capacity_bytes
-    parent = evolve(writer, capacity_bytes=capacity_bytes, rows=rows, valid_rows=0, valid_columns=0)
-    return Tile.blank(parent)
+    return evolve(writer, capacity_bytes=capacity_bytes, rows=rows, valid_rows=0, valid_columns=0)
+
+
+def empty_parent(writer: Descriptor, capacity_bytes: int) -> Tile:
+    return Tile.blank(opened(writer, capacity_bytes))
+
+
+def common_fields(layout: Layout | None) -> tuple[str, ...]:
+    """Those in which a parent and all its writers agree."""
+    extent = () if layout is None else ("rows" if layout.is_cube else "columns",)
+    return "storage_kind", "data_type", "layout", *extent
+
+
+def require_alike(name: str, parent: Mapping[str, Any], writer: Mapping[str, Any]) -> None:
+    """Of the fields of two descriptors, as far as both are given."""
+    if "pe_mask" in parent and "pe_mask" in writer:
+        masks = (f"PEs {each['pe_mask']:04b}" for each in (parent, writer))
+        SAME_PES.require(parent["pe_mask"] == writer["pe_mask"], name, *masks)
+    for field in common_fields(parent.get("layout")):
+        if field in parent and field in writer:
+            expected, found = parent[field], writer[field]
+            WRITERS_AGREE.require(found == expected, name, f"{field} {expected}", found)
+
+
+def grown(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Descriptor:
+    """The parent's descriptor with a writer at cell `offset`, and a valid region for both."""
+    require_alike(name, vars(whole), vars(part))
+    return (_widened if whole.layout.is_cube else _filled)(name, whole, part, offset)
 
 
 def joined(name: str, parent: Tile, writer: Tile, offset: int) -> Tile:
-    """The parent with a writer's defined elements at cell `offset`, and a valid region for both."""
-    cube = parent.descriptor.layout.is_cube
-    masks = (f"PEs {each.descriptor.pe_mask:04b}" for each in (parent, writer))
-    SAME_PES.require(parent.descriptor.pe_mask == writer.descriptor.pe_mask, name, *masks)
-    for field in "storage_kind", "data_type", "layout", "rows" if cube else "columns":
-        expected, found = getattr(parent.descriptor, field), getattr(writer.descriptor, field)
-        WRITERS_AGREE.require(found == expected, name, f"{field} {expected}", found)
-    return (_beside if cube else _in_storage)(name, parent, writer, offset)
+    """The parent with a writer's defined elements at cell `offset`."""
+    part = writer.descriptor
+    whole = grown(name, parent.descriptor, part, offset)
+    land = _beside if whole.layout.is_cube else _in_storage
+    bits, defined = (
+        land(whole, part, offset, old, new)
+        for old, new in zip(parent.under(whole).physical(), writer.physical(), strict=True)
+    )
+    return Tile.holding(whole, bits, defined)
 
 
-def _in_storage(name: str, parent: Tile, writer: Tile, offset: int) -> Tile:
-    whole, part = parent.descriptor, writer.descriptor
-    element_bits = 1 if part.storage_kind is StorageKind.Predicate else part.data_type.bits
-    start, count = 8 * CELL_BYTES * offset // element_bits, part.rows * part.columns
+def _span(part: Descriptor, offset: int) -> range:
+    """Where a writer's elements are stored."""
+    start = 8 * CELL_BYTES * offset // part.element_bits
+    return range(start, start + part.rows * part.columns)
+
+
+def _filled(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Descriptor:
     # Only a predicate's rows can grow, since they do not follow from its size.
-    rows = max(whole.rows, -(-(start + count) // whole.columns))
+    rows = max(whole.rows, -(-_span(part, offset).stop // whole.columns))
     PARENT_SHAPE.require(rows <= MAX_EXTENT, name, f"at most {MAX_EXTENT} rows", rows)
     PARENT_SHAPE.require(whole_blocks(part), name, "whole fractals", part.shape)
     whole = evolve(whole, rows=rows)
-
-    def landed(old: NDArray[_Element], new: NDArray[_Element]) -> NDArray[_Element]:
-        vector = stored(whole, old)
-        pieces = vector[:start], stored(part, new), vector[start + count :]
-        return logical(whole, np.concatenate(pieces))
-
     valid = np.zeros(part.shape, bool)
     valid[: part.valid_rows, : part.valid_columns] = True
-    valid = landed(np.zeros(whole.shape, bool), valid)
-    whole = evolve(
+    valid = _in_storage(whole, part, offset, np.zeros(whole.shape, bool), valid)
+    return evolve(
         whole,
         valid_rows=max(whole.valid_rows, _extent(valid.any(axis=1))),
         valid_columns=max(whole.valid_columns, _extent(valid.any(axis=0))),
     )
-    (bits, defined), (new_bits, new_defined) = parent.under(whole).physical(), writer.physical()
-    return Tile.holding(whole, landed(bits, new_bits), landed(defined, new_defined))
 
 
 def _extent(used: ArrayLike) -> int:
     return int(np.flatnonzero(used).max(initial=-1)) + 1
 
 
-def _beside(name: str, parent: Tile, writer: Tile, offset: int) -> Tile:
-    whole, part = parent.descriptor, writer.descriptor
+def _in_storage(
+    whole: Descriptor, part: Descriptor, offset: int, old: NDArray[Any], new: NDArray[Any]
+) -> NDArray[Any]:
+    vector, span = stored(whole, old), _span(part, offset)
+    pieces = vector[: span.start], stored(part, new), vector[span.stop :]
+    return logical(whole, np.concatenate(pieces))
+
+
+def _first_column(part: Descriptor, offset: int) -> int:
     cell = block_shape(part.layout, part.data_type)
-    strip, spare = divmod(offset, part.rows // cell.rows)
-    WHOLE_STRIPS.require(not spare, name, f"a multiple of {part.rows // cell.rows} cells", offset)
-    start = strip * cell.columns
+    return offset // (part.rows // cell.rows) * cell.columns
+
+
+def _widened(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Descriptor:
+    strip = part.rows // part.cube_cell_rows
+    WHOLE_STRIPS.require(not offset % strip, name, f"a multiple of {strip} cells", offset)
+    start = _first_column(part, offset)
     shape = Shape(whole.rows, max(whole.columns, start + part.columns))
     PARENT_SHAPE.require(shape.columns <= MAX_EXTENT, name, f"at most {MAX_EXTENT} columns", shape)
-    whole = evolve(
+    return evolve(
         whole,
         columns=shape.columns,
         valid_rows=max(whole.valid_rows, part.valid_rows),
         valid_columns=max(whole.valid_columns, start + part.valid_columns),
     )
-    bits, defined = (
-        np.concatenate((old[:, :start], new, old[:, start + part.columns :]), 1)
-        for old, new in zip(parent.under(whole).physical(), writer.physical(), strict=True)
-    )
-    return Tile.holding(whole, bits, defined)
+
+
+def _beside(
+    _: Descriptor, part: Descriptor, offset: int, old: NDArray[Any], new: NDArray[Any]
+) -> NDArray[Any]:
+    start = _first_column(part, offset)
+    return np.concatenate((old[:, :start], new, old[:, start + part.columns :]), 1)
