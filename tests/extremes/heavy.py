@@ -24,6 +24,7 @@ CODE = {
 }
 ASSEMBLY = {name: lambda text=text: {"assembly": text().decode()} for name, text in TEXTS.items()}
 PROGRAMS = {name: lambda file=file: {"program": file()} for name, file in FILES.items()}
+TRACED = Limits().max_trace_operands // 2
 SECONDS = 10
 """Long enough for the compiled loop to fill whatever a program can."""
 
@@ -83,10 +84,12 @@ HEAVY = {
     | {
         "a traced loop": lambda: {"assembly": RUNS["tiles"], "trace": True},
         "distinct records": records,
-        "trace": lambda: {"assembly": repeated(NEGATE, 99_000).decode(), "trace": True},
+        "trace": lambda: {"assembly": repeated(NEGATE, TRACED).decode(), "trace": True},
         "origins": lambda: {"assembly": repeated(SORT, 120).decode(), "origins": True},
     },
     "assemble": only(ASSEMBLY, "scalars", "too many commands", "raw code"),
+    "check_program": only(ASSEMBLY, "scalars", "labels", "branches", "undefined symbols", "bundles")
+    | {"findings": lambda: {"assembly": repeated(b"BSTART.TEPL TADD, FP32\n", COMMANDS).decode()}},
     "load_program": PROGRAMS | only(ASSEMBLY, "labels", "much data"),
     "exec_program": only(
         ASSEMBLY, "scalars", "branches", "padding", "data", "little text for much data"

@@ -19,14 +19,14 @@ TEXTS = {
     "one line": lambda: b"addi " + repeated(b"a0,"),
     "one expression": lambda: b"addi a0, %b1, ->a0" % repeated(b"1+"),
     "statements on one line": lambda: repeated(b"BSTOP;"),
-    "labels": lambda: numbered(b"l%x:\n", RECORDS * 3 // 4) + b"BSTOP",
+    "labels": lambda: numbered(b"l%x:\n", RECORDS * 23 // 100) + b"BSTOP",
     "too many commands": lambda: repeated(b"BSTOP\n", size=BYTES * 6 // 7),
     "scalars": lambda: numbered(b"hl.lui %d, ->a0\n", COMMANDS),
     "bundles": lambda: repeated(NEGATE, COMMANDS // 8),
     "long expressions": lambda: numbered(b"addi a0, %b%%d, ->a0\n" % repeated(b"0+", 30_000)),
     "data": lambda: b".data\n" + repeated(b".byte %b1\n" % repeated(b"1,", 500_000)),
     "raw code": lambda: repeated(b".quad %b0\n" % repeated(b"0,", 30_000)),
-    "branches": lambda: b"a:\n" + repeated(b"BSTART.STD DIRECT, a\n", RECORDS * 4 // 10),
+    "branches": lambda: repeated(b"BSTART.STD DIRECT, a\n", RECORDS * 4 // 10) + b"a: BSTOP",
     "undefined symbols": lambda: numbered(b"BSTART.STD DIRECT, s%x\n", RECORDS * 4 // 10),
     "padding": lambda: b"BSTOP\n.data\n" + repeated(b".byte 1\n.align 4\n", RECORDS // 2),
     "much data": lambda: b"BSTOP\n.data\n" + repeated(b".fill 0x3f00000, 1, 1\n", 4),
@@ -41,7 +41,7 @@ def _executable(code, symbols=()):
 def _object():
     data = elves.Section(".data", bytes(1_600_000), elves.DATA)
     symbols = [(f"s{n}", 2, 8 * n, 8, elves.OBJECT) for n in range(99_000)]
-    quads = [(8 * n, 2, 1 + n % len(symbols), 0) for n in range(199_000)]
+    quads = [(8 * n, 5, 1 + n % len(symbols), 0) for n in range(199_000)]
     return elves.elf([elves.Section(".text", bytes(2)), data], symbols, {2: quads})
 
 

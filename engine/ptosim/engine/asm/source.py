@@ -102,8 +102,8 @@ class Source:
     @property
     def records(self) -> int:
         """What it holds beside commands, in units of about half a kilobyte."""
-        names = len(self.labels) + len(self.sizes) + len(self.sections)
-        return names + self._paddings + 2 * len(self._waiting)
+        names = len(self.labels) + len(self.symbols.defined) + len(self._waiting)
+        return 2 * names + len(self.sizes) + len(self.sections) + self._paddings
 
     @property
     def names_places(self) -> bool:

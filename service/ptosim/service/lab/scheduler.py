@@ -1,8 +1,10 @@
 """Runs calls for the network front ends: in order on each session, and never long on the loop."""
 
 import asyncio
+import gc
 import logging
 import math
+import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -26,6 +28,7 @@ _INLINE_BYTES, _INLINE_RAW_BYTES = 4 << 10, 1 << 20
 _THREADS, _THREADS_PER_OWNER = 32, 8
 _RAM_PER_BYTE, _RAM_PER_RAW_BYTE = 16, 4
 """About what a request takes once it is parsed."""
+_LONG_REQUEST_BYTES, _BLOCKS_WORTH_COLLECTING = 1 << 20, 500_000
 _NOTEWORTHY = Reason.UNAUTHENTICATED, Reason.PERMISSION_DENIED, Reason.QUOTA_EXCEEDED
 
 _log = logging.getLogger("ptosim")
@@ -144,11 +147,16 @@ class Scheduler:
         try:
             with self._large_calls.metered(caller, patient=hurry_until == math.inf) as meter:
                 return self.service.answer(method, request, render, caller, hurry_until)
-        except (ServiceError, Lengthy):
+        except ServiceError as error:
+            refused = error
+        except Lengthy:
             raise
         except Exception:
             _log.exception("%s failed", method.name)
-            raise ServiceError(Reason.INTERNAL, "a bug in ptosim; see the server's log") from None
+            refused = ServiceError(Reason.INTERNAL, "a bug in ptosim; see the server's log")
+        # Its frames hold all that the call built, and would until the next full collection.
+        refused.__traceback__ = refused.__context__ = refused.__cause__ = None
+        raise refused
 
     def _enqueue(
         self, parcel: Parcel, queue: str, work: Callable[[], bytes]
@@ -170,6 +178,7 @@ class Scheduler:
             if earlier:
                 await asyncio.wait([earlier])
             async with self._turns[parcel.owner]:
+                work = partial(_tidily, work) if parcel.size > _LONG_REQUEST_BYTES else work
                 return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     def _forget(self, caller: str, queue: str, task: asyncio.Task[Any]) -> None:
@@ -182,6 +191,16 @@ class Scheduler:
 
 def shutting_down() -> ServiceError:
     return ServiceError(Reason.UNAVAILABLE, "the server is shutting down")
+
+
+def _tidily(work: Callable[[], bytes]) -> bytes:
+    """A long program is a web of cycles, which could lie uncollected beside the next one."""
+    before = sys.getallocatedblocks()
+    try:
+        return work()
+    finally:
+        if sys.getallocatedblocks() - before > _BLOCKS_WORTH_COLLECTING:
+            gc.collect()
 
 
 def _inline(work: Callable[[float], bytes]) -> bytes | None:
