@@ -2,8 +2,7 @@
 
 import pytest
 
-from ptosim.engine.check import check
-from tests.asm.tools import read
+from tests.check.tools import lint, verdict
 
 KIB = 1024
 LOAD = "TLOAD <Row=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
@@ -14,17 +13,6 @@ TOO_WIDE = "addi zero, 64, ->a3"
 LOAD_BY_A3 = "TLOAD <ValidCol=a3, ValidRow=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
 BLOCK = "C.BSTART.STD"
 SHAPE = "C.B.DIMI 32, ->lb0\nC.B.DIMI 8, ->lb1\nC.B.DIMI 32, ->lb2"
-
-
-def lint(*lines):
-    return check(read("\n".join(lines), fragment=True))
-
-
-def verdict(*lines):
-    """The rules that are broken, then the reason for each bundle that is not judged."""
-    report = lint(*lines)
-    reasons = sorted((n, r.name) for r, numbers in report.not_judged.items() for n in numbers)
-    return [each.rule.id for each in report.findings] + [reason for _, reason in reasons]
 
 
 def part(assemble, destination="B.IOT mask=1111, last, ->t<1KB>"):
@@ -39,7 +27,8 @@ def test_an_error_names_the_line_that_made_its_operand():
     report = lint(LOAD, "", WRONG_USE, USE)
     (finding,) = report.findings
     assert (finding.line, finding.rule.id) == (3, "schema.source-type")
-    assert finding.message.endswith("expected S32, found FP32. source0 is t#1, from line 1.")
+    assert finding.message.startswith("TMULS on PE0 to PE3: ")
+    assert finding.message.endswith("source0 in t#1 (made at line 1): expected S32, found FP32.")
     assert (report.legal, report.illegal) == (2, 1)
 
 
@@ -60,7 +49,7 @@ CASES = {
     ),
     "a result that follows from the source": (
         ["TCVT <Row=8, Col=32, FP32, FP16>, T#1, ->T<512B>", WRONG_USE],
-        ["tile", "tile"],
+        ["schema.source-type", "tile"],
     ),
     "a known source beside an unknown one": (
         [NARROW_LOAD, "TADD <Row=8, Col=32, FP32>, T#2, T#1, ->U<1KB>"],
@@ -87,7 +76,7 @@ CASES = {
         ["allocation.columns"],
     ),
     "a clobbered temporary": (
-        [BLOCK, "addi zero, 64, ->t", "ssrget 2050, ->t", "addi t#1, 0, ->a3", LOAD_BY_A3],
+        [BLOCK, "addi zero, 64, ->t", "ssrget 0xc00, ->t", "addi t#1, 0, ->a3", LOAD_BY_A3],
         ["dimension"],
     ),
     "a divisor that is known": (
@@ -173,7 +162,10 @@ CASES = {
         [shared_load(), shared_load("S32")],
         ["shared.descriptor-changed"],
     ),
-    "a Shared tile that may be older": ([shared_load(), shared_load(mask="0100")], []),
+    "a Shared tile from another PE": (
+        [shared_load(), shared_load(mask="0100")],
+        ["shared.not-a-producer"],
+    ),
     "a Shared tile from all PEs": ([shared_load(mask="1111")], ["shared.needs-assemble"]),
     "a full Shared pool": (
         [shared_load(tile="S0<256KB>"), shared_load(tile="S1<1KB>")],
@@ -243,4 +235,6 @@ def test_a_surplus_padding_hides_neither_the_result_nor_another_error():
 def test_a_fault_on_one_pe_counts_unless_a_branch_may_keep_that_pe_away():
     (finding,) = lint(*cooperative(120), CUBE_STORE).findings
     assert finding.message.startswith("TSTORE on PE3: ")
-    assert verdict(*cooperative(120), f"{BLOCK} COND, .L1", CUBE_STORE, ".L1:") == ["tile"]
+    report = lint(*cooperative(120), f"{BLOCK} COND, .L1", "setc.ne a4, zero", CUBE_STORE, ".L1:")
+    assert [each.severity for each in report.findings] == ["note"]
+    assert [reason.name for reason in report.not_judged] == ["pe"]

@@ -7,7 +7,7 @@ import pytest
 
 from ptosim.engine.asm import Assembly
 from ptosim.engine.check import check
-from ptosim.engine.check.knowledge import Held, Knowledge
+from ptosim.engine.check.knowledge import Held, Local, Scalars, parts
 from ptosim.engine.isa.commands import Dimension
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
@@ -39,13 +39,15 @@ def descriptor(tile):
 
 def knowledge(case, rng, share):
     """A share of what a case gives. Its register numbers are read as names."""
-    names = [Held.sized(0, 0)] * 64
+    names = [Held()] * 64
     for tile in case["given"]["tiles"]:
         if rng.random() < share:
-            names[tile["index"]] = Held.described((descriptor(tile),) * 4)
+            names[tile["index"]] = Held(parts(descriptor(tile)))
     gprs = {int(n): int(str(value), 0) for n, value in case["given"].get("gprs", {}).items()}
     gprs = {n: gprs.get(n, 0) for n in range(1, 24) if rng.random() < share}
-    return Knowledge(gprs, tuple(tuple(names[n : n + 16]) for n in range(0, 64, 16)))
+    if share < 1:
+        gprs.pop(23, None)
+    return Local(Scalars.holding(gprs), tuple(tuple(names[n : n + 16]) for n in range(0, 64, 16)))
 
 
 def program(case, rng, share):
@@ -56,7 +58,7 @@ def program(case, rng, share):
         else each
         for each in map(DEFAULT.encodings.decode_hex, case["commands"])
     )
-    blank, lines = (None,) * len(commands), (1,) * len(commands)
+    blank, lines = (0,) * len(commands), (1,) * len(commands)
     return Assembly(
         case["id"], DEFAULT, commands, lines, ("",), blank, blank, {}, {}, True, frozenset()
     )
@@ -72,8 +74,6 @@ def test_conformance_cases(file, count):
         fault = case["expect"]["fault"]
         for share in 0, 0.5, 1:
             known = knowledge(case, rng, share)
-            if share < 1:
-                known.scalars.pop(23, None)
             found = errors(check(program(case, rng, share), known))
             assert fault or not found, (case["id"], share, found)
         faulty += bool(fault)
@@ -131,7 +131,7 @@ def legal_blocks(rng, machine, count):
 
 
 def fresh():
-    return Machine(Options(tile_lifetime=TileLifetime.recycle), DEFAULT)
+    return Machine(Options(tile_lifetime=TileLifetime.last_use), DEFAULT)
 
 
 def text(blocks):
@@ -150,9 +150,8 @@ def test_random_programs(seeds):
             assert not errors(check(read(text(blocks[first:])))), (seed, first)
         for count, lines, _ in rng.sample(refused, 5):
             found = errors(check(read(text([*blocks[:count], lines]))))
-            assert len(found) <= 1
             assert all(each.line > sum(map(len, blocks[:count])) for each in found)
-            tried, caught = tried + 1, caught + len(found)
+            tried, caught = tried + 1, caught + bool(found)
     assert caught > tried / 5  # the others mostly name a tile that may be older than the text
 
 

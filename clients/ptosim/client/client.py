@@ -1,10 +1,13 @@
 """A connection, and the calls that need no session."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
 from typing import Any, Literal, Self, Unpack
 
+import numpy as np
+
+from ptosim.client import arrays
 from ptosim.client.errors import RequestError
 from ptosim.client.launch import ExecOptions, Loadable, launch_fields, source_fields
 from ptosim.client.program import Program
@@ -95,9 +98,19 @@ class Client:
         """Run a whole program on a throw-away session. The result holds any fault."""
         return ExecResult.of(self._call(methods.EXEC_PROGRAM, **launch_fields(program, options)))
 
-    def check(self, program: Loadable) -> CheckResult:
-        """Find the bundles of assembly or a listing that are illegal whatever the data."""
-        return self._call(methods.CHECK_PROGRAM, **source_fields(program))
+    def check(
+        self,
+        program: Loadable,
+        *,
+        gprs: Mapping[str, int | np.generic] | None = None,
+        allow: Sequence[str] | str = (),
+        isa: str | None = None,
+        deny: Sequence[str] | str = (),
+    ) -> CheckResult:
+        """Find the bundles of a program that are illegal whatever the data."""
+        words = {name: arrays.word_of(value) for name, value in (gprs or {}).items()}
+        options = {"gprs": words, "allow": allow, "isa": isa, "deny": deny}
+        return self._call(methods.CHECK_PROGRAM, **source_fields(program), **options)
 
     def run_scenarios(
         self, text: str | bytes, *, trace: bool = False, record: bool = False

@@ -37,6 +37,9 @@ def _assignments(value: object) -> object:
     return value
 
 
+from_assignments = BeforeValidator(_assignments)
+
+
 class SessionOptions(Model):
     """A session's options."""
 
@@ -83,7 +86,7 @@ class Source(Model):
 class Launch(Source, Start):
     """A program, and what it starts with."""
 
-    gprs: Annotated[dict[Gpr, WordOrSymbol], BeforeValidator(_assignments)] = {}
+    gprs: Annotated[dict[Gpr, WordOrSymbol], from_assignments] = {}
     """Set on every PE that starts."""
     memory: Annotated[list[Piece], Field(max_length=4096)] = []
     """Written once the program is in place. Bytes for a symbol must fit in it."""

@@ -23,21 +23,28 @@ _sym_db = _symbol_database.Default()
 
 
 from google.protobuf import struct_pb2 as google_dot_protobuf_dot_struct__pb2
+from ptosim.v1 import places_pb2 as ptosim_dot_v1_dot_places__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ptosim/v1/checks.proto\x12\tptosim.v1\x1a\x1cgoogle/protobuf/struct.proto\"b\n\x0c\x43heckRequest\x12\x14\n\x07program\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12\x15\n\x08\x61ssembly\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x0c\n\x04name\x18\x03 \x01(\tB\n\n\x08_programB\x0b\n\t_assembly\"V\n\x07\x46inding\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x10\n\x08severity\x18\x02 \x01(\t\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\x12\x0c\n\x04rule\x18\x04 \x01(\t\x12\x0f\n\x07message\x18\x05 \x01(\t\"7\n\tPeakBytes\x12\x0c\n\x04live\x18\x01 \x03(\x04\x12\x0c\n\x04held\x18\x02 \x03(\x04\x12\x0e\n\x06shared\x18\x03 \x01(\x04\"\xaa\x01\n\x0b\x43heckResult\x12$\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x12.ptosim.v1.Finding\x12\r\n\x05legal\x18\x02 \x01(\r\x12\x0f\n\x07illegal\x18\x03 \x01(\r\x12+\n\nnot_judged\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12(\n\npeak_bytes\x18\x05 \x01(\x0b\x32\x14.ptosim.v1.PeakBytesb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x16ptosim/v1/checks.proto\x12\tptosim.v1\x1a\x1cgoogle/protobuf/struct.proto\x1a\x16ptosim/v1/places.proto\"\xea\x01\n\x0c\x43heckRequest\x12\x14\n\x07program\x18\x01 \x01(\x0cH\x00\x88\x01\x01\x12\x15\n\x08\x61ssembly\x18\x02 \x01(\tH\x01\x88\x01\x01\x12\x0c\n\x04name\x18\x03 \x01(\t\x12/\n\x04gprs\x18\x04 \x03(\x0b\x32!.ptosim.v1.CheckRequest.GprsEntry\x12\r\n\x05\x61llow\x18\x05 \x03(\t\x12\x0b\n\x03isa\x18\x06 \x01(\t\x12\x0c\n\x04\x64\x65ny\x18\x07 \x03(\t\x1a+\n\tGprsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x04:\x02\x38\x01\x42\n\n\x08_programB\x0b\n\t_assembly\"\xb4\x01\n\x07\x46inding\x12\x11\n\x04line\x18\x01 \x01(\rH\x00\x88\x01\x01\x12\x10\n\x08severity\x18\x02 \x01(\t\x12\x0c\n\x04\x63ode\x18\x03 \x01(\t\x12\x0c\n\x04rule\x18\x04 \x01(\t\x12\x0f\n\x07message\x18\x05 \x01(\t\x12\x0f\n\x02pc\x18\x06 \x01(\x04H\x01\x88\x01\x01\x12\x13\n\x06symbol\x18\x07 \x01(\tH\x02\x88\x01\x01\x12\x0f\n\x02pe\x18\x08 \x01(\rH\x03\x88\x01\x01\x42\x07\n\x05_lineB\x05\n\x03_pcB\t\n\x07_symbolB\x05\n\x03_pe\"g\n\x0eUnreadableLine\x12\x0c\n\x04line\x18\x01 \x01(\r\x12\x0e\n\x06\x63olumn\x18\x02 \x01(\r\x12\x0f\n\x07message\x18\x03 \x01(\t\x12\x17\n\nsuggestion\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\r\n\x0b_suggestion\"7\n\tPeakBytes\x12\x0c\n\x04live\x18\x01 \x03(\x04\x12\x0c\n\x04held\x18\x02 \x03(\x04\x12\x0e\n\x06shared\x18\x03 \x01(\x04\"\x93\x02\n\x0b\x43heckResult\x12\x0e\n\x06status\x18\x06 \x01(\r\x12$\n\x08\x66indings\x18\x01 \x03(\x0b\x32\x12.ptosim.v1.Finding\x12\r\n\x05legal\x18\x02 \x01(\r\x12\x0f\n\x07illegal\x18\x03 \x01(\r\x12+\n\nnot_judged\x18\x04 \x01(\x0b\x32\x17.google.protobuf.Struct\x12(\n\npeak_bytes\x18\x05 \x01(\x0b\x32\x14.ptosim.v1.PeakBytes\x12(\n\x08warnings\x18\x07 \x03(\x0b\x32\x16.ptosim.v1.WarningInfo\x12-\n\nunreadable\x18\x08 \x03(\x0b\x32\x19.ptosim.v1.UnreadableLineb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ptosim.v1.checks_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_CHECKREQUEST']._serialized_start=67
-  _globals['_CHECKREQUEST']._serialized_end=165
-  _globals['_FINDING']._serialized_start=167
-  _globals['_FINDING']._serialized_end=253
-  _globals['_PEAKBYTES']._serialized_start=255
-  _globals['_PEAKBYTES']._serialized_end=310
-  _globals['_CHECKRESULT']._serialized_start=313
-  _globals['_CHECKRESULT']._serialized_end=483
+  _globals['_CHECKREQUEST_GPRSENTRY']._loaded_options = None
+  _globals['_CHECKREQUEST_GPRSENTRY']._serialized_options = b'8\001'
+  _globals['_CHECKREQUEST']._serialized_start=92
+  _globals['_CHECKREQUEST']._serialized_end=326
+  _globals['_CHECKREQUEST_GPRSENTRY']._serialized_start=258
+  _globals['_CHECKREQUEST_GPRSENTRY']._serialized_end=301
+  _globals['_FINDING']._serialized_start=329
+  _globals['_FINDING']._serialized_end=509
+  _globals['_UNREADABLELINE']._serialized_start=511
+  _globals['_UNREADABLELINE']._serialized_end=614
+  _globals['_PEAKBYTES']._serialized_start=616
+  _globals['_PEAKBYTES']._serialized_end=671
+  _globals['_CHECKRESULT']._serialized_start=674
+  _globals['_CHECKRESULT']._serialized_end=949
 # @@protoc_insertion_point(module_scope)

@@ -273,7 +273,7 @@ class SimulatorServicer:
     """Missing associated documentation comment in .proto file."""
 
     def CheckProgram(self, request, context):
-        """Find the bundles of assembly or a listing that are illegal whatever the data.
+        """Find the bundles of an ELF file, a listing or assembly that are illegal whatever the data.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

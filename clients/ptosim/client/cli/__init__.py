@@ -13,7 +13,7 @@ COMMANDS = {
     "asm": "Turn assembly text into machine words.",
     "disasm": "Turn machine words, or an ELF file, into assembly text.",
     "explain": "Explain a rule that a fault names.",
-    "check": "Find the bundles of a listing that are illegal whatever the data.",
+    "check": "Find the bundles of a program that are illegal whatever the data.",
     "gfrun": "Run a program with gfrun's flags and output.",
     "serve": "Serve the simulator over REST and gRPC.",
     "token": "Make, list and revoke the tokens of a store.",

@@ -1,69 +1,111 @@
-"""`ptosim check`: lint listings."""
+"""`ptosim check`: lint programs."""
 
 import json
-from collections.abc import Iterator
+import sys
+from pathlib import Path
+from typing import Any, NamedTuple
 
 import click
+from pydantic import ValidationError
 
-from ptosim.client.scenarios.files import assembly_text
-from ptosim.engine.asm import AssemblyError, read
-from ptosim.engine.check import Report, check
-from ptosim.engine.revisions import DEFAULT
-from ptosim.service.wire.findings import check_result
+from ptosim.client.cli.common import Assignment, Unusable, isa_option
+from ptosim.client.findings import cases_of, lines_of
+from ptosim.client.junit import Case, as_junit
+from ptosim.client.programs import outputs
+from ptosim.engine.asm import AssemblyError
+from ptosim.engine.errors import InvalidInput, LimitExceeded
+from ptosim.schema.checks import CheckRequest, UnreadableLine
+from ptosim.service.wire.errors import refusal
+from ptosim.service.wire.findings import check_result, report_on
+from ptosim.service.wire.reports import one_line, printable
 
-_LINES_SHOWN = 5
+
+class _Checked(NamedTuple):
+    text: str
+    document: dict[str, Any]
+    cases: list[Case]
 
 
 @click.command()
 @click.argument("files", metavar="FILE...", nargs=-1, required=True)
+@click.option(
+    "--gpr",
+    "gprs",
+    type=Assignment(),
+    multiple=True,
+    metavar="NAME=VALUE",
+    help="What a register holds where the file starts, and in each function that it does not call.",
+)
+@click.option("--allow", multiple=True, metavar="NAME", help="Permit a departure, or `toolchain`.")
+@isa_option
+@click.option(
+    "--deny",
+    type=click.Choice(["not-judged"]),
+    multiple=True,
+    help="Fail if a bundle is not judged, or a file has no bundle.",
+)
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead of text.")
-@click.pass_context
-def command(context: click.Context, files: tuple[str, ...], as_json: bool) -> None:
-    """Find the bundles of a listing that are illegal whatever the data.
+@click.option(
+    "--junit",
+    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    help="Write a JUnit XML report; - prints it instead of text.",
+)
+def command(files: tuple[str, ...], as_json: bool, junit: Path | None, **flags: Any) -> None:
+    """Find the bundles of a program that are illegal whatever the data.
 
-    FILE is assembly or a disassembly, and - is standard input. The exit status is 1 if there is
-    an error, and 2 if a file cannot be read or does not assemble.
+    FILE is an ELF file, a listing or assembly, and - is standard input. The exit status is 1 if
+    there is an error, and 2 if a file or one of its lines cannot be read.
     """
-    status, documents = 0, []
-    for file in files:
-        name = "<stdin>" if file == "-" else click.format_filename(file)
-        try:
-            with click.open_file(file, "rb") as stream:
-                program = read(assembly_text(stream.read()), DEFAULT, name, fragment=True)
-        except OSError as error:
-            status, text = 2, f"{name}: error: {error.strerror}"
-            document = {"unusable": {"message": error.strerror}}
-        except AssemblyError as error:
-            status, text = 2, str(error)
-            fields = "line", "column", "message", "suggestion"
-            document = {"unusable": {field: getattr(error, field) for field in fields}}
-        else:
-            report = check(program)
-            status = max(status, int(any(each.severity == "error" for each in report.findings)))
-            text, document = "\n".join(_lines(report)), check_result(report).model_dump()
-        documents.append({"file": name, **document})
-        if not as_json:
-            click.echo(text)
+    if as_json and junit == outputs.STDOUT:
+        raise click.UsageError("--json and --junit - cannot both take standard output")
+    results = []
+    try:
+        outputs.discard([junit] if junit else [], map(Path, files))
+        options = _options(**flags)
+        for file in files:
+            results.append(_check(file, options))
+            if not (as_json or junit == outputs.STDOUT):
+                click.echo(printable(results[-1].text))
+        if junit:
+            outputs.save(junit, as_junit([x for each in results for x in each.cases]).encode())
+    except OSError as error:
+        raise Unusable(str(error)) from None
     if as_json:
-        click.echo(json.dumps({"files": documents}, indent=2))
-    context.exit(status)
+        click.echo(json.dumps({"files": [each.document for each in results]}, indent=2))
+    sys.exit(max(each.document["status"] for each in results))
 
 
-def _lines(report: Report) -> Iterator[str]:
-    file, peak = report.file, report.peak
-    for each in report.findings:
-        yield f"{file}:{each.line}: {each.severity}[{each.rule.id}]: {each.message}"
-    skipped = sum(map(len, report.not_judged.values()))
-    total = report.legal + report.illegal + skipped
-    counts = f"{report.legal} legal, {report.illegal} illegal, {skipped} not judged"
-    yield f"{file}: {total} bundle{'s' * (total != 1)}: {counts}"
-    for reason, lines in report.not_judged.items():
-        shown = ", ".join(map(str, lines[:_LINES_SHOWN])) + ", ..." * (len(lines) > _LINES_SHOWN)
-        yield f"  {len(lines)} not judged: {reason} (line{'s' * (len(lines) > 1)} {shown})"
-    if total:
-        yield f"  peak KiB on PE0 to PE3: live {_kib(*peak.live)}; held {_kib(*peak.held)}"
-        yield f"  peak KiB of the Shared pool: {_kib(peak.shared)}"
+def _options(
+    gprs: tuple[tuple[str, str], ...],
+    allow: tuple[str, ...],
+    isa: str | None,
+    deny: tuple[str, ...],
+) -> CheckRequest:
+    given = {"gprs": dict(gprs), "allow": ",".join(allow), "isa": isa, "deny": list(deny)}
+    try:
+        return CheckRequest.model_validate({name: each for name, each in given.items() if each})
+    except ValidationError as error:
+        raise Unusable(str(refusal(error))) from None
 
 
-def _kib(*sizes: int) -> str:
-    return " ".join(f"{size / 1024:.10g}" for size in sizes)
+def _check(file: str, options: CheckRequest) -> _Checked:
+    name = "<stdin>" if file == "-" else one_line(click.format_filename(file))
+    try:
+        with click.open_file(file, "rb") as stream:
+            report = report_on(stream.read(), name, options)
+    except AssemblyError as error:
+        details = {field: getattr(error, field) for field in UnreadableLine.model_fields}
+        return _unusable(name, str(error), details)
+    except (OSError, InvalidInput, LimitExceeded) as error:
+        message = getattr(error, "strerror", None) or getattr(error, "cause", str(error))
+        return _unusable(name, f"{name}: error: {message}", {"message": message})
+    result, deny = check_result(report, options), bool(options.deny)
+    document = {"file": name, **result.model_dump(exclude_none=True)}
+    if result.unreadable:
+        document["unusable"] = result.unreadable[0].model_dump()
+    return _Checked("\n".join(lines_of(report, deny)), document, cases_of(report, deny))
+
+
+def _unusable(name: str, text: str, details: dict[str, Any]) -> _Checked:
+    case = Case(name, "check", details.get("line"), 0, "error", text)
+    return _Checked(text, {"file": name, "status": 2, "unusable": details}, [case])

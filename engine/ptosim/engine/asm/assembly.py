@@ -4,16 +4,18 @@ import re
 from collections.abc import Mapping
 from itertools import accumulate, count, islice, pairwise
 
-from attrs import frozen
+from attrs import Factory, evolve, frozen
 
 from ptosim.engine.asm.errors import AssemblyError, Refusal
-from ptosim.engine.asm.layout import arrange
+from ptosim.engine.asm.layout import arrange, read_only
 from ptosim.engine.asm.reader import Reader
 from ptosim.engine.asm.source import Piece
 from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, Transfer
+from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.words import Word, length_bits
 from ptosim.engine.pace import paced, require, tick
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.image import Segment
 
 _MARKER = re.compile(r"\.L(?:tmp|pcrel_hi)\d+")
 """LLVM's names for a place that a relocation or a debug record refers to."""
@@ -30,7 +32,10 @@ class Assembly:
     revision: Revision
     commands: tuple[Command, ...]
     lines: tuple[int, ...]
-    """The line of each command, from 1. A one-line bundle gives several commands one line."""
+    """The line of each command, from 1. A one-line bundle gives several commands one line.
+
+    Code that was decoded from an image has none.
+    """
     source: tuple[str, ...]
     """The text, line by line."""
     words: tuple[Word, ...]
@@ -50,6 +55,14 @@ class Assembly:
 
     An Illegal among them stands for a line of a listing whose word is not known.
     """
+    errors: tuple[AssemblyError, ...] = ()
+    """In a fragment, the lines that cannot be read."""
+    unreadable: Mapping[int, str] = Factory(dict)
+    """The statements of those that are code, by the position of the command that stands in."""
+    constants: tuple[Segment, ...] = ()
+    """A fragment's read-only data."""
+    implied: frozenset[Departure] = frozenset()
+    """In a fragment, the departures by which a listing's code has been read."""
 
     @property
     def functions(self) -> dict[str, int]:
@@ -67,11 +80,20 @@ class Assembly:
 def read(text: str, revision: Revision, file: str = "<input>", fragment: bool = False) -> Assembly:
     """The commands in a text. Raises AssemblyError at the first line that it cannot read.
 
-    A `fragment` may name symbols that it does not define.
+    A `fragment` may name symbols that it does not define, and keeps such lines in `errors`.
     """
-    assembly, stray = _read(Reader(text, revision, file, whole=False, fragment=fragment), revision)
-    if stray and assembly.straight:
-        raise stray
+    reader = Reader(text, revision, file, whole=False, fragment=fragment)
+    assembly, stray = _read(reader, revision)
+    strays = [stray] if stray and assembly.straight else []
+    if fragment:
+        return evolve(
+            assembly,
+            errors=tuple(sorted(reader.errors + strays, key=lambda each: each.line)),
+            constants=read_only(reader.source.sections) if reader.data_is_whole else (),
+            implied=reader.column.restore(),
+        )
+    if strays:
+        raise strays[0]
     return assembly
 
 
@@ -117,6 +139,7 @@ def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError |
         targets,
         straight,
         unresolved,
+        unreadable={starts[piece]: text for piece, text in reader.unreadable.items()},
     )
     return assembly, reader.misplaced or gathered.stray
 

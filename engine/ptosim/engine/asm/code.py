@@ -5,12 +5,13 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import islice
 from typing import NamedTuple
 
+from ptosim.engine.asm.assembly import Assembly
 from ptosim.engine.asm.printer import UNOFFICIAL, format_command
 from ptosim.engine.asm.spellings import Dialect
 from ptosim.engine.asm.statements import syntax_of
 from ptosim.engine.isa.commands import BlockStart, Command, Illegal, Start, Stop, TraceHint
 from ptosim.engine.isa.words import Word, length_bits
-from ptosim.engine.pace import paced
+from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment, Symbol
 from ptosim.engine.scalar.departures import as_meant
@@ -85,6 +86,42 @@ def list_code(
             yield ""
             yield f"{address:016x} <{lister.names[address]}>:"
         yield str(lister.line(address, word))
+
+
+def decode_image(
+    image: Image, code: Iterable[Segment], constants: Iterable[Segment], revision: Revision
+) -> Assembly:
+    """An image's code as commands. Its foreign words count as unresolved."""
+    addresses, words = [], []
+    for address, word in words_in(code, image.symbols):
+        addresses.append(address)
+        words.append(word)
+        require("max_commands", len(words))
+    commands = tuple(map(revision.encodings.decode, paced(words)))
+    positions, syntax = {address: n for n, address in enumerate(addresses)}, syntax_of(revision)
+    unresolved = frozenset(positions[each] for each in image.foreign if each in positions)
+    targets = {}
+    for position, command in enumerate(paced(commands)):
+        if (target := syntax.target(command, addresses[position])) is not None:
+            targets[position] = None if position in unresolved else positions.get(target)
+    places = {name: x.address for name, x in image.symbols.items() if x.kind != "absolute"}
+    labels = {
+        name: positions[at] for name, at in {"": image.entry, **places}.items() if at in positions
+    }
+    return Assembly(
+        image.name,
+        revision,
+        commands,
+        lines=(),
+        source=(),
+        words=tuple(words),
+        addresses=tuple(addresses),
+        labels=labels,
+        targets=targets,
+        straight=False,
+        unresolved=unresolved,
+        constants=tuple(constants),
+    )
 
 
 def block_around(

@@ -169,3 +169,7 @@ def segments(sections: Iterable[Section]) -> Iterator[Segment]:
             if fragment.end > start and (zeros > _PAGE or fragment is section.last):
                 yield Segment(start, bytes(data), fragment.end - start, section.executable)
                 start, data, total = fragment.end, bytearray(), total + len(data)
+
+
+def read_only(sections: Iterable[Section]) -> tuple[Segment, ...]:
+    return tuple(segments(x for x in sections if x.name.startswith((".rodata", ".srodata"))))

@@ -21,6 +21,7 @@ _LONGEST_STATEMENT, _LONGEST_LINE = 1 << 16, 1 << 20
 _QUICK_LINE, _LINES_PER_RECORD = 256, 4
 _CACHED_STATEMENTS = 1 << 14
 _LONGEST_SLACK = 64
+_MOST_ERRORS = 10_000
 _UNKNOWN = Statement((), (), b"\xf0\xff")
 """Stands for an instruction that a listing shows no code for. It is no instruction itself."""
 
@@ -28,8 +29,8 @@ _UNKNOWN = Statement((), (), b"\xf0\xff")
 class Reader:
     """Reads a text into `source`. Raises AssemblyError at the first line that it cannot read.
 
-    A `fragment` may name symbols that it does not define. The listing of a `whole` program may have
-    lines that cannot be read, since a run may never get to them.
+    A `fragment` may name symbols that it does not define, and goes on past such a line. So does the
+    listing of a `whole` program, since a run may never get there.
     """
 
     def __init__(
@@ -44,6 +45,11 @@ class Reader:
         """The line and the reason, by address."""
         self.misplaced: AssemblyError | None = None
         """The first data in a code section, if the text is not read whole."""
+        self.errors: list[AssemblyError] = []
+        """The lines of a fragment that cannot be read."""
+        self.unreadable: dict[int, str] = {}
+        """Their statements, by the piece that stands for each."""
+        self.data_is_whole = True
         self._parsed: dict[str, Statement] = {}  # kernels repeat a few lines
         self._unknown: set[int] = set()
         self._slack = b""
@@ -53,23 +59,37 @@ class Reader:
             except Misplaced as refusal:
                 self.misplaced = self.misplaced or self.error(number, refusal)
             except Refusal as refusal:
-                raise self.error(number, refusal) from None
+                self._pass_over(self.error(number, refusal), line.statement)
         self._require_room()
 
     def resolve(self) -> set[int]:
         """Fill in every operand. Returns the pieces of a fragment that lack one."""
-        failures = [
-            each for each in self.source.resolve() if self.source.whole or each[0] is not None
-        ]
-        for _, line, refusal in sorted(failures, key=lambda failure: failure[1]):
+        every = list(self.source.resolve())
+        failures = [each for each in every if self.source.whole or each[0] is not None]
+        self.data_is_whole &= len(failures) == len(every)
+        for piece, line, refusal in sorted(failures, key=lambda failure: failure[1]):
             if not (self.fragment and isinstance(refusal, Unresolved)):
-                raise self.error(line, refusal)
+                self._record(self.error(line, refusal))
+                self.unreadable[piece or 0] = dissect(self.text[line - 1], self.listed).statement
         return {piece for piece, _, _ in failures if piece is not None} | self._unknown
 
     def error(self, number: int, refusal: Refusal, in_statement: bool = True) -> AssemblyError:
         text = self.text[number - 1]
         column = refusal.offset + 1 + (dissect(text, self.listed).offset if in_statement else 0)
         return AssemblyError(self.file, number, column, text, refusal.message, refusal.suggestion)
+
+    def _record(self, error: AssemblyError) -> None:
+        if not self.fragment or len(self.errors) == _MOST_ERRORS:
+            raise (self.errors or [error])[0] from None
+        pace.tick()
+        self.errors.append(error)
+
+    def _pass_over(self, error: AssemblyError, statement: str) -> None:
+        self._record(error)
+        self.data_is_whole &= self.source.in_code and not statement.startswith(".")
+        if self.source.in_code:
+            self.unreadable[len(self.source.pieces)] = statement
+            self.source.put(_UNKNOWN, error.line, self.source.section.here)
 
     def _require_room(self) -> None:
         pace.require("max_commands", self.source.commands)
@@ -96,7 +116,10 @@ class Reader:
                     spilled += line.code
                     continue
             except Refusal as refusal:
-                raise self.error(index, refusal, in_statement=False) from None
+                yield number, held._replace(code=held.code + spilled)
+                number, held, spilled = index, Line(), bytearray()
+                self._pass_over(self.error(index, refusal, in_statement=False), text.strip())
+                continue
             if line.statement or line.labels or line.address is not None:
                 yield number, held._replace(code=held.code + spilled) if spilled else held
                 number, held = index, line

@@ -12,7 +12,7 @@ from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.compute import Work, compute, require_on_pe
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, Part
-from ptosim.engine.bundle.plan import Plan, Planner, plan_bundle
+from ptosim.engine.bundle.plan import Plan, plan_bundle
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import ALL_PES, pe_bit
@@ -54,15 +54,12 @@ def commit_bundle(
     agent: Agent,
     at: int,
     site: Site | None = None,
-    planner: Planner = plan_bundle,
 ) -> Step:
     """One bundle for all four PEs, which stay in step.
 
     Raises Trap at a fault, and Unpublished if the bundle has to stay open.
     """
-    return commit_cast(
-        state, lockstep_cast(state, operation, bundle, agent, site), bundle, at, planner
-    )
+    return commit_cast(state, lockstep_cast(state, operation, bundle, agent, site), bundle, at)
 
 
 def lockstep_cast(
@@ -74,15 +71,13 @@ def lockstep_cast(
     return Cast(operation, parts, agent)
 
 
-def commit_cast(
-    state: State, cast: Cast, bundle: Bundle, at: int = 0, planner: Planner = plan_bundle
-) -> Step:
+def commit_cast(state: State, cast: Cast, bundle: Bundle, at: int = 0) -> Step:
     """`bundle` is that of any PE in the cast."""
     if bundle.pe_mask == 0:
         return Step(cast.operation, [], [], 0, [], at)
     try:
         bind(state, cast, bundle)
-        work = _plan_runs(state, cast, planner)
+        work = _plan_runs(state, cast)
         if cast.runners and not work:
             return Step(
                 cast.operation, [], [], 0, [], at, bundle.shared_ids[0], (), cast.unpublished
@@ -108,7 +103,7 @@ def commit_cast(
     return Step(*done, departures=work[0][0].departures) if work else Step(*done)
 
 
-def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
+def _plan_runs(state: State, cast: Cast) -> Work:
     """A run for each PE that has something to do, with the header checks behind it.
 
     Every bundle comes this way, and before Python 3.12 a comprehension costs a call.
@@ -117,7 +112,7 @@ def _plan_runs(state: State, cast: Cast, planner: Planner) -> Work:
     for part in cast.runners:
         pe, descriptors = part.pe, tuple(map(_DESCRIPTOR, part.tiles))
         actor = pe if agent == "all" else agent
-        plan = planner(cast.operation, part.bundle, actor, descriptors, part.file.options.allow)
+        plan = plan_bundle(cast.operation, part.bundle, actor, descriptors, part.file.options.allow)
         scalars = (cast.recorder or state).inputs(pe, plan.scalars)
         run = Run(state, pe, [*part.tiles, *plan.destinations], part.registers, scalars, cast.parts)
         run.recorder = cast.recorder

@@ -4,7 +4,6 @@ A plan never depends on payloads, GPRs or free capacity. The checks that do are 
 guards, in the specification's order. So is a refusal, which must wait for the guards before it.
 """
 
-from collections.abc import Callable
 from functools import lru_cache
 
 from attrs import Factory, astuple, define
@@ -62,9 +61,6 @@ class Plan:
     """None where a stage refuses, or the PE is idle."""
     departures: Allowed = frozenset()
     """Those without which it would have been refused."""
-
-
-Planner = Callable[[Operation, Bundle, int, tuple[Descriptor, ...], Allowed], Plan]
 
 
 @lru_cache(maxsize=2048)

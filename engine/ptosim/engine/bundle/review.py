@@ -1,17 +1,31 @@
 """All that can be said of a call of which only part is known: the linter's use of the checks."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from itertools import permutations
 
 from attrs import Factory, define
 
 from ptosim.engine.bundle.call import DESTINATIONS, Call, Known
 from ptosim.engine.bundle.checks import Check, Phase
-from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Root
-from ptosim.engine.bundle.roles import role
+from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Reads, Root, fact
+from ptosim.engine.bundle.operation import Meanings
+from ptosim.engine.bundle.roles import Part, role
 from ptosim.engine.bundle.verdicts import applies, at_fault, trail, verdict
+from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.state.fault import Fault
+
+_DEPENDANTS = {
+    "data_type": ("stored_type", "rows", "capacity_bytes"),
+    "layout": ("rows", "columns", "capacity_bytes", "location"),
+    "storage_kind": ("data_type", "stored_type", "rows", "capacity_bytes"),
+    "valid_rows": ("rows", "capacity_bytes"),
+    "valid_columns": ("columns", "rows", "capacity_bytes"),
+    "columns": ("rows", "capacity_bytes"),
+    "rows": ("capacity_bytes",),
+    "capacity_bytes": ("rows",),
+}
 
 
 @define
@@ -24,7 +38,12 @@ class Review:
     takes_part: bool | None = True
     """None if that is not known. Only the header is judged for a PE that may have nothing to do."""
     results: list[Known] = Factory(list)
-    """What is known of each destination: the Local ones, then the Shared."""
+    """What is known of each destination: the Local ones, then the Shared. That is nothing which
+    follows from what a broken check read, since any of that may be the mistake."""
+    suspects: list[Fact[object]] = Factory(list)
+    """What the broken checks read."""
+    mends: list[tuple[Fault, Meanings]] = Factory(list)
+    """For a fault that found the header at odds with a tile, the fields that would suit it."""
 
 
 def review(call: Call, allowed: Collection[Departure] = ()) -> Review:
@@ -37,7 +56,10 @@ def review(call: Call, allowed: Collection[Departure] = ()) -> Review:
         for check in checks if found.takes_part else ():
             _make(check, call, allowed, found)
     if found.takes_part:
-        found.results = [_known(call, place.role) for place in call.get(DESTINATIONS) or ()]
+        destinations = call.get(DESTINATIONS) or ()
+        if found.suspects:
+            call.forget(found.suspects)
+        found.results = [_known(call, place.role) for place in destinations]
     return found
 
 
@@ -57,10 +79,34 @@ def _make(check: Check, call: Call, allowed: Collection[Departure], found: Revie
         found.departures.add(check.departure)
     elif fault:
         found.faults.append(fault)
-        blamed = [piece.facts[0] for piece in at_fault(check, call)]
-        behind = (each for fact in blamed for each in trail(fact, call))
-        roots = [each for each in behind if isinstance(each, Root) and each.reads]
-        call.forget([*roots, *(each for each in blamed if isinstance(each, Root)), *check.voids])
+        pieces = tuple(at_fault(check, call))
+        found.suspects += _roots([each for piece in pieces for each in piece.facts], call)
+        if mend := {root: value for piece in pieces for root, value in _mend(piece, call)}:
+            found.mends.append((fault, mend))
+        blamed = [piece.facts[0] for piece in pieces]
+        roots = [*_roots(blamed, call), *(each for each in blamed if isinstance(each, Root))]
+        call.forget([*roots, *(x for root in roots for x in _dependants(root)), *check.voids])
+
+
+def _mend(piece: Check, call: Call) -> Iterator[tuple[Fact[object], Fact[object]]]:
+    for ours, theirs in permutations(piece.facts[:2], 2):
+        given, wanted = call.get(ours), call.get(theirs)
+        if isinstance(given, int | DataType) and type(given) is type(wanted) and given != wanted:
+            for root in _roots([ours], call):
+                if root.reads is Reads.header and call.get(root) == given:
+                    yield root, fact(wanted)
+
+
+def _dependants(root: Fact[object]) -> list[Fact[object]]:
+    """A tile that is wrong in one part is bound to differ in these too."""
+    if not isinstance(root, Part):
+        return []
+    return [getattr(root.role, name) for name in _DEPENDANTS.get(root.field, ())]
+
+
+def _roots(facts: Iterable[Fact[object]], call: Call) -> list[Root[object]]:
+    behind = (each for fact in facts for each in trail(fact, call))
+    return [each for each in behind if isinstance(each, Root) and each.reads]
 
 
 def _known(call: Call, name: str) -> Known:

@@ -1,175 +1,203 @@
-"""One tile bundle: whether it can be judged, its judgement, and what is known after it."""
+"""One tile bundle: what is wrong with it on each PE, and what is known after it."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from attrs import evolve
 
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import PARTS, Call, Known
-from ptosim.engine.bundle.commit import commit_bundle
-from ptosim.engine.bundle.header import DIMENSIONS
+from ptosim.engine.bundle.call import Known
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import participants
-from ptosim.engine.bundle.review import review
-from ptosim.engine.check.blind import blind_plan, staged, stand_in
-from ptosim.engine.check.knowledge import Descriptors, Generation, Held, Knowledge, Place
+from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.check import sources, writers
+from ptosim.engine.check.knowledge import Held, Knowledge, common
 from ptosim.engine.check.report import Reason
-from ptosim.engine.isa.commands import Assemble, Dimension, Family, Start
-from ptosim.engine.isa.registers import ALL_PES, PES, Hand, pe_bit, size_bytes
-from ptosim.engine.state.descriptor import Descriptor
-from ptosim.engine.state.fault import Trap
-from ptosim.engine.state.state import State
-from ptosim.engine.state.tile import Tile
-from ptosim.engine.state.unknown import UNKNOWN_WORD, NotKnown
+from ptosim.engine.check.sources import Arrival, offset_of
+from ptosim.engine.check.writers import Target
+from ptosim.engine.errors import Unimplemented
+from ptosim.engine.isa.commands import Family, Start
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.registers import Hand, pe_bit
+from ptosim.engine.state.descriptor import Shape
+from ptosim.engine.state.fault import Fault, Trap
+from ptosim.engine.state.site import Site
 
 
-def judge(
-    base: State,
-    operation: Operation,
-    bundle: Bundle,
-    known: Knowledge,
-    line: int,
-) -> tuple[Knowledge, Reason | None]:
-    """What is known afterwards, and why the bundle may yet be illegal. Raises Trap if it is."""
-    if bundle.pe_mask == 0:
-        return known, None
-    if not (reason := _obstacle(known, bundle)):
-        state = staged(base, known, bundle)
+class Judgement:
+    def __init__(self, known: Knowledge, bundle: Bundle, site: Site) -> None:
+        self.known, self.bundle, self.site = known, bundle, site
+        self.runners = [pe for pe in participants("all", bundle.pe_mask) if pe in known.pes]
+        """The PEs in the mask that may get here."""
+        self.faults: list[Fault] = []
+        """Each with its PE."""
+        self.reasons: set[Reason] = set()
+        self.departures: dict[Departure, int] = {}
+        """With the first PE that needs each."""
+        self.asked = dict.fromkeys(known.pes, 0)
+        """By PE, the bytes that its destinations are known to take."""
+        self._readings: dict[int, sources.Reading] = {}
+
+    def judge(
+        self,
+        operation: Operation,
+        arrivals: Mapping[int, Arrival],
+        doubted: frozenset[int],
+        allowed: Allowed,
+    ) -> None:
+        if self.bundle.pe_mask == 0:
+            return
         try:
-            step = commit_bundle(state, operation, bundle, "all", 0, None, blind_plan)
-            return _committed(known, bundle, state, step.destinations, line), None
-        except NotKnown:
-            reason = Reason.offset
-    generations.require_reversible(operation, bundle)
-    shared.require_assembly(bundle)
-    results = _from_header(base, operation, bundle, known)
-    return passed_over(known, bundle, [Held.described(each, line) for each in results]), reason
+            for pe in self.runners:
+                self._readings[pe] = sources.read(
+                    operation, arrivals[pe], self.known.shared, doubted, allowed
+                )
+        except Unimplemented:
+            self.reasons.add(Reason.unimplemented)
+            self.known = Knowledge(self.known.pes)
+            for hand in Hand:
+                self.known = self.known.without(hand)
+            return
+        with self._trying(self.runners):
+            generations.require_reversible(operation, self.bundle)
+        with self._trying(self.runners):
+            shared.require_assembly(self.bundle)
+        self.reasons |= set() if self.runners else {Reason.pe}
+        for pe, (faults, reasons, review) in self._readings.items():
+            self.faults += [evolve(each, pe=pe) for each in faults]
+            self.reasons |= reasons
+            self.departures = dict.fromkeys(review.departures, pe) | self.departures
+        self._write({pe: writers.targets(each.bundle) for pe, each in arrivals.items()})
 
+    def pass_over(self) -> None:
+        """For a header that is refused. Its destinations still take names."""
+        for target in writers.targets(self.bundle):
+            place, pes = target.place, self.known.pes
+            if target.assemble or not isinstance(place, Hand) or may_not_push(self.bundle):
+                self.known = self.known.without(place)
+            else:
+                pushed = {pe: each.pushed(place, Held(site=self.site)) for pe, each in pes.items()}
+                self.known = evolve(self.known, pes=pushed)
 
-def _obstacle(known: Knowledge, bundle: Bundle) -> Reason | None:
-    if _unknown_dimensions(bundle):
-        return Reason.dimension
-    if not all(map(known.descriptors, bundle.sources)):
-        return Reason.tile
-    if not all(each in known.shared for each in bundle.shared_ids[0]):
-        return Reason.shared_tile
-    for place, assemble in _writers(bundle):
-        listed = place in known.settled or (place, bundle.pe_mask) in known.generations
-        if assemble and not (assemble.init or listed):
-            return Reason.generation
-    return None
+    @contextmanager
+    def _trying(self, pes: Sequence[int]) -> Iterator[None]:
+        try:
+            yield
+        except Trap as trap:
+            self.faults += [evolve(trap.fault, pe=pe) for pe in pes]
 
+    def _write(self, by_pe: Mapping[int, Sequence[Target]]) -> None:
+        bundle, before = self.bundle, self.known
+        absent = any(
+            "capacity_bytes" not in before.shared.get(n, Held()).tile for n in bundle.shared_ids[0]
+        )
+        for ordinal, target in enumerate(writers.targets(bundle)):
+            own = {pe: each[ordinal] for pe, each in by_pe.items()}
+            results = self._results(ordinal, target)
+            siblings = [
+                x
+                for hand, x in zip(bundle.hands, bundle.assembles, strict=True)
+                if hand is target.place
+            ]
+            if absent and may_not_push(bundle):
+                self.known = self.known.without(target.place)
+            elif len(siblings) > 1 and any(siblings):
+                self.reasons.add(Reason.generation)
+                self.known = self.known.without(target.place)
+            elif isinstance(target.place, Hand):
+                self._write_local(target.place, own, results)
+            else:
+                self._write_shared(target.place, own, results)
 
-def _unknown(value: object) -> bool:
-    return value is UNKNOWN_WORD
+    def _results(self, ordinal: int, target: Target) -> dict[int, Held]:
+        """What each PE is to hold, even one that computes nothing."""
+        reviews = {pe: each.review for pe, each in self._readings.items()}
+        working = [pe for pe, each in reviews.items() if each.takes_part]
+        tiles = {
+            pe: each.results[ordinal] for pe, each in reviews.items() if each.results[ordinal:]
+        }
+        # Each PE of a cooperative product allocates alone, but their fragments are one tile.
+        mask: Known = {}
+        if any(each.get("pe_mask") == target.mask for each in tiles.values()):
+            mask = {"pe_mask": target.mask}
+        elif working and len(reviews) == target.mask.bit_count():
+            settled = all(each.takes_part is not None for each in reviews.values())
+            mask = {"pe_mask": sum(map(pe_bit, working))} if settled else {}
+        results = {}
+        for pe in self.known.pes:
+            tile = {name: part for name, part in tiles.get(pe, {}).items() if name != "pe_mask"}
+            # Whether an element is defined depends on data, so no rule on that is taken as broken.
+            tile |= {**mask, "contents_defined": True}
+            results[pe] = Held(tile, target.size * (pe in working), self.site)
+        return results
 
+    def _write_local(
+        self, hand: Hand, targets: Mapping[int, Target], results: Mapping[int, Held]
+    ) -> None:
+        pes = {}
+        for pe, local in self.known.pes.items():
+            target, result = targets[pe], results[pe]
+            # A PE that computes nothing only follows the life cycle, as its offset means nothing.
+            offset = offset_of(target.assemble, pe) if target.assemble and result.charge else None
+            written = writers.write(local.generations, target, result, offset)
+            if result.charge:
+                self._count(written, [pe])
+                self.asked[pe] += target.takes if "capacity_bytes" in result.tile else 0
+            local = evolve(local, generations=written.generations)
+            pes[pe] = local.pushed(hand, written.tile) if target.publishes else local
+        self.known = evolve(self.known, pes=pes)
 
-def _writers(bundle: Bundle) -> list[tuple[Place, Assemble | None]]:
-    local = zip(bundle.hands, bundle.assembles, strict=True)
-    return [*local, *((each.shared_id, assemble) for each, assemble in bundle.shared_destinations)]
+    def _write_shared(
+        self, shared_id: int, targets: Mapping[int, Target], results: Mapping[int, Held]
+    ) -> None:
+        known, runners = self.known, self.runners
+        if not runners or any(fault.rule is shared.STANDALONE for fault in self.faults):
+            self.known = known.without(shared_id)
+            return
+        target, tile, offset = targets[runners[0]], results[runners[0]].tile, None
+        for pe in runners[1:]:
+            with self._trying([pe] if known.pes[runners[0]].sure else []):
+                shared.require_same(shared.PES_AGREE, target.name, tile, results[pe].tile)
+            tile = common(tile, results[pe].tile)
+        if target.assemble:
+            offset = self._common_offset(targets)
+            if "valid_rows" in tile and "valid_columns" in tile:
+                with self._trying(runners):
+                    shared.require_elements(
+                        target.name, Shape(tile["valid_rows"], tile["valid_columns"])
+                    )
+        elif old := known.shared.get(shared_id):
+            try:
+                shared.require_unchanged(target.name, old.tile, tile)
+                if "pe_mask" in old.tile:
+                    tile = {**tile, "pe_mask": old.tile["pe_mask"]}
+            except Trap as trap:
+                self.faults += [evolve(trap.fault, pe=pe, made=old.site) for pe in runners]
+        written = writers.write(
+            known.generations, target, Held(tile, target.size, self.site), offset
+        )
+        self._count(written, runners)
+        tiles = {**known.shared, shared_id: written.tile} if target.publishes else known.shared
+        self.known = Knowledge(known.pes, tiles, written.generations)
 
+    def _common_offset(self, targets: Mapping[int, Target]) -> int | None:
+        modifiers = {pe: targets[pe].assemble for pe in self.runners}
+        given = {
+            pe: at for pe, x in modifiers.items() if x and (at := offset_of(x, pe)) is not None
+        }
+        first = next(iter(given), 0)
+        for pe, offset in given.items():
+            with self._trying([pe] if self.known.pes[first].sure else []):
+                shared.require_one_offset(targets[pe].name, [given[first], offset])
+        return given[first] if len(set(given.values())) == 1 and first == self.runners[0] else None
 
-def _described(fragments: Sequence[Tile]) -> Descriptors:
-    return tuple(stand_in(tile.descriptor).descriptor for tile in fragments)
-
-
-def _committed(
-    known: Knowledge, bundle: Bundle, state: State, registers: Sequence[int], line: int
-) -> Knowledge:
-    """Read back what the engine did."""
-    files, published, settled = state.tiles, dict(known.shared), set(known.settled)
-
-    def held(register: int) -> Descriptors:
-        return _described([file.registers[register] for file in files])
-
-    for hand, assemble, register in zip(bundle.hands, bundle.assembles, registers, strict=False):
-        if not assemble or assemble.last:
-            known = known.pushed(hand, Held.described(held(register), line))
-        if not assemble:
-            settled.add(hand)
-    for binding, assemble in bundle.shared_destinations:
-        shared_id = binding.shared_id
-        if assemble:
-            settled.add(shared_id)
-        if not assemble or assemble.last:
-            (new,) = _described([state.shared.tiles[shared_id].tile])
-            # A plain write keeps the mask of an older tile, which any PE may be in.
-            sure = assemble or shared_id in known.shared
-            published[shared_id] = new if sure else evolve(new, pe_mask=ALL_PES)
-    still_open: dict[tuple[Place, int], Generation] = {
-        key: Generation(held(register), tuple(file.generations[key].covered for file in files))
-        for key, (register, _) in files[0].generations.items()
-    }
-    for shared_id, (parent, covered) in state.shared.generations.items():
-        key = shared_id, parent.descriptor.pe_mask
-        still_open[key] = Generation(_described([parent]), (covered,))
-    return evolve(known, shared=published, generations=still_open, settled=frozenset(settled))
-
-
-def _from_header(
-    base: State, operation: Operation, bundle: Bundle, known: Knowledge
-) -> list[Descriptors]:
-    """Apply the rules that need nothing unknown. Gives the results, if they need nothing either."""
-    unknown = [DIMENSIONS[index] for index in _unknown_dimensions(bundle)]
-    results: dict[int, list[Known]] = {}
-    whole = True
-    for pe in participants("all", bundle.pe_mask):
-        gprs = {n: word for n, word in enumerate(base.scalars[pe].gprs) if not _unknown(word)}
-        call = Call(operation, pe, bundle, _sources(known, bundle, pe), unknown, gprs)
-        found = review(call, base.tiles[pe].options.allow)
-        if found.faults:
-            raise Trap(evolve(found.faults[0], pe=pe))
-        whole &= found.takes_part is not None and all(len(x) == len(PARTS) for x in found.results)
-        if found.takes_part:
-            results[pe] = found.results
-    if not (whole and results):
-        return []
-    first = next(iter(results.values()))
-    mask = sum(map(pe_bit, results))  # less than the bundle's, where a PE has no rows
-    return [
-        tuple(evolve(Descriptor(**x), pe_mask=mask, contents_defined=True) for x in fragments)
-        for fragments in zip(*(results.get(pe, first) for pe in PES), strict=True)
-    ]
-
-
-def _unknown_dimensions(bundle: Bundle) -> list[int]:
-    dimensions = (each for each in bundle.commands if isinstance(each, Dimension))
-    return [each.index for each in dimensions if each.latched and _unknown(each.latched[0])]
-
-
-def _sources(known: Knowledge, bundle: Bundle, pe: int) -> list[Descriptor | Known]:
-    local = (
-        whole[pe] if (whole := known.descriptors(name)) and ordinal not in bundle.views else None
-        for ordinal, name in enumerate(bundle.sources)
-    )
-    others = (
-        None if view else known.shared.get(each.shared_id) for each, view in bundle.shared_sources
-    )
-    return [each or {} for each in (*local, *others)]
+    def _count(self, written: writers.Written, pes: Sequence[int]) -> None:
+        self.reasons |= {written.reason} if written.reason else set()
+        self.faults += [evolve(written.fault, pe=pe) for pe in pes] if written.fault else []
 
 
 def may_not_push(bundle: Bundle) -> bool:
     """A move from a Shared tile that is not published has no effect."""
     assert isinstance(bundle.start, Start)
     return bool(bundle.shared_sources) and bundle.start.family is not Family.CUBE
-
-
-def passed_over(known: Knowledge, bundle: Bundle, results: Sequence[Held] = ()) -> Knowledge:
-    """After a bundle that was illegal or was not judged. Its destinations still take names."""
-    mask, before = bundle.pe_mask or 0, known
-    written = zip(bundle.hands, bundle.sizes, bundle.assembles, strict=True)
-    for ordinal, (hand, size, assemble) in enumerate(written):
-        if not assemble:
-            known = known.pushed(hand, results[ordinal] if results else Held.sized(size, mask))
-        elif assemble.last:
-            parent_bytes = size_bytes(assemble.size_code) if assemble.init else size
-            known = known.pushed(hand, Held.sized(parent_bytes, mask))
-    for place, _ in _writers(bundle):
-        known = known.unsettled(place)
-        if not isinstance(place, Hand):
-            known = evolve(known, shared={k: v for k, v in known.shared.items() if k != place})
-    if may_not_push(bundle) and not all(each in before.shared for each in bundle.shared_ids[0]):
-        for hand in bundle.hands:
-            known = known.with_hand(hand, ())
-    return known

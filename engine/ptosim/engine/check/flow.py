@@ -1,146 +1,104 @@
-"""A program's blocks, and the ways in which control may pass between them."""
+"""The ways in which control may pass between a program's blocks."""
 
 from bisect import bisect_right
-from itertools import pairwise
-
-from attrs import Factory, define
 
 from ptosim.engine.asm import Assembly
-from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.isa.commands import (
-    Assemble,
-    BlockStart,
-    Command,
-    HeaderCommand,
-    Illegal,
-    ScalarInstruction,
-    SharedBinding,
-    Start,
-    Stop,
-    TileBinding,
-    TraceHint,
-    Transfer,
-)
+from ptosim.engine.check.blocks import Block, Edge, divide, mnemonic
+from ptosim.engine.isa.commands import BlockStart, Command, Transfer
+from ptosim.engine.pace import paced
 
-_OWN_BLOCKS = ("FENTRY", "FEXIT", "FRET.RA", "FRET.STK")
-"""Compilers let a bundle run straight into one of these, so each ends it."""
-_LEAVE_THE_BLOCK = ("j", "jr", "acrc", "acre", "ebreak", "c.ebreak")
+_AIMED = (Transfer.DIRECT, Transfer.COND, Transfer.CALL)
 
 
-@define
-class Block:
-    """A BSTART and what follows it, or what stands between a BSTOP and the next BSTART."""
-
-    positions: range
-    outline: Bundle | None
-    """A tile bundle's bindings as they are written, even if its header is refused."""
-    opaque: bool
-    """It has a word that may do anything."""
-    entry: bool = False
-    """Control may come here from somewhere that the text does not show."""
-    conditional: bool = False
-    successors: list[int] = Factory(list)
-    inner_entries: frozenset[int] = frozenset()
-    """The positions past its first that control may jump to."""
+def linked_blocks(program: Assembly) -> list[Block]:
+    blocks = divide(program)
+    numbers = {block.positions.start: number for number, block in enumerate(blocks)}
+    followed: set[int] = set()
+    for number, block in enumerate(paced(blocks)):
+        followed.update(_link(program, block, number, numbers))
+    _mark_entries(program, blocks, followed)
+    _mark_functions(program, blocks)
+    for number, block in enumerate(paced(blocks, 16)):
+        block.ends_loop = _ends_loop(blocks, number)
+    return blocks
 
 
-def blocks(program: Assembly) -> list[Block]:
-    commands = program.commands
-    starts = [
-        position
-        for position, command in enumerate(commands)
-        if not position or _opens(command) or isinstance(commands[position - 1], Stop)
+def _link(program: Assembly, block: Block, number: int, numbers: dict[int, int]) -> list[int]:
+    """Give a block its edges. Returns the positions of the commands whose targets they follow."""
+    first, commands = block.positions.start, program.commands
+    transfer, followed = _transfer(commands[first]), []
+    setrets = [
+        each for each in paced(block.positions) if mnemonic(commands[each]).endswith("setret")
     ]
-    found = [_block(commands, range(*span)) for span in pairwise([*starts, len(commands)])]
-    followed = _link(program, found)
-    _mark_entries(program, found, followed)
-    _isolate_dead_code(found)
-    return found
-
-
-def _link(program: Assembly, found: list[Block]) -> set[int]:
-    """Give each block its successors. Returns the positions that their branches name."""
-    numbers = {block.positions.start: number for number, block in enumerate(found)}
-    followed = set()
-    for number, block in enumerate(found):
-        first = block.positions.start
-        transfer, target = _transfer(program.commands[first]), program.targets.get(first)
-        block.conditional = transfer is Transfer.COND
-        if transfer in (Transfer.FALL, Transfer.COND) and number + 1 < len(found):
-            block.successors.append(number + 1)
-        if (
-            transfer in (Transfer.DIRECT, Transfer.COND)
-            and target is not None
-            and target in numbers
-        ):
-            block.successors.append(numbers[target])
-            followed.add(target)
+    jumps = transfer not in (Transfer.FALL, Transfer.RET)
+    calls = transfer in (Transfer.CALL, Transfer.ICALL) or bool(setrets and jumps)
+    taken = True if transfer is Transfer.COND else None
+    following = [number + 1] if number + 1 < len(numbers) else []
+    if transfer in (Transfer.FALL, Transfer.COND):
+        block.edges += [Edge(each, taken and False) for each in following]
+        block.leaves = not following
+    if transfer in _AIMED and (target := program.targets.get(first)) in numbers:
+        block.edges.append(Edge(numbers[target or 0], taken, calls=calls))
+        followed.append(first)
+    elif transfer is not Transfer.FALL:
+        block.leaves = True
+    if calls:
+        named = {n: numbers[at or 0] for n in setrets if (at := program.targets.get(n)) in numbers}
+        block.edges += [Edge(each, taken, returns=True) for each in {*following, *named.values()}]
+        followed += named
+    block.leaves |= calls or block.opaque
     return followed
 
 
-def _mark_entries(program: Assembly, found: list[Block], followed: set[int]) -> None:
-    """Functions, return addresses, and labels whose branch is not in the text."""
-    functions = sorted({0, *program.functions.values()})
-    entries, lost = {*functions, *(program.entries - followed)}, set()
-    for block in found:
-        for position in block.positions:
-            command = program.commands[position]
-            transfer, mnemonic = _transfer(command), _mnemonic(command)
-            if transfer not in (Transfer.DIRECT, Transfer.COND):
-                entries.add(program.targets.get(position) or 0)
-            if transfer in (Transfer.CALL, Transfer.ICALL) or mnemonic.endswith("setret"):
-                entries.add(block.positions.stop)
-            if transfer is Transfer.IND or mnemonic == "jr":  # it may land on any block nearby
-                lost.add(bisect_right(functions, position))
-    for block in found:
+def _mark_entries(program: Assembly, blocks: list[Block], followed: set[int]) -> None:
+    """Labels that no edge explains, and each block that an indirect jump may land on."""
+    explained = {program.targets[each] for each in followed}
+    others = (at for each, at in program.targets.items() if each not in followed and at is not None)
+    entries = {0, *(program.entries - explained), *others}
+    branching = (each for each in paced(blocks) if not any(edge.returns for edge in each.edges))
+    branched_to = {program.targets.get(each.positions.start) for each in branching}
+    functions = sorted({0, *program.functions.values()} - branched_to)
+    lost = set()
+    for block in paced(blocks):
+        own = program.commands[block.positions.start : block.positions.stop]
+        returns = any(edge.returns for edge in block.edges)
+        if (_transfer(own[0]) is Transfer.IND and not returns) or "jr" in map(mnemonic, own):
+            lost.add(bisect_right(functions, block.positions.start))
+    for block in paced(blocks):
         first = block.positions.start
-        block.entry = first in entries or bisect_right(functions, first) in lost
         block.inner_entries = frozenset(entries.intersection(block.positions[1:]))
+        block.entry = bool(block.inner_entries) or first in entries
+        block.entry |= bisect_right(functions, first) in lost
 
 
-def _isolate_dead_code(found: list[Block]) -> None:
-    """It is checked all the same, but does not count among the paths to the rest."""
-    pending = [number for number, block in enumerate(found) if block.entry or block.inner_entries]
-    reached = set(pending)
+def _mark_functions(program: Assembly, blocks: list[Block]) -> None:
+    """Padding runs into many a function, so an edge counts only from code that can be reached."""
+    pending = [number for number, block in enumerate(blocks) if block.entry]
+    seen, reached = set(pending), set()
     while pending:
-        new = set(found[pending.pop()].successors) - reached
-        reached |= new
-        pending += new
-    for number, block in enumerate(found):
-        if number not in reached:
-            block.successors = [each for each in block.successors if each not in reached]
+        successors = {edge.to for edge in blocks[pending.pop()].edges}
+        reached |= successors
+        pending += successors - seen
+        seen |= successors
+    functions = set(program.functions.values())
+    for number, block in enumerate(paced(blocks)):
+        named = block.entry and block.positions.start in functions and number not in reached
+        block.function = (named or not number) and not block.inner_entries
 
 
-def _mnemonic(command: Command) -> str:
-    return command.mnemonic if isinstance(command, ScalarInstruction) else ""
-
-
-def _opens(command: Command) -> bool:
-    return isinstance(command, Start | BlockStart | TraceHint) or _mnemonic(command) in _OWN_BLOCKS
+def _ends_loop(blocks: list[Block], number: int) -> bool:
+    back = [edge.to for edge in blocks[number].edges if edge.taken and edge.to <= number]
+    if not back or any(edge.returns for edge in blocks[number].edges):
+        return False
+    body = range(back[0], number + 1)
+    return all(
+        not blocks[each].leaves and all(edge.to in body for edge in blocks[each].edges)
+        for each in paced(body[:-1])
+    )
 
 
 def _transfer(start: Command) -> Transfer:
     """How the block ends that a command opens."""
     if isinstance(start, BlockStart):
         return start.transfer
-    return Transfer.RET if _mnemonic(start).startswith("FRET") else Transfer.FALL
-
-
-def _block(commands: tuple[Command, ...], positions: range) -> Block:
-    own = commands[positions.start : positions.stop]
-    opaque = any(isinstance(each, Illegal) or _mnemonic(each) in _LEAVE_THE_BLOCK for each in own)
-    return Block(positions, _outline(own), opaque)
-
-
-def _outline(commands: tuple[Command, ...]) -> Bundle | None:
-    if not isinstance(start := commands[0], Start):
-        return None
-    kept: list[HeaderCommand] = []
-    bound = False
-    for command in commands:
-        if isinstance(command, TileBinding | SharedBinding):
-            kept.append(command)
-            bound = bool(command.pe_mask)
-        elif isinstance(command, Assemble) and bound:
-            kept.append(command)
-    return Bundle(start, tuple(kept))
+    return Transfer.RET if mnemonic(start).startswith("FRET") else Transfer.FALL

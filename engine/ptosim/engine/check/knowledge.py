@@ -1,116 +1,194 @@
 """What holds at a point of a program on every path to it. What is absent is unknown."""
 
-from collections.abc import Mapping
-from typing import NamedTuple, TypeVar
+from collections.abc import Collection, Mapping
+from typing import NamedTuple, Self, TypeVar
 
 from attrs import Factory, evolve, field, frozen
 
-from ptosim.engine.isa.registers import HAND_SIZE, PES, Hand, TileName, pe_bit
+from ptosim.engine.bundle.call import PARTS, Known
+from ptosim.engine.isa.registers import HAND_SIZE, PES, SP, Hand, TileName, signed
 from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.site import Site
 
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
-
-Descriptors = tuple[Descriptor, ...]
-"""By PE."""
 
 Place = Hand | int
 """Where a destination goes: a hand, or a Shared id."""
 
 
+class OnStack(NamedTuple):
+    """An address that is known only by its distance from where sp stood at the function's start."""
+
+    offset: int
+
+
+Value = int | OnStack
+"""A number is a signed word."""
+
+
+@frozen
+class Scalars:
+    registers: Mapping[int, Value] = Factory(lambda: {SP: OnStack(0)})
+    """By source selector, so temporaries too."""
+    stack: Mapping[int, int] = Factory(dict)
+    """Bytes, by their offset."""
+    escaped: bool = False
+    """An address on the stack has gone where it cannot be followed, so no byte there is known."""
+
+    @classmethod
+    def holding(cls, gprs: Mapping[int, int]) -> Self:
+        return cls({SP: OnStack(0), **{n: signed(word) for n, word in gprs.items() if n}})
+
+    def numbers(self) -> dict[int, int]:
+        return {n: value for n, value in self.registers.items() if isinstance(value, int)}
+
+    def join(self, other: "Scalars") -> "Scalars":
+        registers = common(self.registers, other.registers)
+        both = *self.registers.items(), *other.registers.items()
+        lost = any(isinstance(value, OnStack) and n not in registers for n, value in both)
+        escaped = self.escaped or other.escaped or lost
+        return Scalars(registers, {} if escaped else common(self.stack, other.stack), escaped)
+
+    def called(self) -> "Scalars":
+        """As a function finds them, which counts its stack afresh."""
+        return Scalars({SP: OnStack(0), **self.numbers()})
+
+
 @frozen
 class Held:
-    """A Local tile that has a name."""
+    """A tile that has a name."""
 
-    descriptors: Descriptors | None
-    charges: tuple[int, ...]
-    """By PE, its bytes in the pool, which its binding gives even if the rest is unknown."""
-    line: int | None = field(eq=False, default=None)
+    tile: Known = Factory(dict)
+    charge: int = 0
+    """At least its bytes in the pool, which its binding gives even if the rest is unknown."""
+    site: Site | None = field(eq=False, default=None)
     """Where it was made."""
-
-    @classmethod
-    def described(cls, descriptors: Descriptors, line: int | None = None) -> "Held":
-        owned = (descriptors[pe].pe_mask & pe_bit(pe) for pe in PES)
-        charges = (
-            own and each.capacity_bytes for own, each in zip(owned, descriptors, strict=True)
-        )
-        return cls(descriptors, tuple(charges), line)
-
-    @classmethod
-    def sized(cls, size: int, mask: int) -> "Held":
-        return cls(None, tuple(size if mask & pe_bit(pe) else 0 for pe in PES))
 
     def join(self, other: "Held") -> "Held":
         if self == other:
             return self
-        return Held(None, tuple(map(min, self.charges, other.charges)))
+        return Held(common(self.tile, other.tile), min(self.charge, other.charge), self.site)
 
 
 class Generation(NamedTuple):
-    """An open generation. A Shared one is the same for every PE."""
+    parent: Held
+    covered: int = 0
+    exact: bool = True
+    """Otherwise more cells may be covered than these."""
 
-    parent: Descriptors
-    covered: tuple[int, ...]
+    def join(self, other: "Generation") -> "Generation":
+        exact = self.exact and other.exact and self.covered == other.covered
+        return Generation(self.parent.join(other.parent), self.covered & other.covered, exact)
 
 
 @frozen
-class Knowledge:
-    scalars: Mapping[int, int] = Factory(dict)
-    """By source selector, so temporaries too. Constants come from code that all PEs run."""
-    hands: tuple[tuple[Held, ...], ...] = ((),) * len(Hand)
-    """Newest first. A name may reach past the end, to a tile made before the text begins."""
-    shared: Mapping[int, Descriptor] = Factory(dict)
-    generations: Mapping[tuple[Place, int], Generation] = Factory(dict)
+class Generations:
+    opened: Mapping[tuple[Place, int], Generation] = Factory(dict)
     """By place and PE mask."""
     settled: frozenset[Place] = frozenset()
     """The places that have no open generation but those listed."""
 
-    def held(self, name: TileName) -> Held | None:
+    def unsettled(self, place: Place) -> "Generations":
+        others = {key: each for key, each in self.opened.items() if key[0] != place}
+        return Generations(others, self.settled - {place})
+
+    def join(self, other: "Generations") -> "Generations":
+        opened = {
+            k: each.join(other.opened[k]) for k, each in self.opened.items() if k in other.opened
+        }
+        doubted = {place for place, _ in self.opened.keys() ^ other.opened.keys()}
+        return Generations(opened, (self.settled & other.settled) - doubted)
+
+
+@frozen
+class Local:
+    """What is known of one PE."""
+
+    scalars: Scalars = Factory(Scalars)
+    hands: tuple[tuple[Held, ...], ...] = ((),) * len(Hand)
+    """Newest first. A name may reach past the end, to a tile made before the text begins."""
+    generations: Generations = Factory(Generations)
+    sure: bool = False
+    """It gets here if the four PEs start together. A branch may keep any other away."""
+
+    def held(self, name: TileName) -> Held:
         hand, age = divmod(name_value(name), HAND_SIZE)
-        return self.hands[hand][age] if age < len(self.hands[hand]) else None
+        return self.hands[hand][age] if age < len(self.hands[hand]) else Held()
 
-    def descriptors(self, name: TileName) -> Descriptors | None:
-        return held.descriptors if (held := self.held(name)) else None
-
-    def pushed(self, hand: Hand, tile: Held) -> "Knowledge":
+    def pushed(self, hand: Hand, tile: Held) -> "Local":
         return self.with_hand(hand, (tile, *self.hands[hand.value])[:HAND_SIZE])
 
-    def with_hand(self, hand: Hand, tiles: tuple[Held, ...]) -> "Knowledge":
+    def with_hand(self, hand: Hand, tiles: tuple[Held, ...]) -> "Local":
         hands = (*self.hands[: hand.value], tiles, *self.hands[hand.value + 1 :])
         return evolve(self, hands=hands)
 
-    def unsettled(self, place: Place) -> "Knowledge":
-        others = {key: each for key, each in self.generations.items() if key[0] != place}
-        return evolve(self, generations=others, settled=self.settled - {place})
-
-    def join(self, other: "Knowledge") -> "Knowledge":
-        """What holds where two paths meet."""
-        generations = _common(self.generations, other.generations)
-        doubted = (self.generations.keys() | other.generations.keys()) - generations.keys()
+    def join(self, other: "Local") -> "Local":
+        if self == other:
+            return self
         pairs = zip(self.hands, other.hands, strict=True)
-        return Knowledge(
-            _common(self.scalars, other.scalars),
+        return Local(
+            self.scalars.join(other.scalars),
             tuple(tuple(map(Held.join, ours, theirs)) for ours, theirs in pairs),
-            _common(self.shared, other.shared),
-            generations,
-            (self.settled & other.settled) - {place for place, _ in doubted},
+            self.generations.join(other.generations),
+            self.sure or other.sure,
         )
 
-    def after_branch(self) -> "Knowledge":
-        """A branch may sort the PEs by their share of a tile, so uneven shares are forgotten."""
-        return evolve(self, hands=tuple(tuple(map(_if_even, hand)) for hand in self.hands))
+
+@frozen
+class Knowledge:
+    pes: Mapping[int, Local]
+    """Of each PE that may get here."""
+    shared: Mapping[int, Held] = Factory(dict)
+    generations: Generations = Factory(Generations)
+    """Of the Shared tiles."""
+
+    @classmethod
+    def alike(cls, local: Local) -> Self:
+        return cls(dict.fromkeys(PES, local))
+
+    def join(self, other: "Knowledge") -> "Knowledge":
+        """What holds where two paths meet. A PE that takes only one keeps all that it knows."""
+        pes = {**other.pes, **self.pes}
+        pes |= {pe: each.join(other.pes[pe]) for pe, each in self.pes.items() if pe in other.pes}
+        shared = {n: x.join(other.shared[n]) for n, x in self.shared.items() if n in other.shared}
+        return Knowledge(
+            dict(sorted(pes.items())), shared, self.generations.join(other.generations)
+        )
+
+    def certain(self, some: Collection[int], among: Collection[int]) -> bool:
+        """Whether one of some PEs gets here, given that one of a larger group does."""
+        return len(some) == len(among) or any(self.pes[pe].sure for pe in some)
+
+    def without(self, place: Place) -> "Knowledge":
+        """After a bundle that may have done anything to a hand, or to a Shared tile."""
+        if not isinstance(place, Hand):
+            shared = {n: each for n, each in self.shared.items() if n != place}
+            return Knowledge(self.pes, shared, self.generations.unsettled(place))
+        pes = {
+            pe: evolve(each.with_hand(place, ()), generations=each.generations.unsettled(place))
+            for pe, each in self.pes.items()
+        }
+        return evolve(self, pes=pes)
 
 
 def name_value(name: TileName) -> int:
     """Sixteen times the hand, plus the age."""
-    assert not isinstance(name, int), "assembly has no register numbers"
+    assert not isinstance(name, int), "code has no register numbers"
     return name.value
 
 
-def _if_even(tile: Held) -> Held:
-    even = len({each.valid_shape for each in tile.descriptors or ()}) <= 1
-    return tile if even else Held(None, tile.charges)
+def whole(tile: Known) -> Descriptor | None:
+    return Descriptor(**tile) if len(tile) == len(PARTS) else None
 
 
-def _common(first: Mapping[_Key, _Value], second: Mapping[_Key, _Value]) -> dict[_Key, _Value]:
-    return {key: value for key, value in first.items() if second.get(key) == value}
+def parts(descriptor: Descriptor) -> Known:
+    return {name: getattr(descriptor, name) for name in PARTS}
+
+
+def only(tile: Known, *names: str) -> Known:
+    return {name: tile[name] for name in names if name in tile}
+
+
+def common(first: Mapping[_Key, _Value], second: Mapping[_Key, _Value]) -> dict[_Key, _Value]:
+    return {key: value for key, value in first.items() if key in second and second[key] == value}

@@ -1,59 +1,112 @@
 """Follows what is known along every path of a program, until nothing more changes."""
 
+from collections.abc import Iterator
 from heapq import heappop, heappush
+
+from attrs import evolve
 
 from ptosim.engine import pace
 from ptosim.engine.asm import Assembly
-from ptosim.engine.check import flow, usage
-from ptosim.engine.check.knowledge import Knowledge
-from ptosim.engine.check.report import Reason, Report
+from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.check import usage
+from ptosim.engine.check.blocks import Block, Edge
+from ptosim.engine.check.flow import linked_blocks
+from ptosim.engine.check.knowledge import Knowledge, Local
+from ptosim.engine.check.memory import Constants
+from ptosim.engine.check.report import Finding, Report, Verdict
 from ptosim.engine.check.walker import Outcome, Walker
+from ptosim.engine.isa.registers import PES
+from ptosim.engine.state.notice import Notices
+
+_NOTHING = Knowledge.alike(Local())
 
 
-def check(program: Assembly, given: Knowledge | None = None) -> Report:
-    """Judge each bundle as all four PEs would run it. By default nothing is known at the start."""
-    walker, blocks = Walker(program), flow.blocks(program)
-    outcomes = _follow(walker, blocks, given or Knowledge())
-    after = [outcome.after for outcome in outcomes]
-    peak, overflows = usage.measure(program, blocks, after, walker.revision.pool_bytes)
-    findings, legal, illegal = [], 0, 0
-    not_judged: dict[Reason, list[int]] = {}
-    for number, (block, outcome) in enumerate(zip(blocks, outcomes, strict=True)):
-        own = [each for each in (*outcome.findings, overflows.get(number)) if each]
-        findings += own
-        if not block.outline:
-            continue
-        if any(each.severity == "error" for each in own):
-            illegal += 1
-        elif outcome.reason:
-            not_judged.setdefault(outcome.reason, []).append(program.lines[block.positions.start])
-        else:
-            legal += 1
-    findings.sort(key=lambda each: each.line)
-    return Report(program.file, tuple(findings), legal, illegal, not_judged, peak)
+def check(program: Assembly, given: Local | None = None, allowed: Allowed = frozenset()) -> Report:
+    """Judge each bundle as all four PEs would run it.
+
+    `given` holds at the start of the text, and of each function that the text does not call.
+    """
+    blocks, given = linked_blocks(program), evolve(given or Local(), sure=True)
+    walker = Walker(program, Constants(program.constants), allowed)
+    outcomes = _follow(walker, blocks, given)
+    if walker.constants.written:
+        outcomes = _follow(evolve(walker, constants=Constants([])), blocks, given)
+    peak, overflows = usage.measure(walker, blocks, outcomes)
+    findings: list[Finding] = []
+    bundles, notices = [], Notices()
+    for number, (block, outcome) in enumerate(pace.paced(zip(blocks, outcomes, strict=True))):
+        own, site = (
+            (*outcome.findings, *overflows.get(number, ())),
+            walker.site(block.positions.start),
+        )
+        findings += sorted(own, key=lambda each: each.line or each.site.pc or 0)
+        if block.is_bundle:
+            bundles.append(Verdict(site, block.name, own, outcome.reason))
+        for departure, pe in outcome.departures.items():
+            notices.add(departure.id, departure.value, pe, site.pc, site.line)
+    return Report(
+        program.file, tuple(findings), tuple(bundles), peak, tuple(notices), program.errors, None
+    )
 
 
-def _follow(walker: Walker, blocks: list[flow.Block], given: Knowledge) -> list[Outcome]:
+def _follow(walker: Walker, blocks: list[Block], given: Local) -> list[Outcome]:
     """Each block's outcome. A block is walked again whenever a new path leaves less known."""
-    before = {number: Knowledge() for number, block in enumerate(blocks) if block.entry}
-    before |= {0: given} if blocks else {}
+    start = Knowledge.alike(given)
+    before = {n: start if x.function else _NOTHING for n, x in enumerate(blocks) if x.entry}
     outcomes: dict[int, Outcome] = {}
-    pending = sorted(before)
-    queued = set(pending)
-    # Code that no path reaches is taken up last, as if it were a fragment.
-    unreached = (number for number in range(len(blocks)) if number not in outcomes)
-    while (number := heappop(pending) if pending else next(unreached, None)) is not None:
-        pace.tick()
-        queued.discard(number)
-        block = blocks[number]
-        outcomes[number] = walker.walk(block, before.setdefault(number, Knowledge()))
-        after = outcomes[number].after
-        if block.conditional:
-            after = after.after_branch()
-        for successor in block.successors:
-            old = before.get(successor)
-            before[successor] = old.join(after) if old else after
-            if before[successor] != old and successor not in queued:
-                heappush(pending, successor)
-                queued.add(successor)
+    _settle(walker, blocks, before, outcomes, sorted(before), frozenset())
+    # Code that no path reaches is checked as a fragment, but counts as no path to the rest.
+    live = frozenset(outcomes)
+    for number in pace.paced(range(len(blocks))):
+        if number not in outcomes:
+            before[number] = _NOTHING
+            _settle(walker, blocks, before, outcomes, [number], live)
     return [outcomes[number] for number in range(len(blocks))]
+
+
+def _settle(
+    walker: Walker,
+    blocks: list[Block],
+    before: dict[int, Knowledge],
+    outcomes: dict[int, Outcome],
+    pending: list[int],
+    final: frozenset[int],
+) -> None:
+    queued = set(pending)
+    while pending:
+        pace.tick()
+        queued.remove(number := heappop(pending))
+        outcome = outcomes[number] = walker.walk(blocks[number], before[number])
+        for successor, known in _onward(blocks[number], outcome):
+            if successor not in final:
+                old = before.get(successor)
+                before[successor] = old.join(known) if old else known
+                if before[successor] != old and successor not in queued:
+                    heappush(pending, successor)
+                    queued.add(successor)
+
+
+def _onward(block: Block, outcome: Outcome) -> Iterator[tuple[int, Knowledge]]:
+    for edge in block.edges:
+        if pes := dict(_travellers(block, edge, outcome)):
+            # While the PEs are apart, the others may change a Shared tile at any time.
+            together = len(pes) == len(PES) and not edge.returns
+            yield edge.to, evolve(outcome.after, pes=pes) if together else Knowledge(pes)
+
+
+def _travellers(block: Block, edge: Edge, outcome: Outcome) -> Iterator[tuple[int, Local]]:
+    """The PEs that may take an edge, and what each then knows."""
+    everyone = outcome.after.pes
+    for pe, local in everyone.items():
+        taken = outcome.taken.get(pe)
+        if edge.taken is not None and taken is not edge.taken:
+            if taken is not None:
+                continue
+            if local.sure and not (block.ends_loop and not edge.taken):
+                local = evolve(local, sure=False)
+        if edge.returns:
+            # A call that only some PEs make may be their way out of the program.
+            local = Local(sure=local.sure and edge.taken is None and len(everyone) == len(PES))
+        elif edge.calls:
+            local = evolve(local, scalars=local.scalars.called())
+        yield pe, local

@@ -5,97 +5,230 @@ read. So only live tiles that overflow a pool are an error. That dead ones would
 """
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import reduce
+from operator import and_, or_
 
-from ptosim.engine.asm import Assembly
+from ptosim.engine.bundle.part import participants
+from ptosim.engine.check.blocks import Block
 from ptosim.engine.check.bundles import may_not_push
-from ptosim.engine.check.flow import Block
-from ptosim.engine.check.knowledge import Held, Knowledge, name_value
-from ptosim.engine.check.report import Finding, Usage
-from ptosim.engine.isa.registers import HAND_SIZE, PES, Hand
-from ptosim.engine.state.claim import POOL_FULL
+from ptosim.engine.check.knowledge import Held, Knowledge, Local, name_value
+from ptosim.engine.check.report import Finding, Severity, Usage, named
+from ptosim.engine.check.walker import Outcome, Walker
+from ptosim.engine.check.writers import targets
+from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, Hand, SourceField
+from ptosim.engine.pace import paced, tick
+from ptosim.engine.state import claim, shared_file
+from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.site import Site
+
+Names = int
+"""A bit for each Local name, by its value, and above those one for each Shared id."""
+
+_HAND = (1 << HAND_SIZE) - 1
+_LOCAL_NAMES = [str(SourceField(value)) for value in range(TILE_REGISTERS)]
+_UNLESS = "unless tiles are free after their last read, as with tile_lifetime last_use"
 
 
 def measure(
-    program: Assembly, blocks: Sequence[Block], after: Sequence[Knowledge], pool_bytes: int
-) -> tuple[Usage, dict[int, Finding]]:
+    walker: Walker, blocks: Sequence[Block], outcomes: Sequence[Outcome]
+) -> tuple[Usage, dict[int, list[Finding]]]:
     """The peaks, and by block where a pool begins to overflow."""
-    nothing = (0,) * len(PES)
-    peak, findings, was_over, noted = Usage(nothing, nothing, 0), {}, False, False
-    for number, (block, known, read) in enumerate(zip(blocks, after, _live(blocks), strict=True)):
-        if not block.outline:
+    pools = _Pools(walker, blocks)
+    live, held, shared = [0] * len(PES), [0] * len(PES), 0
+    findings = {}
+    for number, (block, outcome) in enumerate(paced(zip(blocks, outcomes, strict=True), 64)):
+        if not block.bundle:
             continue
-        new = {HAND_SIZE * hand + age for hand, n in _pushes(block).items() for age in range(n)}
-        parents = [
-            Held.described(generation.parent)
-            for (place, _), generation in known.generations.items()
-            if isinstance(place, Hand)
-        ]
-        names = (divmod(name, HAND_SIZE) for name in read | new)
-        tiles = parents + [known.hands[h][age] for h, age in names if age < len(known.hands[h])]
-        live = _total(tiles)
-        held = _total([*parents, *(tile for hand in known.hands for tile in hand)])
-        shared = sum(each.capacity_bytes for each in known.shared.values())
-        peak = Usage(_most(peak.live, live), _most(peak.held, held), max(peak.shared, shared))
-
-        line = program.lines[block.positions.start]
-        certain = _total(tile for tile in tiles if tile.descriptors)
-        over = max(certain) > pool_bytes
-        if over and not was_over:
-            message = f"{_excess(certain, pool_bytes)}, in tiles that are still to be read."
-            findings[number] = Finding(line, "error", POOL_FULL, message)
-        elif max(held) > pool_bytes and not (over or noted):
-            message = (
-                f"{_excess(held, pool_bytes)}, unless tiles are free after their last read. "
-                "A session that recycles keeps the last sixteen of each hand."
+        names, in_all = pools.maybe_read[number] | _made(block), {}
+        for pe, local in outcome.after.pes.items():
+            in_all[pe] = _bytes(_tiles(local, -1))
+            live[pe], held[pe] = (
+                max(live[pe], _bytes(_tiles(local, names))),
+                max(held[pe], in_all[pe]),
             )
-            findings[number], noted = Finding(line, "note", POOL_FULL, message), True
-        was_over = over
-    return peak, findings
+        shared = max(shared, in_shared := _bytes(_shared_tiles(outcome.after, -1)))
+        findings[number] = [
+            *pools.local(number, outcome, in_all),
+            *pools.shared(number, outcome.after, in_shared),
+        ]
+    return Usage(tuple(live), tuple(held), shared), findings
 
 
-def _excess(used: tuple[int, ...], pool_bytes: int) -> str:
-    return f"PE{used.index(max(used))} needs {max(used)} bytes of a pool of {pool_bytes}"
+class _Pools:
+    """Goes through the bundles in order, and speaks only where a pool begins to overflow."""
+
+    def __init__(self, walker: Walker, blocks: Sequence[Block]) -> None:
+        self.walker, self.blocks, self.size = walker, blocks, walker.program.revision.pool_bytes
+        self.maybe_read = _live(blocks, [0] * len(blocks), or_, None)
+        self._surely_read: dict[int | None, list[Names]] = {}
+        self._over: set[Rule] = set()
+        self._noted: set[Rule] = set()
+
+    def surely_read(self, number: int, pe: int | None) -> Names:
+        if pe not in self._surely_read:
+            self._surely_read[pe] = _live(self.blocks, self.maybe_read, and_, pe)
+        return self._surely_read[pe][number]
+
+    def local(self, number: int, outcome: Outcome, held: dict[int, int]) -> Iterator[Finding]:
+        block, rule, needs = self.blocks[number], claim.POOL_FULL, {}
+        if not any(outcome.asked.values()):
+            return
+        for pe, asked in outcome.asked.items():
+            local = outcome.before.pes[pe]
+            if asked and asked + _bytes(_tiles(local, -1)) > self.size:
+                names = _live_before(block, self.surely_read(number, pe), pe) & ~_recycled(block)
+                if asked + _bytes(tiles := _certain(_tiles(local, names))) > self.size:
+                    needs[pe] = asked, tiles
+        asking = [pe for pe, asked in outcome.asked.items() if asked]
+        if needs and outcome.before.certain(needs, asking):
+            yield from self._error(number, rule, tuple(needs), *needs[min(needs)])
+        else:
+            pes = tuple(pe for pe in held if held[pe] > self.size)
+            yield from self._note(number, rule, pes, max(held.values()))
+
+    def shared(self, number: int, after: Knowledge, held: int) -> Iterator[Finding]:
+        block, rule = self.blocks[number], shared_file.POOL_FULL
+        if block.broken or not (
+            block.bundle and (new := _made(block) >> TILE_REGISTERS << TILE_REGISTERS)
+        ):
+            return
+        pes = tuple(participants("all", block.bundle.pe_mask))
+        if held > self.size:
+            asked = _bytes(_certain(_shared_tiles(after, new)))
+            tiles = _certain(_shared_tiles(after, self.surely_read(number, None) & ~new))
+            if asked + _bytes(tiles) > self.size:
+                yield from self._error(number, rule, pes, asked, tiles)
+                return
+        yield from self._note(number, rule, pes, held)
+
+    def _error(
+        self,
+        number: int,
+        rule: Rule,
+        pes: tuple[int, ...],
+        asked: int,
+        tiles: list[tuple[str, Held]],
+    ) -> Iterator[Finding]:
+        if rule not in self._over:
+            self._over.add(rule)
+            listed = ", ".join(
+                f"{name} ({each.charge} bytes{_made_at(each.site)})" for name, each in tiles
+            )
+            message = (
+                f"It asks for {asked} bytes, and {_bytes(tiles)} of the pool's {self.size} are in "
+                f"tiles that are still to be read: {listed}."
+            )
+            yield self._finding(number, "error", rule, message, pes)
+
+    def _note(self, number: int, rule: Rule, pes: tuple[int, ...], held: int) -> Iterator[Finding]:
+        self._over.discard(rule)
+        if held > self.size and rule not in self._noted:
+            self._noted.add(rule)
+            message = f"The program needs {held} bytes of a pool of {self.size}, {_UNLESS}."
+            yield self._finding(number, "note", rule, message, pes)
+
+    def _finding(
+        self, number: int, severity: Severity, rule: Rule, message: str, pes: tuple[int, ...]
+    ) -> Finding:
+        block, rule = self.blocks[number], self.walker.program.revision.rules[rule.id]
+        subject = f"{block.name} on {named(pes)}"
+        return Finding(
+            self.walker.site(block.positions.start), severity, rule, f"{subject}: {message}", pes
+        )
 
 
-def _total(tiles: Iterable[Held]) -> tuple[int, ...]:
-    return tuple(map(sum, zip((0,) * len(PES), *(tile.charges for tile in tiles), strict=True)))
+def _made_at(site: Site | None) -> str:
+    return f", made at {site}" if site else ""
 
 
-def _most(first: tuple[int, ...], second: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(map(max, first, second))
+def _tiles(local: Local, names: Names) -> Iterator[tuple[str, Held]]:
+    """Those of these names, and the open generations."""
+    for hand, tiles in enumerate(local.hands):
+        for value, tile in enumerate(tiles, HAND_SIZE * hand):
+            if names >> value & 1:
+                yield _LOCAL_NAMES[value], tile
+    for (place, _), generation in local.generations.opened.items():
+        yield f"the open generation of hand {place}", generation.parent
 
 
-def _pushes(block: Block) -> Counter[int]:
+def _shared_tiles(known: Knowledge, names: Names) -> Iterator[tuple[str, Held]]:
+    return (
+        (f"S{n}", each)
+        for n, each in sorted(known.shared.items())
+        if names >> TILE_REGISTERS + n & 1
+    )
+
+
+def _certain(tiles: Iterable[tuple[str, Held]]) -> list[tuple[str, Held]]:
+    """The size of a result is in doubt if its bundle was blamed for it."""
+    return [(name, each) for name, each in tiles if each.charge and "capacity_bytes" in each.tile]
+
+
+def _bytes(tiles: Iterable[tuple[str, Held]]) -> int:
+    return sum(each.charge for _, each in tiles)
+
+
+def _pushes(block: Block) -> Counter[Hand]:
     """How many new names each hand gets."""
-    if not (bundle := block.outline):
-        return Counter()
-    written = zip(bundle.hands, bundle.assembles, strict=True)
-    return Counter(hand.value for hand, assemble in written if not assemble or assemble.last)
+    published = (
+        (each.place for each in targets(block.bundle) if each.publishes) if block.bundle else ()
+    )
+    return Counter(place for place in published if isinstance(place, Hand))
 
 
-def _live(blocks: Sequence[Block]) -> list[set[int]]:
-    """The names that some path from the end of each block reads."""
+def _made(block: Block) -> Names:
+    names = sum(
+        (1 << min(n, HAND_SIZE)) - 1 << HAND_SIZE * hand.value for hand, n in _pushes(block).items()
+    )
+    for target in targets(block.bundle) if block.bundle else ():
+        if target.publishes and not isinstance(target.place, Hand):
+            names |= 1 << TILE_REGISTERS + target.place
+    return names
+
+
+def _recycled(block: Block) -> Names:
+    """The oldest names, whose tiles a full hand frees to make room."""
+    return sum((_HAND ^ _HAND >> n) << HAND_SIZE * hand.value for hand, n in _pushes(block).items())
+
+
+def _live(
+    blocks: Sequence[Block], start: Sequence[Names], meet: Callable[[int, int], int], pe: int | None
+) -> list[Names]:
+    """The names that are read after each block: on some path with `or_`, on all with `and_`."""
     predecessors: list[list[int]] = [[] for _ in blocks]
-    for number, block in enumerate(blocks):
-        for successor in block.successors:
-            predecessors[successor].append(number)
-    live: list[set[int]] = [set() for _ in blocks]
+    for number, block in enumerate(paced(blocks)):
+        for edge in block.edges:
+            predecessors[edge.to].append(number)
+    after = list(start)
+    before = [
+        _live_before(block, names, pe) for block, names in paced(zip(blocks, after, strict=True))
+    ]
     pending = dict.fromkeys(range(len(blocks)))
     while pending:
-        number, _ = pending.popitem()
-        names = _live_before(blocks[number], live[number])
-        for other in predecessors[number]:
-            if not names <= live[other]:
-                live[other] |= names
-                pending[other] = None
-    return live
+        tick()
+        block = blocks[number := pending.popitem()[0]]
+        paths = [before[edge.to] for edge in block.edges if not edge.returns] + [0] * block.leaves
+        if (names := reduce(meet, paths or [0])) != after[number]:
+            after[number], before[number] = names, _live_before(block, names, pe)
+            pending |= dict.fromkeys(predecessors[number])
+    return after
 
 
-def _live_before(block: Block, after: set[int]) -> set[int]:
-    bundle, pushes = block.outline, _pushes(block)
-    if block.opaque or (bundle and bundle.hands and may_not_push(bundle)):
-        return set()
-    aged = ((name, pushes[name // HAND_SIZE]) for name in after)
-    older = {name - count for name, count in aged if name % HAND_SIZE >= count}
-    return older.union(map(name_value, bundle.sources if bundle else ()))
+def _live_before(block: Block, after: Names, pe: int | None) -> Names:
+    bundle = block.bundle
+    if block.obstacle or block.broken or (bundle and bundle.hands and may_not_push(bundle)):
+        return 0
+    if not bundle:
+        return after
+    names = after & ~_made(block)
+    for hand, count in _pushes(block).items():
+        shift = HAND_SIZE * hand.value
+        names = names & ~(_HAND << shift) | (after >> shift & _HAND) >> count << shift
+    if pe is None or pe in participants("all", bundle.pe_mask):
+        read = [
+            *map(name_value, bundle.sources),
+            *(TILE_REGISTERS + n for n in bundle.shared_ids[0]),
+        ]
+        names |= sum(1 << each for each in set(read))
+    return names

@@ -1,142 +1,157 @@
-"""A machine that takes one block from what is known before it to what is known after."""
+"""Takes one block from what is known before it to what is known after."""
 
-from collections.abc import Iterator
-from types import SimpleNamespace
-from typing import NamedTuple, cast
+from collections.abc import Iterator, Mapping
+from typing import NamedTuple
 
-from attrs import evolve
+from attrs import evolve, frozen
 
 from ptosim.engine.asm import Assembly
+from ptosim.engine.bundle import shared
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.commit import Agent, Step
 from ptosim.engine.bundle.compute import ON_PE
-from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.bundle.schema import ATTRIBUTE
-from ptosim.engine.check import bundles
-from ptosim.engine.check.flow import Block
-from ptosim.engine.check.folding import fold
-from ptosim.engine.check.knowledge import Knowledge
-from ptosim.engine.check.report import Finding, Reason
-from ptosim.engine.isa.commands import (
-    BlockStart,
-    Command,
-    DataAttributes,
-    Illegal,
-    ScalarInstruction,
-    Stop,
-)
-from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.registers import ALL_PES, PES, PES_OF, T1
-from ptosim.engine.run.machine import Machine
-from ptosim.engine.scalar.blocks import POST_COMMIT
-from ptosim.engine.scalar.op import Reach
+from ptosim.engine.bundle.modifiers import Modifier
+from ptosim.engine.bundle.operation import Trait
+from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.check.blocks import Block, spares_registers
+from ptosim.engine.check.bundles import Judgement
+from ptosim.engine.check.folding import Folder
+from ptosim.engine.check.knowledge import Knowledge, Local
+from ptosim.engine.check.memory import Constants
+from ptosim.engine.check.report import Finding, Reason, named
+from ptosim.engine.check.sources import Arrival
+from ptosim.engine.isa.commands import Dimension, ScalarInstruction
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.registers import PES, T1
+from ptosim.engine.pace import paced
 from ptosim.engine.state.fault import Fault
-from ptosim.engine.state.options import Options, TileLifetime
-from ptosim.engine.state.scalars import ScalarRegisters
-from ptosim.engine.state.unknown import UNKNOWN_WORD
+from ptosim.engine.state.site import Site
 
-_UNKNOWN = cast(int, UNKNOWN_WORD)
-_PADDING = Stop(16)
-"""Its word is zero, which is what linkers put between functions."""
-_SURPLUS_PAD = ATTRIBUTE, "B.DATR pad_value"
-"""Compilers give every matrix bundle one. No descriptor depends on it, so it need hide nothing."""
-
-
-def _without_pad(command: Command) -> Command:
-    return evolve(command, pad_value=Pad.Zero) if isinstance(command, DataAttributes) else command
+_LAST_USE = "A session with tile_lifetime last_use, as in `ptosim exec`, allows this."
+_ONLY_NOTES = {ON_PE.id: "", shared.SAME_DESCRIPTOR.id: _LAST_USE, shared.PRODUCERS.id: _LAST_USE}
+"""The rules that only some kinds of run enforce."""
+_MAYBE_AWAY = "A branch that is not known may keep that PE away."
 
 
 class Outcome(NamedTuple):
+    before: Knowledge
     after: Knowledge
-    findings: tuple[Finding, ...] = ()
-    reason: Reason | None = None
+    taken: Mapping[int, bool | None]
+    """By PE, the block's condition."""
+    findings: tuple[Finding, ...]
+    reason: Reason | None
+    departures: Mapping[Departure, int]
+    asked: Mapping[int, int]
 
 
-class Walker(Machine):
-    def __init__(self, program: Assembly) -> None:
-        super().__init__(Options(tile_lifetime=TileLifetime.recycle), program.revision)
-        self.program = program
-        self.known = Knowledge()
-        self.reason: Reason | None = None
-        self.line = 0
-        """Of the command that is running, or of the BSTART once its bundle commits."""
+@frozen
+class Walker:
+    program: Assembly
+    constants: Constants
+    allowed: Allowed
+
+    def site(self, position: int) -> Site:
+        lines = self.program.lines
+        return Site(lines[position]) if lines else Site(pc=self.program.addresses[position])
 
     def walk(self, block: Block, before: Knowledge) -> Outcome:
-        findings = []
-        fault = self._run(self._commands(block), before)
-        if fault and (fault.rule, fault.operand) == _SURPLUS_PAD:
-            findings.append(self._finding(block, fault))
-            fault = self._run(map(_without_pad, self._commands(block)), before)
-        if fault and fault.rule is not POST_COMMIT:
-            findings.append(self._finding(block, fault))
-            self.reason = Reason.pe if fault.rule is ON_PE else None
-            self._abandon(block)
-        elif block.opaque:
-            self.reason = Reason.instruction
-        return Outcome(self.known, tuple(findings), self.reason)
+        arrivals, taken = {}, {}
+        pes: dict[int, Local] = {}
+        for pe, local in before.pes.items():
+            folder = Folder(self.program.revision, self.constants, pe, local.scalars)
+            latched = self._fold(block, folder)
+            if bundle := block.bundle:
+                gprs = {n: word for n in range(T1) if (word := folder.word(n)) is not None}
+                arrivals[pe] = Arrival(pe, _latching(block, bundle, latched), gprs, local)
+                _commit(block, bundle, folder)
+            pes[pe], taken[pe] = evolve(local, scalars=folder.known()), folder.taken
+        after, site = evolve(before, pes=pes), self.site(block.positions.start)
+        findings = [self._finding(block, self.site(at), fault) for at, fault in block.faults]
+        outcome = Outcome(before, after, taken, tuple(findings), block.obstacle, {}, {})
+        if block.opaque:
+            return outcome._replace(after=Knowledge(dict.fromkeys(pes, Local())), taken={})
+        for place in block.spoiled:
+            after = after.without(place)
+        if not block.bundle:
+            return outcome._replace(after=after)
 
-    def _run(self, commands: Iterator[Command], before: Knowledge) -> Fault | None:
-        self.reason = None
-        self._assume(before)
-        return self.dispatch(commands, lambda _: None, "all", close=True)
-
-    def _commands(self, block: Block) -> Iterator[Command]:
-        """Those that the machine can run. The others make it forget what they may change."""
-        program, first = self.program, block.positions.start
-        for position in block.positions:
-            command, self.line = program.commands[position], program.lines[position]
-            if position in block.inner_entries:
-                self._assume(Knowledge())
-            if isinstance(command, Stop) and self.bundle:
-                break
-            elif isinstance(command, ScalarInstruction):
-                op = self.revision.instructions[command.mnemonic].op(command)
-                scalars = fold(op, self.known.scalars, position not in program.unresolved)
-                self._assume(evolve(self.known, scalars=scalars))
-                if block.opaque and op.reach is Reach.program:
-                    self._assume(Knowledge())
-            elif isinstance(command, BlockStart) and not block.opaque:
-                yield BlockStart(command.kind)
-            elif isinstance(command, Illegal) and position in program.unresolved:
-                self._assume(Knowledge())
-            elif isinstance(command, Illegal) or not (block.opaque or command == _PADDING):
-                yield command
-        self.line = program.lines[first]
-
-    def _operate(self, operation: Operation, bundle: Bundle, agent: Agent, position: int) -> Step:
-        self.known, self.reason = bundles.judge(
-            self.state, operation, bundle, self.known, self.line
+        judgement = Judgement(after, block.bundle, site)
+        if block.operation and not block.broken:
+            judgement.judge(block.operation, arrivals, block.repeated, self.allowed)
+        else:
+            judgement.pass_over()
+        findings += self._findings(block, site, judgement)
+        # While the PEs are apart, the others may change a Shared tile at any time.
+        after = judgement.known if len(pes) == len(PES) else Knowledge(judgement.known.pes)
+        reason = next((each for each in Reason if each in judgement.reasons), None)
+        return Outcome(
+            before, after, taken, tuple(findings), reason, judgement.departures, judgement.asked
         )
-        return Step(operation, [], [], 0, [])
 
-    def _abandon(self, block: Block) -> None:
-        """The machine stopped at the fault, so what the rest of the block does is not known."""
-        commands = [self.program.commands[position] for position in block.positions]
-        if block.opaque or block.inner_entries:
-            self._assume(Knowledge())
-        elif any(isinstance(each, ScalarInstruction) for each in commands):
-            self._assume(evolve(self.known, scalars={}))
-        if block.outline and not block.opaque:
-            self.known = bundles.passed_over(self.known, block.outline)
+    def _fold(self, block: Block, folder: Folder) -> dict[int, int]:
+        """Run the scalar instructions. Gives the word that each header command latches."""
+        program, latched = self.program, {}
+        for position in paced(block.positions):
+            command = program.commands[position]
+            if position in block.inner_entries:
+                folder.forget()
+            if position in program.unreadable:
+                if not spares_registers(program.unreadable[position]):
+                    folder.forget()
+            elif isinstance(command, ScalarInstruction):
+                folder.run(command, program.addresses[position], position not in program.unresolved)
+            elif isinstance(command, Dimension | Modifier) and command.register:
+                latched[position] = folder.word(command.register)
+        return {position: word for position, word in latched.items() if word is not None}
 
-    def _assume(self, known: Knowledge) -> None:
-        gprs = (0, *[known.scalars.get(n, _UNKNOWN) for n in range(1, T1)])
-        self.known = known
-        self.state.scalars = [cast(ScalarRegisters, SimpleNamespace(gprs=gprs))] * len(PES)
+    def _findings(self, block: Block, site: Site, judgement: Judgement) -> Iterator[Finding]:
+        """One for each mistake, however many PEs or operands show it."""
+        kinds: dict[object, dict[int, Fault]] = {}
+        for fault in judgement.faults:
+            assert fault.pe is not None
+            kinds.setdefault((fault.rule, fault.operand), {}).setdefault(fault.pe, fault)
+        faulty = {fault.pe for fault in judgement.faults if fault.rule.id not in _ONLY_NOTES}
+        certain = judgement.known.certain([pe for pe in PES if pe in faulty], judgement.runners)
+        for by_pe in kinds.values():
+            first = by_pe[min(by_pe)]
+            pes = tuple(pe for pe in sorted(by_pe) if evolve(by_pe[pe], pe=first.pe) == first)
+            remark = _ONLY_NOTES.get(first.rule.id, None if certain else _MAYBE_AWAY)
+            finding = self._finding(block, site, first, pes)
+            if others := [pe for pe in sorted(by_pe) if pe not in pes]:
+                also = f"{finding.message} It is also broken on {named(others)}."
+                finding = evolve(finding, message=also, pes=tuple(sorted(by_pe)))
+            if remark is not None:
+                finding = evolve(
+                    finding, severity="note", message=f"{finding.message} {remark}".strip()
+                )
+                judgement.reasons |= set() if remark is _LAST_USE else {Reason.pe}
+            yield finding
 
-    def _finding(self, block: Block, fault: Fault) -> Finding:
-        subject, origin = fault.operation, ""
-        if bundle := block.outline:
-            # A fault that the first PE does not have is one that only some PEs have.
-            if fault.pe not in (None, *PES_OF[bundle.pe_mask or ALL_PES][:1]):
-                subject = f"{subject} on PE{fault.pe}"
-            origin = self._origin(bundle, str(fault.operand).split(" ")[0])
-        message = evolve(fault, tile=None).message + origin
-        message = f"{subject}: {message}" if subject else message
-        return Finding(self.line, "note" if fault.rule is ON_PE else "error", fault.rule, message)
+    def _finding(
+        self, block: Block, site: Site, fault: Fault, pes: tuple[int, ...] = ()
+    ) -> Finding:
+        fault, name = self.program.revision.stating(fault), block.name
+        subject = f"{name} on {named(pes)}" if pes else name
+        message = f"{subject}: {fault.message}" if subject else fault.message
+        return Finding(site, "error", fault.rule, message, pes)
 
-    def _origin(self, bundle: Bundle, operand: str) -> str:
-        for ordinal, name in enumerate(bundle.sources):
-            if operand == f"source{ordinal}" and (held := self.known.held(name)) and held.line:
-                return f" {operand} is {name}, from line {held.line}."
-        return ""
+
+def _latching(block: Block, bundle: Bundle, words: Mapping[int, int]) -> Bundle:
+    if block.broken or not words:
+        return bundle
+    commands = list(bundle.commands)
+    for index, (position, command) in enumerate(zip(block.header, commands, strict=True)):
+        if position in words and isinstance(command, Dimension | Modifier):
+            commands[index] = evolve(command, latched=(words[position],) * len(PES))
+    return evolve(bundle, commands=tuple(commands))
+
+
+def _commit(block: Block, bundle: Bundle, folder: Folder) -> None:
+    """What a bundle may do to registers and memory."""
+    stores = block.broken or not block.operation or Trait.irreversible in block.operation.traits
+    bindings = bundle.scalar_bindings
+    inputs = [folder.registers.get(n) for each in bindings for n in each.sources]
+    folder.memory.leak(*inputs)
+    if stores:
+        folder.memory.overwrite(inputs[0] if inputs else None, 1)
+    for each in bindings:
+        folder.put(each.destination, None)

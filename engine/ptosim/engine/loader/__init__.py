@@ -1,16 +1,19 @@
 """Files to images: ELF executables, objects, listings and assembly."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 from ptosim.engine.asm import Dialect, list_code
-from ptosim.engine.asm.layout import TEXT_START
+from ptosim.engine.asm.layout import TEXT_START, read_only
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.loader.elf import MAGIC, Elf, unusable
-from ptosim.engine.loader.executables import code_of, load_executable
-from ptosim.engine.loader.objects import load_object
+from ptosim.engine.loader.executables import code_of, constants_of, load_executable
+from ptosim.engine.loader.objects import link_object
 from ptosim.engine.loader.texts import load_text
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run.image import Image
+from ptosim.engine.run.image import Image, Segment
 
-__all__ = ["is_elf", "listing", "load"]
+__all__ = ["dissect", "is_elf", "listing", "load", "text_of"]
 
 MAX_FILE_BYTES = 256 << 20
 
@@ -24,24 +27,51 @@ def load(data: bytes, name: str, revision: Revision, origin: int = TEXT_START) -
 
     Raises InvalidInput, AssemblyError or LimitExceeded.
     """
-    if len(data) > MAX_FILE_BYTES:
-        raise LimitExceeded("file_bytes", MAX_FILE_BYTES)
     if is_elf(data):
-        elf = Elf(data)
-        loader = load_object if elf.header.e_type == "ET_REL" else load_executable
-        image = loader(elf, name, revision)
-    elif b"\0" in data:
+        return dissect(data, name, revision).image
+    return _entered(load_text(text_of(data), name, revision, origin))
+
+
+def text_of(data: bytes) -> str:
+    _require_size(data)
+    if b"\0" in data:
         raise unusable("this is neither an ELF file nor text in UTF-8")
+    return data.decode("utf-8-sig", errors="replace")
+
+
+class Dissection(NamedTuple):
+    image: Image
+    code: Sequence[Segment]
+    constants: Sequence[Segment]
+    """What the file marks as read-only."""
+
+
+def dissect(data: bytes, name: str, revision: Revision) -> Dissection:
+    """An ELF file's program, and which of its bytes are what. An object is linked first."""
+    _require_size(data)
+    elf = Elf(data)
+    if elf.header.e_type == "ET_REL":
+        image, sections = link_object(elf, name, revision)
+        code, constants = [], [*read_only(sections)]
     else:
-        image = load_text(data.decode("utf-8-sig", errors="replace"), name, revision, origin)
-    if not image.holds(image.entry):
-        raise unusable(f"the entry, {image.entry:#x}, lies in none of the file's segments")
-    return image
+        image = load_executable(elf, name, revision)
+        code, constants = code_of(elf), constants_of(elf)
+    linked = [segment for segment in image.segments if segment.executable]
+    return Dissection(_entered(image), code or linked, constants)
 
 
 def listing(data: bytes, name: str, revision: Revision, dialect: Dialect = Dialect.v5) -> str:
-    """The code of an ELF file as text, with its symbols. An object is linked first."""
-    image, elf = load(data, name, revision), Elf(data)
-    linked = [segment for segment in image.segments if segment.executable]
-    code = code_of(elf) if elf.header.e_type == "ET_EXEC" else []
-    return "".join(f"{line}\n" for line in list_code(code or linked, image, revision, dialect))
+    """The code of an ELF file as text, with its symbols."""
+    image, code, _ = dissect(data, name, revision)
+    return "".join(f"{line}\n" for line in list_code(code, image, revision, dialect))
+
+
+def _require_size(data: bytes) -> None:
+    if len(data) > MAX_FILE_BYTES:
+        raise LimitExceeded("file_bytes", MAX_FILE_BYTES)
+
+
+def _entered(image: Image) -> Image:
+    if not image.holds(image.entry):
+        raise unusable(f"the entry, {image.entry:#x}, lies in none of the file's segments")
+    return image

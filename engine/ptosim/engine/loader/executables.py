@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from typing import Literal
 
-from elftools.elf.constants import P_FLAGS
+from elftools.elf.constants import P_FLAGS, SH_FLAGS
 
 from ptosim.engine.asm.code import words_in
 from ptosim.engine.asm.layout import MAX_IMAGE_BYTES
@@ -59,6 +59,12 @@ def code_of(elf: Elf) -> list[Segment]:
     code = [each for each in elf.sections if is_code(each) and is_loaded(each)]
     require_room(each.sh_size for each in code if each.sh_type != "SHT_NOBITS")
     return [Segment(each.sh_addr, elf.content(each), each.sh_size, True) for each in code]
+
+
+def constants_of(elf: Elf) -> list[Segment]:
+    fixed = [x for x in elf.sections if is_loaded(x) and not x.sh_flags & SH_FLAGS.SHF_WRITE]
+    require_room(each.sh_size for each in fixed if each.sh_type != "SHT_NOBITS")
+    return [Segment(each.sh_addr, elf.content(each), each.sh_size) for each in fixed]
 
 
 def _segments(elf: Elf) -> tuple[Segment, ...]:

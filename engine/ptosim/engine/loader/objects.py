@@ -23,7 +23,7 @@ _LARGEST_SECTION = 1 << 44
 _NAMES_SHOWN = 8
 
 
-def load_object(elf: Elf, name: str, revision: Revision) -> Image:
+def link_object(elf: Elf, name: str, revision: Revision) -> tuple[Image, list[Section]]:
     linker = _Linker(elf, revision)
     sections = linker.sections()
     arrange(sections)
@@ -40,7 +40,7 @@ def load_object(elf: Elf, name: str, revision: Revision) -> Image:
         message = f"this object does not define {listed}: ptosim will stop where one is needed"
         warnings.append(Notice("load.undefined-symbol", message))
     entry = symbols.get("_start") or code[0]
-    return Image(
+    image = Image(
         name,
         loaded,
         entry.address,
@@ -49,6 +49,7 @@ def load_object(elf: Elf, name: str, revision: Revision) -> Image:
         foreign=foreign | unlinked,
         warnings=tuple(warnings),
     )
+    return image, sections
 
 
 class _Input:

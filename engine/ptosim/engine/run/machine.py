@@ -8,9 +8,8 @@ from attrs import evolve
 
 from ptosim.engine.bundle.binding import Unpublished
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
-from ptosim.engine.bundle.commit import Agent, Step, commit_bundle
+from ptosim.engine.bundle.commit import Agent, commit_bundle
 from ptosim.engine.bundle.direct import commit_direct
-from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import (
     Assemble,
@@ -245,17 +244,14 @@ class Machine:
         start, control = bundle.start, bundle.control
         require_control(bundle)
         if isinstance(start, Start):
-            step = self._operate(self.revision.select(start), bundle, agent, position)
+            operation = self.revision.select(start)
+            step = commit_bundle(self.state, operation, bundle, agent, position, self.site)
             for departure in step.departures:
                 self.depart(self.site and self.site.line, step.runs[0].pe, departure)
             observe(step)
         if control.trap_enabled:
             POST_COMMIT.fail()
         self.bundle = None
-
-    def _operate(self, operation: Operation, bundle: Bundle, agent: Agent, position: int) -> Step:
-        """The linter's machine does this without data."""
-        return commit_bundle(self.state, operation, bundle, agent, position, self.site)
 
     def _handle(self, fault: Fault) -> None:
         """Act as the trap handler: record the fault with its bundle, and close that bundle."""

@@ -1,20 +1,16 @@
 """The linter, as a call."""
 
-from ptosim.engine import asm, loader
-from ptosim.engine.check import check
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.revisions import DEFAULT
 from ptosim.schema.checks import CheckRequest, CheckResult
 from ptosim.service.lab.context import Context
-from ptosim.service.wire.findings import check_result
+from ptosim.service.wire.findings import check_result, report_on
 from ptosim.service.wire.programs import file_of
 
 
 def check_program(call: Context, request: CheckRequest) -> CheckResult:
-    """Find the bundles of assembly or a listing that are illegal whatever the data."""
-    if loader.is_elf(data := file_of(request)):
-        raise InvalidInput("program", "expected text; give the listing of an ELF file")
-    text = data.decode("utf-8-sig", errors="replace")
-    program = asm.read(text, DEFAULT, request.name, fragment=True)
-    call.limits.require("max_commands", len(program.commands))
-    return check_result(check(program))
+    """Find the bundles of an ELF file, a listing or assembly that are illegal whatever the data."""
+    form = "assembly" if request.program is None else "program"
+    try:
+        return check_result(report_on(file_of(request), request.name, request), request)
+    except InvalidInput as error:
+        raise InvalidInput(form if error.field == "file" else error.field, error.cause) from None

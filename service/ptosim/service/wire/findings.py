@@ -1,26 +1,58 @@
-"""The linter's report, as the schema shows it."""
+"""The linter's options and its report, as the schema has them."""
 
 from attrs import asdict
 
+from ptosim.engine import check, revisions
 from ptosim.engine.check import Report
-from ptosim.schema.checks import CheckResult, Finding, PeakBytes
+from ptosim.engine.isa.departures import departures
+from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.pace import paced
+from ptosim.schema.checks import CheckRequest, CheckResult, Finding, PeakBytes, UnreadableLine
+from ptosim.service.wire.views import place_info, warnings_info
 
 
-def check_result(report: Report) -> CheckResult:
-    findings = [
-        Finding(
-            line=each.line,
-            severity=each.severity,
-            code=each.rule.code.name,
-            rule=each.rule.id,
-            message=each.message,
-        )
-        for each in report.findings
-    ]
+def report_on(data: bytes, name: str, options: CheckRequest) -> Report:
+    gprs = {GPR_NAMES.index(register): word for register, word in options.gprs.items()}
+    return check.check_file(
+        data, name, revisions.named(options.isa), gprs, departures(options.allow)
+    )
+
+
+def status_of(report: Report, options: CheckRequest) -> int:
+    if report.unreadable:
+        return 2
+    denied = bool(options.deny and (report.not_judged or not report.bundles))
+    return int(denied or any(each.severity == "error" for each in report.findings))
+
+
+def check_result(report: Report, options: CheckRequest) -> CheckResult:
     return CheckResult(
-        findings=findings,
+        status=status_of(report, options),
+        findings=[_finding(report, each) for each in paced(report.findings)],
         legal=report.legal,
         illegal=report.illegal,
-        not_judged={reason.name: lines for reason, lines in report.not_judged.items()},
+        not_judged={
+            reason.name: [each.line or each.pc or 0 for each in sites]
+            for reason, sites in report.not_judged.items()
+        },
         peak_bytes=PeakBytes(**asdict(report.peak)),
+        warnings=warnings_info(report.image, report.warnings),
+        unreadable=[
+            UnreadableLine(**{name: getattr(each, name) for name in UnreadableLine.model_fields})
+            for each in report.unreadable
+        ],
+    )
+
+
+def _finding(report: Report, finding: check.Finding) -> Finding:
+    pc = finding.site.pc
+    return Finding(
+        line=finding.line,
+        severity=finding.severity,
+        code=finding.rule.code.name,
+        rule=finding.rule.id,
+        message=finding.message,
+        pc=pc,
+        symbol=None if pc is None else place_info(report.image, pc).symbol,
+        pe=min(finding.pes, default=None),
     )

@@ -1,13 +1,14 @@
 """Loads, stores and prefetches. An Op's `mode` is the size in bytes, negated for a signed load."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from typing import NamedTuple
 
 from ptosim.engine.isa.registers import T1, TO_T
 from ptosim.engine.scalar.cpu import Cpu, probe_store, put, read, write
 from ptosim.engine.scalar.entry import ScalarForm, bits, define, long
 from ptosim.engine.scalar.families.alu import add
-from ptosim.engine.scalar.op import Op, Reach
+from ptosim.engine.scalar.op import Meaning, Op, Reach
 from ptosim.engine.scalar.words import PLAIN, SIGNED_WORD, UNSIGNED_WORD
 from ptosim.engine.state.scalars import PC
 
@@ -66,6 +67,27 @@ def _store_pair(cpu: Cpu, base: int, offset: int, op: Op) -> int:
 def _store_post(cpu: Cpu, base: int, offset: int, op: Op) -> int:
     write(cpu, base, op.mode, cpu.r[op.third])
     return base + offset
+
+
+class Access(NamedTuple):
+    """What the linter must know of a load or a store that it lacks the data to run."""
+
+    stores: int = 0
+    """How many values."""
+    address: Callable[[int, int], int] = add
+    """Of the first of them, from the base and the offset."""
+    gives_address: bool = False
+    """Its last result is the base plus the offset."""
+
+
+ACCESSES: Mapping[Meaning, Access] = {
+    **dict.fromkeys([_load, _load_relative, _load_pair], Access()),
+    **dict.fromkeys([_load_pre, _load_post], Access(gives_address=True)),
+    _store: Access(1, gives_address=True),
+    _store_relative: Access(1, lambda pc, offset: (pc & ~3) + offset),
+    _store_pair: Access(2),
+    _store_post: Access(1, lambda base, _: base, gives_address=True),
+}
 
 
 def _scalings(size: int) -> list[tuple[str, int]]:

@@ -73,7 +73,7 @@ _WRITABLE = {
     0x20: slots.CORE_STATE,
     0x25: slots.CORE_FEATURE_ENABLE,
 }
-_TIME, _CYCLE, _THREAD_ID, _TILE_CAPACITY, _TOOLCHAIN_PE = 0x10, 0xC00, 0x26, 0x27, 0x802
+_TIME, _CYCLE, THREAD_ID, _TILE_CAPACITY, TOOLCHAIN_PE = 0x10, 0xC00, 0x26, 0x27, 0x802
 _CONSTANT = {0x21: 0, 0x22: 0, 0x23: 1, 0x24: 0, 0x50: 0, 0x51: 0}
 """CORE_ID, VENDOR, VERSION, CORE_FEATURE, BLOCKNUM and BLOCKID."""
 _PRIVILEGED = range(0xF00, 0xFB8)
@@ -92,15 +92,15 @@ def _get(cpu: Cpu, _: int, __: int, op: Op) -> int:
         return cpu.r[_WRITABLE[number]]
     if number in (_TIME, _CYCLE):
         return cpu.r[slots.CYCLE]
-    if number == _TOOLCHAIN_PE and cpu.allowed & Departure.peid.bit:
+    if number == TOOLCHAIN_PE and cpu.allowed & Departure.peid.bit:
         depart(cpu, Departure.peid.bit)
         return cpu.pe
-    if number == _THREAD_ID:
+    if number == THREAD_ID:
         return cpu.pe
     if number == _TILE_CAPACITY:
         return cpu.bus.state.shared.pool_bytes
     if number not in _CONSTANT:
-        hint = "0x26, or the departure `peid`" if number == _TOOLCHAIN_PE else "one that exists"
+        hint = "0x26, or the departure `peid`" if number == TOOLCHAIN_PE else "one that exists"
         _refuse_register(cpu, number, hint)
     return _CONSTANT[number]
 

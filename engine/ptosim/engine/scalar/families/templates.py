@@ -78,6 +78,11 @@ def _register(op: Op, ordinal: int) -> int:
     return _FIRST_SAVED + ((op.mode & 31) + ordinal - _FIRST_SAVED) % _SAVED_COUNT
 
 
+def saved_registers(op: Op) -> list[int]:
+    """From the top of the frame down."""
+    return [_register(op, ordinal) for ordinal in range(op.mode >> 5)]
+
+
 def _enter(cpu: Cpu, op: Op) -> int:
     r, count = cpu.r, _count(op)
     top = move_stack(cpu, op, r[SP], r[SP] - op.immediate)

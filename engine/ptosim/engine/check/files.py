@@ -1,0 +1,41 @@
+"""Files as the linter takes them: text that may be a fragment, or an ELF file."""
+
+from collections.abc import Mapping
+
+from attrs import evolve
+
+from ptosim.engine import asm, loader
+from ptosim.engine.asm.printer import UNOFFICIAL
+from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.check.knowledge import Local, Scalars
+from ptosim.engine.check.linter import check
+from ptosim.engine.check.report import Report
+from ptosim.engine.pace import paced, require
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.departures import as_meant
+
+
+def check_file(
+    data: bytes,
+    name: str,
+    revision: Revision,
+    gprs: Mapping[int, int] | None = None,
+    allowed: Allowed = frozenset(),
+) -> Report:
+    """Raises InvalidInput, AssemblyError or LimitExceeded if no part of the file can be used."""
+    image, reading = None, allowed
+    if loader.is_elf(data):
+        image, code, constants = loader.dissect(data, name, revision)
+        program = asm.decode_image(image, code, constants, revision)
+        reading |= UNOFFICIAL | image.implied  # a listing's text says as much
+    else:
+        program = asm.read(loader.text_of(data), revision, name, fragment=True)
+        reading -= program.implied  # its commands are already as they were meant
+    require("max_commands", len(program.commands))
+    if reading:
+        meant = tuple(as_meant(each, reading) for each in paced(program.commands))
+        program = evolve(program, commands=meant)
+    report = check(program, Local(Scalars.holding(gprs or {})), allowed)
+    if not image:
+        return report
+    return evolve(report, image=image, warnings=image.warnings + report.warnings)

@@ -1,0 +1,198 @@
+"""What one PE knows of a bundle's sources, and what the operation's rules say of them."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+from attrs import evolve
+
+from ptosim.engine.bundle import views
+from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import PARTS, Call, Known
+from ptosim.engine.bundle.compute import ON_PE
+from ptosim.engine.bundle.header import DIMENSIONS, Input
+from ptosim.engine.bundle.modifiers import Modifier, latched_offset, tracing
+from ptosim.engine.bundle.operation import Operation, View
+from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.bundle.review import Review, review
+from ptosim.engine.check.knowledge import Held, Local, only, parts, whole
+from ptosim.engine.check.report import Reason
+from ptosim.engine.errors import Unimplemented
+from ptosim.engine.isa.commands import Dimension, Subview
+from ptosim.engine.isa.layouts import Location
+from ptosim.engine.isa.registers import WORD_MASK, pe_bit, size_bytes
+from ptosim.engine.state.fault import Fault, Place, Trap
+
+_KEPT_BY_A_VIEW = (
+    "data_type",
+    "layout",
+    "storage_kind",
+    "location",
+    "pe_mask",
+    "contents_defined",
+    "predicate_basis",
+)
+
+_Items = tuple[tuple[Any, Any], ...]
+
+
+class Arrival(NamedTuple):
+    """A PE at the end of a bundle."""
+
+    pe: int
+    bundle: Bundle
+    """A command whose register was not known has latched nothing."""
+    gprs: Mapping[int, int]
+    local: Local
+
+
+class Reading(NamedTuple):
+    faults: list[Fault]
+    reasons: set[Reason]
+    review: Review
+
+
+def offset_of(modifier: Modifier, pe: int) -> int | None:
+    return latched_offset(modifier, pe) if modifier.latched or not modifier.register else None
+
+
+def read(
+    operation: Operation,
+    arrival: Arrival,
+    shared: Mapping[int, Held],
+    doubted: frozenset[int],
+    allowed: Allowed,
+) -> Reading:
+    """`doubted` are dimensions to leave unread. Raises Unimplemented in a revision's gap."""
+    pe, bundle, gprs, local = arrival
+    held = [
+        *map(local.held, bundle.sources),
+        *(shared.get(n, Held()) for n in bundle.shared_ids[0]),
+    ]
+    tiles, refused, reasons = [each.tile for each in held], [], set()
+    for slot, view, offset in _views(arrival):
+        reasons |= {Reason.offset} if offset is None else set()
+        place, parent = _place(bundle, slot), tiles[slot]
+        tiles[slot] = only(parent, *_KEPT_BY_A_VIEW)
+        try:
+            with tracing(view, offset or 0):
+                tiles[slot] = _narrowed(place, parent, offset, size_bytes(view.size_code))
+        except Trap as trap:
+            cause = None if offset is None else trap.fault.cause
+            refused.append((place, evolve(trap.fault, place=place, cause=cause)))
+            tiles[slot] = {}
+        if not whole(tiles[slot]):
+            reasons.add(Reason.shared_tile if place.shared else Reason.tile)
+
+    dimensions = (each for each in bundle.commands if isinstance(each, Dimension))
+    unknown = doubted.union(each.index for each in dimensions if each.register and not each.latched)
+    binding = bundle.scalar_binding
+    registers = binding.sources if binding and _reads_gprs(operation) else ()
+    inputs = tuple((n, gprs[n]) for n in registers if n in gprs)
+    described = tuple(tuple(each.items()) for each in tiles)
+    found = _reviewed(operation, bundle, pe, described, unknown, inputs, allowed)
+
+    if found.takes_part is None or any(not check.live for check, _ in found.skipped):
+        vague = (slot for slot, each in enumerate(tiles) if len(each) < len(PARTS))
+        reasons |= {
+            Reason.tile if slot < len(bundle.sources) else Reason.shared_tile for slot in vague
+        }
+        reasons |= {Reason.dimension} if unknown else set()
+    # A PE with nothing to do binds no Local source.
+    faults = [_named(each, bundle, held) for at, each in refused if found.takes_part or at.shared]
+    faults += [_named(_seen(each, operation, bundle), bundle, held) for each in found.faults]
+    for slot in range(len(bundle.sources)) if found.takes_part else ():
+        if not (mask := held[slot].tile.get("pe_mask", pe_bit(pe))) & pe_bit(pe):
+            absent = ON_PE.broken(_place(bundle, slot), f"a mask with PE{pe}", f"{mask:04b}")
+            faults.append(_named(absent, bundle, held))
+    return Reading(faults, reasons, found)
+
+
+def _views(arrival: Arrival) -> Iterator[tuple[int, Subview, int | None]]:
+    """Each source's slot, its view and that view's offset."""
+    pe, bundle, gprs, _ = arrival
+    for slot, view in bundle.views.items():
+        yield slot, view, offset_of(view, pe)
+    for slot, (_, shared_view) in enumerate(bundle.shared_sources, len(bundle.sources)):
+        if shared_view:  # it reads its register when the bundle commits
+            word = gprs.get(shared_view.register)
+            yield (
+                slot,
+                shared_view,
+                None if word is None else word + shared_view.immediate & WORD_MASK,
+            )
+
+
+def _place(bundle: Bundle, slot: int) -> Place:
+    shared = slot >= len(bundle.sources)
+    name = f"S{bundle.shared_ids[0][slot - len(bundle.sources)]}" if shared else f"source{slot}"
+    return Place(name=name, role="", slot=slot, shared=shared)
+
+
+def _narrowed(place: Place, parent: Known, offset: int | None, size: int) -> Known:
+    if offset is not None and (descriptor := whole(parent)):
+        cut = views.shared_part if place.shared else views.local_part
+        return parts(cut(place.name, descriptor, offset, size)[0])
+    if not place.shared:
+        if "layout" in parent and ("location" in parent or not parent["layout"].is_cube):
+            views.require_parent(place.name, parent["layout"], parent.get("location", Location.Any))
+        return only(parent, *_KEPT_BY_A_VIEW)
+    if "capacity_bytes" in parent:  # what does not fit at the start fits nowhere
+        views.require_within(place.name, parent["capacity_bytes"], offset or 0, size)
+        return {**only(parent, *_KEPT_BY_A_VIEW), "capacity_bytes": size}
+    return only(parent, *_KEPT_BY_A_VIEW)
+
+
+@lru_cache(maxsize=1024)
+def _reads_gprs(operation: Operation) -> bool:
+    """Most operations judge no address, so bundles that differ only in theirs share a review."""
+    reads = (root for _, check in operation.ordered() for root in check.reads)
+    return any(isinstance(root, Input) for root in reads)
+
+
+@lru_cache(maxsize=4096)
+def _reviewed(
+    operation: Operation,
+    bundle: Bundle,
+    pe: int,
+    tiles: tuple[_Items, ...],
+    unknown: frozenset[int],
+    gprs: _Items,
+    allowed: Allowed,
+) -> Review:
+    lacking = [DIMENSIONS[index] for index in unknown]
+
+    def reviewed(entry: Operation) -> Review:
+        return review(Call(entry, pe, bundle, map(dict, tiles), lacking, dict(gprs)), allowed)
+
+    # Faults that one change to the header would mend are one mistake, and a run meets the first.
+    found = reviewed(operation)
+    for fault, mend in found.mends if len(found.faults) > 1 else ():
+        with suppress(Unimplemented):
+            left = {(x.rule, x.operand) for x in reviewed(operation.reading(mend)).faults}
+            mended = [each for each in found.faults if (each.rule, each.operand) not in left]
+            if fault in mended:
+                found.faults = [each for each in found.faults if each not in mended[1:]]
+    return found
+
+
+def _seen(fault: Fault, operation: Operation, bundle: Bundle) -> Fault:
+    """The program knows only a view's parent, so say what the operation saw of it."""
+    if not (fault.place and fault.place.slot in bundle.views and fault.actual):
+        return fault
+    copy = "" if operation.view(fault.place.role) is View.cube else "'s RowMajor copy"
+    return evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
+
+
+def _named(fault: Fault, bundle: Bundle, held: list[Held]) -> Fault:
+    """With its tiles as the program names them, and where each was made."""
+    sentences = [fault.cause] if fault.cause else []
+    for slot in (each.slot for each in fault.others if each.slot < len(bundle.sources)):
+        made = f", made at {site}" if (site := held[slot].site) else ""
+        sentences.append(f"source{slot} is {bundle.sources[slot]}{made}.")
+    fault = evolve(fault, cause=" ".join(sentences) or None)
+    if not (fault.place and (slot := fault.place.slot) < len(held)):
+        return fault
+    name = None if fault.place.shared else str(bundle.sources[slot])
+    return evolve(fault, tile=name, made=held[slot].site)

@@ -1,0 +1,140 @@
+"""Destinations: the names that they take, and the generations that B.ASSEMBLE builds."""
+
+from typing import NamedTuple
+
+from attrs import evolve
+
+from ptosim.engine.bundle import generations, shared
+from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.modifiers import tracing
+from ptosim.engine.check.knowledge import Generation, Generations, Held, Place, only, parts, whole
+from ptosim.engine.check.report import Reason
+from ptosim.engine.isa.commands import Assemble
+from ptosim.engine.isa.registers import Hand, size_bytes
+from ptosim.engine.state import parent as parents
+from ptosim.engine.state.fault import Fault, Trap
+
+_FROM_INIT = "location", "feature_map", "predicate_basis"
+
+
+class Target(NamedTuple):
+    place: Place
+    size: int
+    mask: int
+    assemble: Assemble | None
+
+    @property
+    def name(self) -> str:
+        return f"hand {self.place}" if isinstance(self.place, Hand) else f"S{self.place}"
+
+    @property
+    def publishes(self) -> bool:
+        return not self.assemble or self.assemble.last
+
+    @property
+    def takes(self) -> int:
+        """The bytes that it asks of the pool."""
+        if not self.assemble:
+            return self.size
+        return (
+            size_bytes(self.assemble.size_code)
+            if self.assemble.init and self.assemble.size_code
+            else 0
+        )
+
+
+class Written(NamedTuple):
+    generations: Generations
+    tile: Held
+    """What takes the name, if the target publishes."""
+    reason: Reason | None = None
+    fault: Fault | None = None
+
+
+def targets(bundle: Bundle) -> list[Target]:
+    """The Local ones, then the Shared."""
+    mask = bundle.pe_mask or 0
+    local = zip(bundle.hands, bundle.sizes, bundle.assembles, strict=True)
+    return [Target(hand, size, mask, assemble) for hand, size, assemble in local] + [
+        Target(each.shared_id, size_bytes(each.size_code), mask, assemble)
+        for each, assemble in bundle.shared_destinations
+    ]
+
+
+def write(known: Generations, target: Target, result: Held, offset: int | None) -> Written:
+    try:
+        if _can_tell(known, target):
+            _require_turn(known, target)
+        if target.assemble:
+            return _assembled(known, target, target.assemble, result, offset)
+    except Trap as trap:
+        return Written(known.unsettled(target.place), Held(site=result.site), fault=trap.fault)
+    if isinstance(target.place, Hand):  # it would have faulted if a generation were open
+        known = evolve(known, settled=known.settled | {target.place})
+    return Written(known, result)
+
+
+def _can_tell(known: Generations, target: Target) -> bool:
+    """Whether the generations that are listed decide if it is this target's turn."""
+    continues = target.assemble and not target.assemble.init
+    return (
+        not continues
+        or target.place in known.settled
+        or (target.place, target.mask) in known.opened
+    )
+
+
+def _require_turn(known: Generations, target: Target) -> None:
+    place, masks = target.place, [mask for place, mask in known.opened if place == target.place]
+    if isinstance(place, Hand):
+        generations.require_turn(
+            [(place, each) for each in masks], place, target.mask, target.assemble
+        )
+    elif target.assemble:
+        shared.require_turn(target.name, min(masks, default=None), target.mask, target.assemble)
+
+
+def _assembled(
+    known: Generations, target: Target, assemble: Assemble, result: Held, offset: int | None
+) -> Written:
+    key, name, writer = (target.place, target.mask), target.name, result.tile
+    alike = *parents.common_fields(writer.get("layout")), "pe_mask", "contents_defined"
+    if assemble.init:
+        parent = {**only(writer, *alike, *_FROM_INIT), "capacity_bytes": target.takes}
+        if descriptor := whole(writer):
+            parent = dict(parts(parents.opened(descriptor, target.takes)))
+        generation = Generation(Held(parent, result.charge and target.takes, result.site))
+    elif key in known.opened:
+        generation = known.opened[key]
+    else:
+        return Written(
+            known, Held(only(writer, *alike), result.charge, result.site), Reason.generation
+        )
+
+    (held, covered, exact), tile = generation, generation.parent.tile
+    if offset is not None and "capacity_bytes" in tile:
+        with tracing(assemble, offset):
+            last = assemble.last and exact
+            covered = generations.cover(
+                name, covered, tile["capacity_bytes"], offset, target.size, last
+            )
+    parents.require_alike(name, tile, writer)
+    old, new = whole(tile), whole(writer)
+    if old and new and offset is not None:
+        tile, reason = parts(parents.grown(name, old, new, offset)), None
+    else:
+        kept = *parents.common_fields(tile.get("layout")), "pe_mask", "contents_defined"
+        tile = only(tile, *kept, *_FROM_INIT, "capacity_bytes")
+        reason = Reason.offset if offset is None else None if assemble.init else Reason.generation
+
+    held = Held(tile, held.charge, result.site)
+    opened = {each: other for each, other in known.opened.items() if each != key}
+    if not assemble.last:
+        opened[key] = Generation(
+            held, covered, exact and offset is not None and "capacity_bytes" in tile
+        )
+    # A hand may have a generation open for each mask, but a Shared tile has only one.
+    settled = known.settled if isinstance(target.place, Hand) else known.settled | {target.place}
+    return Written(
+        Generations(opened, settled), held, reason or (None if exact else Reason.generation)
+    )
