@@ -135,7 +135,7 @@ PASSING = {
     "Memory": ["limit"],
     "Host": ["max_output_bytes"],
     "Files": ["limit", "_own"],
-    "Machine": ["notices"],
+    "Machine": ["notices", "watcher"],
     "Fault": ["place", "others"],
 }
 """No state: the service's limits, and what serves only within one call."""

@@ -1,6 +1,6 @@
 """Check, compute, commit. Results are staged in runs, so a fault has nothing to undo."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -45,6 +45,13 @@ class Step(NamedTuple):
     """The Shared source for want of which a TSTORE or a TMOV had no effect."""
     departures: frozenset[Departure] = frozenset()
     """Those without which it would have been a fault."""
+    parts: Mapping[int, Part] = {}
+    """By PE, those at a bundle that had an effect, even if they did not run."""
+
+    @property
+    def meets(self) -> bool:
+        """Whether every PE stops for it."""
+        return bool(self.shared_sources or self.shared_destinations) or self.operation.collective
 
 
 def commit_bundle(
@@ -100,7 +107,7 @@ def commit_cast(state: State, cast: Cast, bundle: Bundle, at: int = 0) -> Step:
             state.scalars[run.pe][run.gpr[0]] = run.gpr[1]
     sources, destinations = first.sources, first.destinations
     done = cast.operation, sources, destinations, flags, runs, at, *bundle.shared_ids
-    return Step(*done, departures=work[0][0].departures) if work else Step(*done)
+    return Step(*done, None, work[0][0].departures if work else frozenset(), cast.parts)
 
 
 def _plan_runs(state: State, cast: Cast) -> Work:

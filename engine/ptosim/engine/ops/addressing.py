@@ -134,7 +134,7 @@ class Rectangle:
         if ragged:
             packed[:, -1] |= self._spare_nibbles(run.memory, address, stride, packed)
         run.memory.write_rows(address, self.rows, self.width, signed(stride), packed.ravel().data)
-        run.accesses += (Access("store", address, self.width, self.rows, stride),)
+        run.accesses += (Access("store", address, self.width, self.rows, stride, packed),)
         return None
 
     def _probed(self, run: Run) -> tuple[int, int]:

@@ -36,7 +36,7 @@ BLOCK = _fields("users order next", _padding=5)
 """It stands before each payload in the arena. The payload has room for 2 ** order bytes."""
 
 FILE = _fields(
-    "used changed clock load live newest needed",  # `changed` and `live` are sets of bits
+    "used changed clock load live newest needed made",  # `changed`, `live` and `made` are bits
     **dict.fromkeys(["kinds", "payloads", "charges", "sites"], TILE_REGISTERS),
     ages=HANDS,  # four bits for each name, with the newest lowest
     named=HANDS,
@@ -57,9 +57,9 @@ NODE = _fields(
 )
 """A header, as far as it has been gathered. It is `plain` if its B.CATR can cause no trap."""
 
-PASS = _fields("kind function words barred wanted kept")
+PASS = _fields("kind function words barred wanted kept pe")
 """Of the flags that a kernel returns, none may be `barred`, and one must be `wanted` if any is.
-`kept` has a byte for each PE."""
+`kept` has a byte for each PE. `pe` is that of a transfer."""
 
 TRANSFER = _fields("data address stride rows width size left top")
 """The `words` of a load or a store. `address` and `stride` point at their values."""
@@ -79,7 +79,7 @@ TAPE_PARTS = {
     "results": RESULT,
 }
 PLAYBACK = _fields(
-    "number next cost flags first sources reads_shared writes_shared departs",
+    "number next cost flags first sources reads_shared writes_shared departs meets ignores",
     **dict.fromkeys(TAPE_PARTS, 2),
 )
 """Each part is an address and a count. `next` is another for the same key, or 0. `first` is the PE
@@ -89,7 +89,7 @@ ENTRY = _fields("what sources site departs")
 """Of the log. `what` is a tape's number, the flags and the destinations. A register is a byte."""
 
 BENCH = _fields(
-    "address commit files table log logged logging arena arena_start arena_end "
+    "address commit watch files table log logged logging arena arena_start arena_end "
     "readable writable memory_bytes pool_bytes explicit last_use "  # of the session
     "loaded fuel flags bundles "
     "manner group raised wrote_shared "  # of the bundle in hand; `raised` has a byte for each PE

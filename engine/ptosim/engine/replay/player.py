@@ -6,7 +6,7 @@ from ptosim.engine.isa.registers import HAND_SIZE
 from ptosim.engine.native import pointers, tables
 from ptosim.engine.native.entries import Entry, inline
 from ptosim.engine.native.pointers import array, record
-from ptosim.engine.replay import files, keys
+from ptosim.engine.replay import files, keys, telling
 from ptosim.engine.replay.files import file_of
 from ptosim.engine.replay.layout import (
     APART,
@@ -54,6 +54,9 @@ def commit(address: int) -> int:
             keys.missed(bench)
             return 0
     tape = record(following, PLAYBACK)
+    # A watcher cannot place a site that Python lent, and only Python words what is ignored.
+    if bench["watch"] and (tape["ignores"] or bench["sites"][tape["first"]] & 1):
+        return 0
     if not _claim(bench, tape):
         return 0
     orders, made = array(tape["orders"][0], np.int64, tape["orders"][1]), 0
@@ -65,6 +68,8 @@ def commit(address: int) -> int:
     done = made == len(orders) and _compute(bench, tape)
     if done:
         _publish(bench, tape)
+        if bench["watch"]:
+            telling.tell_of(bench, tape)
     for n in range(made):
         files.release(bench, bench["slots"][RESULT_SLOTS + n])
     return int(done)
@@ -203,6 +208,7 @@ def _put(bench: np.void, result: np.void, site: int) -> int:
     files.share(bench, payload)
     files.write(bench, file, place, result["kind"], result["charge"], payload)
     file["sites"][place] = site
+    file["made"] |= result["named"] << place
     if bench["last_use"]:
         files.forget(file, place, 0)
         if result["file"] == SHARED:

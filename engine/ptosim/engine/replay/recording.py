@@ -47,6 +47,7 @@ class Pass:
     what: Launch | Transfer
     places: list[Place]
     """A kernel's result and its operands, or a transfer's data, address and stride."""
+    pe: int = 0
     flags: int = 0
     """Those of this time."""
     barred: int = 0
@@ -156,21 +157,25 @@ class Recording:
     def load(self, scalars: Mapping[str, int], transfer: Transfer) -> Bits:
         if any(each.kind == STORE for each in self.passes):
             raise Untranslatable("a load after a store")
-        words = self._words(scalars)
-        base, stride = (each.values.item() for each in words)
+        base, stride = (each.values.item() for each in self._words(scalars))
         start = base + transfer.top * stride + transfer.left
         found = self._memory.read_rows(start, transfer.rows, transfer.width, signed(stride))
         data = self.new(np.frombuffer(found, np.uint8).reshape(transfer.rows, transfer.width))
         data.buffer.writes += 1
-        self.passes.append(Pass(LOAD, transfer, list(map(Place.of, (data, *words)))))
+        self._transfer(LOAD, scalars, transfer, data)
         return cast("Bits", data)
 
     def store(self, scalars: Mapping[str, int], transfer: Transfer, data: Bits) -> None:
         rows = self.recorded(data).ravel()
         rows.buffer.values.flags.writeable = False  # the store waits for the end of the tape
-        self.passes.append(
-            Pass(STORE, transfer, list(map(Place.of, (rows, *self._words(scalars)))))
-        )
+        self._transfer(STORE, scalars, transfer, rows)
+
+    def _transfer(
+        self, kind: int, scalars: Mapping[str, int], transfer: Transfer, data: Recorded
+    ) -> None:
+        assert isinstance(scalars, _Scalars)
+        places = list(map(Place.of, (data, *self._words(scalars))))
+        self.passes.append(Pass(kind, transfer, places, scalars.pe))
 
     def _words(self, scalars: Mapping[str, int]) -> list[Recorded]:
         return [self.recorded(self.word(scalars, name)) for name in ("address", "scalar0")]

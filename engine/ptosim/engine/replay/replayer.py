@@ -37,7 +37,7 @@ class Replayer:
         self.state = state
         self.bench = Bench.borrow(revision, self.state.tiles[0].options)
         self.fields = fields = self.bench.fields
-        for name in "loaded", "logged", "logging", "flags", "bundles", "miss":
+        for name in "loaded", "logged", "logging", "watch", "flags", "bundles", "miss":
             fields[name] = 0
         fields["commit"] = player.commit.code.address
         for pe, registers in enumerate(self.state.scalars):

@@ -9,6 +9,7 @@ from attrs import astuple, evolve
 
 from ptosim.engine.bundle.binding import Cast
 from ptosim.engine.bundle.commit import Step, commit_cast
+from ptosim.engine.bundle.ignored import ignored
 from ptosim.engine.bundle.part import Part
 from ptosim.engine.bundle.run import Transfer
 from ptosim.engine.isa.datatypes import Bits
@@ -118,7 +119,8 @@ def tape_of(
     playback["writes_shared"] = bool(step.shared_destinations and step.runs)
     playback["cost"] = _BUNDLE_COST + sum(each.cost for each in recording.passes)
     playback["departs"] = bool(step.departures)
-    return Tape(playback, writer.arrays, step._replace(flags=0, runs=[]), first)
+    playback["meets"], playback["ignores"] = step.meets, bool(ignored(step))
+    return Tape(playback, writer.arrays, step._replace(flags=0, runs=[], parts={}), first)
 
 
 class _Result(NamedTuple):
@@ -228,7 +230,7 @@ class _Writer:
             else:
                 self.patches.append((address + 8 * position, buffer.slot, offset))
         (wanted,) = each.wanted or {0}
-        return each.kind, function, address, each.barred, wanted, kept
+        return each.kind, function, address, each.barred, wanted, kept, each.pe
 
     def _address(self, buffer: Buffer) -> int:
         if buffer.constant:

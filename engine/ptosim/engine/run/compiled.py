@@ -123,7 +123,7 @@ class PageTables:
 
 
 class CompiledLoop:
-    def __init__(self, code: Code) -> None:
+    def __init__(self, code: Code, port: int) -> None:
         self.process, self.bus, state = code.process, code.bus, code.bus.state
         self._idle = _IDLE[code.revision, self.process.allowed]
         try:
@@ -148,6 +148,7 @@ class CompiledLoop:
             signed(state.memory.size - 1),
             sum(each.bit for each in self.process.allowed),
             0,
+            port,
             pointers.address_of(self._vocabulary.recent),
             1,
         )
@@ -166,6 +167,7 @@ class CompiledLoop:
                 headers, observe, self._pages.readable, self._pages.writable
             )
             self._core["scene"] = self.headers.address
+            self.headers.replayer.fields["watch"] = self._core["watch"]
 
     def run(self, busy: list[int], budget: int) -> tuple[int, bool]:
         """Gives the steps taken, and whether the next is one for Python."""

@@ -9,6 +9,7 @@ from attrs import evolve
 from ptosim.engine.bundle.bundle import Bundle, extend, is_void
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.meeting import Arrival, Wait, commit_fetched, meeting
+from ptosim.engine.bundle.watcher import Watcher
 from ptosim.engine.isa.commands import (
     Assemble,
     BlockKind,
@@ -79,8 +80,10 @@ class Headers:
         process: Process,
         observe: Observer | None,
         notices: Notices,
+        watcher: Watcher | None,
     ) -> None:
         self.revision, self.bus, self.process, self.observe = revision, bus, process, observe
+        self.watcher = watcher
         self.bundles, self.scalars = process.headers, bus.state.scalars
         self.notices, self.flags, self.committed = notices, 0, 0
 
@@ -167,6 +170,8 @@ class Headers:
                         self.bus.written(address, length)
         self.flags |= step.flags
         self.committed += 1
+        if self.watcher:
+            self.watcher.committed(step)
         if self.observe:
             self.observe(step)
 

@@ -52,7 +52,7 @@ class Caller(NamedTuple):
 
     def write(self, address: int, data: bytes) -> None:
         self.probe(address, len(data))
-        self.bus.write(address, data)
+        self.bus.write(self.pe, address, data)
 
     def file(self, descriptor: int, forbidden: int | None = None) -> OpenFile:
         file = self.host.files.opened.get(_int(descriptor))
@@ -177,6 +177,7 @@ def _status(caller: Caller, descriptor: int, address: int, *_: int) -> int:
 def _brk(caller: Caller, address: int, *_: int) -> int:
     host, size = caller.host, caller.bus.state.memory.size
     if host.program_break < address <= STACKS - 4 * STACK_BYTES < size:
+        caller.bus.tell(caller.pe, "map", host.program_break, address - host.program_break)
         host.program_break = address
     return host.program_break
 
@@ -193,6 +194,7 @@ def _map(
         raise Refused(ENOMEM)
     memory.fill(start, size, 0)
     caller.bus.written(start, size)
+    caller.bus.tell(caller.pe, "map", start, size)
     if not flags & _ANONYMOUS:
         _read_at(caller, descriptor, start, length, offset)
     host.next_mapping += 0 if flags & _FIXED else size

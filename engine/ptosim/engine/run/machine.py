@@ -1,6 +1,7 @@
 """One session's machine: its state, its open bundle and its last fault."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import lru_cache, partial
 from typing import NamedTuple, cast
 
@@ -10,6 +11,7 @@ from ptosim.engine.bundle.binding import Unpublished
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
 from ptosim.engine.bundle.commit import Agent, commit_bundle
 from ptosim.engine.bundle.direct import commit_direct
+from ptosim.engine.bundle.watcher import Act, Watcher
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import (
     Assemble,
@@ -84,6 +86,7 @@ class Machine:
         "site",
         "state",
         "waiting",
+        "watcher",
     )
 
     def __init__(self, options: Options, revision: Revision, memory_limit: int = 1 << 64) -> None:
@@ -105,6 +108,7 @@ class Machine:
         """Where the latest bundle was opened."""
         self.last_fault: Fault | None = None
         self.waiting: Wait | None = None
+        self.watcher: Watcher | None = None
 
     def fork(self) -> "Machine":
         """An independent machine that shares every payload and page with this one."""
@@ -112,7 +116,17 @@ class Machine:
         for name in self.__slots__:
             setattr(fork, name, getattr(self, name))
         fork.state, fork.process = self.state.fork(), self.process and self.process.fork()
+        fork.watcher = None
         return fork
+
+    @contextmanager
+    def watched(self, watcher: Watcher | None) -> Iterator[None]:
+        """Let it see every dispatch, direct instruction and resume within."""
+        self.watcher = watcher
+        try:
+            yield
+        finally:
+            self.watcher = None
 
     def load(self, image: Image, launch: Launch) -> None:
         """Place a program and start its PEs, in place of any before it."""
@@ -134,7 +148,8 @@ class Machine:
         With `observe` alone, every tile bundle runs in Python.
         """
         self.process = self.process or Process(self.options.allow)
-        turns = Turns(self.state, self.revision, self.process, stop, observe, pause, observe_many)
+        observers = observe, pause, observe_many, self.watcher
+        turns = Turns(self.state, self.revision, self.process, stop, *observers)
         with exact():
             outcome = turns.run(max_steps)
         self.last_fault = outcome.fault
@@ -193,6 +208,8 @@ class Machine:
             inputs = instruction.controls, instruction.scalars
             with exact():
                 step = commit_direct(self.state, operation, *names, *inputs, agent)
+            if self.watcher:
+                self.watcher.committed(step)
             observe(step)
         except Trap as trap:
             self.last_fault = self.revision.stating(evolve(trap.fault, operation=operation.name))
@@ -214,7 +231,7 @@ class Machine:
         elif not isinstance(command, _OUTSIDE_BUNDLES):
             self.bundle = self.successor(command)
         elif isinstance(command, ScalarInstruction):
-            self._calculate(command, agent, lines[position] if lines else None)
+            self._calculate(command, agent, lines[position] if lines else None, position)
         else:
             raise Trap(encoding_fault(command))
 
@@ -226,10 +243,19 @@ class Machine:
             command = self._latched(command)
         return extend(self.bundle, cast("HeaderCommand", command))
 
-    def _calculate(self, command: ScalarInstruction, agent: Agent, line: int | None) -> None:
+    def _calculate(
+        self, command: ScalarInstruction, agent: Agent, line: int | None, position: int
+    ) -> None:
         allowed, departed = self.options.allow, partial(self.depart, line)
         op = straight.in_place(self.revision, allowed, command)
-        straight.execute(self.state, op, PES if agent == "all" else [agent], allowed, departed)
+        pes, teller = PES if agent == "all" else [agent], None
+        if self.watcher:
+            teller = partial(self._tell, Site(line) if line else Site(None, None, position))
+        straight.execute(self.state, op, pes, allowed, departed, teller)
+
+    def _tell(self, site: Site, pe: int, act: Act, address: int, length: int) -> None:
+        assert self.watcher
+        self.watcher.acted(pe, site, act, address, length)
 
     def depart(self, line: int | None, pe: int, departure: Departure, count: int = 1) -> None:
         self.notices = self.notices or Notices()
@@ -248,6 +274,8 @@ class Machine:
             step = commit_bundle(self.state, operation, bundle, agent, position, self.site)
             for departure in step.departures:
                 self.depart(self.site and self.site.line, step.runs[0].pe, departure)
+            if self.watcher:
+                self.watcher.committed(step)
             observe(step)
         if control.trap_enabled:
             POST_COMMIT.fail()

@@ -11,7 +11,7 @@ from ptosim.engine.isa.departures import Departure
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.decoding import op_of
 from ptosim.engine.scalar import loop
-from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.scalar.bus import Bus, Teller
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import Trap
@@ -34,12 +34,13 @@ def execute(
     pes: Sequence[int],
     allowed: frozenset[Departure],
     departed: Callable[[int, Departure], None],
+    teller: Teller | None,
 ) -> None:
     """Run it on each of these PEs in turn, or if one of them faults, on none."""
     before = None
     if len(pes) > 1:
         before = [each.fork() for each in state.scalars], state.memory.fork(), state.queues.copy()
-    bus = Bus(state)
+    bus = Bus(state, teller)
     for pe in pes:
         cpu = Cpu(pe, bus, allowed, departed)
         try:

@@ -7,6 +7,7 @@ from typing import cast
 from attrs import evolve
 
 from ptosim.engine.bundle.meeting import Wait
+from ptosim.engine.bundle.watcher import Act, Watcher
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.commands import HeaderCommand, Start
 from ptosim.engine.isa.departures import Departure
@@ -49,13 +50,14 @@ class Turns:
         observe: Observer | None,
         pause: Pause,
         observe_many: ManyObserver | None,
+        watcher: Watcher | None,
     ) -> None:
         self.state, self.revision, self.process = state, revision, process
         self.stop, self.pause, self.observe_many = stop, pause, observe_many
         self.output, self.notices = bytearray(), Notices()
-        self.bus = Bus(state)
+        self.watcher, self.bus = watcher, Bus(state, self._tell if watcher else None)
         self.code = Code(revision, self.bus, process, stop)
-        self.headers = Headers(revision, self.bus, process, observe, self.notices)
+        self.headers = Headers(revision, self.bus, process, observe, self.notices, watcher)
         self.cpus = {pe: Cpu(pe, self.bus, process.allowed, self._depart) for pe in process.pes}
         for cpu in self.cpus.values():
             cpu.core = self
@@ -109,8 +111,11 @@ class Turns:
         """Once its machine code is there, and the run is long enough to pay for the tables."""
         if steps or tiers.current is tiers.Tier.compiled:
             asked, self._asked = self._asked, perf_counter()
-            if not self.compiled and take_turns.code.ready(self._asked - asked):
-                self.compiled = CompiledLoop(self.code)
+            watcher = None if self.compiled else self.watcher
+            port = watcher.port(self._asked - asked, self.headers.site_at) if watcher else 0
+            ready = not self.compiled and take_turns.code.ready(self._asked - asked)
+            if ready and (port or not watcher):
+                self.compiled = CompiledLoop(self.code, port)
             wanted = self.process.headers and (self.observe_many or not self.headers.observe)
             if wanted and player.commit.code.ready(self._asked - asked) and self.compiled:
                 self.compiled.replay(self.headers, self.observe_many)
@@ -213,6 +218,11 @@ class Turns:
     def _warn(self, id: str, message: str, pc: int | None = None, count: int = 1) -> None:
         pc, image = self.state.scalars[self.pe].pc if pc is None else pc, self.process.image
         self.notices.add(id, message, self.pe, pc, image.lines.get(pc) if image else None, count)
+
+    def _tell(self, pe: int, act: Act, address: int, length: int) -> None:
+        assert self.watcher
+        site = self.headers.site_at(self.state.scalars[pe].pc)
+        self.watcher.acted(pe, site, act, address, length)
 
     def _depart(self, pe: int, departure: Departure) -> None:
         self._warn(departure.id, departure.value)

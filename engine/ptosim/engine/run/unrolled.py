@@ -1,8 +1,9 @@
 """A dispatch in compiled code. Its commands have no addresses, and all PEs stay in step."""
 
 import math
-from collections.abc import Generator, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
+from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -54,6 +55,8 @@ _CURSOR = np.dtype(
     [(name, np.int64) for name in ("items", "ops", "order", "count", "node", "site")]
 )
 _OP_BYTES = OP.itemsize
+_LENT = 1
+"""The low bit of a site that is no position among these commands."""
 
 
 @inline
@@ -142,6 +145,11 @@ def _ready(seconds: float) -> bool:
     return player.commit.code.ready(seconds) & run_commands.code.ready(seconds)
 
 
+def _site_at(lines: Sequence[int], word: int) -> Site:
+    position = word >> 1
+    return Site(lines[position]) if lines else Site(None, None, position)
+
+
 def _in_turns(
     machine: "Machine",
     script: Sequence[Command],
@@ -151,11 +159,14 @@ def _in_turns(
     lines: Sequence[int],
 ) -> Generator[tuple[int, Command]]:
     at, unrolled, spent = 0, None, 0.0
+    watcher, site_at = machine.watcher, partial(_site_at, lines)
     try:
         while at < len(script):
             pace.tick()
-            if not unrolled and _ready(spent):
-                unrolled = _Unrolled(machine, Script.of(script), observe, agent, first, lines)
+            port = watcher.port(spent, site_at) if watcher and not unrolled else 0
+            if not unrolled and _ready(spent) and (port or not watcher):
+                unrolled = _Unrolled(machine, Script.of(script), observe, agent, first, site_at)
+                unrolled.replayer.fields["watch"] = port
             if not unrolled:
                 start = perf_counter()
                 yield from enumerate(pace.paced(script[at : at + _BETWEEN_LOOKS]), first + at)
@@ -169,7 +180,7 @@ def _in_turns(
                 if commits:
                     unrolled.replayer.surrender()
                 yield first + at, script[at]
-                unrolled.follow(script[at])
+                unrolled.follow(script[at], first + at)
                 at, stuck = at + 1, unrolled.replayer.rests(bool(commits))
                 pace.tick()
         _ready(spent)
@@ -186,11 +197,11 @@ class _Unrolled:
         observe: ManyObserver,
         agent: Agent,
         first: int,
-        lines: Sequence[int],
+        site_at: Callable[[int], Site],
     ) -> None:
         self.machine, self.script, self.observe, self.agent = machine, script, observe, agent
-        self.first, self.lines = first, lines
-        self.replayer = Replayer(machine.revision, machine.state, self._site_at)
+        self.first = first
+        self.replayer = Replayer(machine.revision, machine.state, site_at)
         self._take_memory()
         fields = self.replayer.fields
         fields["logging"], fields["group"] = True, WAIT - 1
@@ -203,7 +214,7 @@ class _Unrolled:
             self._prepare(number, command)
         self.record = np.zeros(1, _CURSOR)
         arrays = self.items, self.ops, script.order
-        self.record[0] = *map(pointers.address_of, arrays), len(script), 0, 0
+        self.record[0] = *map(pointers.address_of, arrays), len(script), 0, _LENT
         self.cursor, self.address = self.record[0], pointers.address_of(self.record)
 
     def _prepare(self, number: int, command: Command) -> None:
@@ -230,25 +241,22 @@ class _Unrolled:
         pages = PageTables(self.bus)
         self.replayer.reach(self.bus, pages.readable, pages.writable)
 
-    def follow(self, command: Command) -> None:
+    def follow(self, command: Command, position: int) -> None:
         """Python has run it. A scalar instruction has its own Bus, which tells ours nothing."""
+        if isinstance(command, Start | BlockStart | TraceHint):
+            self.cursor["site"] = position << 1
         if not isinstance(command, ScalarInstruction):
             self.bus.refresh()
         elif self.bus.readable:
             self._take_memory()
 
-    def _site_at(self, word: int) -> Site:
-        position = word >> 1
-        return Site(self.lines[position]) if self.lines else Site(None, None, position)
-
     def run(self, at: int) -> tuple[int, bool]:
         """Gives where it has got to, and whether that command is one for Python."""
         machine, replayer, cursor = self.machine, self.replayer, self.cursor
         replayer.refuel()
-        cursor["node"], cursor["site"] = (
-            replayer.bench.node(machine.bundle),
-            replayer.site(machine.site),
-        )
+        cursor["node"] = replayer.bench.node(machine.bundle)
+        if cursor["site"] & _LENT:
+            cursor["site"] = replayer.site(machine.site)
         while True:
             at = run_commands(replayer.bench.address, self.address, at, self.first)
             miss = replayer.take_miss()

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
+from ptosim.engine.bundle.watcher import Act
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.pages import PAGE_BYTES
@@ -35,13 +36,15 @@ class Device(NamedTuple):
 
 Follower = Callable[[int, memoryview, bool], None]
 """Is told of each page that is handed out, and whether it may be written."""
+Teller = Callable[[int, Act, int, int], None]
+"""Tells a watcher what a PE has done to so many bytes at an address."""
 
 
 class Bus:
     """Addresses are unsigned here. Loads and stores first try the pages that it has handed out."""
 
-    def __init__(self, state: State) -> None:
-        self.state = state
+    def __init__(self, state: State, teller: Teller | None = None) -> None:
+        self.state, self.teller = state, teller
         self.devices: Mapping[int, Device] = {}
         self.readable: dict[int, memoryview] = {}
         """Each page ends where memory does, so an access past the end misses too."""
@@ -56,6 +59,10 @@ class Bus:
     def attach(self, devices: Mapping[int, Device]) -> None:
         self.devices, self._device_pages = devices, {each // PAGE_BYTES for each in devices}
 
+    def tell(self, pe: int, act: Act, address: int, length: int) -> None:
+        if self.teller and length:
+            self.teller(pe, act, address, length)
+
     def probe(self, address: int, size: int, alignment: int = 1) -> None:
         if address % alignment:
             expected, found = f"a multiple of {alignment}", f"a remainder of {address % alignment}"
@@ -64,24 +71,26 @@ class Bus:
             expected = f"an end of at most {self.state.memory.size:#x}"
             IN_MEMORY.fail(None, expected, f"{end:#x}", address=address)
 
-    def load(self, address: int, size: int, signed: bool) -> int:
+    def load(self, pe: int, address: int, size: int, signed: bool) -> int:
         self.probe(address, size, size)
         if address in self.devices:
             return self.devices[address].reads
         self.offer(address // PAGE_BYTES)
+        self.tell(pe, "load", address, size)
         return int.from_bytes(self.state.memory.read(address, size), "little", signed=signed)
 
-    def store(self, address: int, size: int, value: int) -> None:
+    def store(self, pe: int, address: int, size: int, value: int) -> None:
         self.probe(address, size, size)
         if address in self.devices:
             return self.devices[address].write(value)
-        self.write(address, value.to_bytes(size, "little"))
+        self.write(pe, address, value.to_bytes(size, "little"))
         self.offer(address // PAGE_BYTES)
         return None
 
-    def write(self, address: int, data: bytes) -> None:
+    def write(self, pe: int, address: int, data: bytes) -> None:
         self.state.memory.write(address, data)
         self.written(address, len(data))
+        self.tell(pe, "store", address, len(data))
 
     def written(self, address: int, length: int) -> None:
         """Act on bytes that have changed: they end reservations, and code is fetched again."""

@@ -50,7 +50,8 @@ class Cpu:
         departed: Callable[[int, Departure], None],
     ) -> None:
         self.pe, self.bus, self.r = pe, bus, bus.state.scalars[pe].words
-        self.readable, self.writable = bus.readable, bus.writable
+        self.readable, self.writable = ({}, {}) if bus.teller else (bus.readable, bus.writable)
+        """With no pages at hand, every access goes by the bus."""
         self.departed = departed
         """Is told of each use of a departure, and by which PE."""
         self.allowed = sum(each.bit for each in allowed)
@@ -93,7 +94,7 @@ def read(cpu: Cpu, address: int, width: int) -> int:
             return value
     except (KeyError, struct.error):
         pass
-    return cpu.bus.load(address & WORD_MASK, abs(width), width < 0 or width == 8)
+    return cpu.bus.load(cpu.pe, address & WORD_MASK, abs(width), width < 0 or width == 8)
 
 
 def write(cpu: Cpu, address: int, size: int, value: int) -> None:
@@ -104,7 +105,7 @@ def write(cpu: Cpu, address: int, size: int, value: int) -> None:
             return store(cpu.writable[address >> PAGE_BITS], address & _OFFSET, value & mask)
     except (KeyError, struct.error):
         pass
-    return cpu.bus.store(address & WORD_MASK, size, value & mask)
+    return cpu.bus.store(cpu.pe, address & WORD_MASK, size, value & mask)
 
 
 def probe_store(cpu: Cpu, address: int, size: int) -> None:

@@ -18,8 +18,9 @@ from ptosim.engine.scalar import cpu as primitives
 from ptosim.engine.scalar import words
 from ptosim.engine.scalar.families import templates
 from ptosim.engine.scalar.op import Meaning, Op
+from ptosim.engine.state import events
 from ptosim.engine.state.pages import LAST_PAGE, PAGE_BITS, PAGE_BYTES
-from ptosim.engine.state.scalars import PC
+from ptosim.engine.state.scalars import CYCLE, PC
 
 OP_FIELDS = [field.name for field in fields(Op) if field.name != "command"]
 OP = np.dtype([(name, np.int64) for name in (*OP_FIELDS, "word", "mask", "source")])
@@ -38,6 +39,7 @@ CORE = np.dtype(
         ("last", np.int64),  # address of memory
         ("allowed", np.int64),
         ("scene", np.int64),  # for headers, or 0 if they are all Python's
+        ("watch", np.int64),  # a watcher's port, or 0
         ("recent", np.int64),  # an array of Ops,
         ("addresses", np.int64, RECENT),  # and the address of each, or an odd one
     ]
@@ -108,10 +110,19 @@ def _host(core: Any, table: int, address: int, size: int) -> int:
     return start + (address & PAGE_BYTES - 1)
 
 
+def _tell(cpu: NativeCpu, kind: int, address: int, size: int, data: int) -> None:
+    event = pointers.words(cpu.core.watch)
+    event[events.ADDRESS], event[events.LENGTH] = address, size
+    event[events.DATA], event[events.STEP] = data, cpu.r[CYCLE]
+    events.tell(cpu.core.watch, kind, cpu.pe, cpu.r[PC])
+
+
 @compiled_form(primitives.read)
 def _read(cpu: NativeCpu, address: int, width: int) -> int:
     size = abs(width)
     source = _host(cpu.core, cpu.core.readable, address, size)
+    if cpu.core.watch:
+        _tell(cpu, events.LOAD, address, size, source)
     if size == 8:
         return pointers.load(source, np.int64)
     if size == 4:
@@ -132,6 +143,8 @@ def _write(cpu: NativeCpu, address: int, size: int, value: int) -> None:
         pointers.store(destination, np.uint16, value)
     else:
         pointers.store(destination, np.uint8, value)
+    if cpu.core.watch:
+        _tell(cpu, events.STORE, address, size, destination)
 
 
 @compiled_form(primitives.probe_store)

@@ -4,6 +4,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
+from ptosim.engine.isa.datatypes import Bits
 from ptosim.engine.state.memory import Addresses
 
 _END = 1 << 64
@@ -17,6 +18,8 @@ class Access(NamedTuple):
     length: int
     rows: int = 1
     stride: int = 0
+    data: Bits | None = None
+    """What a plain store put there, run after run. An atomic one does not say."""
 
     def bounds(self) -> tuple[int, int]:
         """A start and an end between which all its bytes lie. This is quick, and may be loose."""

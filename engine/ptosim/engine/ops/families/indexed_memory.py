@@ -136,8 +136,9 @@ def _scatter(_: Call, source: Operand, indices: Operand, mask: Operand | None = 
     def kernel(run: Run) -> None:
         addresses, active = _lanes(run, indices, mask, size)
         values = as_numeric(run[source]).valid
-        run.memory.scatter(addresses, values.ravel() if active is None else values[active])
-        run.accesses += (Access("store", addresses, size),)
+        values = values.ravel() if active is None else values[active]
+        run.memory.scatter(addresses, values)
+        run.accesses += (Access("store", addresses, size, data=values),)
 
     return kernel
 

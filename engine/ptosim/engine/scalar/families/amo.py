@@ -69,7 +69,8 @@ def _copy_line(cpu: Cpu, source: int, destination: int, _: Op) -> int:
     bus, source, destination = cpu.bus, source & WORD_MASK, destination & WORD_MASK
     bus.probe(source, LINE_BYTES)
     bus.probe(destination, LINE_BYTES)
-    bus.write(destination, bus.state.memory.read(source, LINE_BYTES))
+    bus.tell(cpu.pe, "load", source, LINE_BYTES)
+    bus.write(cpu.pe, destination, bus.state.memory.read(source, LINE_BYTES))
     return 0
 
 

@@ -46,6 +46,7 @@ def _push(cpu: Cpu, address: int, value: int, op: Op) -> int:
         return _REFUSED | queue.room
     entries = (value, *queue.entries) if op.mode else (*queue.entries, value)
     queues[address] = queue._replace(entries=entries)
+    cpu.bus.tell(cpu.pe, "signal", address, 8)
     return queue.room - 1
 
 
@@ -57,6 +58,7 @@ def _pop(cpu: Cpu, address: int, _: int, op: Op) -> int:
         return _UNKNOWN if queue is None else _REFUSED
     put(cpu, op.first, queue.entries[0])
     queues[address] = queue._replace(entries=queue.entries[1:])
+    cpu.bus.tell(cpu.pe, "signal", address, 8)
     return len(queue.entries) - 1
 
 

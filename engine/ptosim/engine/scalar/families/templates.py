@@ -154,6 +154,8 @@ def _copy(cpu: Cpu, op: Op) -> int:
         done += _step(length - done)
     bus.state.memory.copy(destination, source, done)
     bus.written(destination, done)
+    bus.tell(cpu.pe, "load", source, done)
+    bus.tell(cpu.pe, "store", destination, done)
     if done < length:
         bus.probe(source + done, _step(length - done))
         bus.probe(destination + done, _step(length - done))
@@ -170,6 +172,7 @@ def _set(cpu: Cpu, op: Op) -> int:
         cpu.bus.probe(destination, length)
         cpu.bus.state.memory.fill(destination, length, value & 0xFF)
         cpu.bus.written(destination, length)
+        cpu.bus.tell(cpu.pe, "store", destination, length)
     if length > _OLD_MSET_LIMIT and cpu.allowed & Departure.mset.bit:
         depart(cpu, Departure.mset.bit)
     return cpu.r[PC] + op.length
