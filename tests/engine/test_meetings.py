@@ -6,6 +6,7 @@ from itertools import count
 import numpy as np
 import pytest
 
+from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.run import patience
 from ptosim.engine.state.options import TileLifetime
 from tests.engine.pes_driver import Core, assemble, bundle
@@ -156,6 +157,17 @@ def test_a_pe_that_is_left_behind_gets_a_warning_and_still_its_tile(turn, monkey
     core, outcome = run(slow(1) + publish(OLD) + store("0100"), turn)
     assert (outcome.kind, stored(core, 1)[1]) == ("returned", [1])
     assert {(each.id, each.pe) for each in outcome.warnings} == {("shared.unordered", 1)}
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("tier", [Tier.python, Tier.compiled])
+@pytest.mark.parametrize(("steps", "warned"), [(95_000, False), (115_000, True)])
+def test_the_others_get_100_000_steps(tier, steps, warned):
+    core = prepared()
+    core.set_gprs({11: steps // 3}, pe=1)
+    with forced(tier):
+        _, outcome = run(slow(1, "s0, 0") + publish(OLD) + store("0100"), 10_000, core=core)
+    assert (bool(outcome.warnings), stored(core, 1)[1]) == (warned, [1])
 
 
 GMOV = bundle("TEXPANDS FP16", "B.IOT mask=1111, last, ->t<128B>", "B.IOR [a0]", lb=(8, 8))

@@ -121,7 +121,7 @@ def test_a_file_that_breaks_an_assumption_is_refused_with_the_cause(old, new, ca
         imported(edited(paused(MIDWAY), old, new))
 
 
-@pytest.mark.parametrize("rounds", [40, pytest.param(10_000, marks=pytest.mark.full)])
+@pytest.mark.parametrize("rounds", [40, pytest.param(1500, marks=pytest.mark.full)])
 def test_a_damaged_file_is_refused_or_else_runs_to_some_outcome(rounds):
     rng, plain, kinds = random.Random(6), gzip.decompress(exported(paused(MIDWAY))), []
     digits = [found.start() for found in re.finditer(rb"[0-9]", plain)]

@@ -5,19 +5,12 @@ from functools import cache
 from typing import Any
 
 from attrs import evolve
-from numpy.typing import NDArray
 
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.isa.registers import PES, PES_OF, Hand
 from ptosim.engine.run.machine import Machine
-from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
 from ptosim.engine.state.claim import allocate
-from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape, TileForms
 from ptosim.engine.state.fault import Trap
-from ptosim.engine.state.feature_map import FeatureMap, FeatureMapLayout
-from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
 from ptosim.engine.state.tile import NO_TILE, Tile, is_elsewhere
 from ptosim.engine.state.tile_file import TileFile
 from ptosim.schema.common import Data, Empty
@@ -34,6 +27,7 @@ from ptosim.schema.tiles import (
 from ptosim.service.lab.context import Context
 from ptosim.service.wire import contents, npy
 from ptosim.service.wire.errors import Reason, ServiceError
+from ptosim.service.wire.new_tiles import new_tile, overwritten
 from ptosim.service.wire.programs import one_of
 from ptosim.service.wire.records import tile_name
 from ptosim.service.wire.views import tile_info
@@ -130,15 +124,15 @@ def write_tile_data(call: Context, request: WriteTileDataRequest) -> TileInfo:
     shown = min(places) if pe is None else pe
     place = _find(machine, request.index, shown)
     array = npy.read(request.data) if request.format == "npy" else None
-    overwritten = cache(lambda tile: _overwritten(tile, request.data, array))
+    rewritten = cache(lambda tile: overwritten(tile, request.data, array))
     if place < 0:
-        tile = overwritten(_held(machine, place, 0))
+        tile = rewritten(_held(machine, place, 0))
         _require_no_pe(pe)
         machine.state.shared.write(~place, tile)
     elif pe is not None:
-        _write_fragment(machine, places, pe, overwritten(_held(machine, place, pe)))
+        _write_fragment(machine, places, pe, rewritten(_held(machine, place, pe)))
     else:
-        new = {each: overwritten(_held(machine, at, each)) for each, at in places.items()}
+        new = {each: rewritten(_held(machine, at, each)) for each, at in places.items()}
         for each, tile in new.items():
             machine.state.tiles[each].write(places[each], tile)
     return _info(machine, place, shown)
@@ -223,82 +217,3 @@ def _write_fragment(machine: Machine, registers: dict[int, int], pe: int, tile: 
     for other, register in registers.items() if pe == inside[0] else ():
         if other not in inside and _alike(files[other].registers[register], tile):
             files[other].write(register, tile)
-
-
-def _overwritten(tile: Tile, data: bytes, array: NDArray[Any] | None) -> Tile:
-    descriptor = tile.descriptor
-    if not descriptor.contents_defined:
-        descriptor = evolve(descriptor, contents_defined=True)
-    if array is None:
-        return tile.with_valid(descriptor, contents.bits_of_data(descriptor, data))
-    return tile.with_valid(descriptor, contents.bits_of_array(descriptor, array))
-
-
-def new_tile(request: AllocateTileRequest, forms: TileForms) -> Tile:
-    form = one_of(request, "elements", "values", "data", required=False)
-    array = None
-    if request.data is not None and request.format == "npy":
-        array = npy.read(request.data)
-    descriptor = _descriptor(
-        request, _data_type(request, array), _valid(request, form, array), forms
-    )
-    if request.elements is not None:
-        return contents.from_elements(descriptor, request.elements)
-    if request.values is not None:
-        return contents.from_values(descriptor, request.values)
-    blank = Tile.blank(descriptor)
-    return blank if request.data is None else _overwritten(blank, request.data, array)
-
-
-def _data_type(request: AllocateTileRequest, array: NDArray[Any] | None) -> DataType:
-    if request.data_type:
-        return DataType[request.data_type]
-    if request.storage_kind != "Numeric":
-        return DataType.U8
-    if array is not None and (data_type := contents.type_of(array)):
-        return data_type
-    raise InvalidInput("data_type", "a tile needs one, such as FP32")
-
-
-def _valid(request: AllocateTileRequest, form: str | None, array: NDArray[Any] | None) -> Shape:
-    """The valid shape: as given, else that of the contents, else the physical one."""
-    rows, columns = request.valid_rows, request.valid_columns
-    if rows is not None and columns is not None:
-        return Shape(rows, columns)
-    implied: tuple[int | None, ...] = request.rows, request.columns
-    if array is not None:
-        implied = array.shape
-    elif form in ("elements", "values"):
-        implied = contents.shape_of(form, getattr(request, form))
-    rows = implied[0] if rows is None else rows
-    columns = implied[1] if columns is None else columns
-    if rows is None or columns is None:
-        field = "valid_rows" if rows is None else "valid_columns"
-        raise InvalidInput(field, "a tile needs a valid shape, or contents that have one")
-    if max(rows, columns) > MAX_EXTENT:
-        raise InvalidInput(str(form), f"a tile has at most {MAX_EXTENT} rows or columns")
-    return Shape(rows, columns)
-
-
-def _descriptor(
-    request: AllocateTileRequest, data_type: DataType, valid: Shape, forms: TileForms
-) -> Descriptor:
-    image = None
-    if given := request.feature_map:
-        layout = FeatureMapLayout[given.layout]
-        image = FeatureMap(layout=layout, **given.model_dump(exclude={"layout"}))
-    return describe(
-        data_type,
-        valid,
-        layout=Layout[request.layout],
-        storage_kind=StorageKind[request.storage_kind],
-        location=Location[request.location] if request.location else None,
-        capacity_bytes=request.capacity_bytes,
-        rows=request.rows,
-        columns=request.columns,
-        pe_mask=request.pe_mask,
-        feature_map=image,
-        predicate_basis=DataType[request.predicate_basis] if request.predicate_basis else None,
-        forms=forms,
-        largest=LARGEST_LOCAL_TILE if request.shared_id is None else LARGEST_SHARED_TILE,
-    )
