@@ -43,25 +43,22 @@ _OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {
     "<<": (3, lambda left, right: left << min(right, 256)),
     ">>": (3, operator.rshift),
 }
-_ENDS = frozenset(["", ",", "]", ">", "->"])
 
 
 def evaluate(tokens: Tokens, what: str = "a number") -> int | None:
     """The value of the expression ahead, or None if that awaits the layout."""
     tokens.scope.placed = False
-    if tokens.peek(1) in _ENDS and (value := parse_number(tokens.next)) is not None:
-        tokens.take()
-        return value
-    return _Parser(tokens, what).binary(1)
+    value = tokens.literal()
+    return _Parser(tokens, what).binary(1) if value is None else value
 
 
 def number(tokens: Tokens, field: Field) -> int:
     """A code that is legal in this field, and that does not wait for the layout."""
     at = tokens.at
-    value = evaluate(tokens, f"a number for {field.name}")
-    if value is None or tokens.scope.placed:
-        message = f"expected a number for {field.name}, or a symbol that a .equ above gives one"
-        raise tokens.refusal(message, at=at)
+    if (value := tokens.literal()) is None:
+        value = evaluate(tokens, what := f"a number for {field.name}")
+        if value is None or tokens.scope.placed:
+            raise tokens.refusal(f"expected {what}, or a symbol that a .equ above gives one", at=at)
     try:
         field.check(value)
     except ValueError as error:

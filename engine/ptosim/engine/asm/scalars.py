@@ -49,8 +49,9 @@ class ScalarSyntax:
         values = dict(values)
         for part in parts or self.parts:
             part.read(tokens, values)
-        skip_annotation(tokens)
-        tokens.finish()
+        if tokens.next:
+            skip_annotation(tokens)
+            tokens.finish()
         return values
 
     def show(self, instruction: ScalarInstruction, pc: int | None) -> str:

@@ -76,17 +76,19 @@ class Symbols:
 class Scope:
     """What the names in one statement stand for. None is a value that awaits the layout."""
 
+    consulted = False
+    """Whether the same text might mean something else in another place."""
+    waits = False
+    names_place = False
+    placed = False
+    """Whether the last expression had a label in it, outside any modifier."""
+    least_bits = 0
+    """A branch that has had to grow never shrinks, so that the layout comes to rest."""
+
     def __init__(self, symbols: Symbols, place: Place, line: int, listed: int | None) -> None:
         self.symbols, self.place, self.line = symbols, place, line
         self.listed = listed
         """The address that a listing gives the statement."""
-        self.consulted = False
-        """Whether the same text might mean something else in another place."""
-        self.waits = self.names_place = False
-        self.placed = False
-        """Whether the last expression had a label in it, outside any modifier."""
-        self.least_bits = 0
-        """A branch that has had to grow never shrinks, so that the layout comes to rest."""
         self._constants: dict[str, int] = {}
 
     def here(self) -> int | None:

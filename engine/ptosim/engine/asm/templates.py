@@ -33,7 +33,9 @@ class Part:
         self.text = text
 
     def read(self, tokens: Tokens, values: Values) -> None:
-        if tokens.next == self.text or (self.text, tokens.next) in _SAME_REGISTERS:
+        if tokens.accept(self.text):
+            return
+        if (self.text, tokens.next) in _SAME_REGISTERS:
             tokens.take()
         elif self.text[0].isalpha() and tokens.next:
             raise tokens.refusal(f"this operand is always {self.text}", self.text)
@@ -123,7 +125,9 @@ class Number(Part):
         values[self.text] = code
 
     def _value(self, tokens: Tokens) -> int:
-        if tokens.next[:1].isalpha() and tokens.scope.is_register(tokens.next):
+        if (value := tokens.literal()) is not None:
+            return value
+        if tokens.scope.is_register(tokens.next):
             raise tokens.unexpected(self.what)
         value = evaluate(tokens, self.what)
         return self.bias if value is None else value

@@ -20,6 +20,7 @@ QUOTED = r"""(?:"(?:[^"\\\n]|\\.)*+"?|'(?:[^'\\]|\\\w{1,3}|\\.)')"""
 _TOKEN = re.compile(rf"->|<<|>>|-?[A-Za-z0-9_.#$]+|{QUOTED}|\S")
 _NUMBER = re.compile(r"-?(?:[1-9][0-9]{0,30}|0|0x[0-9a-f]{1,32}|0b[01]{1,64})")
 _NUMBERED = re.compile(r"([^0-9]*)([0-9]+)([^0-9]*)")
+_ENDS = frozenset(["", ",", "]", ">", "->"])
 _LONGEST_SPELLING = 40
 
 
@@ -82,6 +83,14 @@ class Tokens:
         self._written = self._written or _TOKEN.findall(self.text)
         return self._written[self.at - 1].removeprefix("-") if self.take() else ""
 
+    def literal(self) -> int | None:
+        """Take a number, if it is the whole of an operand."""
+        word, ahead = self.next, self._words[self.at + 1]
+        if ahead not in _ENDS or not _NUMBER.fullmatch(word):
+            return None
+        self.at, self.next = self.at + 1, ahead
+        return int(word, 0)
+
     def accept_minus(self) -> bool:
         """A minus is part of the word after it, so that a negative number is one token."""
         if self.next[:1] != "-" or self.next == "->":
@@ -105,7 +114,11 @@ class Tokens:
         return self.text[match.start() :] if match else ""
 
     def accept(self, token: str) -> bool:
-        return self.next == token and bool(self.take())
+        if self.next != token:
+            return False
+        self.at += 1
+        self.next = self._words[self.at]
+        return True
 
     def expect(self, token: str) -> None:
         if self.next != token:
