@@ -146,7 +146,7 @@ def changes_page() -> Iterator[str]:
         yield f"## {revision.name}"
         rows = (
             (
-                f"`{each.id}`" + ", **silent**" * each.silent,
+                f"`{each.id}`" + ", **silent**" * bool(each.silent),
                 each.sentence,
                 each.remedy,
                 f"{each.basis}: {each.source}",

@@ -8,7 +8,7 @@ from attrs import Factory, frozen
 from ptosim.engine.bundle.operation import Meanings, Numerics, Operation
 from ptosim.engine.isa.forms import Form
 from ptosim.engine.isa.named import Named
-from ptosim.engine.revisions.gaps import Gap
+from ptosim.engine.revisions.gaps import Gap, Uses
 from ptosim.engine.scalar.entry import ScalarForm
 from ptosim.engine.state.fault import Rule
 
@@ -34,8 +34,11 @@ class Change:
     sentence: str
     remedy: str = ""
     """What to do to a program that it breaks. One that only adds has none."""
-    silent: bool = False
-    """A program may run on both sides of it, with no fault and other results."""
+    silent: Sequence[Uses] | bool = False
+    """The uses that may run on both sides of it, with no fault and other results. True is every
+    use of all that it touches. `upgrade` lists them; it finds faults and encodings by itself."""
+    undoes: Sequence[str] = ()
+    """The ids of silent changes that it takes back. To cross both is to cross neither."""
     basis: Basis = Basis.prose
     source: str = ""
     """The units and decision records of the specification that it was learnt from."""
@@ -72,6 +75,10 @@ class Change:
             (each.mnemonic for each in forms),
             *(gap.names for gap in self.gaps),
         )
+
+    @property
+    def silent_uses(self) -> Sequence[Uses]:
+        return [Uses(sorted(self.touches))] if self.silent is True else self.silent or ()
 
 
 def editing(names: Sequence[str], edit: Edit) -> dict[str, Edit]:

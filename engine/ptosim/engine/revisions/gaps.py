@@ -18,7 +18,7 @@ from ptosim.engine.scalar.op import Reach
 
 
 @frozen(eq=False)
-class Gap:
+class Uses:
     names: Sequence[str]
     """Of operations, and of scalar instructions."""
     case: str = ""
@@ -26,6 +26,9 @@ class Gap:
     condition: Fact[Any] | bool = True
     """The same, for an operation."""
 
+
+@frozen(eq=False)
+class Gap(Uses):
     def in_operation(self, entry: Operation, change: str) -> Operation:
         refusal = unimplemented(self._wording(entry.name, change), self.condition)
         # A direct instruction has no header phase.

@@ -99,7 +99,7 @@ def change_info(after: Revision) -> ChangeInfo:
         isa=after.name,
         sentence=change.sentence,
         remedy=change.remedy,
-        silent=change.silent,
+        silent=bool(change.silent),
         basis=change.basis.name,
         source=change.source,
         touches=sorted(change.touches),
