@@ -9,7 +9,7 @@ import pkgutil
 import benchmarks
 from benchmarks.timing import print_table
 
-HELPERS = {"__main__", "timing", "workloads"}
+HELPERS = {"__main__", "programs", "timing", "workloads"}
 
 
 def main() -> None:

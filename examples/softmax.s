@@ -10,14 +10,15 @@
     .equ BAND, 8 * STRIDE
 
     .data
-x:  .float 1, 2, 3, 4                       // the first row has four scores,
-    .fill COLUMNS - 4, 4, 0xff800000        // and -inf masks the rest of it
-    .zero (ROWS - 1) * STRIDE
-y:  .zero ROWS * STRIDE
 lowest:
     .float -1e30
 title:
     .asciz "softmax(1, 2, 3, 4) ="
+    .balign 64
+x:  .float 1, 2, 3, 4                       // the first row has four scores,
+    .fill COLUMNS - 4, 4, 0xff800000        // and -inf masks the rest of it
+    .zero (ROWS - 1) * STRIDE
+y:  .zero ROWS * STRIDE
 
     .text
 _start:
