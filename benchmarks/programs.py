@@ -66,7 +66,9 @@ class Looped:
     def blank(self) -> np.ndarray:
         first = self.given[0]
         dtype = np.float16 if self.output == "out" else np.float32
-        return np.zeros(self.symbols[self.output].size, np.uint8).view(dtype).reshape(len(first), -1)
+        return (
+            np.zeros(self.symbols[self.output].size, np.uint8).view(dtype).reshape(len(first), -1)
+        )
 
     def run(self) -> Outcome:
         return finished(self.machine.fork())
@@ -78,10 +80,11 @@ class Looped:
 
 
 def looped() -> dict[str, Looped]:
+    quiet = {"setc.ne s0, zero": "setc.eq s0, s0"}  # as the peer prints nothing
     square = {"ROWS": 512, "COLUMNS": 512}
     return {
-        "softmax_8x16": Looped("softmax", square, "x", "y"),
-        "softmax_32x64": Looped("softmax", square, "x", "y", **_LARGE_TILES),
+        "softmax_8x16": Looped("softmax", square, "x", "y", **quiet),
+        "softmax_32x64": Looped("softmax", square, "x", "y", **quiet, **_LARGE_TILES),
         "attention": Looped("flash_attention", {"QUERIES": 256, "KEYS": 512}, "q kt v", "out"),
         "gemm": Looped("gemm_four_pes", square | {"DEPTH": 512}, "a b", "c"),
     }

@@ -11,9 +11,12 @@ from ptosim.engine.native.entries import intrinsic
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
 
 
-def address_of(values: NDArray[np.generic]) -> int:
+def address_of(values: NDArray[np.generic] | memoryview) -> int:
     """Of the first element. It holds for as long as the array lives."""
-    return int(values.ctypes.data)
+    try:
+        return ctypes.addressof(ctypes.c_char.from_buffer(values))  # type: ignore[arg-type]
+    except (TypeError, ValueError):  # that way is thrice as quick, but wants writable, dense bytes
+        return int(np.asarray(values).ctypes.data)
 
 
 def array(address: int, kind: DTypeLike, count: int) -> NDArray[Any]:

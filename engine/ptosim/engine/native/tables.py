@@ -1,36 +1,37 @@
 """A hash table from words to words, which Python fills and compiled code reads."""
 
+from array import array
+
 import numpy as np
 
 from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import inline
 
 _GOLDEN = 0x9E37_79B9_7F4A_7C15 - (1 << 64)
-_HEAD = np.dtype([("slots", np.int64), ("mask", np.int64)])
 
 
 class Table:
     """No key is ever taken out, but a value of 0 stands for none."""
 
     def __init__(self) -> None:
-        self._head = np.zeros(1, _HEAD)
-        self.address = pointers.address_of(self._head)
+        self._head = array("q", [0, 0])
+        self.address = self._head.buffer_info()[0]
         self._places: dict[int, int] = {}
-        self._rebuild(64, {})
+        self._rebuild(256, {})
 
     def __setitem__(self, key: int, value: int) -> None:
         if key not in self._places:
-            if 2 * len(self._places) > self._mask:
-                self._rebuild(4 * (self._mask + 1), self.items())
-            place = key * _GOLDEN >> 32 & self._mask
-            while place in self._taken:
-                place = place + 1 & self._mask
-            self._taken.add(place)
-            self._places[key], self._slots[place, 0] = place, key
-        self._slots[self._places[key], 1:] = value, True
+            if 2 * len(self._places) > self._head[1]:
+                self._rebuild(4 * (self._head[1] + 1), self.items())
+            slots, mask = self._slots, self._head[1]
+            place = key * _GOLDEN >> 32
+            while slots[(slot := 3 * (place & mask)) + 2]:
+                place += 1
+            self._places[key], slots[slot], slots[slot + 2] = slot + 1, key, True
+        self._slots[self._places[key]] = value
 
     def get(self, key: int) -> int:
-        return int(self._slots[self._places[key], 1]) if key in self._places else 0
+        return self._slots[self._places[key]] if key in self._places else 0
 
     def setdefault(self, key: int, value: int) -> None:
         self[key] = self.get(key) or value
@@ -39,9 +40,9 @@ class Table:
         return {key: self.get(key) for key in self._places}
 
     def _rebuild(self, size: int, items: dict[int, int]) -> None:
-        self._slots, self._mask = np.zeros((size, 3), np.int64), size - 1
-        self._head[0] = pointers.address_of(self._slots), self._mask
-        self._places, self._taken = {}, set[int]()
+        """A slot is a key, a value, and whether it is taken."""
+        self._slots, self._places = array("q", [0, 0, 0]) * size, {}
+        self._head[0], self._head[1] = self._slots.buffer_info()[0], size - 1
         for key, value in items.items():
             self[key] = value
 

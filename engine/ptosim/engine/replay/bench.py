@@ -16,6 +16,7 @@ from ptosim.engine.isa.registers import TILE_REGISTERS, SourceField, TileName
 from ptosim.engine.native.pointers import address_of
 from ptosim.engine.native.tables import Table
 from ptosim.engine.replay import layout
+from ptosim.engine.replay.heap import Heap, aligned
 from ptosim.engine.replay.mirror import Kinds
 from ptosim.engine.replay.stand_ins import Values
 from ptosim.engine.replay.tapes import Tape
@@ -29,12 +30,6 @@ _MOST_KEYS, _MOST_BYTES, _MOST_STEPS = 1 << 15, 1 << 25, 1 << 14
 _MOST_IDLE = 4
 _NUMBERS = count()
 """Never used twice, since a dispatch keeps its numbers when its bench forgets."""
-_LINE_BYTES = layout.BLOCK.itemsize
-
-
-def _aligned(size: int) -> Values:
-    space = np.empty(size + _LINE_BYTES, np.uint8)
-    return space[-address_of(space) % _LINE_BYTES :][:size]
 
 
 class Bench:
@@ -55,17 +50,15 @@ class Bench:
 
     def __init__(self, revision: Revision, options: Options) -> None:
         self.revision, self.options = revision, options
-        self.files, self.log = (
-            np.zeros(layout.FILES, layout.FILE),
-            np.zeros(layout.LOG_SIZE, layout.ENTRY),
-        )
-        self.arena, self.scratch = _aligned(_ARENA_BYTES), _aligned(_SCRATCH_BYTES)
+        self.files = np.zeros(layout.FILES, layout.FILE)
+        self.log = np.zeros(layout.LOG_SIZE, layout.ENTRY)
+        self.arena, self.scratch = aligned(_ARENA_BYTES), aligned(_SCRATCH_BYTES)
         self._record = np.zeros(1, layout.BENCH)
         self.address, self.fields = address_of(self._record), self._record[0]
         fields = self.fields
         fields["address"] = self.address
         fields["files"], fields["log"] = address_of(self.files), address_of(self.log)
-        fields["arena_start"] = address_of(self.arena)
+        fields["arena_start"] = self.arena_address = address_of(self.arena)
         fields["arena_end"] = address_of(self.arena) + _ARENA_BYTES
         fields["memory_bytes"] = min(options.memory_bytes, np.iinfo(np.int64).max)
         fields["pool_bytes"] = revision.pool_bytes
@@ -75,13 +68,13 @@ class Bench:
 
     def forget(self) -> None:
         """Only while no node is in use, and no tile is loaded."""
-        self.kinds, self._table = Kinds(), Table()
+        self.kinds, self.heap, self._table = Kinds(), Heap(), Table()
         self.fields["table"] = self._table.address
         self.bundles: dict[int, Bundle] = {}
         """By node."""
         self.tapes: list[Tape] = []
         self.steps = _Steps(self.tapes)
-        self.failures: Counter[int] = Counter()
+        self._failures: Counter[int] = Counter()
         """To make a tape, by the hash of its key."""
         self.variants: Counter[int] = Counter()
         """The tapes that have been made, likewise."""
@@ -89,23 +82,35 @@ class Bench:
         self._words: dict[Hashable, int] = {}
         self._answers: dict[int, Values] = {}
         self._arrays: list[Values] = []
-        self._bytes = 0
+        self._keys = 0
+        self.full = False
 
-    @property
-    def full(self) -> bool:
-        keys = len(self._answers) + len(self._nodes) + len(self._words) + len(self.failures)
-        return keys + len(self.kinds) > _MOST_KEYS or self._bytes + self.kinds.bytes > _MOST_BYTES
+    def _count(self) -> None:
+        """One more thing is kept."""
+        self._keys += 1
+        self.full = self._keys > _MOST_KEYS or self.heap.bytes + self.kinds.bytes > _MOST_BYTES
+
+    def failed(self, key: int) -> int:
+        """Count an attempt to make a tape, until `add` says otherwise. Gives those before it."""
+        if key not in self._failures:
+            self._count()
+        self._failures[key] += 1
+        return self._failures[key] - 1
 
     def word(self, command: Command) -> int:
         """A number for a command that may have come without a word."""
-        return self._words.setdefault(command, next(_NUMBERS))
+        if command not in self._words:
+            self._words[command] = next(_NUMBERS)
+            self._count()
+        return self._words[command]
 
     def node(self, bundle: Bundle | None) -> int:
         if bundle and bundle not in self._nodes:
-            self._arrays.append(node := np.zeros(1, layout.NODE))
+            self._arrays.append(node := self.heap.place(np.zeros(1, layout.NODE)))
             self._describe(bundle, node[0])
             self._nodes[bundle] = address_of(node)
             self.bundles[address_of(node)] = bundle
+            self._count()
         return self._nodes[bundle] if bundle else 0
 
     def _describe(self, bundle: Bundle, node: np.void) -> None:
@@ -113,10 +118,8 @@ class Bench:
         node["plain"] = bundle.may_reduce and not control.trap_enabled
         if not isinstance(start, Start):
             return
-        node["tile"], node["local"] = (
-            True,
-            Arrival(self.revision.select(start), bundle, Site()).local,
-        )
+        node["tile"] = True
+        node["local"] = Arrival(self.revision.select(start), bundle, Site()).local
         reads, writes = bundle.shared_ids
         node["shared_reads"], node["shared_count"] = len(reads), len(reads + writes)
         node["shared_ids"][: len(reads + writes)] = reads + writes
@@ -124,11 +127,8 @@ class Bench:
         # With names of both sorts, a header would not say which of its sources are one tile.
         alike = len({name < TILE_REGISTERS for name in names}) < 2
         if alike and len(names) <= layout.MOST_SOURCES and len(hands) <= layout.MOST_DESTINATIONS:
-            node["playable"], node["source_count"], node["hand_count"] = (
-                True,
-                len(names),
-                len(hands),
-            )
+            node["playable"] = True
+            node["source_count"], node["hand_count"] = len(names), len(hands)
             node["names"][: len(names)], node["hands"][: len(hands)] = names, hands
 
     def _name(self, name: TileName) -> int:
@@ -143,18 +143,23 @@ class Bench:
     def answer(self, value: int) -> None:
         """For the key that was last missed."""
         mixed, key = self._missed()
-        self._answers[mixed] = np.array([value, len(key), *key], np.int64)
+        self._answers[mixed] = self.heap.place(np.array([value, len(key), *key], np.int64))
+        self._arrays.append(self._answers[mixed])
         self._table[mixed] = address_of(self._answers[mixed])
+        self._count()
 
     def add(self, tape: Tape) -> None:
         """The same, before any tapes that the key has."""
         mixed, key = self._missed()
-        if mixed in self._answers and self._answers[mixed][2:].tolist() == key:
-            tape.playback["next"] = self._answers[mixed][0]
-        tape.playback["number"] = len(self.tapes)
+        tape.playback["number"], address = len(self.tapes), address_of(tape.playback)
         self.tapes.append(tape)
-        self._bytes += sum(each.nbytes + 200 for each in tape.arrays)
-        self.answer(address_of(tape.playback))
+        del self._failures[mixed]
+        self.variants[mixed] += 1
+        if (known := self._answers.get(mixed)) is not None and known[2:].tolist() == key:
+            tape.playback["next"], known[0] = known[0], address
+            self._count()
+        else:
+            self.answer(address)
 
 
 class _Steps(dict[tuple[int, int], Step]):

@@ -21,27 +21,43 @@ _MIXER = 0x2545_F491_4F6C_DD1D
 
 
 @inline
-def _look_up(bench: np.void, length: int) -> int:
-    """The table leads from a hash to the answer, the key's length and the key."""
+def _hash(bench: np.void, length: int) -> int:
     key, mixed = bench["key"], 0
     for n in range(length):
         mixed = (mixed ^ mixed >> 29 ^ key[n]) * _MIXER
-    bench["length"], bench["hash"] = length, mixed
-    found = tables.find(bench["table"], mixed)
-    if found:
-        known = pointers.words(found)
-        differences = known[1] ^ length
-        for n in range(min(length, known[1])):
-            differences |= known[2 + n] ^ key[n]
-        if not differences:
-            return int(known[0])
+    return mixed
+
+
+@inline
+def _fits(bench: np.void, length: int, answer: int) -> bool:
+    """An answer is its value, its key's length, and its key."""
+    key, known = bench["key"], pointers.words(answer)
+    if not answer or known[1] != length:
+        return False
+    differences = 0
+    for n in range(length):
+        differences |= known[2 + n] ^ key[n]
+    return not differences
+
+
+@inline
+def _answer(bench: np.void, length: int) -> int:
+    bench["length"] = length
+    answer = tables.find(bench["table"], _hash(bench, length))
+    if _fits(bench, length, answer):
+        return answer
     missed(bench)
     return 0
 
 
 @inline
+def _look_up(bench: np.void, length: int) -> int:
+    answer = _answer(bench, length)
+    return pointers.load(answer, np.int64) if answer else 0
+
+
 def missed(bench: np.void) -> None:
-    bench["miss"] = bench["key"][0] & 0xFF
+    bench["miss"], bench["hash"] = bench["key"][0] & 0xFF, _hash(bench, bench["length"])
 
 
 @inline
@@ -105,7 +121,10 @@ def tape(bench: np.void) -> int:
             length = _add_tile(bench, length, SHARED_GENERATIONS, shared_id)
     if node["shared_count"] > node["shared_reads"] and not bench["last_use"]:
         length = _add(bench, length, shared["used"])
-    return _look_up(bench, length)
+    bench["length"] = length
+    if not _fits(bench, length, node["answer"]):
+        node["answer"] = _answer(bench, length)
+    return pointers.load(node["answer"], np.int64) if node["answer"] else 0
 
 
 @inline

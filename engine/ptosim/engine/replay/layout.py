@@ -50,12 +50,13 @@ FILE = _fields(
 )
 
 NODE = _fields(
-    "plain tile local playable source_count hand_count shared_count shared_reads",
+    "plain tile local playable answer source_count hand_count shared_count shared_reads",
     names=MOST_SOURCES,  # a register, or TILE_REGISTERS more than a relative name's value
     hands=MOST_DESTINATIONS,
     shared_ids=MOST_SHARED,  # the sources come first
 )
-"""A header, as far as it has been gathered. It is `plain` if its B.CATR can cause no trap."""
+"""A header, as far as it has been gathered. It is `plain` if its B.CATR can cause no trap.
+`answer` is the one that last gave a tape for it."""
 
 PASS = _fields("kind function words barred wanted kept pe")
 """Of the flags that a kernel returns, none may be `barred`, and one must be `wanted` if any is.

@@ -21,6 +21,8 @@ from ptosim.engine.state.tile_file import LocalGeneration, TileFile
 if TYPE_CHECKING:
     from ptosim.engine.replay.bench import Bench
 
+_KIND_BYTES = 512
+
 
 class Held(NamedTuple):
     """What one place of any file holds."""
@@ -44,9 +46,10 @@ def held(state: State, number: int, place: int) -> Held:
     return Held(file.registers[place], next(opened, None), file.sites[place])
 
 
-def hold(state: State, number: int, place: int, new: Held) -> None:
+def hold(
+    state: State, number: int, place: int, tile: Tile, status: Hashable, site: Site | None
+) -> None:
     """Change nothing but that place."""
-    tile, status, site = new
     if number == SHARED:
         state.shared.tiles[place] = SharedTile(tile, bool(status), site)
     elif number == SHARED_GENERATIONS:
@@ -93,19 +96,8 @@ class Kinds(list[Kind]):
         if key not in self._numbers:
             self._numbers[key] = len(self)
             self.append(Kind(tile.descriptor, tile.bits.shape, tile.defined, status))
-            self.bytes += 9 * len(defined or b"")
+            self.bytes += _KIND_BYTES + 9 * len(defined or b"")
         return self._numbers[key]
-
-    def tile(self, number: int, payload: int) -> Tile:
-        if not number:
-            return NO_TILE
-        descriptor, shape, defined, _ = self[number]
-        carrier = descriptor.data_type.carrier
-        if not payload:
-            return Tile(descriptor, np.broadcast_to(carrier.type(0), shape), defined)
-        bits = np.empty(shape, carrier)
-        pointers.copy(pointers.address_of(bits), payload, bits.nbytes)
-        return Tile(descriptor, bits, defined)
 
 
 class Mirror:
@@ -116,12 +108,14 @@ class Mirror:
 
     def __init__(self, bench: "Bench", site_at: Callable[[int], Site]) -> None:
         self.bench, self.files, self.site_at = bench, bench.files, site_at
-        self._lent: dict[tuple[Tile, Hashable], tuple[int, int, Bits]] = {}
+        self._lent: dict[tuple[Tile, Hashable], tuple[int, int]] = {}
+        self._arrays: dict[int, Bits] = {}
+        """The state's payloads, by address."""
         self._sites: list[Site | None] = []
 
     def clear(self) -> None:
         """Only while nothing is loaded."""
-        self._lent, self._sites = {}, []
+        self._lent, self._arrays, self._sites = {}, {}, []
 
     def word_of(self, site: Site | None) -> int:
         self._sites.append(site)
@@ -163,14 +157,16 @@ class Mirror:
             self._load_liveness(file, liveness)
         return True
 
-    def _lend(self, tile: Tile, status: Hashable) -> tuple[int, int, Bits]:
-        payload = has_payload(tile)
-        bits = np.ascontiguousarray(tile.bits) if payload else tile.bits
-        return (
-            self.bench.kinds.number(tile, status),
-            pointers.address_of(bits) if payload else 0,
-            bits,
-        )
+    def _lend(self, tile: Tile, status: Hashable) -> tuple[int, int]:
+        """Gives its kind and its payload."""
+        address = 0
+        if has_payload(tile):
+            bits = np.ascontiguousarray(tile.bits)
+            # Two tiles may be views of one array, and an address must stand for one payload.
+            if self._arrays.setdefault(pointers.address_of(bits), bits).nbytes != bits.nbytes:
+                bits = bits.copy()
+            self._arrays.setdefault(address := pointers.address_of(bits), bits)
+        return self.bench.kinds.number(tile, status), address
 
     def _livenesses(self, state: State) -> Iterator[tuple[np.void, Liveness]]:
         kept = *(each.liveness for each in state.tiles), state.shared.liveness
@@ -192,7 +188,7 @@ class Mirror:
 
     def unload(self, state: State) -> None:
         """Bring the state up to date. The files stay as good as they were."""
-        site = cache(self.site_of)
+        site, kinds = cache(self.site_of), self.bench.kinds
         made: dict[tuple[int, int], Tile] = {}
         for number, file in enumerate(self.files):
             if not (changed := int(file["changed"])):
@@ -202,13 +198,24 @@ class Mirror:
                 _unload_names(file, state.tiles[number], places)
             columns = (file[name][places].tolist() for name in ("kinds", "payloads", "sites"))
             for place, kind, payload, word in zip(places, *columns, strict=True):
-                tile = made.get((kind, payload)) or self.bench.kinds.tile(kind, payload)
-                made[kind, payload] = tile
-                hold(state, number, place, Held(tile, self.bench.kinds[kind].status, site(word)))
+                tile = made[kind, payload] = made.get((kind, payload)) or self._tile(kind, payload)
+                hold(state, number, place, tile, kinds[kind].status, site(word))
             file["changed"] = 0
         for file, liveness in self._livenesses(state):
             if file["clock"] != liveness.clock:
                 _unload_liveness(file, liveness, site)
+
+    def _tile(self, kind: int, payload: int) -> Tile:
+        if not kind:
+            return NO_TILE
+        descriptor, shape, defined, _ = self.bench.kinds[kind]
+        carrier = descriptor.data_type.carrier
+        if not payload:
+            return Tile(descriptor, np.broadcast_to(carrier.type(0), shape), defined)
+        if payload in self._arrays:
+            return Tile(descriptor, self._arrays[payload].view(carrier).reshape(shape), defined)
+        bits = np.ndarray(shape, carrier, self.bench.arena, payload - self.bench.arena_address)
+        return Tile(descriptor, bits.copy(), defined)
 
 
 def _unload_names(file: np.void, own: TileFile, changed: list[int]) -> None:

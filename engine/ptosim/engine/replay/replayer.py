@@ -58,14 +58,15 @@ class Replayer:
         self.bench.give_back()
         return bundles
 
-    def refuel(self) -> None:
-        """Before compiled code runs. The log must be empty, and no node is good afterwards."""
+    def refuel(self) -> bool:
+        """Before compiled code runs, with an empty log. Says whether every node is now void."""
         self.fields["fuel"] = _FUEL
-        if self.bench.full:
+        if full := self.bench.full:
             self.surrender()
             self.bench.forget()
         if not self.fields["loaded"]:
             self._mirror.clear()
+        return full
 
     def take_miss(self) -> int:
         miss, self.fields["miss"] = int(self.fields["miss"]), layout.NOTHING
@@ -113,8 +114,7 @@ class Replayer:
     def record(self, caster: Caster) -> bool:
         """Make the tape that was missed, or say that Python must take the bundle."""
         bench, key = self.bench, int(self.fields["hash"])
-        failures, forced = bench.failures[key], tiers.current is Tier.compiled
-        bench.failures[key] += 1
+        failures, forced = bench.failed(key), tiers.current is Tier.compiled
         # A failure may be that of this one time, or of a kernel that is yet to be compiled.
         due = failures % _LONGEST_BACKOFF == 0 or failures.bit_count() == 1
         if not (due or forced) or bench.variants[key] == _MOST_TAPES:
@@ -122,14 +122,12 @@ class Replayer:
         self.update()
         places = self.fields["places"][: self.fields["length"]].tolist()
         try:
-            bench.add(tape_of(self.state, caster, places, bench.kinds, bench.scratch))
+            bench.add(tape_of(self.state, caster, places, bench.kinds, bench.heap, bench.scratch))
         except tiers.CompilerError:
             raise
         except Exception:  # a fault, or any of the ways in which NumPy code can refuse a stand-in
             _LOG.debug("Python keeps this bundle", exc_info=True)
             return False
-        del bench.failures[key]
-        bench.variants[key] += 1
         return True
 
     def steps(self) -> list[Step]:

@@ -19,6 +19,7 @@ from ptosim.engine.native.lanes import Untranslatable
 from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY
 from ptosim.engine.native.pointers import address_of
 from ptosim.engine.replay import layout
+from ptosim.engine.replay.heap import LINE_BYTES, Heap
 from ptosim.engine.replay.layout import KERNEL, RESULT_SLOTS, SHARED, SHARED_GENERATIONS
 from ptosim.engine.replay.mirror import Held, Kinds, charge, has_payload, held, hold
 from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording
@@ -31,7 +32,6 @@ from ptosim.engine.state.tile_file import TileFile
 Caster = Callable[[State], Cast]
 """Gives the PEs at the bundle, as they stand in this state."""
 
-_LINE_BYTES = 64
 _BUNDLE_COST = 256
 _Row = tuple[object, ...]
 
@@ -60,7 +60,7 @@ class _NoMemory(NamedTuple):
 
 
 def tape_of(
-    state: State, caster: Caster, places: Sequence[int], kinds: Kinds, scratch: Values
+    state: State, caster: Caster, places: Sequence[int], kinds: Kinds, heap: Heap, scratch: Values
 ) -> Tape:
     """Changes nothing. `places` are those of the key. Raises whatever keeps it from being made."""
     recording = Recording(state)
@@ -76,7 +76,7 @@ def tape_of(
         tile = (found := held(state, *at)).tile
         if has_payload(tile):
             bits = cast("Bits", recording.given(tile.bits, places.index(place)))
-            hold(shadow, *at, found._replace(tile=Tile(tile.descriptor, bits, tile.defined)))
+            hold(shadow, *at, Tile(tile.descriptor, bits, tile.defined), *found[1:])
     before, present = shadow.shared.fork(), caster(shadow)
     present.recorder = recording
     bundle = next(iter(present.parts.values())).bundle
@@ -97,7 +97,7 @@ def tape_of(
             if new.tile is not old.tile:
                 results.append(_Result(number, shared_id, -1, number == SHARED, new, first))
 
-    writer = _Writer(recording, scratch)
+    writer = _Writer(recording, heap, scratch)
     payloads = [writer.whole(each.held.tile) for each in results]
     rows = writer.rows(step, payloads)
     rows["claims"] = list(map(_claim, parts))
@@ -110,7 +110,7 @@ def tape_of(
         for each, bits in zip(results, payloads, strict=True)
         for new in [each.held]
     ]
-    playback = np.zeros(1, layout.PLAYBACK)
+    playback = heap.place(np.zeros(1, layout.PLAYBACK))
     for name, kind in layout.TAPE_PARTS.items():
         playback[name] = writer.kept(np.array(rows[name], kind)), len(rows[name])
     playback["flags"] = sum((Flags({}) | run.flags).constant << 8 * run.pe for run in step.runs)
@@ -162,16 +162,16 @@ def _local_results(state: State, part: Part) -> Iterator[_Result]:
 class _Writer:
     """Gives each buffer its place: in a slot if it is a tile's, else in the scratch space."""
 
-    def __init__(self, recording: Recording, scratch: Values) -> None:
-        self.recording, self.scratch, self.used = recording, scratch, 0
+    def __init__(self, recording: Recording, heap: Heap, scratch: Values) -> None:
+        self.recording, self.heap, self.scratch, self.used = recording, heap, scratch, 0
         self.arrays: list[Values] = []
         self.patches: list[_Row] = []
         self.same: dict[Buffer, Buffer] = {}
         self.addresses: dict[Buffer, int] = {}
 
     def kept(self, array: Values) -> int:
-        self.arrays.append(array)
-        return address_of(array)
+        self.arrays.append(self.heap.place(array))
+        return address_of(self.arrays[-1])
 
     def whole(self, tile: Tile) -> Buffer | None:
         """A buffer that holds just this tile's payload."""
@@ -196,7 +196,7 @@ class _Writer:
         for buffer in dict.fromkeys(self.same.get(each, each) for each in payloads if each):
             if buffer.slot is None:
                 buffer.slot = RESULT_SLOTS + len(orders)
-                orders.append((max(buffer.values.nbytes, _LINE_BYTES) - 1).bit_length())
+                orders.append((max(buffer.values.nbytes, LINE_BYTES) - 1).bit_length())
         passes = [self._row(*each) for each in kept.items()]
         if not all(function for kind, function, *_ in passes if kind == KERNEL):
             raise Uncompiled
@@ -222,8 +222,7 @@ class _Writer:
             code, numbers = code_of(each.what.loop), each.what.words
             function = code.address if code.ready(math.inf) else 0
             positions = range(COUNTS, len(numbers), WORDS_OF_ARRAY)
-        words = np.array(numbers, np.int64)
-        address = self.kept(words)
+        address, words = self.kept(np.array(numbers, np.int64)), self.arrays[-1]
         for position, (buffer, offset) in zip(positions, each.places, strict=True):
             if buffer.slot is None:
                 words[position] = self._address(buffer) + offset
@@ -233,11 +232,11 @@ class _Writer:
         return each.kind, function, address, each.barred, wanted, kept, each.pe
 
     def _address(self, buffer: Buffer) -> int:
-        if buffer.constant:
-            return self.kept(buffer.values)
+        if buffer.constant and buffer not in self.addresses:
+            self.addresses[buffer] = self.kept(buffer.values)
         if buffer not in self.addresses:
             self.addresses[buffer] = address_of(self.scratch) + self.used
-            self.used += buffer.values.nbytes + -buffer.values.nbytes % _LINE_BYTES
+            self.used += buffer.values.nbytes + -buffer.values.nbytes % LINE_BYTES
             if self.used > self.scratch.nbytes:
                 raise Untranslatable("more than the scratch space holds")
         return self.addresses[buffer]

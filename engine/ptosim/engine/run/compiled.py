@@ -21,7 +21,7 @@ from ptosim.engine.run.headers import Headers, ManyObserver
 from ptosim.engine.scalar import blocks, native
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.loop import interpreter
-from ptosim.engine.scalar.native import CORE, OP, OP_FIELDS, RECENT, NativeCpu
+from ptosim.engine.scalar.native import CORE, OP, OP_FIELDS, OP_NOTES, RECENT, NativeCpu
 from ptosim.engine.scalar.op import Meaning, Op
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.pages import PAGE_BYTES
@@ -100,7 +100,7 @@ class _Vocabulary:
         """Says whether the word is new."""
         if new := word not in self.records and len(self.records) < _MOST_WORDS:
             key, mask = signed(word.value), signed((1 << word.bits) - 1)
-            self.records[word] = np.array([(*op_row(op), key, mask, 0)], OP)
+            self.records[word] = np.array([(*op_row(op), key, mask, *[0] * len(OP_NOTES))], OP)
             self.table[key] = pointers.address_of(self.records[word])
         return new
 
@@ -116,10 +116,12 @@ class PageTables:
         bus.follow(self._hand_out)
 
     def _hand_out(self, number: int, page: memoryview, writable: bool) -> None:
-        address = pointers.address_of(np.asarray(page))
+        address = pointers.address_of(page)
         if self.readable.get(number) not in (0, address):
             self._replaced()
-        self.readable[number], self.writable[number] = address, address * writable
+        self.readable[number] = address
+        if writable or self.writable.get(number):
+            self.writable[number] = address * writable
 
 
 class CompiledLoop:
@@ -173,8 +175,8 @@ class CompiledLoop:
         """Gives the steps taken, and whether the next is one for Python."""
         turns, process, headers, steps = self._turns, self.process, self.headers, 0
         turns["busy"], turns["clock"] = sum(1 << pe for pe in busy), process.clock
-        if headers:
-            headers.enter()
+        if headers and headers.enter():
+            self._forget_addresses()
         while True:
             steps += take_turns(*self._addresses, budget - steps)
             process.clock = int(turns["clock"])
@@ -215,5 +217,5 @@ class CompiledLoop:
         return self._vocabulary.learn(word, op) or len(self.bus.readable) > known
 
     def _forget_addresses(self) -> None:
-        """They may point into a page that has been replaced."""
+        """Their Ops may point into a page that has been replaced, or at void nodes."""
         self._vocabulary.core["addresses"] = 1

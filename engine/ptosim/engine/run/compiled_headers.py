@@ -9,7 +9,7 @@ from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.meeting import Wait, fetched_cast
 from ptosim.engine.isa.registers import PES, WORD_MASK, signed
 from ptosim.engine.native import pointers, tables
-from ptosim.engine.native.entries import compiled_form, leave
+from ptosim.engine.native.entries import compiled_form, inline, leave
 from ptosim.engine.native.tables import Table
 from ptosim.engine.replay import keys, layout
 from ptosim.engine.replay.layout import APART, BENCH, NODE, PE_COUNT, REGISTER_SLOTS, WAIT
@@ -55,7 +55,14 @@ def _scene(cpu: NativeCpu) -> Any:
     return pointers.record(cpu.core.scene, SCENE)
 
 
-def _successor(bench: np.void, node: int, word: int, latched: int) -> int:
+@inline
+def _successor(bench: np.void, node: int, op: Any, latched: int) -> int:
+    if not op.after or op.before != node or op.latched != latched:
+        op.before, op.latched, op.after = node, latched, _look_up(bench, node, op.word, latched)
+    return int(op.after)
+
+
+def _look_up(bench: np.void, node: int, word: int, latched: int) -> int:
     node = keys.successor(bench, node, word, latched)
     if not node:
         leave()
@@ -65,7 +72,7 @@ def _successor(bench: np.void, node: int, word: int, latched: int) -> int:
 @compiled_form(blocks.start_header)
 def _start_header(cpu: NativeCpu, pc: int, offset: int, op: Any) -> int:
     bench = pointers.record(_scene(cpu).bench, BENCH)
-    node = _successor(bench, 0, op.word, 0)
+    node = _successor(bench, 0, op, 0)
     following = blocks.start(cpu, pc, offset, op)  # type: ignore[arg-type]
     if not cpu.r[LACKS] & BLOCK:
         bench["nodes"][cpu.pe], cpu.r[HEADER] = node, GATHERING
@@ -78,7 +85,7 @@ def _extend_header(cpu: NativeCpu, value: int, _: int, op: Any) -> int:
     if r[LACKS] & (BLOCK | BODY) != BODY:
         leave()
     node = bench["nodes"][cpu.pe] if r[HEADER] else ~r[KIND]
-    bench["nodes"][cpu.pe], r[HEADER] = _successor(bench, node, op.word, value), GATHERING
+    bench["nodes"][cpu.pe], r[HEADER] = _successor(bench, node, op, value), GATHERING
     return 0
 
 
@@ -136,10 +143,13 @@ def _meet(scene: Any, bench: np.void, pe: int) -> int:
 
 def _commit(bench: np.void, group: int, manner: int) -> None:
     """A PE that is alone commits for all four files, as in a dispatch."""
+    files = group if manner == APART else _EVERYONE
     for pe in range(PE_COUNT):
         own = pe if manner == APART else manner
-        bench["nodes"][pe], bench["sites"][pe] = bench["nodes"][own], _registers(bench, own)[BPC]
-    bench["group"], bench["manner"] = group if manner == APART else _EVERYONE, manner
+        if files >> pe & 1:
+            bench["nodes"][pe] = bench["nodes"][own]
+            bench["sites"][pe] = _registers(bench, own)[BPC]
+    bench["group"], bench["manner"] = files, manner
     if not pointers.call(bench["commit"], bench["address"]):
         leave()
     for pe in range(PE_COUNT):
@@ -173,9 +183,10 @@ class CompiledHeaders:
         self._nodes = self.replayer.fields["nodes"]
         self._since = self._scene["since"].reshape(PE_COUNT, PE_COUNT)
 
-    def enter(self) -> None:
+    def enter(self) -> bool:
+        """Says whether the nodes from before are void."""
         process, replayer = self.process, self.replayer
-        replayer.refuel()
+        void = replayer.refuel()
         for pe, bundle in process.headers.items():
             self._nodes[pe] = replayer.bench.node(bundle)
         self._scene["late"] = _bits(process.patience.late)
@@ -187,6 +198,7 @@ class CompiledHeaders:
             _bits(process.running),
             _bits(process.patience.since),
         )
+        return void
 
     def leave(self) -> None:
         headers, process, replayer = self.headers, self.process, self.replayer

@@ -57,8 +57,15 @@ def _number(registers: ScalarRegisters, code: Code, image: Image) -> int:
     address = pc - place.offset if place.symbol else image.entry
     if not 0 <= pc - address <= _LONGEST_SEARCH:
         address = registers[BPC] if 0 <= pc - registers[BPC] <= _LONGEST_SEARCH else pc
-    while address < pc:
+    # The call's own block is short, and as a rule it has the answer.
+    own = max(address, registers[BPC]) if registers.in_block else address
+    return registers[_last_set(code, own, pc) or _last_set(code, address, pc) or chosen]
+
+
+def _last_set(code: Code, address: int, end: int) -> int | None:
+    found = None
+    while address < end:
         _, op = code.decoded(address)
-        chosen = op.destination if op.destination in (_X1, _A7) else chosen
+        found = op.destination if op.destination in (_X1, _A7) else found
         address += op.length
-    return registers[chosen]
+    return found

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing, nullcontext
-from functools import partial
+from functools import lru_cache, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
 
@@ -36,7 +36,8 @@ from ptosim.engine.run.headers import ManyObserver
 from ptosim.engine.run.script import Script
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.loop import interpreter
-from ptosim.engine.scalar.native import CORE, OP, NativeCpu
+from ptosim.engine.scalar.native import CORE, OP, OP_NOTES, NativeCpu
+from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import LACKS
 from ptosim.engine.state.site import Site
@@ -189,6 +190,13 @@ def _in_turns(
             unrolled.replayer.close()
 
 
+@lru_cache(maxsize=4096)
+def _row_of(op: Op) -> tuple[int, ...] | None:
+    """Only of a calculation, which cannot fail half-way through the PEs."""
+    row = *op_row(op), 0, 0, *[0] * len(OP_NOTES)
+    return row if row[0] and not (op.reach or op.departure) else None
+
+
 class _Unrolled:
     def __init__(
         self,
@@ -224,8 +232,8 @@ class _Unrolled:
                 op = straight.in_place(machine.revision, machine.options.allow, command)
             except Unimplemented:
                 return
-            if not (op.reach or op.departure) and (row := op_row(op))[0]:
-                self.items[number], self.ops[number] = (_CALCULATION, 0, 0), (*row, 0, 0, 0)
+            if row := _row_of(op):
+                self.items[number], self.ops[number] = (_CALCULATION, 0, 0), row
         elif isinstance(command, Start | BlockStart | TraceHint):
             self.items[number] = _OPENING, word(command), 0
         elif isinstance(command, Stop):

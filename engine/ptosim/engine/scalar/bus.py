@@ -124,8 +124,9 @@ class Bus:
             return
         memory = self.state.memory
         page = memory.pages.read(number)[: memory.size - number * PAGE_BYTES]
-        lines = (each[RESERVATION] for each in self.state.scalars)
-        reserved = any(line and line // PAGE_BYTES == number for line in lines)
+        reserved = False
+        for each in self.state.scalars:
+            reserved |= each.words[RESERVATION] != 0 and each[RESERVATION] // PAGE_BYTES == number
         self.readable[number] = self.writable[number] = page
         if reserved or number in self.code or number not in memory.pages.dirty:
             del self.writable[number]

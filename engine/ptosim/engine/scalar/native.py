@@ -23,8 +23,10 @@ from ptosim.engine.state.pages import LAST_PAGE, PAGE_BITS, PAGE_BYTES
 from ptosim.engine.state.scalars import CYCLE, PC
 
 OP_FIELDS = [field.name for field in fields(Op) if field.name != "command"]
-OP = np.dtype([(name, np.int64) for name in (*OP_FIELDS, "word", "mask", "source")])
-"""An Op whose meaning is a number, with its word. `source` is where that was last fetched."""
+OP_NOTES = "source", "before", "latched", "after"
+OP = np.dtype([(name, np.int64) for name in (*OP_FIELDS, "word", "mask", *OP_NOTES)])
+"""An Op whose meaning is a number, with its word. `source` is where that was last fetched.
+The other notes are of a header command: what it last found, and the header that it made."""
 
 RECENT = 4096
 """How many instructions are kept by their address."""
