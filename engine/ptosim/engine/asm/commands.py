@@ -28,6 +28,7 @@ from ptosim.engine.isa.registers import SourceField
 from ptosim.engine.revisions.revision import Revision
 
 _MODE, _FUNCTION = Field("Mode", (25, 2)), Field("Function", (20, 5))
+_MASKING = "execmaskpresent"
 _CONTROL_WORDS = Vocabulary("trap, atomic, aq, rl, aqrl, far or dr", spell.CONTROL_WORDS)
 _HINTS = Vocabulary[Settings](
     "a hint",
@@ -67,7 +68,14 @@ def _data_attributes(encodings: Encodings, tokens: Tokens) -> Command:
     settings: Settings = {}
     for _ in tokens.items():
         at = tokens.at
-        if _is_number(tokens.next):
+        if _is_number(tokens.next) and "saturating" in settings:
+            name = "mask_zeroes" if "mask_inverted" in settings else "mask_inverted"
+            if not encodings.has("B.DATR", name):
+                raise tokens.refusal(f"a number after sat or nosat {NEWER}")
+            new = {name: bool(number(tokens, encodings.field("B.DATR", name)))}
+        elif tokens.next == "predinv" and encodings.has("B.DATR", "mask_inverted"):
+            new = {"mask_inverted": bool(tokens.take())}
+        elif _is_number(tokens.next):
             name = (
                 "data_type" if "data_layout" in settings or _type_leads(tokens) else "data_layout"
             )
@@ -151,12 +159,14 @@ def _registers(tokens: Tokens, most: int) -> list[int]:
     return registers + [0] * (most - len(registers))
 
 
-def _scalar_binding(tokens: Tokens) -> Command:
+def _scalar_binding(masks: bool, tokens: Tokens) -> Command:
     first, second, third = (0, 0, 0) if tokens.next in ("", "->") else _registers(tokens, 3)
     destination = 0
-    if tokens.accept(",") | tokens.accept("->"):
+    if tokens.accept(",") | tokens.accept("->") and tokens.next != _MASKING:
         destination = _registers(tokens, 1)[0] if tokens.next == "[" else tokens.word(GPRS)
-    return ScalarBinding((first, second, third), destination)
+        if tokens.peek(1) == _MASKING:
+            tokens.expect(",")
+    return ScalarBinding((first, second, third), destination, masks and tokens.accept(_MASKING))
 
 
 def _mask(tokens: Tokens) -> int:
@@ -234,7 +244,7 @@ def command_syntax(revision: Revision) -> dict[str, Callable[[Tokens], Command]]
         "B.HINT": partial(_hint, encodings),
         "B.DIM": partial(_dimension, encodings, False),
         "C.B.DIMI": partial(_dimension, encodings, True),
-        "B.IOR": _scalar_binding,
+        "B.IOR": partial(_scalar_binding, encodings.has("B.IOR", "execution_mask")),
         "B.IOT": _tile_binding,
         "B.IOS": _shared_binding,
         **{

@@ -129,7 +129,7 @@ class _Bundle:
         if tokens.next not in GPRS.values:
             slot = tokens.word(_ADDRESS_ROLES)
             tokens.expect("=")
-        if slot > 2 or slot in self.scalars:
+        if slot > (5 if Trait.paired in self.operation.traits else 2) or slot in self.scalars:
             raise tokens.refusal("a bundle takes at most three registers, each role once", at=at)
         self.scalars[slot] = tokens.word(GPRS)
 
@@ -146,13 +146,15 @@ class _Bundle:
 
     def commands(self) -> list[Command]:
         mask = self.settings.get("mask", ALL_PES)
+        scalars, paired = self._scalar_bindings(), Trait.paired in self.operation.traits
         return [
             Start(self.operation.family, self.operation.selector, self.start_type[0]),
             *self._attributes(),
             *self._dimensions(),
+            *scalars * paired,
             *(evolve(binding, pe_mask=mask) for binding in self.shared),
             *self._tile_bindings(mask),
-            *self._scalar_binding(),
+            *scalars * (not paired),
         ]
 
     def _attributes(self) -> list[Command]:
@@ -204,11 +206,12 @@ class _Bundle:
             for ordinal, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True), 1)
         ]
 
-    def _scalar_binding(self) -> list[Command]:
+    def _scalar_bindings(self) -> list[Command]:
         if not self.scalars and self.scalar_result is None:
             return []
-        first, second, third = (self.scalars.get(slot, 0) for slot in range(3))
-        return [ScalarBinding((first, second, third), self.scalar_result or 0)]
+        slots = tuple(self.scalars.get(slot, 0) for slot in range(6))
+        second = [ScalarBinding(slots[3:])] * (Trait.paired in self.operation.traits)
+        return [ScalarBinding(slots[:3], self.scalar_result or 0), *second]
 
 
 @lru_cache(maxsize=4096)

@@ -105,6 +105,8 @@ def _operands(
     match command:
         case isa.Stop():
             return []
+        case isa.DataAttributes() if command.mask_inverted or command.mask_zeroes:
+            return _masking_attributes(command, dialect)
         case isa.DataAttributes():
             return _v5_attributes(command) if dialect is Dialect.v5 else _attributes(command)
         case isa.ControlAttributes():
@@ -124,9 +126,10 @@ def _operands(
         case isa.ScalarBinding():
             used = max((n + 1 for n, source in enumerate(command.sources) if source), default=0)
             sources = f"[{', '.join(GPR_NAMES[source] for source in command.sources[:used])}]"
+            masking = ["ExecMaskPresent"] * command.execution_mask
             if command.destination:
-                return [sources, f"->{GPR_NAMES[command.destination]}"]
-            return [sources, "[]"] if dialect is Dialect.v5 else [sources]
+                return [sources, f"->{GPR_NAMES[command.destination]}", *masking]
+            return [sources, *["[]"] * (dialect is Dialect.v5), *masking]
         case isa.TileBinding():
             words = [*map(str, command.sources), f"mask={command.pe_mask:04b}"]
             words += ["last"] * command.last
@@ -148,6 +151,17 @@ def _attributes(datr: isa.DataAttributes) -> list[str]:
         rounding = datr.rounding_mode.value if datr.rounding_mode else 0
         words += [f"cmode{datr.comparison_mode.value}", f"rmode{rounding}"]
     return words + ["sat"] * datr.saturating + ["canonicalize"] * datr.canonicalize
+
+
+def _masking_attributes(datr: isa.DataAttributes, dialect: Dialect) -> list[str]:
+    """Every field, and then PredInv and Zero."""
+    return [
+        f"{datr.data_layout}.{'canon' if datr.canonicalize else 'normal'}",
+        _type(datr.data_type, dialect),
+        *map(str, (datr.pad_value, datr.comparison_mode, datr.rounding_mode or "RNONE")),
+        "sat" if datr.saturating else "nosat",
+        *(str(int(each)) for each in (datr.mask_inverted, datr.mask_zeroes)),
+    ]
 
 
 def _v5_attributes(datr: isa.DataAttributes) -> list[str]:

@@ -117,7 +117,7 @@ class Bundle:
             return self.only(ScalarBinding)
         first, second = self.scalar_bindings
         destination = first.destination or second.destination
-        return ScalarBinding((*first.sources, *second.sources), destination)
+        return ScalarBinding((*first.sources, *second.sources), destination, second.execution_mask)
 
     @cached_property
     def may_reduce(self) -> bool:
@@ -223,7 +223,8 @@ def _admit(bundle: Bundle, command: HeaderCommand) -> None:
     if bundle.paired:
         _admit_to_pair(bundle, command)
     if isinstance(command, ScalarBinding) and len(bundle.scalar_bindings) == 1:
-        _require_first(bundle.paired, "B.IOR")
+        masking = command.execution_mask and not bundle.scalar_bindings[0].execution_mask
+        _require_first(bundle.paired or masking, "B.IOR")
     elif type(command) in _MNEMONICS:
         traced = isinstance(command, Hint) and isinstance(bundle.start, TraceHint)
         _require_first(not (bundle.only(type(command)) or traced), _MNEMONICS[type(command)])

@@ -38,6 +38,8 @@ class Check(NamedTuple):
     """What else means nothing once it is broken, so that the linter reports no echo."""
     departure: Departure | None = None
     """It passes for a session that allows this."""
+    prepares: bool = False
+    """It tests nothing, but narrows the run's sources for the checks after it and the kernel."""
     terse: bool = False
     """Its rule's sentence says where the values come from, so a message adds no cause."""
 

@@ -11,7 +11,7 @@ from attrs import evolve, fields, frozen
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import Bits
+from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Descriptor
@@ -96,6 +96,7 @@ class Run:
 
     __slots__ = (
         "accesses",
+        "active",
         "flags",
         "gpr",
         "memory",
@@ -132,6 +133,8 @@ class Run:
         self.memory = state.memory
         self.accesses: tuple[Access, ...] = ()
         """What the kernel loaded and stored, in order."""
+        self.active: Mask | None = None
+        """The elements that an execution mask selects, once a check has read it."""
         self.flags = 0
         self.gpr: tuple[int, int] | None = None
         """A result that goes to a GPR: its number, and the word."""

@@ -7,6 +7,7 @@ from typing import Any
 from attrs import fields, frozen
 
 from ptosim.engine.bundle import header
+from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.checks import (
     Check,
     Checks,
@@ -188,7 +189,7 @@ def diagonal(word: int) -> None:
 def attributes(null_padding: Departure | None = None) -> Checks:
     """TileOperationDATRFieldsLegal. FP64 is code 0, and DTYPE_NONE counts as not given."""
     checks: list[Checks] = []
-    for field in fields(DataAttributes):
+    for field in (each for each in fields(DataAttributes) if not each.name.startswith("mask_")):
         value, unused = header.ATTRIBUTES[field.name], derived(_unused, OPERATION, field.name)
         zero = tested(ATTRIBUTE, _zero, value, field.default, conditions=(unused,))
         if null_padding and field.name == "pad_value":
@@ -210,7 +211,12 @@ def _zero(value: object, zero: object) -> None:
 STANDARD = [local_only, complete(), attributes()]
 """What the general path checks before any operation's own schema."""
 
-GROUPS = header.field("B.IOT", lambda bundle: tuple(map(_letters, bundle.tile_bindings)))
+
+def groups_of(bundle: Bundle) -> tuple[str, ...]:
+    return tuple(map(_letters, bundle.tile_bindings))
+
+
+GROUPS = header.field("B.IOT", groups_of)
 
 
 def grouping(*expected: str, rule: Rule = GROUPING) -> Check:

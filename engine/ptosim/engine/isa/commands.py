@@ -80,6 +80,9 @@ class DataAttributes:
     rounding_mode: Rounding | None = None
     saturating: bool = False
     canonicalize: bool = False
+    mask_inverted: bool = False
+    mask_zeroes: bool = False
+    """PredInv and Zero, for an execution mask."""
 
 
 @frozen(cache_hash=True)
@@ -145,6 +148,8 @@ class ScalarBinding:
 
     sources: tuple[int, ...] = (0, 0, 0)
     destination: int = 0
+    execution_mask: bool = False
+    """Its last registers hold one."""
 
 
 @frozen(cache_hash=True)

@@ -73,6 +73,10 @@ class Encodings:
         fields = (form.fields.get(operand) for form in self._forms if form.mnemonic == mnemonic)
         return next(each for each in fields if isinstance(each, Field))
 
+    def has(self, mnemonic: str, operand: str) -> bool:
+        """Whether any form of a mnemonic has a field for this operand."""
+        return any(operand in form.fields for form in self._forms if form.mnemonic == mnemonic)
+
     def form_of(self, command: Command) -> Form:
         """The form that encodes a command."""
         return self._choose_form(command)[0]

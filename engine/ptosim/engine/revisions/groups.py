@@ -8,7 +8,8 @@ BINARY = tuple(f"T{each}" for each in _ARITHMETIC + _BITWISE)
 WITH_SCALAR = tuple(f"{each}S" for each in BINARY)
 UNARY = "TABS", "TNOT", "TNEG", "TEXP", "TLOG", "TRECIP", "TSQRT", "TRSQRT", "TRELU"
 ELEMENTWISE = *BINARY, *WITH_SCALAR, *UNARY, "TFMA"
-PREDICATES = "TCMP", "TCMPS", "TSEL", "TSELS"
+SELECTIONS = "TSEL", "TSELS"
+PREDICATES = "TCMP", "TCMPS", *SELECTIONS
 REDUCTIONS = tuple(
     line + each for line in _LINES for each in ("SUM", "MAX", "MIN", "PROD", "ARGMAX", "ARGMIN")
 )

@@ -55,3 +55,37 @@ assembly: |
   B.IOR [zero], ->a0
   BSTOP
 expect: {fault: {rule: predicate.gpr-shape}}
+---
+name: elements of 24 bits
+options: {isa: 0.59.0}
+given:
+  tiles:
+    - {data_type: S32, values: [1, 2]}
+instruction: {op: TLEA, operands: {destination0: t#1, source0: t#1, scalar0: 24}}
+expect: {fault: {rule: tlea.element-bits}}
+---
+name: a column that starts in the middle of an element
+options: {isa: 0.59.0}
+assembly: |
+  TEXPANDS <Row=32, Col=2, BF16, CUBE_M32>, zero, ->t<128B>
+  TROWEXPAND <Row=32, Col=2, BF16, CUBE_M32, rmode1>, t#1, ->t<128B>
+expect: {fault: {rule: expansion.byte-offset}}
+---
+name: an execution mask on a RowMajor tile
+options: {isa: 0.59.0}
+assembly: |
+  BSTART.TEPL TEXPANDS, FP32
+  B.IOT mask=1111, last, ->t<128B>
+  B.IOR [a0, a1], [], ExecMaskPresent
+  BSTOP
+expect: {fault: {rule: mask.controls}}
+---
+name: a merge into an empty hand
+options: {isa: 0.59.0}
+assembly: |
+  BSTART.TEPL TEXPANDS, FP32
+  B.DATR CUBE_M32, Null
+  B.IOT mask=1111, last, ->t<128B>
+  B.IOR [a0, a1], [], ExecMaskPresent
+  BSTOP
+expect: {fault: {rule: mask.merge-base}}

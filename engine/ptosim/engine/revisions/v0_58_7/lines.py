@@ -47,13 +47,12 @@ def _spreading(operation: Operation, axis: Axis) -> Operation:
     part, stored = (BROADCAST.valid_rows, _BROADCAST_ROWS)
     if axis is Axis.Row:
         part, stored = BROADCAST.valid_columns, BROADCAST_COLUMNS
-    line = tested(rules.SHAPE, _keep_line, header.RUN, BROADCAST.place, axis, LINE)
+    line = tested(rules.SHAPE, _keep_line, header.RUN, BROADCAST.place, axis, LINE, prepares=True)
     narrowed = operation.reading({part: derived(min, stored, 1)})
     return narrowed.starting(Phase.sources, when(stored.map(lambda count: count > 1), line))
 
 
 def _keep_line(run: Run, place: Place, axis: Axis, line: int) -> None:
-    """No test: the checks after it, and the kernel, see just the line that is spread."""
     tile, cut = run.tiles[place.slot], slice(line, line + 1)
     region = np.s_[:, cut] if axis is Axis.Row else np.s_[cut, :]
     bits = tile.valid[region]

@@ -4,7 +4,9 @@ from ptosim.engine.revisions import v0_58_7
 from ptosim.engine.revisions.v0_59_0 import (
     conversion,
     lifetime,
+    masks,
     scalar,
+    vector,
     wide,
 )
 
@@ -14,4 +16,6 @@ REVISION = v0_58_7.REVISION.revised(
     *wide.CHANGES,
     *conversion.CHANGES,
     *scalar.CHANGES,
+    *vector.CHANGES,
+    *masks.CHANGES,
 )

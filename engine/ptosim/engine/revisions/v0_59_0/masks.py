@@ -1,0 +1,262 @@
+"""Execution masks: a bundle on CUBE tiles may compute only some of its elements.
+
+The mask is a predicate cell after the sources, or GPRs after the operation's own. The operation's
+checks are shown the bundle without it.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from attrs import evolve
+
+from ptosim.engine.bundle import header, schema
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.checks import (
+    Checks,
+    Phase,
+    equal,
+    equal_shapes,
+    expect,
+    one_of,
+    refused,
+    tested,
+    when,
+)
+from ptosim.engine.bundle.facts import Fact, Lacking, Reads, Root, choose, derived
+from ptosim.engine.bundle.header import BUNDLED, RUN
+from ptosim.engine.bundle.operation import Operation, Trait
+from ptosim.engine.bundle.roles import MASK, role
+from ptosim.engine.bundle.run import Kernel, Operand, Run
+from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.forms import flag
+from ptosim.engine.isa.layouts import Layout, StorageKind
+from ptosim.engine.ops import rules
+from ptosim.engine.ops.families.elementwise.arithmetic import SCALAR_DIVISOR
+from ptosim.engine.revisions import edits, groups, v0_58_7
+from ptosim.engine.revisions.change import Basis, Change, editing
+from ptosim.engine.revisions.gaps import Gap
+from ptosim.engine.revisions.v0_58_6 import carriers
+from ptosim.engine.revisions.v0_58_6.predicates import TO_GPR
+from ptosim.engine.revisions.v0_59_0 import masking
+from ptosim.engine.state.descriptor import Shape
+from ptosim.engine.state.fault import Place, Rule
+
+CONTROLS = Rule(
+    "mask.controls",
+    "PredInv needs an execution mask, and Zero a destination too. A mask needs an operation that "
+    "takes one, on CUBE_M16 or CUBE_M32 tiles.",
+    "BundleExecutionMaskDataAttributesLegal",
+)
+
+CELL = role("execution_mask")
+_WORDS = "execution_low", "execution_high"
+_INVERTED, _ZEROES = header.ATTRIBUTES["mask_inverted"], header.ATTRIBUTES["mask_zeroes"]
+_COUNT = header.field("B.IOT", lambda bundle: len(bundle.sources))
+_HAND = header.field("B.IOT", lambda bundle: bundle.hands[0] if bundle.hands else None)
+_BINDINGS = header.field("B.IOR", lambda bundle: len(bundle.scalar_bindings))
+_GROUPS = header.field("B.IOT", schema.groups_of)
+IN_GPRS = BUNDLED & header.field(
+    "B.IOR", lambda bundle: any(each.execution_mask for each in bundle.scalar_bindings)
+)
+
+
+def _last_is_cell(call: Call) -> bool:
+    last = call.tiles[call[_COUNT] - 1]
+    if "storage_kind" not in last:
+        raise Lacking(_LAST_IS_CELL)
+    return last["storage_kind"] is StorageKind.PredicateCell
+
+
+_LAST_IS_CELL = Root("B.IOT", Reads.descriptors, _last_is_cell)
+
+
+def _in_cell(operation: Operation) -> Fact[bool]:
+    least = len(operation.sources) - (operation.name in groups.SELECTIONS)
+    return BUNDLED & ~IN_GPRS & _COUNT.map(lambda count: count > least) & _LAST_IS_CELL
+
+
+def _without_mask(found: tuple[str, ...]) -> tuple[str, ...]:
+    """Sources go in pairs, and a destination with the last of them."""
+
+    def packed(count: int) -> tuple[str, ...]:
+        *pairs, last = ["ss"] * (count // 2) + ["s"] * (count % 2) or [""]
+        return *pairs, last + "d" * ("d" in found[-1])
+
+    count = "".join(found).count("s")
+    return packed(count - 1) if found == packed(count) else found
+
+
+def _words(data_type: DataType) -> tuple[str, ...]:
+    return _WORDS[: carriers.words(data_type)]
+
+
+def _domain(operation: Operation) -> tuple[Fact[Shape], Fact[Layout]]:
+    """The elements that the mask stands for."""
+    if Trait.converts in operation.traits:
+        cube = header.CONVERSION.map(lambda x: x.source if x.source.is_cube else x.destination)
+        return header.VALID, cube
+    if not (tiles := [each for each in edits.sources_of(operation) if each is not MASK]):
+        return header.VALID, header.LAYOUT
+    first = next((each for each in tiles if each.name == "indices"), tiles[0])
+    return header.VALID if operation.name in groups.EXPANSIONS else first.valid_shape, first.layout
+
+
+def _from_cell(run: Run, place: Place, inverted: bool) -> None:
+    run.active = (run.tiles[place.slot].valid != 0) ^ inverted
+
+
+def _from_gprs(
+    run: Run, names: Sequence[str], valid: Shape, layout: Layout, inverted: bool
+) -> None:
+    rows = 16 if layout is Layout.CUBE_M16 else 32
+    bits = carriers.unpacked([run.scalars[name] for name in names], rows)
+    run.active = bits[: valid.rows, : valid.columns] ^ inverted
+
+
+def _spare_divisor(run: Run) -> None:
+    if run.active is not None and not run.active.any():
+        run.scalars = {**run.scalars, "scalar0": 1}
+
+
+def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Checks:
+    """The mask's own checks. The last of them, which test nothing, give it to the run."""
+    valid, layout = _domain(operation)
+    named = operation.name in (*groups.PREDICATES, "TCVT") or Trait.converts in operation.traits
+    return [
+        when(
+            in_cell | IN_GPRS,
+            one_of(CONTROLS, layout, edits.CUBES),
+            when(not named, one_of(CONTROLS, header.LAYOUT, edits.CUBES)),
+        ),
+        when(
+            in_cell,
+            rules.in_layout(CELL, layout),
+            equal_shapes(rules.SHAPE, CELL.valid_shape, valid),
+            carriers.cell_values(CELL),
+            tested(CONTROLS, _from_cell, RUN, CELL.place, _INVERTED),
+        ),
+        when(
+            IN_GPRS,
+            equal(schema.SCALARS, _BINDINGS, gprs.map(lambda names: 1 + (len(names) > 3))),
+            carriers.fits_gprs(valid, layout, header.DATA_TYPE),
+            tested(
+                CONTROLS, _from_gprs, RUN, header.DATA_TYPE.map(_words), valid, layout, _INVERTED
+            ),
+        ),
+    ]
+
+
+def maskable(operation: Operation, by_element: bool = True) -> Operation:
+    """Unless each result comes `by_element` from the sources, the kernel reads `run.active`."""
+    own, in_cell = operation.bindings, _in_cell(operation)
+    masked = in_cell | IN_GPRS
+    words = choose(IN_GPRS, header.DATA_TYPE.map(_words), ())
+    gprs = derived(tuple.__add__, own.gprs, words)
+    roles = derived(tuple.__add__, own.sources, choose(in_cell, (CELL.name,), ()))
+    hand = choose(_ZEROES, None, _HAND)
+    slots, by_columns = header.SOURCE_COUNT.map(range), operation.name.startswith("TCOL")
+    hiding = [
+        tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns),
+        when(SCALAR_DIVISOR in operation.rules, tested(CONTROLS, _spare_divisor, RUN)),
+    ]
+    bases = [
+        tested(masking.MERGE_BASE, masking.require_base, RUN, hand, each.role.operand)
+        for each in operation.results.values()
+    ]
+
+    def effect(call: Call, *tiles: Operand) -> Kernel:
+        inner = operation.effect(call, *(each for each in tiles if each.role != CELL.name))
+        if not (call[masked] and call[_HAND]):
+            return inner
+        base = call[hand]
+
+        def kernel(run: Run) -> None:
+            inner(run)
+            masking.blend(run, tiles[0], base)
+
+        return kernel
+
+    preparing = [each for each in operation.checks[Phase.sources] if each.prepares]
+    rest = tuple(each for each in operation.checks[Phase.sources] if not each.prepares)
+    return (
+        evolve(
+            operation,
+            bindings=evolve(own, sources=roles, gprs=gprs),
+            checks={**operation.checks, Phase.sources: rest},
+            effect=effect,
+        )
+        .reading(
+            {
+                header.SOURCE_COUNT: derived(int.__sub__, _COUNT, in_cell),
+                schema.GROUPS: choose(in_cell, _GROUPS.map(_without_mask), _GROUPS),
+                schema.OWN_SCALARS: choose(IN_GPRS, own.gprs, _BINDINGS).map(bool),
+            }
+        )
+        .adding(Phase.header, _controls(masked, operation))
+        .starting(
+            Phase.sources,
+            _reading(operation, in_cell, gprs),
+            preparing,
+            when(masked, when(by_element, hiding)),
+        )
+        .adding(Phase.operands, when(masked & hand, bases))
+    )
+
+
+def _controls(masked: Fact[bool], operation: Operation) -> Checks:
+    zeroing = masked if operation.destinations else False
+    return [
+        when(_INVERTED, tested(CONTROLS, expect, masked, "an execution mask", "none", "PredInv")),
+        when(_ZEROES, tested(CONTROLS, expect, zeroing, "a masked result", "none", "Zero")),
+    ]
+
+
+def _unmaskable(operation: Operation) -> Operation:
+    asked = (IN_GPRS | _INVERTED | _ZEROES).map(lambda asks: asks and "an execution mask")
+    return operation.starting(
+        Phase.header, when(asked, refused(CONTROLS, asked.called("B.IOR"), "none"))
+    )
+
+
+_BEFORE = v0_58_7.REVISION
+_BY_ELEMENT = (
+    *groups.ELEMENTWISE, *groups.PREDICATES, *groups.EXPANSIONS,
+    "TEXPANDS", "TEXPDIF", "TCVT", "TLEA", "TMOV", "TCI",
+)  # fmt: skip
+_UNKNOWN = (
+    *groups.CELLS, *groups.INDEXED, *groups.ATOMICS,
+    "TLOAD", "TSTORE", "TGATHER", "TSCATTER", "TGPR2T", "TTRI",
+)  # fmt: skip
+
+CHANGES = (
+    Change(
+        "execution-masks",
+        "Most operations on CUBE tiles take an execution mask, from GPRs or a predicate cell. "
+        "Inactive elements become zero, or keep those of the hand's newest tile.",
+        basis=Basis.nearby,
+        source="block/model/dispatch/{execution-mask-schema,command-data-attributes}.asl",
+        commands=[
+            _BEFORE.forms("B.IOR")[0].having(execution_mask=flag("ExecMaskPresent", 26)),
+            _BEFORE.forms("B.DATR")[0].having(
+                mask_inverted=flag("PredInv", 14), mask_zeroes=flag("Zero", 13)
+            ),
+        ],
+        edits=editing([x for x in _BEFORE.operations if x not in _UNKNOWN], _unmaskable)
+        | editing(_BY_ELEMENT, maskable),
+        gaps=[
+            Gap(
+                ("TCMP", "TCMPS"),
+                "into a GPR under an execution mask",
+                TO_GPR & (IN_GPRS | _in_cell(_BEFORE.find("TCMPS"))),
+            ),
+            *(
+                Gap(
+                    [name],
+                    "under an execution mask",
+                    _INVERTED | _ZEROES | IN_GPRS | _in_cell(_BEFORE.find(name)),
+                )
+                for name in _UNKNOWN
+            ),
+        ],
+    ),
+)
