@@ -19,7 +19,9 @@ def simulator():
         yield client
 
 
-@pytest.mark.parametrize(("isa", "count"), [("0.58.5", 107), ("0.58.6", 117), ("0.58.7", 118)])
+@pytest.mark.parametrize(
+    ("isa", "count"), [("0.58.5", 107), ("0.58.6", 117), ("0.58.7", 118), ("0.59.0", 119)]
+)
 def test_the_published_counts_of_operations(simulator, isa, count):
     """The specification counts TIMG2COL from memory among the commands."""
     listed = [(each.name, each.family) for each in simulator.operations(isa=isa)]

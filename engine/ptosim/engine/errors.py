@@ -17,6 +17,10 @@ class Unimplemented(Exception):
         self.name, self.command = name, command
 
 
+class NeedsAddress(Unimplemented):
+    """One that runs in a loaded program, but not among a dispatch's words."""
+
+
 class LimitExceeded(Exception):
     """A limit of the simulator, not of the ISA."""
 

@@ -50,6 +50,9 @@ class BundleDataAttributes(Model):
     """
     saturating: bool = False
     canonicalize: bool = False
+    mask_inverted: bool = False
+    """PredInv. This and the next are for an execution mask, from 0.59.0."""
+    mask_zeroes: bool = False
 
 
 class BundleFixedPointAttributes(Model):
@@ -122,7 +125,7 @@ class BundleAssemble(Model):
     init: bool = False
     last: bool = False
     size_code: Size = 0
-    """The parent's size, which goes with `init`."""
+    """The parent's size, which goes with `init`. From 0.58.7, the writer's."""
     gpr: Gpr = "zero"
     immediate: CellOffset = 0
 
@@ -143,6 +146,9 @@ class BundleTileBinding(Model):
     source0_subview: BundleSubview | None = None
     source1_subview: BundleSubview | None = None
     assemble: BundleAssemble | None = None
+    source0_last_use: bool = False
+    """From 0.59.0, the bundle frees this source."""
+    source1_last_use: bool = False
 
 
 class BundleSharedBinding(Model):
@@ -154,6 +160,8 @@ class BundleSharedBinding(Model):
     """15 by default."""
     subview: BundleSubview | None = None
     assemble: BundleAssemble | None = None
+    last_use: bool = False
+    """From 0.59.0, the bundle frees this source."""
 
 
 class BundleScalarBinding(Model):
@@ -163,6 +171,8 @@ class BundleScalarBinding(Model):
     source1: Gpr = "zero"
     source2: Gpr = "zero"
     destination: Gpr = "zero"
+    execution_mask: bool = False
+    """ExecMaskPresent, from 0.59.0."""
 
 
 class Bundle(Model):
@@ -186,3 +196,5 @@ class Bundle(Model):
     tile_bindings: Annotated[tuple[BundleTileBinding, ...], Field(max_length=64)] = ()
     shared_bindings: Annotated[tuple[BundleSharedBinding, ...], Field(max_length=64)] = ()
     scalar_binding: BundleScalarBinding | None = None
+    second_scalar_binding: BundleScalarBinding | None = None
+    """From 0.58.6, for an operation that takes two B.IOR."""

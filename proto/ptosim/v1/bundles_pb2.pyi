@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class BundleDataAttributes(_message.Message):
-    __slots__ = ("data_type", "data_layout", "pad_value", "byte_id", "comparison_mode", "rounding_mode", "saturating", "canonicalize")
+    __slots__ = ("data_type", "data_layout", "pad_value", "byte_id", "comparison_mode", "rounding_mode", "saturating", "canonicalize", "mask_inverted", "mask_zeroes")
     DATA_TYPE_FIELD_NUMBER: _ClassVar[int]
     DATA_LAYOUT_FIELD_NUMBER: _ClassVar[int]
     PAD_VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +16,8 @@ class BundleDataAttributes(_message.Message):
     ROUNDING_MODE_FIELD_NUMBER: _ClassVar[int]
     SATURATING_FIELD_NUMBER: _ClassVar[int]
     CANONICALIZE_FIELD_NUMBER: _ClassVar[int]
+    MASK_INVERTED_FIELD_NUMBER: _ClassVar[int]
+    MASK_ZEROES_FIELD_NUMBER: _ClassVar[int]
     data_type: str
     data_layout: str
     pad_value: str
@@ -24,7 +26,9 @@ class BundleDataAttributes(_message.Message):
     rounding_mode: str
     saturating: bool
     canonicalize: bool
-    def __init__(self, data_type: _Optional[str] = ..., data_layout: _Optional[str] = ..., pad_value: _Optional[str] = ..., byte_id: _Optional[int] = ..., comparison_mode: _Optional[str] = ..., rounding_mode: _Optional[str] = ..., saturating: _Optional[bool] = ..., canonicalize: _Optional[bool] = ...) -> None: ...
+    mask_inverted: bool
+    mask_zeroes: bool
+    def __init__(self, data_type: _Optional[str] = ..., data_layout: _Optional[str] = ..., pad_value: _Optional[str] = ..., byte_id: _Optional[int] = ..., comparison_mode: _Optional[str] = ..., rounding_mode: _Optional[str] = ..., saturating: _Optional[bool] = ..., canonicalize: _Optional[bool] = ..., mask_inverted: _Optional[bool] = ..., mask_zeroes: _Optional[bool] = ...) -> None: ...
 
 class BundleFixedPointAttributes(_message.Message):
     __slots__ = ("pre_quant_mode", "relu_mode", "group_n_code", "row_max_en", "group_max_en", "row_max_init", "max_abs_en", "trans_a", "trans_b", "c_scale_en")
@@ -111,7 +115,7 @@ class BundleAssemble(_message.Message):
     def __init__(self, init: _Optional[bool] = ..., last: _Optional[bool] = ..., size_code: _Optional[int] = ..., gpr: _Optional[str] = ..., immediate: _Optional[int] = ...) -> None: ...
 
 class BundleTileBinding(_message.Message):
-    __slots__ = ("source0", "source1", "destination_hand", "destination_size", "pe_mask", "last", "source0_subview", "source1_subview", "assemble")
+    __slots__ = ("source0", "source1", "destination_hand", "destination_size", "pe_mask", "last", "source0_subview", "source1_subview", "assemble", "source0_last_use", "source1_last_use")
     SOURCE0_FIELD_NUMBER: _ClassVar[int]
     SOURCE1_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_HAND_FIELD_NUMBER: _ClassVar[int]
@@ -121,6 +125,8 @@ class BundleTileBinding(_message.Message):
     SOURCE0_SUBVIEW_FIELD_NUMBER: _ClassVar[int]
     SOURCE1_SUBVIEW_FIELD_NUMBER: _ClassVar[int]
     ASSEMBLE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE0_LAST_USE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE1_LAST_USE_FIELD_NUMBER: _ClassVar[int]
     source0: str
     source1: str
     destination_hand: str
@@ -130,36 +136,42 @@ class BundleTileBinding(_message.Message):
     source0_subview: BundleSubview
     source1_subview: BundleSubview
     assemble: BundleAssemble
-    def __init__(self, source0: _Optional[str] = ..., source1: _Optional[str] = ..., destination_hand: _Optional[str] = ..., destination_size: _Optional[int] = ..., pe_mask: _Optional[int] = ..., last: _Optional[bool] = ..., source0_subview: _Optional[_Union[BundleSubview, _Mapping]] = ..., source1_subview: _Optional[_Union[BundleSubview, _Mapping]] = ..., assemble: _Optional[_Union[BundleAssemble, _Mapping]] = ...) -> None: ...
+    source0_last_use: bool
+    source1_last_use: bool
+    def __init__(self, source0: _Optional[str] = ..., source1: _Optional[str] = ..., destination_hand: _Optional[str] = ..., destination_size: _Optional[int] = ..., pe_mask: _Optional[int] = ..., last: _Optional[bool] = ..., source0_subview: _Optional[_Union[BundleSubview, _Mapping]] = ..., source1_subview: _Optional[_Union[BundleSubview, _Mapping]] = ..., assemble: _Optional[_Union[BundleAssemble, _Mapping]] = ..., source0_last_use: _Optional[bool] = ..., source1_last_use: _Optional[bool] = ...) -> None: ...
 
 class BundleSharedBinding(_message.Message):
-    __slots__ = ("shared_id", "size_code", "pe_mask", "subview", "assemble")
+    __slots__ = ("shared_id", "size_code", "pe_mask", "subview", "assemble", "last_use")
     SHARED_ID_FIELD_NUMBER: _ClassVar[int]
     SIZE_CODE_FIELD_NUMBER: _ClassVar[int]
     PE_MASK_FIELD_NUMBER: _ClassVar[int]
     SUBVIEW_FIELD_NUMBER: _ClassVar[int]
     ASSEMBLE_FIELD_NUMBER: _ClassVar[int]
+    LAST_USE_FIELD_NUMBER: _ClassVar[int]
     shared_id: int
     size_code: int
     pe_mask: int
     subview: BundleSubview
     assemble: BundleAssemble
-    def __init__(self, shared_id: _Optional[int] = ..., size_code: _Optional[int] = ..., pe_mask: _Optional[int] = ..., subview: _Optional[_Union[BundleSubview, _Mapping]] = ..., assemble: _Optional[_Union[BundleAssemble, _Mapping]] = ...) -> None: ...
+    last_use: bool
+    def __init__(self, shared_id: _Optional[int] = ..., size_code: _Optional[int] = ..., pe_mask: _Optional[int] = ..., subview: _Optional[_Union[BundleSubview, _Mapping]] = ..., assemble: _Optional[_Union[BundleAssemble, _Mapping]] = ..., last_use: _Optional[bool] = ...) -> None: ...
 
 class BundleScalarBinding(_message.Message):
-    __slots__ = ("source0", "source1", "source2", "destination")
+    __slots__ = ("source0", "source1", "source2", "destination", "execution_mask")
     SOURCE0_FIELD_NUMBER: _ClassVar[int]
     SOURCE1_FIELD_NUMBER: _ClassVar[int]
     SOURCE2_FIELD_NUMBER: _ClassVar[int]
     DESTINATION_FIELD_NUMBER: _ClassVar[int]
+    EXECUTION_MASK_FIELD_NUMBER: _ClassVar[int]
     source0: str
     source1: str
     source2: str
     destination: str
-    def __init__(self, source0: _Optional[str] = ..., source1: _Optional[str] = ..., source2: _Optional[str] = ..., destination: _Optional[str] = ...) -> None: ...
+    execution_mask: bool
+    def __init__(self, source0: _Optional[str] = ..., source1: _Optional[str] = ..., source2: _Optional[str] = ..., destination: _Optional[str] = ..., execution_mask: _Optional[bool] = ...) -> None: ...
 
 class Bundle(_message.Message):
-    __slots__ = ("op", "data_type", "data_attributes", "fixed_point_attributes", "control_attributes", "hint_attributes", "lb0", "lb1", "lb2", "tile_bindings", "shared_bindings", "scalar_binding")
+    __slots__ = ("op", "data_type", "data_attributes", "fixed_point_attributes", "control_attributes", "hint_attributes", "lb0", "lb1", "lb2", "tile_bindings", "shared_bindings", "scalar_binding", "second_scalar_binding")
     OP_FIELD_NUMBER: _ClassVar[int]
     DATA_TYPE_FIELD_NUMBER: _ClassVar[int]
     DATA_ATTRIBUTES_FIELD_NUMBER: _ClassVar[int]
@@ -172,6 +184,7 @@ class Bundle(_message.Message):
     TILE_BINDINGS_FIELD_NUMBER: _ClassVar[int]
     SHARED_BINDINGS_FIELD_NUMBER: _ClassVar[int]
     SCALAR_BINDING_FIELD_NUMBER: _ClassVar[int]
+    SECOND_SCALAR_BINDING_FIELD_NUMBER: _ClassVar[int]
     op: str
     data_type: str
     data_attributes: BundleDataAttributes
@@ -184,4 +197,5 @@ class Bundle(_message.Message):
     tile_bindings: _containers.RepeatedCompositeFieldContainer[BundleTileBinding]
     shared_bindings: _containers.RepeatedCompositeFieldContainer[BundleSharedBinding]
     scalar_binding: BundleScalarBinding
-    def __init__(self, op: _Optional[str] = ..., data_type: _Optional[str] = ..., data_attributes: _Optional[_Union[BundleDataAttributes, _Mapping]] = ..., fixed_point_attributes: _Optional[_Union[BundleFixedPointAttributes, _Mapping]] = ..., control_attributes: _Optional[_Union[BundleControlAttributes, _Mapping]] = ..., hint_attributes: _Optional[_Union[BundleHintAttributes, _Mapping]] = ..., lb0: _Optional[_Union[BundleDimension, _Mapping]] = ..., lb1: _Optional[_Union[BundleDimension, _Mapping]] = ..., lb2: _Optional[_Union[BundleDimension, _Mapping]] = ..., tile_bindings: _Optional[_Iterable[_Union[BundleTileBinding, _Mapping]]] = ..., shared_bindings: _Optional[_Iterable[_Union[BundleSharedBinding, _Mapping]]] = ..., scalar_binding: _Optional[_Union[BundleScalarBinding, _Mapping]] = ...) -> None: ...
+    second_scalar_binding: BundleScalarBinding
+    def __init__(self, op: _Optional[str] = ..., data_type: _Optional[str] = ..., data_attributes: _Optional[_Union[BundleDataAttributes, _Mapping]] = ..., fixed_point_attributes: _Optional[_Union[BundleFixedPointAttributes, _Mapping]] = ..., control_attributes: _Optional[_Union[BundleControlAttributes, _Mapping]] = ..., hint_attributes: _Optional[_Union[BundleHintAttributes, _Mapping]] = ..., lb0: _Optional[_Union[BundleDimension, _Mapping]] = ..., lb1: _Optional[_Union[BundleDimension, _Mapping]] = ..., lb2: _Optional[_Union[BundleDimension, _Mapping]] = ..., tile_bindings: _Optional[_Iterable[_Union[BundleTileBinding, _Mapping]]] = ..., shared_bindings: _Optional[_Iterable[_Union[BundleSharedBinding, _Mapping]]] = ..., scalar_binding: _Optional[_Union[BundleScalarBinding, _Mapping]] = ..., second_scalar_binding: _Optional[_Union[BundleScalarBinding, _Mapping]] = ...) -> None: ...

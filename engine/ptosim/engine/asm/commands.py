@@ -63,7 +63,7 @@ def _named_start(encodings: Encodings, family: Family, selector: int, tokens: To
     return Start(family, selector, tokens.word(spell.TYPES))
 
 
-def _data_attributes(encodings: Encodings, tokens: Tokens) -> Command:
+def _data_attributes(encodings: Encodings, controls: bool, tokens: Tokens) -> Command:
     """Words are read by their kind, in any order."""
     settings: Settings = {}
     for _ in tokens.items():
@@ -72,9 +72,11 @@ def _data_attributes(encodings: Encodings, tokens: Tokens) -> Command:
             name = "mask_zeroes" if "mask_inverted" in settings else "mask_inverted"
             if not encodings.has("B.DATR", name):
                 raise tokens.refusal(f"a number after sat or nosat {NEWER}")
-            new = {name: bool(number(tokens, encodings.field("B.DATR", name)))}
+            new: Settings = {name: bool(number(tokens, encodings.field("B.DATR", name)))}
         elif tokens.next == "predinv" and encodings.has("B.DATR", "mask_inverted"):
             new = {"mask_inverted": bool(tokens.take())}
+        elif tokens.next.startswith("cctrl.") and not controls:
+            raise tokens.refusal(f"CCTRL {NEWER}")
         elif _is_number(tokens.next):
             name = (
                 "data_type" if "data_layout" in settings or _type_leads(tokens) else "data_layout"
@@ -185,13 +187,15 @@ def _mask(tokens: Tokens) -> int:
     return tokens.word(spell.MASKS)
 
 
-def _tile_binding(tokens: Tokens) -> Command:
+def _tile_binding(encodings: Encodings, tokens: Tokens) -> Command:
     sources: list[SourceField] = []
+    last_use = 0
     if tokens.next == "[":
         raise tokens.refusal(f"a B.IOT with sources in brackets {OLDER}")
     while "#" in tokens.next or tokens.next[1:].isdigit():
         if len(sources) == 2:
             raise tokens.refusal("a B.IOT holds at most two sources; add another B.IOT")
+        last_use |= operands.last_use(tokens, encodings) << len(sources)
         sources.append(tokens.word(spell.TILES))
         tokens.expect(",")
     mask, last = _mask(tokens), False
@@ -200,17 +204,18 @@ def _tile_binding(tokens: Tokens) -> Command:
         tokens.expect("last")
         last, more = True, tokens.accept(",")
     if sources and not more and tokens.next != "->":
-        return TileBinding(tuple(sources), None, 0, mask, last)
+        return TileBinding(tuple(sources), None, 0, mask, last, last_use)
     tokens.expect("->")
     hand = tokens.word(spell.HANDS)
-    return TileBinding(tuple(sources), hand, operands.size(tokens, spell.LOCAL_SIZES), mask, last)
+    size = operands.size(tokens, spell.LOCAL_SIZES)
+    return TileBinding(tuple(sources), hand, size, mask, last, last_use)
 
 
-def _shared_binding(tokens: Tokens) -> Command:
+def _shared_binding(encodings: Encodings, tokens: Tokens) -> Command:
     if tokens.next != "mask":
-        shared_id = operands.shared_tile(tokens)
+        last_use, shared_id = operands.last_use(tokens, encodings), operands.shared_tile(tokens)
         tokens.expect(",")
-        return SharedBinding(shared_id, 0, _mask(tokens))
+        return SharedBinding(shared_id, 0, _mask(tokens), last_use)
     mask = _mask(tokens)
     tokens.accept(",")
     tokens.expect("->")
@@ -239,14 +244,14 @@ def command_syntax(revision: Revision) -> dict[str, Callable[[Tokens], Command]]
         "C.BSTOP": lambda _: Stop(16),
         "BSTOP": lambda _: Stop(32),
         "L.BSTOP": lambda _: Stop(64),
-        "B.DATR": partial(_data_attributes, encodings),
+        "B.DATR": partial(_data_attributes, encodings, "cctrl.hint" in revision.rules),
         "B.CATR": _control_attributes,
         "B.HINT": partial(_hint, encodings),
         "B.DIM": partial(_dimension, encodings, False),
         "C.B.DIMI": partial(_dimension, encodings, True),
         "B.IOR": partial(_scalar_binding, encodings.has("B.IOR", "execution_mask")),
-        "B.IOT": _tile_binding,
-        "B.IOS": _shared_binding,
+        "B.IOT": partial(_tile_binding, encodings),
+        "B.IOS": partial(_shared_binding, encodings),
         **{
             form.mnemonic: partial(_in_order, encodings, form)
             for form in revision.command_forms

@@ -75,6 +75,7 @@ class _Bundle:
         self.encodings, self.operation, self.settings = encodings, operation, settings
         self.start_type: list[DataType | None] = []
         self.sources: list[SourceField] = []
+        self.last_use = 0
         self.destinations: list[tuple[Hand | None, int]] = []
         self.shared: list[SharedBinding] = []
         self.scalars: dict[int, int] = {}
@@ -96,18 +97,20 @@ class _Bundle:
         operands.add_settings(self.settings, new, tokens, at)
 
     def read_operand(self, tokens: Tokens) -> None:
+        last_use = operands.last_use(tokens, self.encodings)
         if tokens.accept("->"):
             self._read_destination(tokens)
         elif tokens.accept("["):
             for _ in tokens.items("]"):
                 self._read_scalar(tokens)
         elif self._names_shared_tile(tokens):
-            self.shared.append(SharedBinding(operands.shared_tile(tokens)))
+            self.shared.append(SharedBinding(operands.shared_tile(tokens), last_use=last_use))
         elif tokens.next in GPRS.values or tokens.next in _ADDRESS_ROLES.values:
             self._read_scalar(tokens)
         else:
             source = tokens.word(_OPERANDS)
             assert isinstance(source, SourceField)
+            self.last_use |= last_use << len(self.sources)
             self.sources.append(source)
         if tokens.next == "[":
             raise tokens.refusal("write this bundle out, with B.SUBVIEW or B.ASSEMBLE for a range")
@@ -173,7 +176,8 @@ class _Bundle:
         """Null, unless the operation has no padding and wants the field zero."""
         converts = self.settings.get("data_layout", DataLayout.NORM).is_cube_conversion
         transfers = Trait.converts in self.operation.traits  # they pad only as they convert
-        pads = "pad_value" in self.operation.attributes and not transfers
+        controls = self.operation.family is Family.CUBE  # the field is CCTRL
+        pads = "pad_value" in self.operation.attributes and not (transfers or controls)
         return Pad.Null if converts or pads else Pad.Zero
 
     def _dimensions(self) -> list[Command]:
@@ -202,8 +206,8 @@ class _Bundle:
         results = [_NO_DESTINATION] * (len(pairs) - bool(self.destinations)) + self.destinations
         pairs += [()] * (len(results) - len(pairs))
         return [
-            TileBinding(pair, hand, size, mask, last=ordinal == len(pairs))
-            for ordinal, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True), 1)
+            TileBinding(pair, hand, size, mask, n == len(pairs) - 1, self.last_use >> 2 * n & 3)
+            for n, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True))
         ]
 
     def _scalar_bindings(self) -> list[Command]:

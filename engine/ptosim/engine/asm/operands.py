@@ -3,16 +3,22 @@
 import re
 
 from ptosim.engine.asm.revisions import OLDER
-from ptosim.engine.asm.spellings import SHARED, Settings
+from ptosim.engine.asm.spellings import REUSE, SHARED, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
 from ptosim.engine.isa.commands import DataAttributes
 from ptosim.engine.isa.controls import Pad
+from ptosim.engine.isa.encodings import Encodings
 
 
 def shared_tile(tokens: Tokens) -> int:
     if re.fullmatch(r"s(6[4-9]|[7-9]\d|[12]\d\d)", tokens.next):
         raise tokens.refusal(f"a Shared id above 63 {OLDER}")
     return tokens.word(SHARED)
+
+
+def last_use(tokens: Tokens, encodings: Encodings) -> bool:
+    """Of the source ahead, which loses its suffix."""
+    return encodings.has("B.IOT", "last_use") and not tokens.accept_suffix(REUSE)
 
 
 def size(tokens: Tokens, sizes: Vocabulary[int]) -> int:

@@ -73,7 +73,8 @@ def format_command(
         case isa.Start():
             return _start(command, revision, dialect)
     form = revision.encodings.form_of(command)
-    return f"{form.mnemonic} {', '.join(_operands(command, form, dialect))}".rstrip()
+    kept = spell.REUSE * revision.encodings.has("B.IOT", "last_use")
+    return f"{form.mnemonic} {', '.join(_operands(command, form, dialect, kept))}".rstrip()
 
 
 def _type(data_type: DataType | None, dialect: Dialect) -> str:
@@ -100,7 +101,7 @@ def _start(start: isa.Start, revision: Revision, dialect: Dialect) -> str:
 
 
 def _operands(
-    command: isa.HeaderCommand | isa.Stop | isa.TraceHint, form: Form, dialect: Dialect
+    command: isa.HeaderCommand | isa.Stop | isa.TraceHint, form: Form, dialect: Dialect, kept: str
 ) -> list[str]:
     match command:
         case isa.Stop():
@@ -131,7 +132,11 @@ def _operands(
                 return [sources, f"->{GPR_NAMES[command.destination]}", *masking]
             return [sources, *["[]"] * (dialect is Dialect.v5), *masking]
         case isa.TileBinding():
-            words = [*map(str, command.sources), f"mask={command.pe_mask:04b}"]
+            words = [
+                str(name) + kept * (~command.last_use >> n & 1)
+                for n, name in enumerate(command.sources)
+            ]
+            words.append(f"mask={command.pe_mask:04b}")
             words += ["last"] * command.last
             if command.hand:
                 words.append(f"->{command.hand.name.lower()}<{spell.size_name(command.size_code)}>")
@@ -140,7 +145,7 @@ def _operands(
             tile, mask = f"S{command.shared_id}", f"mask={command.pe_mask:04b}"
             if command.size_code:
                 return [mask, f"->{tile}<{spell.size_name(command.size_code)}>"]
-            return [tile, mask]
+            return [tile + kept * (not command.last_use), mask]
         case _:
             assert_never(command)
 

@@ -63,6 +63,7 @@ TILES = Vocabulary(
     "a tile (t#1 to t#16, or the same in u, m or n)",
     {str(field): field for field in map(SourceField, range(TILE_REGISTERS))},
 )
+REUSE = ".reuse"
 HANDS = Vocabulary("a hand (t, u, m or n)", {hand.name.lower(): hand for hand in Hand})
 SHARED = Vocabulary("a Shared tile (S0 to S63)", {f"S{n}": n for n in range(SHARED_TILES)})
 MASKS = Vocabulary(f"a mask ({', '.join(_MASKS)})", _MASKS)
@@ -78,6 +79,7 @@ def _setting(field: str, spellings: dict[str, Any], **others: Any) -> dict[str, 
 
 
 _LAYOUTS = names(DataLayout) | {f"Layout{layout.value}": layout for layout in DataLayout}
+_CCTRL = "None", "RawAccumulator", "InternalAccHint", "RawAccumulatorInternalAccHint"
 _ROUNDINGS = {"rmode0": None} | {f"rmode{mode.value}": mode for mode in Rounding}
 
 DATA_ATTRIBUTES = Vocabulary(
@@ -88,6 +90,7 @@ DATA_ATTRIBUTES = Vocabulary(
     | _setting("data_layout", {f"{n}.canon": v for n, v in _LAYOUTS.items()}, canonicalize=True)
     | _setting("data_type", _TYPES)
     | _setting("pad_value", names(Pad))
+    | _setting("pad_value", {f"CCTRL.{name}": Pad(code) for code, name in enumerate(_CCTRL)})
     | _setting("byte_id", {f"byte{pad.value}": pad for pad in Pad})
     | _setting("comparison_mode", names(Comparison) | {f"cmode{c.value}": c for c in Comparison})
     | _setting("rounding_mode", names(Rounding) | _ROUNDINGS | {"RNONE": None})

@@ -101,6 +101,10 @@ class Tokens:
             self.next = self.next[1:]
         return True
 
+    def accept_suffix(self, suffix: str) -> bool:
+        found, self.next = self.next.endswith(suffix), self.next.removesuffix(suffix)
+        return found
+
     def skip_rest(self) -> None:
         self.at, self.next = len(self._words) - 3, ""
 

@@ -7,7 +7,7 @@ from attrs import define, evolve
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.modifiers import latched_offset, tracing
+from ptosim.engine.bundle.modifiers import latched_offset, tracing, value_of
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import screen
@@ -107,6 +107,8 @@ def _bind_local(cast: Cast, working: Sequence[Part], cooperative: bool) -> None:
             part.writers = generations.local_writers(part.file, part.bundle, part in working)
         if not (cast.apart or part in working):
             part.writers = working[0].writers
+        if part in working and part.bundle.parent is not None:
+            part.sources = [*part.sources, part.file.resolve(part.bundle.parent)]  # it stays live
 
 
 def _borrow_views(everyone: Sequence[Part], viewers: Sequence[Part], followed: bool) -> None:
@@ -115,8 +117,7 @@ def _borrow_views(everyone: Sequence[Part], viewers: Sequence[Part], followed: b
         views = {part: _view(part, ordinal) for part in viewers if ordinal in part.bundle.views}
         for part in everyone:
             if ordinal in part.bundle.views:
-                name = part.bundle.sources[ordinal]
-                hand = Hand((name if isinstance(name, int) else name.value) // HAND_SIZE)
+                hand = Hand(value_of(part.bundle.sources[ordinal]) // HAND_SIZE)
                 view = views.get(part) or (views[viewers[0]] if followed else NO_TILE)
                 with blaming(part):
                     register = part.borrow(hand, view)

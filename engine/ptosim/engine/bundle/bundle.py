@@ -98,6 +98,7 @@ class Bundle:
     commands: tuple[HeaderCommand, ...] = ()
     paired: bool = False
     """Its operation takes two B.IOR."""
+    named_parents: bool = False
 
     def only(self, kind: type[_Kind]) -> _Kind | None:
         return next((command for command in self.commands if isinstance(command, kind)), None)
@@ -127,15 +128,25 @@ class Bundle:
 
     @cached_property
     def tile_bindings(self) -> tuple[TileBinding, ...]:
-        return tuple(c for c in self.commands if isinstance(c, TileBinding) and c.pe_mask)
+        return tuple(binding for binding, _ in self._groups(TileBinding))
 
     @cached_property
     def shared_bindings(self) -> tuple[SharedBinding, ...]:
-        return tuple(c for c in self.commands if isinstance(c, SharedBinding) and c.pe_mask)
+        return tuple(binding for binding, _ in self._groups(SharedBinding))
 
     @cached_property
     def sources(self) -> tuple[TileName, ...]:
         return tuple(name for binding in self.tile_bindings for name in binding.sources)
+
+    @cached_property
+    def last_uses(self) -> tuple[int, ...]:
+        """The ordinals of the Local sources that are not marked for reuse."""
+        marks = (b.last_use >> n & 1 for b in self.tile_bindings for n in range(len(b.sources)))
+        return tuple(ordinal for ordinal, marked in enumerate(marks) if marked)
+
+    @cached_property
+    def parent(self) -> TileName | None:
+        return next((g.parent for _, g in self._groups(TileBinding) if g.parent is not None), None)
 
     @cached_property
     def hands(self) -> tuple[Hand, ...]:
@@ -183,6 +194,8 @@ class Bundle:
 
     def _groups(self, kind: type[_Kind]) -> list[tuple[_Kind, modifiers.Group]]:
         groups = modifiers.groups(self.commands)
+        if self.named_parents:
+            groups = modifiers.with_writers_as_destinations(groups)
         return [(group.binding, group) for group in groups if isinstance(group.binding, kind)]
 
     @cached_property
@@ -211,7 +224,7 @@ def extend(bundle: Bundle | None, command: HeaderCommand) -> Bundle | None:
         return bundle
     if not void:
         _admit(bundle, command)
-    return Bundle(bundle.start, (*bundle.commands, command), bundle.paired)
+    return Bundle(bundle.start, (*bundle.commands, command), bundle.paired, bundle.named_parents)
 
 
 def is_void(command: HeaderCommand) -> bool:
@@ -228,6 +241,8 @@ def _admit(bundle: Bundle, command: HeaderCommand) -> None:
     elif type(command) in _MNEMONICS:
         traced = isinstance(command, Hint) and isinstance(bundle.start, TraceHint)
         _require_first(not (bundle.only(type(command)) or traced), _MNEMONICS[type(command)])
+    if bundle.named_parents and isinstance(command, TileBinding | SharedBinding):
+        modifiers.admit_after_writer(bundle.commands, command)
     match command:
         case Dimension(index=index):
             _require_first(bundle.dimension(index, 0) is None, f"LB{index}")
@@ -243,7 +258,7 @@ def _admit(bundle: Bundle, command: HeaderCommand) -> None:
         case FixedPointAttributes():
             _admit_fixed_point(bundle, command)
         case Subview() | Assemble():
-            modifiers.admit(bundle.commands, command)
+            modifiers.admit(bundle.commands, command, bundle.named_parents)
 
 
 def _admit_to_pair(bundle: Bundle, command: HeaderCommand) -> None:

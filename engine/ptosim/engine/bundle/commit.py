@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ptosim.engine.bundle import blame, generations, shared
+from ptosim.engine.bundle import blame, generations, last_use, shared
 from ptosim.engine.bundle.binding import Cast, bind
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.compute import Work, compute, require_on_pe
@@ -221,10 +221,16 @@ def _publish(state: State, cast: Cast, bundle: Bundle, work: Work, first: Part) 
         target.write({run.pe: run.tiles[-1] for _, run in work}, first.site)
     if work and bundle.shared_sources:
         state.shared.count_reads(bundle.shared_ids[0], first.site)
+        for shared_id in last_use.shared(bundle, cast.parts):
+            state.shared.free(shared_id)
     for part in parts:
         file = part.file
         if file.liveness:
             part.settle()
+        if part.bundle.last_uses:
+            part.spent = last_use.local(file, part.bundle)
+            for register in part.spent:
+                file.free(register)
         for ordinal, register in enumerate(part.destinations):
             if part.writers and (writer := part.writers[ordinal]):
                 generations.publish(part, writer, register, part.results[ordinal])

@@ -3,12 +3,16 @@
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
+from attrs import evolve
+
+from ptosim.engine.bundle import parent_rules
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation, Trait
+from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Assemble
-from ptosim.engine.isa.layouts import CELL_BYTES
-from ptosim.engine.isa.registers import Hand, size_bytes
+from ptosim.engine.isa.layouts import CELL_BYTES, Layout
+from ptosim.engine.isa.registers import Hand, TileName, size_bytes
 from ptosim.engine.state.claim import Claim
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.parent import empty_parent, joined
@@ -78,6 +82,9 @@ class Writer(NamedTuple):
     offset: int
     covered: int
     """With this writer's cells."""
+    named: bool = False
+    parent: TileName | None = None
+    """If it is `named`, and follows INIT."""
 
 
 def require_turn(
@@ -99,6 +106,8 @@ def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer 
 
     A PE that is not `writing` only follows the life cycle, since its offsets mean nothing.
     """
+    if bundle.named_parents:
+        return [_named_writer(file, bundle, n, writing) for n in range(len(bundle.hands))]
     for hand, assemble in zip(bundle.hands, bundle.assembles, strict=True):
         if file.generations and not assemble:
             require_turn(file.generations, hand, bundle.pe_mask or 0, None)
@@ -125,10 +134,32 @@ def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer 
     return writers
 
 
+def _named_writer(file: TileFile, bundle: Bundle, ordinal: int, writing: bool) -> Writer | None:
+    if not (assemble := bundle.assembles[ordinal]):
+        return None
+    key, covered = (bundle.hands[ordinal], bundle.pe_mask or 0), 0
+    if bundle.parent is None:
+        name, parent_bytes = f"hand {key[0]}", size_bytes(assemble.size_code)
+    else:
+        name, parent = file.spelled(bundle.parent), file.registers[file.resolve(bundle.parent)]
+        parent_bytes, covered = parent.descriptor.capacity_bytes, parent.descriptor.covered or 0
+        if not is_elsewhere(parent):
+            parent_rules.OPEN_PARENT.require(covered, name, "an open parent", "a finished tile")
+        if parent.descriptor.pe_mask & ~key[1]:
+            raise Unimplemented("a B.ASSEMBLE by only some of its parent's PEs")
+    offset = latched_offset(assemble, file.pe)
+    if writing:
+        with tracing(assemble, offset):
+            covered = cover(name, covered, parent_bytes, offset, bundle.sizes[ordinal], False)
+    return Writer(key, assemble, offset, covered, True, bundle.parent)
+
+
 def reserve(claim: Claim, writer: Writer, blank: Tile) -> int:
     """A writer's register. INIT allocates the whole parent, and later writers nothing."""
     if writer.assemble.init:
         return claim.take(writer.key[0], _opened(writer, blank))
+    if writer.parent is not None:
+        return claim.file.resolve(writer.parent)
     return claim.file.generations[writer.key].register
 
 
@@ -160,12 +191,41 @@ class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
             return held or elsewhere(size_bytes(writer.assemble.size_code), tile.descriptor.pe_mask)
         if (key := (held, tile, writer.offset)) not in self:
             parent = held or _opened(writer, tile)
-            self[key] = joined(f"hand {writer.key[0]}", parent, tile, writer.offset)
+            name = f"hand {writer.key[0]}"
+            self[key] = joined(name, parent, tile, writer.offset)
+            if writer.named:
+                self[key] = _recorded(name, writer, parent, tile, self[key])
         return self[key]
 
 
+def _recorded(name: str, writer: Writer, before: Tile, tile: Tile, after: Tile) -> Tile:
+    """A named parent keeps its own count. In CUBE_M16 and CUBE_M32 it need not be filled."""
+    old, part, whole = before.descriptor, tile.descriptor, after.descriptor
+    cells = whole.capacity_bytes // CELL_BYTES
+    if part.layout in (Layout.CUBE_M16, Layout.CUBE_M32):
+        cells, own = writer.covered.bit_length(), part.capacity_bytes // CELL_BYTES
+        parent_rules.CUBE_WRITER.require(
+            part.cube_cell_count == own, name, f"{own} cells", part.cube_cell_count
+        )
+        if old.covered:
+            rows = f"{old.valid_rows} valid rows"
+            parent_rules.CUBE_WRITER.require(
+                part.valid_rows == old.valid_rows, name, rows, part.valid_rows
+            )
+            inner = old if writer.offset + own == cells else part
+            spare = inner.columns - inner.valid_columns
+            parent_rules.CUBE_WRITER.require(
+                not spare, name, "no spare column within the parent", spare
+            )
+    if writer.assemble.last and (missing := (1 << cells) - 1 & ~writer.covered):
+        COVERAGE.fail(name, f"cells 0..{cells - 1}", f"cell {_lowest(missing)} not covered")
+    return after.under(evolve(whole, covered=None if writer.assemble.last else writer.covered))
+
+
 def publish(claim: Claim, writer: Writer, register: int, parent: Tile) -> None:
-    if writer.assemble.last:
+    if writer.parent is not None:
+        claim.file.write(register, parent)
+    elif writer.assemble.last or writer.named:
         claim.file.generations.pop(writer.key, None)
         claim.file.push(register, parent, claim.site)
     else:

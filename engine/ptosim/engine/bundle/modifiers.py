@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from attrs import Factory, define, evolve
 
+from ptosim.engine.bundle import parent_rules
 from ptosim.engine.isa.commands import (
     Assemble,
     Dimension,
@@ -13,7 +14,15 @@ from ptosim.engine.isa.commands import (
     Subview,
     TileBinding,
 )
-from ptosim.engine.isa.registers import GPR_NAMES, LOCAL_SIZE_CODES, WORD_MASK, signed
+from ptosim.engine.isa.registers import (
+    GPR_NAMES,
+    HAND_SIZE,
+    LOCAL_SIZE_CODES,
+    WORD_MASK,
+    Hand,
+    TileName,
+    signed,
+)
 from ptosim.engine.state.fault import FaultCode, Rule, Trap
 
 Binding = TileBinding | SharedBinding
@@ -49,6 +58,7 @@ LOCAL_SIZE = Rule(
     "ExecuteDecodedBundleCommand",
 )
 
+
 _ROLES = ("source 0", "source 1", "a destination")
 
 
@@ -60,6 +70,8 @@ class Group:
     views: dict[int, Subview] = Factory(dict)
     """By the source that each narrows."""
     assemble: Assemble | None = None
+    parent: TileName | None = None
+    """The open Local parent that it names."""
 
 
 def groups(commands: Sequence[HeaderCommand]) -> list[Group]:
@@ -98,7 +110,7 @@ def tracing(modifier: Modifier, offset: int) -> Iterator[None]:
         raise Trap(evolve(trap.fault, cause=f"The offset comes from {total}.")) from None
 
 
-def admit(commands: Sequence[HeaderCommand], modifier: Modifier) -> None:
+def admit(commands: Sequence[HeaderCommand], modifier: Modifier, named_parents: bool) -> None:
     name = f"B.{type(modifier).__name__.upper()}"
     NO_GROUP.require(
         commands and isinstance(commands[-1], Binding | Modifier),
@@ -113,13 +125,61 @@ def admit(commands: Sequence[HeaderCommand], modifier: Modifier) -> None:
     else:
         sources = int(not binding.size_code)
     bound = role < sources if isinstance(modifier, Subview) else binding.size_code
-    ROLE.require(bound, name, f"a binding with {_ROLES[role]}", "none")
+    if named_parents and isinstance(modifier, Assemble) and not modifier.init:
+        _admit_later_writer(groups(commands), sources)
+    else:
+        ROLE.require(bound, name, f"a binding with {_ROLES[role]}", "none")
     if isinstance(previous := commands[-1], Modifier):
         found = f"{_ROLES[role]} after {_ROLES[_role(previous)]}"
         ORDER.require(_role(previous) < role, name, None, found)
-    if isinstance(modifier, Assemble):
+    if isinstance(modifier, Assemble) and named_parents:
+        parent_rules.WRITER_SIZE.require(size, name, "a size code", size)
+    elif isinstance(modifier, Assemble):
         expected = "a size code" if modifier.init else "size code 0"
         PARENT_SIZE.require(modifier.init == bool(size), name, expected, size)
+
+
+def _admit_later_writer(found: Sequence[Group], sources: int) -> None:
+    final = found[-1]
+    writing = any(each.binding.size_code or each.assemble for each in found)
+    parent_rules.PARENT_REFERENCE.require(not writing, "B.ASSEMBLE", "no destination", "one")
+    whole = sources - 1 not in final.views
+    parent_rules.PARENT_REFERENCE.require(whole, "B.ASSEMBLE", "a parent", "a view")
+    parent_rules.PARENT_KEPT.require(
+        not final.binding.last_use >> sources - 1, "parent", ".reuse", "a last use"
+    )
+
+
+def admit_after_writer(commands: Sequence[HeaderCommand], binding: Binding) -> None:
+    for each in groups(commands):
+        if each.assemble and not each.assemble.init:
+            legal = not binding.size_code and type(binding) is not type(each.binding)
+            parent_rules.PARENT_REFERENCE.require(legal, "B.ASSEMBLE", "no such binding after it")
+
+
+def with_writers_as_destinations(found: list[Group]) -> list[Group]:
+    """Where parents have names: each binding with its writer's size, and INIT with the parent's."""
+    restated: list[Group] = []
+    for group in found:
+        if assemble := group.assemble:
+            binding = evolve(group.binding, size_code=assemble.size_code)
+            group = Group(binding, group.views, evolve(assemble, size_code=group.binding.size_code))
+            if isinstance(binding, TileBinding) and not assemble.init:
+                *sources, group.parent = binding.sources
+                hand = Hand(value_of(group.parent) // HAND_SIZE)
+                group.binding = evolve(binding, sources=tuple(sources), hand=hand)
+                before = restated[-1].binding if restated else None
+                if not sources and isinstance(before, TileBinding) and len(before.sources) == 2:
+                    group.views = restated.pop().views
+                    group.binding = evolve(
+                        group.binding, sources=before.sources, last_use=before.last_use
+                    )
+        restated.append(group)
+    return restated
+
+
+def value_of(name: TileName) -> int:
+    return name if isinstance(name, int) else name.value
 
 
 def _role(modifier: Modifier) -> int:

@@ -1,10 +1,12 @@
 """Who takes part in a bundle, and each PE's part in it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import Literal
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import Writer
+from ptosim.engine.bundle.last_use import require_readable
 from ptosim.engine.isa.registers import ALL_PES, PES_OF
 from ptosim.engine.state.claim import Claim
 from ptosim.engine.state.site import Site
@@ -29,6 +31,8 @@ class Part(Claim):
     """Where each Local source is read, which differs from `sources` for a view."""
     tiles: Sequence[Tile] = ()
     """The Local sources and then the Shared, each narrowed by its view."""
+    spent: Mapping[int, int] = MappingProxyType({})
+    """The registers that it has freed, each with its ordinal among the sources."""
     writers: Sequence[Writer | None] = ()
     destinations: Sequence[int] = ()
     results: Sequence[Tile] = ()
@@ -47,6 +51,10 @@ class Part(Claim):
     def resolve(self) -> None:
         self.registers = self.sources = list(map(self.file.resolve, self.bundle.sources))
         self.tiles = list(map(self.file.registers.__getitem__, self.sources))
+        if self.bundle.named_parents:  # no earlier revision has such tiles
+            for name, tile in zip(self.bundle.sources, self.tiles, strict=True):
+                if tile.descriptor.freed or tile.descriptor.covered:
+                    require_readable(self.file.spelled(name), tile)
 
     def narrow(self, ordinal: int, register: int, view: Tile) -> None:
         """Read a view in place of a source."""

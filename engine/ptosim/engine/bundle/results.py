@@ -60,6 +60,8 @@ def _result(role: Role, checks: Checks, **parts: object) -> Result:
         "contents_defined": False,
         "feature_map": None,
         "predicate_basis": None,
+        "freed": False,
+        "covered": None,
     }
     facts = {name: fact(value) for name, value in (usual | parts).items()}
     return Result(role, facts, tuple(flat(checks)))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import MASK, cover
+from ptosim.engine.bundle.last_use import require_readable
 from ptosim.engine.bundle.modifiers import tracing
 from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.isa.commands import Assemble, SharedBinding
@@ -79,7 +80,9 @@ def read_sources(state: State, bundle: Bundle, pe: int) -> list[Tile]:
     for binding, view in bundle.shared_sources:
         tile = NO_TILE
         if state.shared.published(binding.shared_id):
-            tile = _readable(state.shared.tiles[binding.shared_id].tile)
+            tile = state.shared.tiles[binding.shared_id].tile
+            require_readable(f"S{binding.shared_id}", tile)
+            tile = _readable(tile)
             if view:
                 # Unlike the other modifiers, this one reads its GPR when the bundle commits.
                 offset = state.scalars[pe].gprs[view.register] + view.immediate & WORD_MASK
@@ -175,8 +178,8 @@ class Destination:
                     require_unchanged(self.name, vars(old.tile.descriptor), vars(new))
             except Trap as trap:
                 raise Trap(evolve(trap.fault, made=old.site)) from None
-        last = self.assemble and self.assemble.last
-        size = self.parent_bytes if last else new.capacity_bytes
+        whole = self.assemble and (self.assemble.last or self.shared.reserves)
+        size = self.parent_bytes if whole else new.capacity_bytes
         self.shared.require_room(self.binding.shared_id, size)
 
     def write(self, results: Mapping[int, Tile], site: Site | None) -> None:

@@ -69,6 +69,7 @@ def _tile_binding(match: int, sources: int, destination: bool) -> Form:
         size_code=Field("SizeCode", (15, 4), values=LOCAL_SIZE_CODES) if destination else 0,
         pe_mask=_PE_MODE,
         last=flag("L", 19),
+        last_use=0,
     )  # fmt: skip
 
 
@@ -172,7 +173,8 @@ COMMAND_FORMS = (
     _tile_binding(0x5013, sources=1, destination=True),
     _tile_binding(0x6013, sources=0, destination=True),
     Form("B.IOS", 32, 0x1013, SharedBinding, shared_id=Field("SharedTileID", (20, 6)),
-         size_code=Field("SizeCode", (15, 4), values=_SIZES_OR_NONE), pe_mask=_PE_MODE),
+         size_code=Field("SizeCode", (15, 4), values=_SIZES_OR_NONE), pe_mask=_PE_MODE,
+         last_use=False),
     Form("B.SUBVIEW", 32, 0x53, Subview, source_select=Field("SrcSelect", (31, 1)),
          register=_gpr("RegSrc", 15), immediate=Field("uimm11", (20, 11)),
          size_code=Field("SubviewSizeCode", (7, 4), values=SHARED_SIZE_CODES)),

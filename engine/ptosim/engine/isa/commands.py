@@ -161,6 +161,8 @@ class TileBinding:
     size_code: int = 0
     pe_mask: int = ALL_PES
     last: bool = False
+    last_use: int = 0
+    """Bit n says that this is source n's last use."""
 
 
 @frozen(cache_hash=True)
@@ -170,6 +172,7 @@ class SharedBinding:
     shared_id: int
     size_code: int = 0
     pe_mask: int = ALL_PES
+    last_use: bool = False
 
 
 @frozen(cache_hash=True)

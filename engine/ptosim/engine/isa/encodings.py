@@ -31,6 +31,7 @@ class Encodings:
         self.decode_hex = cached(self._decode_hex)
         self.encode = cached(self._encode)
         self.field = cached(self._field)
+        self.has = cached(self._has)
 
     def _decode(self, word: Word) -> Command:
         """The command that a word encodes, or `Illegal`."""
@@ -73,9 +74,10 @@ class Encodings:
         fields = (form.fields.get(operand) for form in self._forms if form.mnemonic == mnemonic)
         return next(each for each in fields if isinstance(each, Field))
 
-    def has(self, mnemonic: str, operand: str) -> bool:
-        """Whether any form of a mnemonic has a field for this operand."""
-        return any(operand in form.fields for form in self._forms if form.mnemonic == mnemonic)
+    def _has(self, mnemonic: str, operand: str) -> bool:
+        """Whether any form of a mnemonic lets this operand be other than zero."""
+        forms = (form for form in self._forms if form.mnemonic == mnemonic)
+        return any(operand in form.fields or form.fixed.get(operand) for form in forms)
 
     def form_of(self, command: Command) -> Form:
         """The form that encodes a command."""

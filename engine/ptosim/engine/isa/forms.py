@@ -101,10 +101,10 @@ class Form:
         self._group_sizes = {n: len(f.fields) for n, f in operands.items() if isinstance(f, Group)}
         self.mask = (1 << length) - 1 - ignored - sum(f.mask for f in self.fields.values())
 
-    def having(self, **operands: Any) -> "Form":
+    def having(self, match: int | None = None, /, **operands: Any) -> "Form":
         """For a revision: the same form with other operands, or further ones."""
         own = {name: self.fields.get(name, self.fixed.get(name)) for name in self.operands}
-        head = self.mnemonic, self.bits, self.match, self.build
+        head = self.mnemonic, self.bits, match or self.match, self.build
         return Form(*head, **{"ignored": self._ignored, **own, **operands})
 
     def decode(self, word: int) -> Command:

@@ -70,6 +70,8 @@ PIN = _fields("slot offset value")
 CLAIM = _fields("pe reads asked views count", hands=MOST_SOURCES + MOST_DESTINATIONS)
 RESULT = _fields("file place taken named kind charge slot site")
 """`place` is a hand or a Shared id. `taken` counts into a claim, and is -1 for an open parent."""
+FREED = -2
+"""As `taken`, for a source that has had its last use. Then `place` is its ordinal."""
 
 TAPE_PARTS = {
     "pins": PIN,

@@ -66,7 +66,7 @@ def hold(
 
 def charge(tile: Tile, number: int) -> int:
     descriptor = tile.descriptor
-    return descriptor.charges[number] if number < SHARED else descriptor.capacity_bytes
+    return descriptor.charges[number] if number < SHARED else descriptor.held_bytes
 
 
 def has_payload(tile: Tile) -> bool:

@@ -14,6 +14,7 @@ from ptosim.engine.replay.layout import (
     BREATH,
     CLAIM,
     ENTRY,
+    FREED,
     KERNEL,
     LOAD,
     LOG_SIZE,
@@ -170,16 +171,21 @@ def _publish(bench: np.void, tape: np.void) -> None:
             file = file_of(bench, claim["pe"])
             files.advance(file, claim["reads"], file["needed"], bench["sites"][claim["pe"]])
     destinations, site = 0, bench["sites"][tape["first"]]
-    for result in array(tape["results"][0], RESULT, tape["results"][1]):
-        place = _put(bench, result, bench["sites"][result["site"]])
-        if result["file"] == tape["first"]:
-            destinations = destinations << 8 | place
     count = tape["reads_shared"]
     if count:
         shared, load = file_of(bench, SHARED), 0
         for n in range(count):
             load += shared["charges"][shared["sources"][n]]
         files.advance(shared, count, load, site)
+    for result in array(tape["results"][0], RESULT, tape["results"][1]):
+        if result["taken"] == FREED:
+            file = file_of(bench, result["file"])
+            files.write(bench, file, file["sources"][result["place"]], result["kind"], 0, 0)
+            files.forget(file, file["sources"][result["place"]], 0)
+            continue
+        place = _put(bench, result, bench["sites"][result["site"]])
+        if result["file"] == tape["first"]:
+            destinations = destinations << 8 | place
     raised = bench["raised"]
     flags = (raised | raised >> 8 | raised >> 16 | raised >> 24) & 0xFF
     bench["flags"] |= flags

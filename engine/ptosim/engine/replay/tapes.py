@@ -20,7 +20,7 @@ from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY
 from ptosim.engine.native.pointers import address_of
 from ptosim.engine.replay import layout
 from ptosim.engine.replay.heap import LINE_BYTES, Heap
-from ptosim.engine.replay.layout import KERNEL, RESULT_SLOTS, SHARED, SHARED_GENERATIONS
+from ptosim.engine.replay.layout import FREED, KERNEL, RESULT_SLOTS, SHARED, SHARED_GENERATIONS
 from ptosim.engine.replay.mirror import Held, Kinds, charge, has_payload, held, hold
 from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording
 from ptosim.engine.replay.stand_ins import Flags, Recorded, Values
@@ -80,6 +80,10 @@ def tape_of(
     before, present = shadow.shared.fork(), caster(shadow)
     present.recorder = recording
     bundle = next(iter(present.parts.values())).bundle
+    if any(part.bundle.parent is not None for part in present.parts.values()):
+        raise Untranslatable("a parent that is no part of the key")
+    if bundle.shared_destinations and state.shared.reserves and not state.shared.liveness:
+        raise Untranslatable("the room that open parents take")
     step = commit_cast(shadow, present, bundle)
 
     parts = list(present.parts.values())
@@ -89,6 +93,9 @@ def tape_of(
             raise Untranslatable("a view that nothing reads")
         parts = []
     results = [each for part in parts for each in _local_results(shadow, part)]
+    for n, shared_id in enumerate(bundle.shared_ids[0]):
+        if (new := held(shadow, SHARED, shared_id)).tile.descriptor.freed:
+            results.append(_Result(SHARED, n, FREED, True, new, first))
     for shared_id in bundle.shared_ids[1]:
         for number in SHARED, SHARED_GENERATIONS:
             new, old = (
@@ -151,6 +158,10 @@ def _local_results(state: State, part: Part) -> Iterator[_Result]:
     ]
     if len(set(hands)) < len(hands) or any(part.bundle.hands.count(hand) > 1 for hand in assembled):
         raise Untranslatable("several writers in a hand")
+    if part.spent.keys() & {*part.destinations}:
+        raise Untranslatable("a source whose register is recycled")
+    for register, ordinal in part.spent.items():
+        yield _Result(part.pe, ordinal, FREED, True, held(state, part.pe, register), part.pe)
     for register in part.destinations:
         new, index = (
             held(state, part.pe, register),

@@ -199,7 +199,7 @@ class Revision:
 def opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
     """One object for each start, so that `extend` finds its successors by identity."""
     paired = isinstance(start, Start) and Trait.paired in revision.select(start).traits
-    return Bundle(start, paired=paired)
+    return Bundle(start, (), paired, revision.tile_forms.named_parents)
 
 
 def _id(rule: Rule) -> str:

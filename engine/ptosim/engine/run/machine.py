@@ -12,7 +12,7 @@ from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
 from ptosim.engine.bundle.commit import Agent, commit_bundle
 from ptosim.engine.bundle.direct import commit_direct
 from ptosim.engine.bundle.watcher import Act, Watcher
-from ptosim.engine.errors import Unimplemented
+from ptosim.engine.errors import NeedsAddress, Unimplemented
 from ptosim.engine.isa.commands import (
     Assemble,
     BlockStart,
@@ -69,7 +69,7 @@ class Wait(NamedTuple):
 @lru_cache(maxsize=1024)
 def _opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
     if isinstance(start, BlockStart) and start.transfer is not Transfer.FALL:
-        raise Unimplemented(f"{revision.encodings.form_of(start).mnemonic} {start.transfer}")
+        raise NeedsAddress(f"{revision.encodings.form_of(start).mnemonic} {start.transfer}")
     return opened(revision, start)
 
 
@@ -96,7 +96,7 @@ class Machine:
             [TileFile(pe, options, revision.pool_bytes) for pe in PES],
             [ScalarRegisters() for _ in PES],
             Memory(options.memory_bytes, memory_limit),
-            SharedFile(options, revision.pool_bytes),
+            SharedFile(options, revision.pool_bytes, revision.tile_forms.reserved_parents),
         )
         self.process: Process | None = None
         """The program that has been loaded, or resumed with nothing loaded."""
@@ -195,7 +195,7 @@ class Machine:
         except Unpublished as wait:
             self.waiting = Wait(wait.shared_id, position)
         except Unimplemented as error:
-            raise Unimplemented(error.name, position) from None
+            raise type(error)(error.name, position) from None
         return self.last_fault
 
     def execute(

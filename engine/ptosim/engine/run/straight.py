@@ -5,7 +5,7 @@ from functools import lru_cache
 
 from attrs import evolve
 
-from ptosim.engine.errors import Unimplemented
+from ptosim.engine.errors import NeedsAddress
 from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.revisions.revision import Revision
@@ -21,9 +21,9 @@ from ptosim.engine.state.state import State
 
 @lru_cache(maxsize=4096)
 def in_place(revision: Revision, allowed: frozenset[Departure], command: ScalarInstruction) -> Op:
-    """An Op that neither moves the PC nor minds a block. Raises Unimplemented if it must."""
+    """An Op that neither moves the PC nor minds a block. Raises NeedsAddress if it must."""
     if not revision.instructions[command.mnemonic].straight:
-        raise Unimplemented(command.mnemonic)
+        raise NeedsAddress(command.mnemonic)
     op = op_of(revision, allowed, command, 0)
     return evolve(op, length=0, needs=op.needs & (T_VALUES | U_VALUES))
 

@@ -53,6 +53,10 @@ class TileForms:
     """CUBE_M32 holds 64-bit elements, a column in two cells."""
     wide_n8: bool = False
     """CUBE_N8 holds U64."""
+    named_parents: bool = False
+    """B.ASSEMBLE's parent has its name from INIT on, and later writers give it."""
+    reserved_parents: bool = False
+    """An open Shared parent takes room."""
 
     def hold(self, layout: Layout, data_type: DataType) -> bool:
         if layout is Layout.CUBE_N8 and data_type is DataType.U64:
@@ -82,6 +86,10 @@ class Descriptor:
     feature_map: FeatureMap | None = None
     predicate_basis: DataType | None = None
     """For a predicate cell, the type that was compared."""
+    freed: bool = False
+    """It has had its last use, and keeps only its name and its descriptor."""
+    covered: int | None = None
+    """For a named parent before its LAST, one bit for each cell that a writer has covered."""
 
     @property
     def allocated(self) -> bool:
@@ -90,7 +98,11 @@ class Descriptor:
     @cached_property
     def charges(self) -> tuple[int, ...]:
         """The bytes that a Local tile takes from each PE's pool."""
-        return tuple(self.capacity_bytes if self.pe_mask & pe_bit(pe) else 0 for pe in PES)
+        return tuple(self.held_bytes if self.pe_mask & pe_bit(pe) else 0 for pe in PES)
+
+    @property
+    def held_bytes(self) -> int:
+        return 0 if self.freed else self.capacity_bytes
 
     @property
     def shape(self) -> Shape:

@@ -12,7 +12,7 @@ from ptosim.engine.state.options import Options, TileLifetime
 from ptosim.engine.state.pool import Holder, Pool
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.storage import whole_blocks
-from ptosim.engine.state.tile import Tile
+from ptosim.engine.state.tile import Tile, freed
 
 LARGEST_SHARED_TILE = size_bytes(SHARED_SIZE_CODES[-1])
 
@@ -40,17 +40,19 @@ class SharedGeneration(NamedTuple):
 
 
 class SharedFile:
-    __slots__ = ("generations", "liveness", "options", "pool_bytes", "tiles")
+    __slots__ = ("generations", "liveness", "options", "pool_bytes", "reserves", "tiles")
 
-    def __init__(self, options: Options, pool_bytes: int) -> None:
+    def __init__(self, options: Options, pool_bytes: int, reserves: bool = False) -> None:
         self.options = options
         self.pool_bytes = pool_bytes
+        self.reserves = reserves
+        """Where a generation is open, Sn takes its parent's size if that is larger."""
         self.liveness = Liveness() if options.tile_lifetime is TileLifetime.last_use else None
         self.tiles: dict[int, SharedTile] = {}
         self.generations: dict[int, SharedGeneration] = {}
 
     def fork(self) -> "SharedFile":
-        fork = SharedFile(self.options, self.pool_bytes)
+        fork = SharedFile(self.options, self.pool_bytes, self.reserves)
         fork.liveness = self.liveness and self.liveness.fork()
         fork.tiles, fork.generations = self.tiles.copy(), self.generations.copy()
         return fork
@@ -58,7 +60,7 @@ class SharedFile:
     @property
     def used(self) -> int:
         """The bytes of all tiles, dead ones too."""
-        return sum(map(self._size, self.tiles))
+        return sum(map(self._charge, self._holders()))
 
     @property
     def in_use(self) -> int:
@@ -77,8 +79,8 @@ class SharedFile:
 
     def require_room(self, shared_id: int, capacity_bytes: int) -> None:
         """A tile of this size fits in place of what `shared_id` holds."""
-        staying = [each for each in self.tiles if each != shared_id and not self.liveness]
-        if capacity_bytes + sum(map(self._size, staying)) > self.pool_bytes:
+        staying = [each for each in self._holders() if each != shared_id and not self.liveness]
+        if capacity_bytes + sum(map(self._charge, staying)) > self.pool_bytes:
             self._pool(shared_id).refuse(capacity_bytes, staying)
 
     def require_past_room(self, shared_ids: Iterable[int]) -> None:
@@ -120,6 +122,12 @@ class SharedFile:
             self.liveness.advance({}, self._size(shared_id), new.site)
             self.liveness.add(shared_id, new.site)
 
+    def free(self, shared_id: int) -> None:
+        old = self.tiles[shared_id]
+        self.tiles[shared_id] = old._replace(tile=freed(old.tile.descriptor))
+        if self.liveness:
+            self.liveness.forget(shared_id)
+
     def release(self, shared_id: int) -> None:
         self.tiles.pop(shared_id, None)
         self.generations.pop(shared_id, None)
@@ -127,8 +135,17 @@ class SharedFile:
             self.liveness.forget(shared_id)
 
     def _size(self, shared_id: int) -> int:
-        return self.tiles[shared_id].tile.descriptor.capacity_bytes
+        return self.tiles[shared_id].tile.descriptor.held_bytes
+
+    def _charge(self, shared_id: int) -> int:
+        size = self._size(shared_id) if shared_id in self.tiles else 0
+        opened = self.reserves and self.generations.get(shared_id)
+        return max(size, opened.parent.descriptor.capacity_bytes) if opened else size
+
+    def _holders(self) -> list[int]:
+        return list(filter(self._charge, {**self.tiles, **self.generations}))
 
     def _pool(self, blamed: int) -> Pool:
-        holders = {n: Holder(f"S{n}", self._size(n), each.site) for n, each in self.tiles.items()}
+        sites = {n: each.site for n, each in self.tiles.items()}
+        holders = {n: Holder(f"S{n}", self._charge(n), sites.get(n)) for n in self._holders()}
         return Pool(POOL_FULL, f"S{blamed}", self.pool_bytes, holders)

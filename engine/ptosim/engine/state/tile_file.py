@@ -15,7 +15,7 @@ from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.liveness import Liveness
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.engine.state.site import Site
-from ptosim.engine.state.tile import NO_TILE, Tile
+from ptosim.engine.state.tile import NO_TILE, Tile, freed
 
 _ABSOLUTE, _EXPLICIT = TileNames.absolute, TileLifetime.explicit  # an Enum is slow to look into
 
@@ -125,7 +125,9 @@ class TileFile:
                 if self.registers[register] is NO_TILE and register not in taken:
                     return register
         if self.options.tile_lifetime is _EXPLICIT:
-            HAND_FULL.fail(f"hand {hand}", "a free register", "none")
+            oldest = next((r for r in reversed(ages) if r not in taken), None)
+            if oldest is None or not self.registers[oldest].descriptor.freed:
+                HAND_FULL.fail(f"hand {hand}", "a free register", "none")
         return ages[-1] if not taken else next(r for r in reversed(ages) if r not in taken)
 
     def push(self, register: int, tile: Tile, site: Site | None = None) -> None:
@@ -158,6 +160,11 @@ class TileFile:
         pe, old = self.pe, self.registers[register]
         self.used += tile.descriptor.charges[pe] - old.descriptor.charges[pe]
         self.registers[register] = tile
+
+    def free(self, register: int) -> None:
+        self.write(register, freed(self.registers[register].descriptor))
+        if self.liveness:
+            self.liveness.forget(register)
 
     def release(self, register: int) -> None:
         self._unname(register, None)

@@ -6,7 +6,7 @@ from typing import Any
 
 from attrs import evolve
 
-from ptosim.engine.errors import InvalidInput, Unimplemented
+from ptosim.engine.errors import InvalidInput, NeedsAddress, Unimplemented
 from ptosim.engine.isa.commands import Command, Stop
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.ops import queries
@@ -158,7 +158,8 @@ def _run(
     except Unimplemented as error:
         position = last if results.closing else error.command or 0
         line = program.line(position)
-        message = f"{error.name} needs an address, which a dispatch's words lack; {fetched.INSTEAD}"
+        lack = f"{error.name} needs an address, which a dispatch's words lack; {fetched.INSTEAD}"
+        message = lack if isinstance(error, NeedsAddress) else str(error)
         message = f"line {line}: {message}" if line else message
         raise ServiceError(Reason.UNIMPLEMENTED, message, command=position, line=line) from None
     placed, waiting = _placed(call, fault, program, results.closing) if fault else None, None

@@ -38,6 +38,9 @@ _FLAT: dict[str, type[Any]] = {
 """The records whose fields are those of their commands."""
 
 _FLAT_FIELDS = {kind: field for field, kind in _FLAT.items()}
+_LATER = {"execution_mask": "B.IOR", "last_use": "B.IOT"}
+_LATER |= {"mask_inverted": "B.DATR", "mask_zeroes": "B.DATR"}
+_SCALAR_FIELDS = "scalar_binding", "second_scalar_binding"
 _gpr = GPR_NAMES.index
 
 
@@ -51,11 +54,18 @@ def commands_of(revision: Revision, bundle: records.Bundle) -> tuple[isa.Command
     commands = []
     for field, command in _header(revision, bundle):
         try:
+            _require_operands(revision, command)
             revision.encodings.encode(command)
         except ValueError as error:
             raise InvalidInput(field, str(error)) from None
         commands.append(command)
     return tuple(commands)
+
+
+def _require_operands(revision: Revision, command: isa.Command) -> None:
+    for name, mnemonic in _LATER.items():
+        if getattr(command, name, 0) and not revision.encodings.has(mnemonic, name):
+            raise ValueError(f"revision {revision.name} has no {name}")
 
 
 def _header(revision: Revision, bundle: records.Bundle) -> _Placed:
@@ -71,9 +81,12 @@ def _header(revision: Revision, bundle: records.Bundle) -> _Placed:
     for index, dimension in enumerate((bundle.lb0, bundle.lb1, bundle.lb2)):
         if dimension:
             yield f"lb{index}", isa.Dimension(index, dimension.immediate, _gpr(dimension.gpr))
+    paired = Trait.paired in operation.traits
+    yield from _scalar_bindings(bundle) if paired else ()
     for number, shared in enumerate(bundle.shared_bindings):
         at = f"shared_bindings[{number}]"
-        yield at, isa.SharedBinding(shared.shared_id, shared.size_code, _mask(at, shared.pe_mask))
+        mask = _mask(at, shared.pe_mask)
+        yield at, isa.SharedBinding(shared.shared_id, shared.size_code, mask, shared.last_use)
         yield from _modifiers(at, {"subview": shared.subview}, shared.assemble)
     for number, binding in enumerate(bundle.tile_bindings):
         at = f"tile_bindings[{number}]"
@@ -83,9 +96,14 @@ def _header(revision: Revision, bundle: records.Bundle) -> _Placed:
             "source1_subview": binding.source1_subview,
         }
         yield from _modifiers(at, views, binding.assemble)
-    if scalar := bundle.scalar_binding:
-        sources = _gpr(scalar.source0), _gpr(scalar.source1), _gpr(scalar.source2)
-        yield "scalar_binding", isa.ScalarBinding(sources, _gpr(scalar.destination))
+    yield from () if paired else _scalar_bindings(bundle)
+
+
+def _scalar_bindings(bundle: records.Bundle) -> _Placed:
+    for field in _SCALAR_FIELDS:
+        if scalar := getattr(bundle, field):
+            sources = _gpr(scalar.source0), _gpr(scalar.source1), _gpr(scalar.source2)
+            yield field, isa.ScalarBinding(sources, _gpr(scalar.destination), scalar.execution_mask)
 
 
 def _member(names: type[Named], name: str | None) -> Any:
@@ -103,6 +121,8 @@ def _data_attributes(record: records.BundleDataAttributes) -> isa.DataAttributes
         _member(Rounding, record.rounding_mode),
         record.saturating,
         record.canonicalize,
+        mask_inverted=record.mask_inverted,
+        mask_zeroes=record.mask_zeroes,
     )
 
 
@@ -126,6 +146,7 @@ def _tile_binding(at: str, record: records.BundleTileBinding, final: bool) -> is
         size,
         _mask(at, record.pe_mask),
         final if record.last is None else record.last,
+        record.source0_last_use | record.source1_last_use << 1,
     )
 
 
@@ -158,7 +179,8 @@ def record_of(machine: Machine, commands: Sequence[isa.Command]) -> records.Bund
                 fields[f"lb{command.index}"] = _offset(command)
             case isa.ScalarBinding():
                 sources = {f"source{n}": gpr for n, gpr in enumerate(command.sources)}
-                fields["scalar_binding"] = {"destination": command.destination, **sources}
+                rest = {name: getattr(command, name) for name in ("destination", "execution_mask")}
+                fields[_SCALAR_FIELDS["scalar_binding" in fields]] = sources | rest
             case isa.TileBinding():
                 fields["tile_bindings"].append(binding := _shown_binding(machine, command))
             case isa.SharedBinding():
@@ -194,4 +216,5 @@ def _shown_binding(machine: Machine, command: isa.TileBinding) -> dict[str, Any]
         "destination_size": command.size_code,
         "pe_mask": command.pe_mask,
         "last": command.last,
+        **{f"source{n}_last_use": bool(command.last_use >> n & 1) for n in range(2)},
     }

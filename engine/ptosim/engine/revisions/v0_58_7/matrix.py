@@ -1,17 +1,51 @@
 """Matrix operations."""
 
+from attrs import evolve
+
+from ptosim.engine.bundle.facts import fact
+from ptosim.engine.ops.families.matrix import cooperative, terms
 from ptosim.engine.revisions import groups
 from ptosim.engine.revisions.change import Basis, Change
-from ptosim.engine.revisions.gaps import Gap
+
+_COOPERATIVE = [name for name in groups.MATRIX if name.startswith("TMATMUL")]
+_SHARED = "block/model/dispatch/shared-cube-matrix.asl; ADR-CUBE-0007"
 
 CHANGES = (
     Change(
         "shared-b-transposed",
-        "A Shared B is stored N×K, and a Shared operand's valid shape is exact.",
-        remedy="Load B transposed, or flip TransB.",
+        "A Shared B is stored N×K and its scale N×G. TransB now means K×N.",
+        remedy="Flip TransB, or load B transposed.",
         silent=True,
-        basis=Basis.unimplemented,
-        source="ADR-CUBE-0007",
-        gaps=[Gap(groups.MATRIX)],
+        basis=Basis.nearby,
+        source=_SHARED,
+        meanings={terms.B_IN_ROWS: terms.SHARED_COUNT.map(bool) & ~terms.setting("trans_b")},
+        concerns=_COOPERATIVE,
+    ),
+    Change(
+        "shared-exact-shape",
+        "A Shared operand has no spare valid row, and may have spare physical columns.",
+        remedy="Load just the rows that the product reads, or take a B.SUBVIEW of them.",
+        basis=Basis.nearby,
+        source=_SHARED,
+        meanings={terms.EXACT_SHARED: fact(True)},
+        rules=[
+            evolve(
+                cooperative.SHARED_SHAPE,
+                sentence="A Shared operand's valid shape is exactly that of its matrix.",
+            )
+        ],
+        concerns=_COOPERATIVE,
+    ),
+    Change(
+        "matrix-side-operands",
+        "The bias and the vector parameters are CUBE_N8 tiles. The maxima have D's layout and "
+        "type, which is FP32, FP16 or BF16, and are taken after quantisation and ReLU.",
+        remedy="Load the bias and the parameters with ND2N8, and read the maxima as CUBE tiles.",
+        silent=True,
+        basis=Basis.nearby,
+        source="tile/model/legality/matrix-postprocess.asl; ADR-CUBE-0005",
+        meanings={terms.CUBE_SIDES: fact(True)},
+        tile_forms={"wide_n8": True},
+        concerns=groups.MATRIX,
     ),
 )

@@ -26,7 +26,7 @@ def hide_inactive(run: Run, slots: range, by_columns: bool) -> None:
     assert run.active is not None
     active = run.active.T if by_columns else run.active
     live = active.any(axis=1)
-    lines = np.where(live, np.arange(len(live)), live.argmax())
+    lines = np.where(live, np.arange(len(active)), live.argmax())
     kept = active[lines]
     along = np.where(kept, np.arange(kept.shape[1]), kept.argmax(axis=1)[:, None])
     rows, columns = (along.T, lines[None]) if by_columns else (lines[:, None], along)

@@ -98,7 +98,8 @@ def _check_shared(shared: SharedFile) -> None:
         ordinary = descriptor.storage_kind is StorageKind.Numeric and not descriptor.layout.is_cube
         require(ordinary and whole_blocks(descriptor), f"{name}: no Shared tile has this form")
     require(shared.in_use <= shared.pool_bytes, "the Shared tiles overfill their pool")
-    _check_liveness(shared.liveness, shared.tiles, shared.pool_bytes)
+    live = (number for number, each in shared.tiles.items() if not each.tile.descriptor.freed)
+    _check_liveness(shared.liveness, live, shared.pool_bytes)
     for number, (parent, covered) in shared.generations.items():
         _check_covered(f"parent/{number}", parent, covered)
 
@@ -115,6 +116,7 @@ def _check_tile(name: str, tile: Tile, largest: int) -> None:
         _check_descriptor(descriptor, predicate, largest)
     except InvalidInput as error:
         raise Damaged(f"{name}: {error}") from None
+    _check_covered(name, tile, descriptor.covered or 0)
     extents = zip(descriptor.valid_shape, bits.shape, descriptor.shape, strict=True)
     between = all(valid <= saved <= physical for valid, saved, physical in extents)
     require(between, f"{name}: saved_shape is not between the valid and the physical shape")

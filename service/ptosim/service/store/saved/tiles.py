@@ -59,6 +59,8 @@ class _Fragment(Model):
     contents_defined: bool
     feature_map: _FeatureMap | None
     predicate_basis: Annotated[str, *spelled(DataType)] | None = None
+    freed: bool = False
+    covered: Annotated[int, Field(ge=1, lt=1 << 512)] | None = None
     saved_shape: tuple[_Extent, _Extent]
     """The top left of the physical shape. All beyond it is undefined."""
     defined: Literal["all", "some", "none"]
@@ -147,6 +149,8 @@ def _descriptor(saved: _Fragment) -> Descriptor:
         contents_defined=saved.contents_defined,
         feature_map=image,
         predicate_basis=DataType[saved.predicate_basis] if saved.predicate_basis else None,
+        freed=saved.freed,
+        covered=saved.covered,
     )
 
 

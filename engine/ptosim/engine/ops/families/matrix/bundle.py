@@ -145,7 +145,9 @@ def destinations(of: Terms) -> list[Result]:
         result = results.ordinary(
             tile, valid, columns, of.accumulator_type, Layout.RowMajor, pe_mask=mask
         )
-        return result.checked(when(tile.is_bound, first, result.checks))
+        cube = results.cube(of.output_type, of.layout, valid, tile, pe_mask=mask)
+        result = results.either(terms.CUBE_SIDES, cube, result.checked([first, result.checks]))
+        return result.checked(when(tile.is_bound, result.checks))
 
     whole = tested(GROUP_COUNT, _whole_groups, GROUP_MAX_OUT.columns, of.n, setting("group_n_code"))
     described = [

@@ -10,6 +10,7 @@ from ptosim.engine.isa.commands import SharedBinding, TileBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import ALL_PES
 from ptosim.engine.ops import rules
+from ptosim.engine.ops.families.matrix import terms
 from ptosim.engine.ops.families.matrix.product import Side
 from ptosim.engine.ops.families.matrix.terms import MOST_ROWS, SideTerms, Terms, setting
 from ptosim.engine.state.descriptor import Shape
@@ -46,7 +47,10 @@ def header_checks(of: Terms) -> Checks:
         [tested(MASK, _on_all, each) for each in (header.SHARED_BINDINGS, header.TILE_BINDINGS)],
         one_of(DIMENSION, m, range(1, MOST_ROWS + 1)),
         [tested(DIMENSION, _power_of_two, each, "a power of two") for each in (n, k)],
-        when(setting("trans_a") & of.a_shared, tested(DIMENSION, _power_of_two, m, why)),
+        when(
+            setting("trans_a") & of.a_shared & ~terms.EXACT_SHARED,
+            tested(DIMENSION, _power_of_two, m, why),
+        ),
     ]
     counted = header.SHARED_BINDINGS, of.a.local, of.b.local, of.form.vector
     return [
@@ -85,7 +89,7 @@ def shared_sources(of: Terms) -> Checks:
     """BundleMatrixSharedSchemasLegal. A's lines are rows and B's columns, unless transposed."""
     return [
         when(of.a_shared, _side(of, of.a, of.all_rows, ~setting("trans_a"))),
-        when(of.b_shared, _side(of, of.b, of.n, setting("trans_b"))),
+        when(of.b_shared, _side(of, of.b, of.n, terms.B_IN_ROWS)),
     ]
 
 
@@ -98,8 +102,13 @@ def _side(of: Terms, side: SideTerms, lines: Fact[int], in_rows: Fact[bool]) -> 
         return [
             rules.row_major(tile),
             equal(rules.DATA_TYPE, tile.data_type, data_type),
-            tested(SHARED_SHAPE, _holds, tile.valid_shape, needed, tile.is_view),
-            equal(SHARED_SHAPE, tile.columns, columns, "{} physical columns"),
+            tested(
+                SHARED_SHAPE, _holds, tile.valid_shape, needed, tile.is_view | terms.EXACT_SHARED
+            ),
+            when(
+                ~terms.EXACT_SHARED,
+                equal(SHARED_SHAPE, tile.columns, columns, "{} physical columns"),
+            ),
         ]
 
     scales = when(side.scale, stored(side.scales, side.scale_type, side.groups(of.k)))

@@ -32,7 +32,10 @@ from ptosim.engine.ops.families.matrix.quantise import Quantiser, scaled_down
 Reader = Callable[[Run], NDArray[Any]]
 
 
-def product_kernel(product: Product, rounding: Rounding | None, saturating: bool) -> Kernel:
+def product_kernel(
+    product: Product, rounding: Rounding | None, saturating: bool, final_maxima: bool
+) -> Kernel:
+    """The maxima are those of D if `final_maxima`, else of the accumulator."""
     result_type, fields = product.accumulator_type, product.fixed_point
     accumulator, c_scale, bias, quant, slopes, row_max_in = map(
         product.operands.get, (ACCUMULATOR, C_SCALE, BIAS, QUANT, SLOPES, ROW_MAX_IN)
@@ -52,6 +55,13 @@ def product_kernel(product: Product, rounding: Rounding | None, saturating: bool
         rounding = product.mode.rounding or rounding
         quantise = Quantiser(product.mode, result_type, fields.relu_mode, rounding, saturating)
 
+    def reduce(run: Run, data_type: DataType, values: Bits) -> None:
+        for output, width, earlier in reductions:
+            before = run[earlier].valid if earlier else None
+            largest, flags = maxima(data_type, values, width, fields.max_abs_en, before)
+            run.write(output, largest)
+            run.flags |= flags
+
     def kernel(run: Run) -> None:
         start = run[accumulator].valid if accumulator else None
         if start is not None and c_scale:
@@ -60,15 +70,14 @@ def product_kernel(product: Product, rounding: Rounding | None, saturating: bool
         sums = numerics.matmul(result_type, left(run), right(run), start)
         if bias:
             sums, _ = numerics.add(result_type, sums, run[bias].valid, flags=False)
-        for output, width, earlier in reductions:
-            before = run[earlier].valid if earlier else None
-            largest, flags = maxima(result_type, sums, width, fields.max_abs_en, before)
-            run.write(output, largest)
-            run.flags |= flags
+        if not final_maxima:
+            reduce(run, result_type, sums)
         if quantise:
             words = _parameters(run, quant, QUANT_GPR), _parameters(run, slopes, SLOPE_GPR)
             sums, flags = quantise(sums, *words)
             run.flags |= flags
+        if final_maxima:
+            reduce(run, product.mode.output or result_type, sums)
         run.write(destination, sums)
 
     return kernel

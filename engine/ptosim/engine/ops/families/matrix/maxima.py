@@ -1,4 +1,4 @@
-"""RowMaxOut and GroupMaxOut, which reduce the accumulator before any quantisation."""
+"""RowMaxOut and GroupMaxOut."""
 
 import numpy as np
 
@@ -6,8 +6,7 @@ from ptosim.engine import numerics
 from ptosim.engine.isa.datatypes import Bits, DataType
 
 _MAGNITUDE = np.uint32(0x7FFF_FFFF)
-_NAN = np.uint32(0x7FC0_0000)
-_LEAST_KEY = np.iinfo(np.int32).min
+_NANS = {DataType.FP32: 0x7FC0_0000, DataType.FP16: 0x7E00, DataType.BF16: 0x7FC0}
 
 
 def maxima(
@@ -21,11 +20,12 @@ def maxima(
         largest = np.maximum.reduceat(keys, starts, axis=1).view(np.uint32)
     else:
         # A number beats a NaN, and no accumulator holds a signaling one.
-        keys = np.where(numerics.is_nan(data_type, sums), _LEAST_KEY, keys)
+        least, carrier = np.iinfo(keys.dtype).min, data_type.carrier
+        keys = np.where(numerics.is_nan(data_type, sums), least, keys)
         keys = np.maximum.reduceat(keys, starts, axis=1)
         # Taking a key is its own inverse.
-        largest = numerics.order_key(data_type, keys.view(np.uint32)).view(np.uint32)
-        largest[keys == _LEAST_KEY] = _NAN
+        largest = numerics.order_key(data_type, keys.view(carrier)).view(carrier)
+        largest[keys == least] = _NANS[data_type]
     if earlier is None:
         return largest, flags
     earlier, overflow = _absolute(data_type, earlier) if absolute else (earlier, 0)
@@ -35,8 +35,8 @@ def maxima(
 
 def _absolute(data_type: DataType, bits: Bits) -> numerics.Flagged:
     """MatrixReductionAbsoluteWithFlags: the least S32 overflows to the largest."""
-    if data_type is DataType.FP32:
-        return bits & _MAGNITUDE, 0
+    if data_type in _NANS:
+        return bits & data_type.carrier.type(data_type.ones >> 1), 0
     if data_type is DataType.U32:
         return bits, 0
     sizes = np.abs(bits.view(np.int32)).view(np.uint32)

@@ -3,7 +3,7 @@
 from typing import Any
 
 from ptosim.engine.bundle.checks import Checks, Unmet, equal, expect, one_of, tested, when
-from ptosim.engine.bundle.facts import Fact, derived
+from ptosim.engine.bundle.facts import Fact, choose, derived
 from ptosim.engine.bundle.roles import DESTINATION, Role, role
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Layout, Location
@@ -11,7 +11,7 @@ from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.matrix import fixed_point, product
 from ptosim.engine.ops.families.matrix.fixed_point import Mode
 from ptosim.engine.ops.families.matrix.product import Form, accumulator_type
-from ptosim.engine.ops.families.matrix.terms import MODE, SideTerms, Terms, setting
+from ptosim.engine.ops.families.matrix.terms import CUBE_SIDES, MODE, SideTerms, Terms, setting
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.tile import Tile
 
@@ -47,6 +47,7 @@ C_SCALE_FORM = Rule(
     "TileMatrixFunctionAllowsCScale",
 )
 
+_MAXIMA_TYPES = DataType.FP32, DataType.FP16, DataType.BF16
 BLOCK_ROWS = {Layout.CUBE_M16: 16, Layout.CUBE_M32: 32}
 ACCUMULATOR, BIAS, C_SCALE = map(role, (product.ACCUMULATOR, product.BIAS, product.C_SCALE))
 ROW_MAX_IN, QUANT, SLOPES = map(role, (product.ROW_MAX_IN, product.QUANT, product.SLOPES))
@@ -82,7 +83,7 @@ def local_sources(of: Terms) -> Checks:
         ),
         when(~of.a_shared, _side(of, of.a, of.layout, (m, k), m)),
         when(~of.b_shared, _side(of, of.b, Layout.CUBE_N8, (k, n), n)),
-        when(of.form.addend == BIAS.name, _row_major(BIAS, result, 1, n)),
+        when(of.form.addend == BIAS.name, _beside(BIAS, result, Layout.CUBE_N8, 1, n)),
         when(of.form.scales_c, when(C_SCALE.is_bound, c_scale)),
         _post_processing(of),
     ]
@@ -131,22 +132,28 @@ def _cube(source: Role, data_type: object, layout: object, rows: object, columns
     ]
 
 
-def _row_major(source: Role, data_type: object, rows: object, columns: object) -> Checks:
-    return [described(source, data_type, Layout.RowMajor, rows, columns), rules.defined(source)]
+def _beside(source: Role, data_type: object, cube: Any, rows: object, columns: object) -> Checks:
+    layout = choose(CUBE_SIDES, cube, Layout.RowMajor)
+    return [described(source, data_type, layout, rows, columns), rules.defined(source)]
 
 
 def _post_processing(of: Terms) -> Checks:
     """BundleMatrixPostProcessSourcesLegal."""
-    result, words = of.accumulator_type, (DataType.U64, 1, of.n)
+    result, words = of.accumulator_type, (DataType.U64, Layout.CUBE_N8, 1, of.n)
+    earlier = of.maxima_type, of.layout, of.m, 1
     return [
         tested(MODE_TYPE, _mode_takes, result.called(ACCUMULATOR.name), MODE),
+        when(
+            CUBE_SIDES & (setting("row_max_en") | setting("group_max_en")),
+            one_of(rules.DATA_TYPE, of.output_type.called("the maxima"), _MAXIMA_TYPES),
+        ),
         [
             when(
                 tile.is_bound,
-                _row_major(tile, *shape),
-                equal(LOCATION, tile.location, Location.Any),
+                _beside(tile, *shape),
+                when(~CUBE_SIDES, equal(LOCATION, tile.location, Location.Any)),
             )
-            for tile, shape in ((ROW_MAX_IN, (result, of.m, 1)), (QUANT, words), (SLOPES, words))
+            for tile, shape in ((ROW_MAX_IN, earlier), (QUANT, words), (SLOPES, words))
         ],
         when(QUANT.is_bound, tested(fixed_point.QUANT_WORD, _quant_words, QUANT.tile, MODE)),
         when(SLOPES.is_bound, tested(fixed_point.RELU_WORD, _slope_words, SLOPES.tile)),

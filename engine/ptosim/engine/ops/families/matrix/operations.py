@@ -86,7 +86,9 @@ def _entry(form: Form) -> Operation:
             call[terms.FIELDS],
             {each.role: each for each in tiles},
         )
-        return product_kernel(product, call[header.ROUNDING], call[header.SATURATING])
+        return product_kernel(
+            product, call[header.ROUNDING], call[header.SATURATING], call[terms.CUBE_SIDES]
+        )
 
     return entry
 

@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from ptosim.engine.bundle import header
-from ptosim.engine.bundle.facts import Fact, choose, computed, derived
+from ptosim.engine.bundle.facts import Fact, Root, choose, computed, derived
 from ptosim.engine.bundle.header import BUNDLED, LB0, LB1, LB2
 from ptosim.engine.bundle.roles import DESTINATION, role
 from ptosim.engine.isa.commands import FixedPointAttributes
@@ -28,6 +28,14 @@ SHARED_COUNT: Fact[int] = choose(BUNDLED, header.SHARED_BINDINGS.map(len), 0)
 def setting(name: str) -> Fact[Any]:
     """One field of B.FPATR."""
     return derived(getattr, FIELDS, name)
+
+
+B_IN_ROWS = setting("trans_b").map(bool)
+"""B is stored N×K."""
+EXACT_SHARED = Root("the revision", None, lambda call: False)
+"""A Shared operand has just the valid shape that is read, and may have spare physical columns."""
+CUBE_SIDES = Root("the revision", None, lambda call: False)
+"""The bias, the vector parameters and the maxima are CUBE tiles, and the maxima are those of D."""
 
 
 class SideTerms:
@@ -54,7 +62,7 @@ class Terms:
         self.a_shared = derived(_shares_a, SHARED_COUNT, b.local)
         self.b_shared = SHARED_COUNT.map(bool)
         self.left = derived(_placed, a.local, self.a_shared, setting("trans_a"))
-        self.right = derived(_placed, b.local, self.b_shared, setting("trans_b"))
+        self.right = derived(_placed, b.local, self.b_shared, B_IN_ROWS)
 
         self.all_rows = choose(BUNDLED, LB0 | 1, a.matrix.valid_rows)
         self.n = choose(BUNDLED, LB1 | 1, b.matrix.valid_columns)
@@ -74,6 +82,7 @@ class Terms:
             without_a = self.m.map(_least_layout)
         self.layout = choose(self.a_shared, without_a, a.matrix.layout)
         """BundleMatrixCooperativeMLayout: that of A, C and D."""
+        self.maxima_type = choose(CUBE_SIDES, self.output_type, self.accumulator_type)
 
         counted = form, self.left, self.right, FIELDS
         self.local_roles = derived(_local_roles, *counted).because(derived(_why_sources, *counted))
