@@ -148,7 +148,8 @@ def halves(first, second, parent="512B"):
     """Two writers of one CUBE_M32 cell each, with another tile made between them."""
     start = "BSTART.TEPL TADD, FP32; B.DATR CUBE_M32, Null; B.DIM 2, ->lb1"
     return (
-        f"{start}; B.IOT t#1, t#2, mask=1111, last, ->u<{parent}>; B.ASSEMBLE 1, 0, zero, {first}, 1;"
+        f"{start}; B.IOT t#1, t#2, mask=1111, last, ->u<{parent}>;"
+        f"B.ASSEMBLE 1, 0, zero, {first}, 1;"
         "TEXPANDS <Row=1, Col=1, U8>, zero, ->u<128B>;"
         f"{start}; B.IOT t#1, t#1, mask=1111; B.IOT u#2, mask=1111, last;"
         f"B.ASSEMBLE 0, 1, zero, {second}, 1"
@@ -185,11 +186,11 @@ def test_compiled_code_frees_the_same_tiles(lifetime):
         f"TSTORE {shape}, PE0_1>, u#1, [zero]; TSTORE {shape}>, S1, [zero];"
     ) * 20
     commands, left = asm.read(text.replace(";", "\n"), revisions.named("0.59.0")).commands, []
-    for tier in Tier.compiled, Tier.interpreted:
+    for tier in Tier.compiled, Tier.python:
         machine, counts = Later("0.59.0", tile_lifetime=lifetime).machine, []
         with forced(tier):
             fault = machine.dispatch(
-                commands, id, "all", True, observe_many=lambda *x: counts.append(x)
+                commands, id, "all", True, observe_many=lambda *x, to=counts: to.append(x)
             )
         assert not fault
         assert bool(counts) == (tier is Tier.compiled)

@@ -14,7 +14,8 @@ def core():
 def masked(start, columns, operands, layout=M16, zero=0, inverted=0, own="", rows=1):
     """With the mask in a0."""
     return (
-        f"BSTART.TEPL {start}; B.DATR {layout}.normal, DTYPE_NONE, Null, EQ, RNONE, nosat, {inverted}, {zero};"
+        f"BSTART.TEPL {start};"
+        f"B.DATR {layout}.normal, DTYPE_NONE, Null, EQ, RNONE, nosat, {inverted}, {zero};"
         f"B.DIM {columns}, ->lb0; B.DIM {rows}, ->lb1; B.DIM {columns}, ->lb2;"
         f"B.IOT {operands}mask=1111, last, ->u<128B>; B.IOR [{own}a0], [], ExecMaskPresent"
     )

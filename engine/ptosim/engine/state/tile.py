@@ -90,15 +90,13 @@ class Tile:
 
 
 NO_TILE = Tile.blank(UNALLOCATED)
+"""What a free register reads as."""
 
 
 @lru_cache(maxsize=1024)
 def freed(descriptor: Descriptor) -> Tile:
     """What a tile's last use leaves of it."""
     return Tile.blank(evolve(descriptor, freed=True))
-
-
-"""What a free register reads as."""
 
 
 @lru_cache(maxsize=256)
