@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.check.tools import lint, verdict
+from tests.check.tools import errors, lint, verdict
 
 KIB = 1024
 LOAD = "TLOAD <Row=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
@@ -56,6 +56,49 @@ CASES = {
         ["operands.valid-shape-mismatch"],
     ),
     "no cascade": ([LOAD, WRONG_USE, USE.replace("T#", "U#")], ["schema.source-type", "tile"]),
+    "a type that is known without the rows": (
+        [LOAD_BY_A3, WRONG_USE],
+        ["schema.source-type", "dimension"],
+    ),
+    "a wrong type whatever the rows": (
+        [LOAD, WRONG_USE.replace("Row=8", "ValidRow=a3")],
+        ["schema.source-type"],
+    ),
+    "a surplus source whatever the rows": (
+        [
+            "BSTART.TEPL TNEG, FP32",
+            "B.DIM a3, 0, ->lb0",
+            "B.IOT t#1, t#2, mask=1111, last, ->u<1KB>",
+        ],
+        ["bindings.source-count"],
+    ),
+    "three independent errors": (
+        [LOAD, "TMULS <Row=8, Col=32, S32, RTZ>, T#1, a2, ->U<512B>"],
+        ["datr.field-not-applicable", "schema.source-type", "allocation.size"],
+    ),
+    "a wrong type, and the size that it would need": (
+        [LOAD.replace("FP32", "FP16").replace("1KB", "512B"), USE.replace("1KB", "512B")],
+        ["schema.source-type"],
+    ),
+    "a wrong type for two sources": (
+        [LOAD, LOAD, "TADD <Row=8, Col=32, S32>, T#1, T#2, ->U<1KB>"],
+        ["operands.type-mismatch"],
+    ),
+    "wrong rows, and the size that they would need": (
+        [LOAD, USE.replace("Row=8", "Row=16")],
+        ["schema.source-shape"],
+    ),
+    "a repeated dimension and a wrong type": (
+        [
+            LOAD,
+            "BSTART.TEPL TNEG, S32",
+            SHAPE,
+            "C.B.DIMI 4, ->lb1",
+            "B.IOT t#1, mask=1111, last, ->u<1KB>",
+        ],
+        ["operands.type-mismatch", "header.repeated"],
+    ),
+    "a label of a loop that is not local": ([LOAD, "again:", USE, f"{BLOCK} COND, again"], []),
     "a mask of no PEs pushes nothing": (
         [LOAD, "BSTART.TLOAD S32", SHAPE, "B.IOT mask=0000, last, ->t<1KB>", USE],
         [],
@@ -198,6 +241,44 @@ def test_live_tiles_that_fill_a_pool_are_one_error():
     report = lint(*[BIG_LOAD] * 6, *map(store, range(1, 7)))
     errors = [each for each in report.findings if each.severity == "error"]
     assert [(each.line, each.rule.id) for each in errors] == [(5, "allocation.pool-full")]
+
+
+def test_a_full_pool_lists_its_tiles():
+    (finding,) = lint(*[BIG_LOAD] * 5, *map(store, range(1, 6))).findings
+    assert "asks for 65536 bytes, and 262144" in finding.message
+    assert "t#4 (65536 bytes, made at line 1)" in finding.message
+
+
+def test_tiles_that_no_one_path_reads_are_no_error():
+    arms = f"{BLOCK} COND, .L1", store(4), store(5), f"{BLOCK} RET", ".L1:", store(2), store(3)
+    assert not errors(lint(*[BIG_LOAD] * 5, *arms))
+
+
+def test_shared_tiles_are_held_to_their_last_use():
+    full = shared_load(tile="S0<256KB>"), shared_load(tile="S1<1KB>")
+    assert not errors(lint(*full, shared_load("S32")))
+    (finding,) = errors(lint(*full, "BSTART.TSTORE FP32", SHAPE, "B.IOS S0, mask=1111"))
+    assert (finding.line, finding.rule.id) == (6, "shared.pool-full")
+
+
+@pytest.mark.parametrize(
+    ("typo", "spoils_t"),
+    [
+        ("TNGE <Row=8, Col=32, FP32>, T#1, ->U<1KB>", False),
+        ("TNGE <Row=8, Col=32, FP32>, T#1, ->T<1KB>", True),
+        (f"BSTART.TEPL TNGE, FP32\n{SHAPE}\nB.IOT t#1, mask=1111, last, ->m<1KB>", False),
+        (f"BSTART.TEPL TNEG, FP32\n{SHAPE}\nB.IOT t#1, mask=1111, lsat, ->m<1KB>", False),
+        (f"BSTART.TEPL TNEG, FP32\n{SHAPE}\nB.IOT t#1, mask=1111, last, ->q<1KB>", True),
+        (
+            "BSTART.TEPL TNEG, FP32\nC.B.DIMI 70000, ->lb0\nB.IOT t#1, mask=1111, last, ->m<1KB>",
+            False,
+        ),
+    ],
+)
+def test_an_unreadable_line_costs_its_bundle_and_what_that_writes(typo, spoils_t):
+    report = lint(LOAD, typo, WRONG_USE)
+    assert (len(report.unreadable), report.legal, report.illegal) == (1, 1, not spoils_t)
+    assert report.bundles[1].reason.name == "unreadable"
 
 
 def test_each_pe_has_its_own_peak():

@@ -5,24 +5,25 @@ import random
 import numpy as np
 import pytest
 
+from ptosim.engine import loader
 from ptosim.engine.asm import Assembly
 from ptosim.engine.check import check
 from ptosim.engine.check.knowledge import Held, Local, Scalars, parts
 from ptosim.engine.isa.commands import Dimension
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.departures import TOOLCHAIN
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.machine import Machine
+from ptosim.engine.run.process import Launch
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.options import Options, TileLifetime
+from ptosim.engine.state.scalars import BPC
 from ptosim.engine.state.tile import Tile
 from tests.asm.tools import read
+from tests.check.tools import errors, lint
 from tests.conformance import cases
-
-
-def errors(report):
-    return [each for each in report.findings if each.severity == "error"]
 
 
 def descriptor(tile):
@@ -130,8 +131,8 @@ def legal_blocks(rng, machine, count):
     return machine, blocks, refused
 
 
-def fresh():
-    return Machine(Options(tile_lifetime=TileLifetime.last_use), DEFAULT)
+def fresh(allow=frozenset(), revision=DEFAULT):
+    return Machine(Options(tile_lifetime=TileLifetime.last_use, allow=allow), revision)
 
 
 def text(blocks):
@@ -174,6 +175,75 @@ def test_a_bundle_that_is_legal_on_one_path_is_no_error(seeds):
         first = sum(map(len, head)) + 1
         not_run = range(first, first + sum(map(len, skipped)))
         assert all(each.line in not_run for each in errors(check(read(text(whole))))), seed
+
+
+def random_piece(rng, label):
+    """Control that depends on the PE's number or on a7, round dimensions that do too."""
+    rows = rng.choice(["8", "8", "a3", "a3", "a4"])
+    shape = f"ValidRow={rows}, Col=32, {rng.choice(['FP32'] * 9 + ['S32'])}"
+    test = rng.choice(["s0", "s0", "a7"]), rng.randrange(4)
+    value = rng.choice([8, 8, 8, 5, 9])
+    simple = [
+        f"TLOAD <{shape}>, [a0, a1], ->{rng.choice('tu')}<1KB>",
+        f"TLOAD <{shape}>, [a0, a1], ->t<1KB>",
+        f"TNEG <{shape}>, {rng.choice(['t#1', 't#1', 't#2', 'u#1'])}, ->{rng.choice('tu')}<1KB>",
+        f"C.BSTART.STD; addi zero, {value}, ->{rng.choice(['a3', 'a4'])}",
+        f"C.BSTART.STD; addi s0, {rng.choice([5, 6])}, ->a3",
+        f"C.BSTART.STD; {rng.choice(['sdi a3, [sp, 0]', 'ldi [sp, 0], ->a4', 'c.movr s0, ->a7'])}",
+        "C.BSTART.STD; ssrget 0x26, ->s0",
+    ]
+    if len(label) > 4 or rng.random() < 0.6:
+        return rng.choice(simple)
+    first, second = (random_piece(rng, label + each) for each in "ab")
+    count = f"s{len(label)}"
+    return rng.choice(
+        [
+            f"C.BSTART COND, {label}; setc.lti {test[0]}, {test[1]}; {first}; {second}; {label}:",
+            f"C.BSTART COND, {label}; setc.eqi {test[0]}, {test[1]}; {first}; "
+            f"C.BSTART DIRECT, {label}_; {label}:; {second}; {label}_:",
+            f"C.BSTART.STD; c.movi 2, ->{count}; {label}:; {first}; {second}; "
+            f"C.BSTART COND, {label}; subi {count}, 1, ->{count}; setc.nei {count}, 0",
+            f"C.BSTART DIRECT, {label}; setret {label}_; {label}:; {first}; "
+            f"C.BSTART.STD RET; {label}_:",
+        ]
+    )
+
+
+def fetched(lines, a7):
+    """The line at which four PEs fault, if any, and those of the bundles that they commit."""
+    machine, image = fresh(TOOLCHAIN), loader.load("\n".join(lines).encode(), "k", DEFAULT)
+    machine.load(image, Launch(gprs={9: a7}))
+    ran = set()
+
+    def observe(step):
+        ran.update(image.lines[machine.state.scalars[each.pe][BPC]] for each in step.runs)
+
+    fault = machine.resume(5000, observe=observe).fault
+    return fault and image.lines[fault.pc], ran
+
+
+@pytest.mark.parametrize(
+    "seeds", [range(5), pytest.param(range(5, 80), marks=pytest.mark.full)], ids=["few", "many"]
+)
+def test_four_pes_that_branch_loop_and_call(seeds):
+    """A program grows by each piece with which it still runs."""
+    caught = refused = 0
+    for seed in seeds:
+        rng = random.Random(seed)
+        start = "C.BSTART.STD; ssrget 0x26, ->s0; subi sp, 16, ->sp; c.movi 8, ->a3; c.movi 8, ->a4"
+        lines = [*start.split("; "), *["TLOAD <Row=8, Col=32, FP32>, [a0, a1], ->t<1KB>"] * 2]
+        for label in "ABCDEFGHIJKLMN":
+            longer = [*lines, *random_piece(rng, f"L{label}").split("; ")]
+            (faulty, ran), report = fetched(longer, seed % 4), lint(*longer)
+            assert not report.unreadable
+            if not faulty:
+                assert not ran & {each.line for each in errors(report)}, (seed, label)
+                lines = longer
+            else:
+                (verdict,) = (each for each in report.bundles if each.site.line == faulty)
+                assert verdict.illegal or verdict.reason, (seed, label)
+                refused, caught = refused + 1, caught + verdict.illegal
+    assert 0 < caught < refused
 
 
 def test_a_result_in_its_source_s_recycled_register_is_no_alias():

@@ -47,7 +47,7 @@ def test_a_collection_stops_at_its_first_error(fields):
     assert raised.value.error_count() == 1
 
 
-@pytest.mark.parametrize("model", [Later, *{each.request for each in methods.METHODS}])
+@pytest.mark.parametrize("model", [Later, *dict.fromkeys(each.request for each in methods.METHODS)])
 def test_few_unknown_keys_are_looked_at(model):
     with pytest.raises(ValidationError, match="k0") as raised:
         model.model_validate(UNKNOWN)

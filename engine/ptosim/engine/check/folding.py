@@ -180,11 +180,11 @@ class Folder:
                 memory.leak(self.registers.get(register))
                 memory.overwrite(OnStack(slot), 8)
                 if (word := self.word(register)) is not None:
-                    memory.store(slot & WORD_MASK, 8, word)
+                    memory.store(self.pe, slot & WORD_MASK, 8, word)
             else:
                 self.put(register, None)
                 with suppress(Unknown):
-                    self.put(register, memory.load(slot, 8, True))
+                    self.put(register, memory.load(self.pe, slot, 8, True))
         step, old = -op.immediate if entering else op.immediate, self.registers.get(SP)
         self.put(SP, wrap(old + step) if isinstance(old, int) else OnStack(sp.offset + step))
 

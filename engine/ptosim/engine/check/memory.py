@@ -47,7 +47,7 @@ class Memory:
     def probe(self, address: int, size: int, alignment: int = 1) -> None:
         """A run that faults there goes no further, so what follows need not allow for it."""
 
-    def load(self, address: int, size: int, is_signed: bool) -> int:
+    def load(self, pe: int, address: int, size: int, is_signed: bool) -> int:
         if not self.on_stack:
             return int.from_bytes(self.constants.read(address, size), "little", signed=is_signed)
         offsets = range(start := signed(address & WORD_MASK), start + size)
@@ -55,7 +55,7 @@ class Memory:
             raise Unknown
         return int.from_bytes([self.stack[each] for each in offsets], "little", signed=is_signed)
 
-    def store(self, address: int, size: int, value: int) -> None:
+    def store(self, pe: int, address: int, size: int, value: int) -> None:
         if self.on_stack and not self.escaped:
             self.stack.update(enumerate(value.to_bytes(size, "little"), signed(address)))
 
