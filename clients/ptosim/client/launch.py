@@ -36,6 +36,7 @@ class Bounds(TypedDict, total=False):
 
 class ExecOptions(LaunchOptions, Bounds, total=False):
     dump: Sequence[str]
+    warnings: bool
     allow: Sequence[str] | str | None
     isa: str | None
     tile_names: str

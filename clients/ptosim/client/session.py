@@ -34,6 +34,7 @@ class RunOptions(TypedDict, total=False):
     check_only: bool
     trace: bool
     origins: bool
+    warnings: bool
 
 
 class Caller(Protocol):
@@ -173,9 +174,9 @@ class Session:
         """Place a whole program and start its PEs, for `resume`. Gives the entry and symbols."""
         return self._call(methods.LOAD_PROGRAM, **launch_fields(program, options))
 
-    def resume(self, **bounds: Unpack[Bounds]) -> ProgramResult:
+    def resume(self, *, warnings: bool = False, **bounds: Unpack[Bounds]) -> ProgramResult:
         """Run from the PCs until `stop`, a limit, a fault or the end."""
-        return ProgramResult.of(self._call(methods.RESUME_PROGRAM, **bounds))
+        return ProgramResult.of(self._call(methods.RESUME_PROGRAM, warnings=warnings, **bounds))
 
     def written_files(self) -> dict[str, bytes]:
         """The files that the loaded program has written, by name."""

@@ -23,6 +23,7 @@ from ptosim.schema.fields import (
     between,
     spelled,
 )
+from ptosim.schema.options import Watching
 from ptosim.schema.places import CodeLine, Place, WarningInfo
 from ptosim.schema.tiles import TileInfo
 
@@ -55,7 +56,7 @@ class Instruction(Model):
     """
 
 
-class CommitBundleRequest(ChangeRequest):
+class CommitBundleRequest(Watching, ChangeRequest):
     """How to run."""
 
     pe: Agent = 0

@@ -94,6 +94,15 @@ class Launch(Source, Start):
     """All that the program can open, by path or else by base name."""
 
 
+class Watching(Model):
+    """Whether to look for bugs that raise no fault."""
+
+    warnings: bool = False
+    """Also warn of reads of unwritten memory, stray stores, overlapping rows, races between PEs,
+    unread results and ignored headers. It changes no result, but takes longer.
+    """
+
+
 class Bounds(Model):
     """Where a run pauses."""
 

@@ -40,3 +40,5 @@ class WarningInfo(Model):
     """The first PE that met it."""
     count: Unsigned
     """How often it happened there."""
+    command: int | None = None
+    """In a dispatch of words or records, the position of its instruction or its BSTART."""

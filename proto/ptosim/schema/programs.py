@@ -17,7 +17,7 @@ from ptosim.schema.fields import (
     from_commas,
     spelled,
 )
-from ptosim.schema.options import Bounds, Departures, Launch, Name, SessionOptions
+from ptosim.schema.options import Bounds, Departures, Launch, Name, SessionOptions, Watching
 from ptosim.schema.places import Place, WarningInfo
 
 OUTCOMES = "exited", "returned", "stopped", "fault", "limit", "deadlock"
@@ -39,7 +39,7 @@ class LoadResult(Model):
     warnings: list[WarningInfo]
 
 
-class ResumeRequest(Bounds, ChangeRequest):
+class ResumeRequest(Watching, Bounds, ChangeRequest):
     """With nothing loaded, PE0 runs alone from its PC, with no host services."""
 
 
@@ -85,7 +85,7 @@ class FileList(Model):
     """The files that the program has written, by name."""
 
 
-class ExecRequest(Bounds, Launch, SessionOptions):
+class ExecRequest(Watching, Bounds, Launch, SessionOptions):
     """A whole run, on a throw-away session."""
 
     tile_lifetime: Annotated[str, *spelled(TileLifetime)] = "last_use"

@@ -19,24 +19,27 @@ class Instruction(_message.Message):
     def __init__(self, op: _Optional[str] = ..., operands: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ...) -> None: ...
 
 class CommitBundleRequest(_message.Message):
-    __slots__ = ("session_id", "pe", "check_only", "trace", "origins", "request_id")
+    __slots__ = ("session_id", "warnings", "pe", "check_only", "trace", "origins", "request_id")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     PE_FIELD_NUMBER: _ClassVar[int]
     CHECK_ONLY_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
     ORIGINS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
+    warnings: bool
     pe: str
     check_only: bool
     trace: bool
     origins: bool
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., pe: _Optional[str] = ..., check_only: _Optional[bool] = ..., trace: _Optional[bool] = ..., origins: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., warnings: _Optional[bool] = ..., pe: _Optional[str] = ..., check_only: _Optional[bool] = ..., trace: _Optional[bool] = ..., origins: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class DispatchRequest(_message.Message):
-    __slots__ = ("session_id", "pe", "check_only", "trace", "origins", "bundles", "commands", "code", "assembly", "instruction", "first_command", "max_bundles", "request_id")
+    __slots__ = ("session_id", "warnings", "pe", "check_only", "trace", "origins", "bundles", "commands", "code", "assembly", "instruction", "first_command", "max_bundles", "request_id")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     PE_FIELD_NUMBER: _ClassVar[int]
     CHECK_ONLY_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
@@ -50,6 +53,7 @@ class DispatchRequest(_message.Message):
     MAX_BUNDLES_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
+    warnings: bool
     pe: str
     check_only: bool
     trace: bool
@@ -62,7 +66,7 @@ class DispatchRequest(_message.Message):
     first_command: int
     max_bundles: int
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., pe: _Optional[str] = ..., check_only: _Optional[bool] = ..., trace: _Optional[bool] = ..., origins: _Optional[bool] = ..., bundles: _Optional[_Iterable[_Union[_bundles_pb2.Bundle, _Mapping]]] = ..., commands: _Optional[_Iterable[str]] = ..., code: _Optional[bytes] = ..., assembly: _Optional[str] = ..., instruction: _Optional[_Union[Instruction, _Mapping]] = ..., first_command: _Optional[int] = ..., max_bundles: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., warnings: _Optional[bool] = ..., pe: _Optional[str] = ..., check_only: _Optional[bool] = ..., trace: _Optional[bool] = ..., origins: _Optional[bool] = ..., bundles: _Optional[_Iterable[_Union[_bundles_pb2.Bundle, _Mapping]]] = ..., commands: _Optional[_Iterable[str]] = ..., code: _Optional[bytes] = ..., assembly: _Optional[str] = ..., instruction: _Optional[_Union[Instruction, _Mapping]] = ..., first_command: _Optional[int] = ..., max_bundles: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class Fault(_message.Message):
     __slots__ = ("code", "rule", "message", "operation", "operand", "expected", "actual", "tile", "tile_name", "tile_line", "tile_pc", "element", "address", "pe", "command", "bundle_index", "line", "bundle", "pc", "symbol", "block", "calls")

@@ -31,7 +31,7 @@ class Piece(_message.Message):
     def __init__(self, address: _Optional[str] = ..., data: _Optional[bytes] = ...) -> None: ...
 
 class WarningInfo(_message.Message):
-    __slots__ = ("id", "message", "line", "pc", "symbol", "pe", "count")
+    __slots__ = ("id", "message", "line", "pc", "symbol", "pe", "count", "command")
     ID_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
@@ -39,6 +39,7 @@ class WarningInfo(_message.Message):
     SYMBOL_FIELD_NUMBER: _ClassVar[int]
     PE_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    COMMAND_FIELD_NUMBER: _ClassVar[int]
     id: str
     message: str
     line: int
@@ -46,4 +47,5 @@ class WarningInfo(_message.Message):
     symbol: str
     pe: int
     count: int
-    def __init__(self, id: _Optional[str] = ..., message: _Optional[str] = ..., line: _Optional[int] = ..., pc: _Optional[int] = ..., symbol: _Optional[str] = ..., pe: _Optional[int] = ..., count: _Optional[int] = ...) -> None: ...
+    command: int
+    def __init__(self, id: _Optional[str] = ..., message: _Optional[str] = ..., line: _Optional[int] = ..., pc: _Optional[int] = ..., symbol: _Optional[str] = ..., pe: _Optional[int] = ..., count: _Optional[int] = ..., command: _Optional[int] = ...) -> None: ...

@@ -72,18 +72,20 @@ class LoadResult(_message.Message):
     def __init__(self, entry: _Optional[int] = ..., symbols: _Optional[_Iterable[_Union[SymbolInfo, _Mapping]]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ...) -> None: ...
 
 class ResumeRequest(_message.Message):
-    __slots__ = ("session_id", "max_steps", "max_seconds", "stop", "request_id")
+    __slots__ = ("session_id", "max_steps", "max_seconds", "stop", "warnings", "request_id")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     MAX_STEPS_FIELD_NUMBER: _ClassVar[int]
     MAX_SECONDS_FIELD_NUMBER: _ClassVar[int]
     STOP_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     max_steps: int
     max_seconds: int
     stop: str
+    warnings: bool
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class PeInfo(_message.Message):
     __slots__ = ("pc", "symbol", "line", "pe", "state", "instruction", "waits_for", "exit_status", "steps", "blocks")
@@ -145,7 +147,7 @@ class FileList(_message.Message):
     def __init__(self, files: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class ExecRequest(_message.Message):
-    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "max_steps", "max_seconds", "stop", "dump")
+    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "max_steps", "max_seconds", "stop", "warnings", "dump")
     class GprsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -178,6 +180,7 @@ class ExecRequest(_message.Message):
     MAX_STEPS_FIELD_NUMBER: _ClassVar[int]
     MAX_SECONDS_FIELD_NUMBER: _ClassVar[int]
     STOP_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
     DUMP_FIELD_NUMBER: _ClassVar[int]
     tile_names: str
     tile_lifetime: str
@@ -197,8 +200,9 @@ class ExecRequest(_message.Message):
     max_steps: int
     max_seconds: int
     stop: str
+    warnings: bool
     dump: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., dump: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., dump: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExecResult(_message.Message):
     __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "gprs", "dumps", "files")

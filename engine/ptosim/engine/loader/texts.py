@@ -44,6 +44,7 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
         implied=implied,
         foreign={address: reason for address, (_, reason) in reader.refused.items()},
         warnings=tuple(_warnings(reader)),
+        listed=reader.listed,
     )
 
 

@@ -59,6 +59,8 @@ class Image:
     program_headers: tuple[int, int] | None = None
     """An ELF file's, by address and count. The C library finds its thread-local data there."""
     warnings: tuple[Notice, ...] = ()
+    listed: bool = False
+    """It is from a listing, which shows the code but not where the data lies."""
 
     def holds(self, address: int) -> bool:
         return any(address in segment.span for segment in self.segments)

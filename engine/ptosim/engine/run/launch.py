@@ -63,6 +63,11 @@ def whole_pages(size: int) -> int:
     return size + -size % HOST_PAGE
 
 
+def stacks(memory: Memory, image: Image) -> range:
+    """Where the stacks of all four PEs lie."""
+    return range(_stack_top(memory, image, len(PES)), _stack_top(memory, image, 0))
+
+
 def _function(image: Image, name: str) -> int:
     if name not in image.symbols:
         nearest = "".join(f"; did you mean {x}?" for x in get_close_matches(name, image.symbols, 1))

@@ -119,6 +119,11 @@ class Machine:
         fork.watcher = None
         return fork
 
+    @property
+    def pes(self) -> tuple[int, ...]:
+        """Those that a resume runs."""
+        return self.process.pes if self.process else (0,)
+
     @contextmanager
     def watched(self, watcher: Watcher | None) -> Iterator[None]:
         """Let it see every dispatch, direct instruction and resume within."""

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 from attrs import evolve, frozen
 
+from ptosim.engine.state.site import Site
+
 MOST_NOTICES = 10_000
 
 
@@ -19,14 +21,16 @@ class Notice:
     pe: int | None = None
     """The first PE that met it."""
     count: int = 1
+    command: int | None = None
+    """The place in a dispatch that has neither lines nor addresses."""
 
 
 class Notices:
     """Those of one run, in the order in which they arose. Further places are left out."""
 
     def __init__(self) -> None:
-        self._first: dict[tuple[str, int | None, int | None], Notice] = {}
-        self._counts: Counter[tuple[str, int | None, int | None]] = Counter()
+        self._first: dict[tuple[str, Site], Notice] = {}
+        self._counts: Counter[tuple[str, Site]] = Counter()
 
     def add(
         self,
@@ -37,11 +41,14 @@ class Notices:
         line: int | None,
         count: int = 1,
     ) -> None:
-        place = id, pc, line
+        self.add_at(id, message, pe, Site(line, pc), count)
+
+    def add_at(self, id: str, message: str, pe: int | None, site: Site, count: int = 1) -> None:
+        place = id, site
         if place not in self._first:
             if len(self._first) == MOST_NOTICES:
                 return
-            self._first[place] = Notice(id, message, pc, line, pe)
+            self._first[place] = Notice(id, message, site.pc, site.line, pe, 1, site.command)
         self._counts[place] += count
 
     def __iter__(self) -> Iterator[Notice]:

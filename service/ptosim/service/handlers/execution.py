@@ -1,6 +1,7 @@
 """Running programs, the open bundle, the last fault, and queries."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from itertools import takewhile
 from typing import Any
 
@@ -22,11 +23,12 @@ from ptosim.schema.execution import (
     DispatchResult,
     Fault,
     FaultState,
+    Instruction,
     QueryRequest,
     QueryResult,
     Wait,
 )
-from ptosim.service.handlers import fetched
+from ptosim.service.handlers import fetched, watching
 from ptosim.service.handlers.tiles import register_of
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import Reason, ServiceError
@@ -54,11 +56,19 @@ def dispatch(call: Context, request: DispatchRequest) -> DispatchResult:
 def in_order(call: Context, request: DispatchRequest, program: Submission) -> DispatchResult:
     """Commands one after another, with no addresses, or else the direct instruction."""
     if request.instruction is None:
-        return _run(call, request, program, request.first_command, request.max_bundles)
+        run = partial(_run, call, request, program, request.first_command, request.max_bundles)
+    else:
+        run = partial(_execute, call, request, request.instruction, program)
+    return _watched(call, request, run)
+
+
+def _execute(
+    call: Context, request: DispatchRequest, direct: Instruction, program: Submission
+) -> DispatchResult:
     if request.first_command:
         raise InvalidInput("first_command", "a direct instruction has no commands")
     machine, results = call.machine, Results(call, request, program)
-    instruction = instruction_of(machine.revision, request.instruction)
+    instruction = instruction_of(machine.revision, direct)
     fault = machine.execute(instruction, results.observe, request.pe)
     return _finish(call, request, results, fault_info(machine, fault) if fault else None)
 
@@ -88,7 +98,7 @@ def drop_bundle(call: Context, request: ChangeRequest) -> Empty:
 
 def commit_bundle(call: Context, request: CommitBundleRequest) -> DispatchResult:
     """Run the open bundle, as a BSTOP does."""
-    return _run(call, request, Submission((STOP,)))
+    return _watched(call, request, partial(_run, call, request, Submission((STOP,))))
 
 
 def get_fault(call: Context, request: SessionRequest) -> FaultState:
@@ -120,6 +130,16 @@ def _argument(call: Context, request: QueryRequest, name: str) -> Any:
         return Axis[value] if name == "axis" else value
     file = call.machine.state.tiles[request.pe]
     return file.registers[register_of(file, value, name)]
+
+
+def _watched(
+    call: Context, options: CommitBundleRequest, run: Callable[[], DispatchResult]
+) -> DispatchResult:
+    if not options.warnings:
+        return run()
+    with watching.in_session(call.machine, watching.pes_of(options), in_step=True) as found:
+        result = run()
+    return result.model_copy(update={"warnings": [*result.warnings, *warnings_info(None, found)]})
 
 
 def _run(

@@ -6,14 +6,13 @@ registers and tiles, and no stack or host of its own.
 
 from ptosim.engine import loader
 from ptosim.engine.errors import InvalidInput, LimitExceeded
-from ptosim.engine.isa.registers import PES
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.process import Launch
 from ptosim.schema.execution import CommitBundleRequest, DispatchRequest, DispatchResult
 from ptosim.schema.options import Bounds
 from ptosim.schema.programs import ProgramResult
-from ptosim.service.handlers import programs
+from ptosim.service.handlers import programs, watching
 from ptosim.service.lab.context import Context
 from ptosim.service.wire import reports
 from ptosim.service.wire.outcomes import program_result
@@ -57,8 +56,7 @@ def place(call: Context, request: DispatchRequest) -> Image:
         call.limits.require("max_body_bytes", sum(each.size for each in image.segments))
         if any(memory.read(each.address, each.size).strip(b"\0") for each in image.segments):
             raise InvalidInput("file", f"it would overlap data at {image.entry:#x}; {INSTEAD}")
-        pes = tuple(PES) if request.pe == "all" else (request.pe,)
-        machine.load(image, Launch(pes, bare=True))
+        machine.load(image, Launch(watching.pes_of(request), bare=True))
     except InvalidInput as error:
         raise InvalidInput("assembly", error.cause) from None
     return image
@@ -70,7 +68,7 @@ def observed(
     """Run what is loaded, and tell of it as a dispatch would. A trace lists the bundles too."""
     machine, results = call.machine, FetchedResults(call, options, call.machine)
     observers = (results.observe, results.observe_many) if listing or options.trace else ()
-    outcome = programs.run(call, bounds, *observers)
+    outcome = programs.run_session(call, bounds, options.warnings, *observers)
     image = image_of(machine)
     ending = program_result(machine, outcome, image.warnings if image else ())
     result = DispatchResult(

@@ -6,6 +6,8 @@ from time import perf_counter
 from attrs import evolve
 
 from ptosim.engine import loader
+from ptosim.engine.diagnose.territory import Territory
+from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import GPR_NAMES, PES
 from ptosim.engine.pace import paced
@@ -26,7 +28,7 @@ from ptosim.schema.programs import (
     ResumeRequest,
     SymbolInfo,
 )
-from ptosim.service.handlers import sessions
+from ptosim.service.handlers import sessions, watching
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.programs import file_of
@@ -49,7 +51,7 @@ def load_program(call: Context, request: LoadRequest) -> LoadResult:
 
 def resume_program(call: Context, request: ResumeRequest) -> ProgramResult:
     """Run from the PCs until `stop`, a limit, a fault or the end."""
-    return program_result(call.machine, run(call, request))
+    return program_result(call.machine, run_session(call, request, request.warnings))
 
 
 def read_files(call: Context, request: SessionRequest) -> FileList:
@@ -66,7 +68,7 @@ def exec_program(call: Context, request: ExecRequest) -> ExecResult:
         spans[where] = span_of(image, where, field := f"dump[{number}]")
         sessions.require_inside(machine, *spans[where], field)
     call.limits.require("max_body_bytes", sum(length for _, length in spans.values()))
-    outcome = run(call, request)
+    outcome = _run_whole(call, request) if request.warnings else run(call, request)
     return ExecResult.model_construct(
         **dict(program_result(machine, outcome, image.warnings)),
         gprs=[sessions.gprs_of(machine, each.pe) for each in outcome.pes],
@@ -129,6 +131,32 @@ def run(
     steps = _ENDLESS if bounds.max_steps is None else min(bounds.max_steps, _ENDLESS)
     outcome = machine.resume(steps, stop, observe, lambda _: perf_counter() > until, observe_many)
     return evolve(outcome, limit=limit) if outcome.limit == "pause" else outcome
+
+
+def run_session(
+    call: Context,
+    bounds: Bounds,
+    warnings: bool,
+    observe: Observer | None = None,
+    observe_many: ManyObserver | None = None,
+) -> Outcome:
+    if not warnings:
+        return run(call, bounds, observe, observe_many)
+    with watching.in_session(call.machine, call.machine.pes, in_step=False) as found:
+        outcome = run(call, bounds, observe, observe_many)
+    return evolve(outcome, warnings=(*outcome.warnings, *found))
+
+
+def _run_whole(call: Context, request: ExecRequest) -> Outcome:
+    """With warnings, on a machine that nobody will see again."""
+    machine, image = call.machine, image_of(call.machine)
+    starts = ((address_of(image, each.address, "memory"), each) for each in request.memory)
+    given = [range(start, start + len(each.data)) for start, each in starts]
+    warner = Warner(machine, Territory(given), machine.pes, in_step=False)
+    with machine.watched(warner):
+        outcome = run(call, request)
+    found = warner.notices(finished=outcome.kind in ("exited", "returned"))
+    return evolve(outcome, warnings=(*outcome.warnings, *found))
 
 
 def written_files(machine: Machine) -> dict[str, bytes]:

@@ -20,6 +20,7 @@ class _Notice(Model):
     line: Count | None
     pe: Pe | None
     count: Word
+    command: Count | None = None
 
 
 class _Image(Model):
@@ -36,6 +37,7 @@ class _Image(Model):
     sentences: list[str]
     program_headers: tuple[Word, Count] | None
     warnings: list[_Notice]
+    listed: bool = False
 
 
 def save_image(image: Image) -> bytes:
@@ -52,6 +54,7 @@ def save_image(image: Image) -> bytes:
         "sentences": list(sentences),
         "program_headers": image.program_headers,
         "warnings": [asdict(each) for each in image.warnings],
+        "listed": image.listed,
     }
     return to_json(saved)
 
@@ -71,4 +74,5 @@ def load_image(data: bytes) -> Image:
         foreign={address: saved.sentences[number] for address, number in saved.foreign.items()},
         program_headers=saved.program_headers,
         warnings=tuple(Notice(**each.model_dump()) for each in saved.warnings),
+        listed=saved.listed,
     )

@@ -1,0 +1,78 @@
+"""Every warning that a run can give."""
+
+from typing import NamedTuple
+
+from ptosim.engine.asm.revisions import OTHER_REVISION
+from ptosim.engine.isa.departures import Departure
+from ptosim.engine.run.patience import UNORDERED
+
+
+class WarningKind(NamedTuple):
+    id: str
+    sentence: str
+    details: str = ""
+    """When it is not given, and what tends to cause it."""
+
+
+UNWRITTEN_READ = WarningKind(
+    "memory.unwritten-read",
+    "A load takes bytes that nothing gave or wrote.",
+    "They read as zero here, and as anything on a machine. Look for too many rows, a wrong stride "
+    "or address, or an input that was left out. A program's segments, .bss included, and its "
+    "stacks, heap and mappings count as given. A listing does not say where its data lies, so "
+    "there only a load that starts in given memory is judged.",
+)
+STRAY_STORE = WarningKind(
+    "memory.stray-store",
+    "A store leaves every range that the scenario gives, expects or calls scratch. In an ELF file, "
+    "it runs from one object into the next.",
+    "A scenario judges only the memory that it expects, so it passes although something else was "
+    "overwritten. Look for a last tile with too many rows. If the program needs the room, name it "
+    "under `scratch`. A program may store to its own segments, stacks, heap and mappings, and "
+    "scalar code may zero .bss or set several whole objects at once.",
+)
+ROWS_OVERLAP = WarningKind(
+    "memory.rows-overlap",
+    "A store's stride is less than its row, so each row overwrites part of the one before.",
+    "A stride counts bytes. Most often this one counts elements. Loads may overlap freely.",
+)
+RACE = WarningKind(
+    "memory.race",
+    "Two PEs store different values to one byte, with nothing ordering them.",
+    "PEs take turns in a fixed order here, but on a machine either store may win. A PE comes after "
+    "another's store once a scalar load or an atomic of its own has seen that store or a later one "
+    "of the same PE, directly or by way of a third. So spin barriers, flags and locks order PEs. "
+    "So do queues, GMOV and every bundle with a Shared operand, and in a dispatch a tile's load.",
+)
+UNREAD = WarningKind(
+    "tile.unread",
+    "A result is neither read nor expected.",
+    "Most often a later bundle names t#1 where it means t#2, or the reverse. It is given only for "
+    "a run that reaches its end, and only if on every PE most of the line's results go unread. So "
+    "a loop may fetch one tile too many, and one PE may use what all four computed. To read one of "
+    "a bundle's results is enough. In a session, a tile that still has a register is not judged.",
+)
+IGNORED = WarningKind(
+    "header.ignored",
+    "A header's type or valid shape contradicts its source's, and the ISA ignores it.",
+    "TSTORE, for one, stores its source's valid region in its source's type, whatever its header "
+    "says. It neither converts nor crops.",
+)
+UNWATCHED = WarningKind(
+    "memory.unwatched",
+    "The run stored to more memory, or from more places, than warnings can follow.",
+    "From there on, loads, stores and tiles were not judged.",
+)
+
+_OTHERS = (
+    WarningKind(*UNORDERED),
+    WarningKind("host.missing-file", "The program opens or reads a file that it was not given."),
+    WarningKind("host.unknown-call", "The program makes a system call that ptosim does not have."),
+    WarningKind("load.undefined-symbol", "An object file uses symbols that it does not define."),
+    WarningKind(OTHER_REVISION, "The file holds words of another revision of the ISA."),
+    *(WarningKind(each.id, each.value) for each in Departure),
+)
+WATCHED = UNWRITTEN_READ, STRAY_STORE, ROWS_OVERLAP, RACE, UNREAD, IGNORED, UNWATCHED
+"""These are given only if they are asked for."""
+
+WARNINGS = {each.id: each for each in (*WATCHED, *_OTHERS)}

@@ -1,0 +1,47 @@
+"""The memory that a program has a right to."""
+
+from collections.abc import Iterator
+
+from attrs import Factory, define
+
+from ptosim.engine.run.image import Image, Symbol
+from ptosim.engine.run.launch import stacks, whole_pages
+from ptosim.engine.run.machine import Machine
+from ptosim.engine.run.process import MAPPINGS
+from ptosim.engine.state.pages import PAGE_BYTES
+
+
+@define
+class Territory:
+    """What the host knows, beside what a loaded program has of its own."""
+
+    given: list[range] = Factory(list)
+    outputs: list[range] | None = None
+    """Where else stores may go. With None, anywhere."""
+
+    @classmethod
+    def of_session(cls, machine: Machine) -> "Territory":
+        """A session keeps no record of which bytes were written, but only of which pages."""
+        pages = machine.state.memory.pages
+        return cls([range(n * PAGE_BYTES, (n + 1) * PAGE_BYTES) for n in pages])
+
+
+def own_memory(machine: Machine) -> Iterator[range]:
+    """A loaded program's segments, stacks, heap and mappings."""
+    if not (machine.process and (image := machine.process.image)):
+        return
+    # The C library reads a string by whole words.
+    yield from (
+        range(each.address, each.span.stop + -each.span.stop % 8) for each in image.segments
+    )
+    if host := machine.process.host:
+        heap = whole_pages(max((each.span.stop for each in image.segments), default=0))
+        yield stacks(machine.state.memory, image)
+        yield range(heap, host.program_break)
+        yield range(max(MAPPINGS, heap), host.next_mapping)
+
+
+def objects(image: Image | None) -> dict[str, Symbol]:
+    """Those of an ELF file. In assembly a label may as well name a part of an object."""
+    symbols = image.symbols if image and not image.lines else {}
+    return {name: each for name, each in symbols.items() if each.kind == "object" and each.size}
