@@ -44,6 +44,8 @@ def test_the_report_shows_the_line_with_a_caret():
         ("B.DATR U32, byte2, ^Null", "same two bits", None),
         ("B.DATR ^2, Zero", "Layout is 2", None),
         ("B.FPATR ^6, 0, 0, 0, 0, 0, 0, 0, 0, 0", "PreQuantMode is 6", None),
+        ("B.FPATR ^F32F16, 0, 0, 0, 0, 0, 0, 0, 0, 0", "a PreQuantMode", "F322F16"),
+        ("TMATMUL <FP16, PostMode=^LeakyRelu>, t#1, t#2, ->t<1KB>", "a ReluMode", "LRelu"),
         ("BSTOP ^now", "the end of the line", None),
         ("C.BSTOP; ^B.IOR [a0]", "one instruction", None),
         ("c.slli ^a0, 1, ->t", "always t#1", "t#1"),

@@ -177,3 +177,21 @@ def test_other_spellings_give_the_same_words(text, same_as):
 )
 def test_one_line_stands_for_a_bundle(line, bundle):
     assert words(line) == words(bundle.replace("|", "\n"))
+
+
+@pytest.mark.parametrize(
+    ("names", "codes"),
+    [
+        (("NoQuant", "NoRelu"), (0, 0)),
+        (("F322BF16", "Relu"), (16, 1)),
+        (("req8", "LRELU"), (3, 2)),
+        (("VQF322B8_PRE", "PRelu"), (23, 3)),
+        (("F322F16", "RELU"), (1, 2)),  # the text's own symbol wins
+    ],
+)
+def test_matrix_modes_have_names(names, codes):
+    command = ".equ RELU, 2\nB.FPATR {}, {}, 0, 0, 0, 0, 0, 0, 0, 0"
+    line = ".equ RELU, 2\nTMATMUL <FP16, PreMode={}, PostMode={}>, t#1, t#2, ->t<1KB>"
+    (word,) = assemble(command.format(*names))
+    assert word.value == codes[0] << 26 | codes[1] << 23 | 0x2023
+    assert words(line.format(*names)) == words(line.format(*codes))

@@ -127,9 +127,11 @@ def _in_order(encodings: Encodings, form: Form, tokens: Tokens) -> Command:
             if form.mnemonic == "B.FPATR" and not tokens.next:
                 raise tokens.refusal(f"a B.FPATR of fewer than ten numbers {OLDER}")
             tokens.expect(",")
-        codes = encodings.field(form.mnemonic, name)
-        register = name == "register"
-        values[name] = tokens.word(GPRS) if register else codes.meaning(number(tokens, codes))
+        if name == "register":
+            values[name] = tokens.word(GPRS)
+        else:
+            code = operands.code(tokens, encodings, form.mnemonic, name)
+            values[name] = encodings.field(form.mnemonic, name).meaning(code)
     return form.build(**values)
 
 

@@ -93,7 +93,7 @@ class _Bundle:
             if name in _EXTENTS.values():
                 new[name] = _extent(tokens)
             else:
-                new[name] = number(tokens, self.encodings.field("B.FPATR", name))
+                new[name] = operands.code(tokens, self.encodings, "B.FPATR", name)
         operands.add_settings(self.settings, new, tokens, at)
 
     def read_operand(self, tokens: Tokens) -> None:

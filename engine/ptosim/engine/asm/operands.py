@@ -2,12 +2,23 @@
 
 import re
 
+from ptosim.engine.asm.expressions import number
 from ptosim.engine.asm.revisions import OLDER
-from ptosim.engine.asm.spellings import REUSE, SHARED, Settings
+from ptosim.engine.asm.spellings import MATRIX_MODES, REUSE, SHARED, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
 from ptosim.engine.isa.commands import DataAttributes
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.encodings import Encodings
+
+_WORD = re.compile(r"[A-Za-z][\w.$]*")
+
+
+def code(tokens: Tokens, encodings: Encodings, mnemonic: str, field: str) -> int:
+    """A number, or the name of a matrix mode. The text's own symbols come before those names."""
+    word = field in MATRIX_MODES and _WORD.match(tokens.rest())
+    if word and not tokens.scope.defines(word[0]):
+        return tokens.word(MATRIX_MODES[field])
+    return number(tokens, encodings.field(mnemonic, field))
 
 
 def shared_tile(tokens: Tokens) -> int:

@@ -20,6 +20,7 @@ from ptosim.engine.isa.registers import (
     SourceField,
     size_bytes,
 )
+from ptosim.engine.ops.families.matrix.fixed_point import MODES, RELU_MODES
 from ptosim.engine.revisions.revision import Revision
 
 
@@ -69,6 +70,10 @@ SHARED = Vocabulary("a Shared tile (S0 to S63)", {f"S{n}": n for n in range(SHAR
 MASKS = Vocabulary(f"a mask ({', '.join(_MASKS)})", _MASKS)
 LOCAL_SIZES, SHARED_SIZES = _sizes("Local", LOCAL_SIZE_CODES), _sizes("Shared", SHARED_SIZE_CODES)
 LOOP_BOUNDS = Vocabulary("lb0, lb1 or lb2", {f"lb{index}": index for index in range(3)})
+MATRIX_MODES = {
+    "pre_quant_mode": Vocabulary("a PreQuantMode", {x.name: code for code, x in MODES.items()}),
+    "relu_mode": Vocabulary("a ReluMode", {name: code for code, name in enumerate(RELU_MODES)}),
+}
 
 Settings = dict[str, Any]
 """Some of a command's fields, by name."""

@@ -123,6 +123,10 @@ class Scope:
             f"{name[:200]} is not defined", min(near, default=None), at, Unresolved
         )
 
+    def defines(self, name: str) -> bool:
+        self.consulted = True
+        return name in self.symbols.defined
+
     def is_register(self, word: str) -> bool:
         """So that a register in the wrong place is not taken for a label further on."""
         return word in GPR_NAMES and word not in self.symbols.defined

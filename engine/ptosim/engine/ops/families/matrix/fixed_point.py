@@ -20,8 +20,9 @@ RELU_WORD = Rule(
     "BundleFPATRReluParameterWordLegal",
 )
 
+RELU_MODES = "NoRelu", "Relu", "LRelu", "PRelu"
+"""By ReluMode."""
 PLAIN_RELU, SCALAR_RELU, VECTOR_RELU = 1, 2, 3
-"""The codes of ReluMode."""
 
 GROUP_COLUMNS = (0, 8, 16, 32, 48, 64, 80, 96, 112, 128)
 """By GroupNCode."""
