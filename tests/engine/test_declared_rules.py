@@ -20,7 +20,7 @@ from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.revisions import DEFAULT, NAMES, named
 from ptosim.engine.state.allocation import describe
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
@@ -44,12 +44,13 @@ def broken(found):
     return [fault.rule.id for fault in found.faults]
 
 
-def test_the_revision_has_every_rule_of_the_engine():
+def test_some_revision_has_every_rule_of_the_engine():
     floors = ("state", "bundle", "ops", "scalar", "revisions", "run")
     modules = pkgutil.walk_packages(ptosim.engine.__path__, "ptosim.engine.")
     names = [each.name for each in modules if each.name.split(".")[2] in floors]
     values = (x for name in names for x in vars(importlib.import_module(name)).values())
-    assert {each.id for each in values if isinstance(each, Rule)} <= DEFAULT.rules.keys()
+    listed = {rule for name in NAMES for rule in named(name).rules}
+    assert {each.id for each in values if isinstance(each, Rule)} - listed == set()
 
 
 @pytest.mark.parametrize(
@@ -107,6 +108,8 @@ def test_a_plan_keeps_once_each_check_that_needs_a_run(op, data_type, before, af
 def test_an_unknown_dimension_hides_only_the_rules_that_read_it():
     found = review(Call(*bundle("TROWSUM", 1), [tile("FP16", rows=8)], [LB1]))
     assert broken(found) == ["schema.source-type"]
+    assert "data_type" not in found.results[0]  # either type may be the mistake
+    found = review(Call(*bundle("TROWSUM", 1), [tile(rows=8)], [LB1]))
     assert (found.results[0]["data_type"], found.results[0]["valid_columns"]) == (DataType.FP32, 1)
     assert "valid_rows" not in found.results[0]
 

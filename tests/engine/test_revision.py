@@ -113,7 +113,7 @@ def test_a_class_a_spelling_and_a_numeric_choice(sessions):
 def troll():
     """The made-up operation of the architecture page."""
     page = Path(__file__).parents[2] / "docs/architecture.md"
-    (source,) = re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL)
+    (source,) = re.findall(r'```python\n("""TROLL.*?)```', page.read_text(), re.DOTALL)
     exec(source, module := {})
     return module["troll"]
 
