@@ -118,7 +118,8 @@ class RpcServer:
                 raise shutting_down()
             caller = await self._scheduler.identify(method.name, _authorization(context))
             parcel = self._scheduler.parcel(caller).__enter__()
-            context.add_done_callback(lambda ctx: parcel.__exit__())  # once the reply has left
+            # Once the reply has left. The stubs ask for a class of their own, not any callable.
+            context.add_done_callback(lambda _: parcel.__exit__())  # type: ignore[arg-type]
             return await self._run(method, parcel, data, _unary_reply)
         except ServiceError as refused:
             await _abort(context, refused)
