@@ -1,6 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
+# The tests start hundreds of processes, and each would otherwise compile the source anew.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: bench cpp-example docs serve stubs test test-full lint
 
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt --editable
