@@ -169,6 +169,11 @@ def test_other_spellings_give_the_same_words(text, same_as):
             "B.IOT u#1, m#1, mask=1111, last, ->n<2KB>",
         ),
         (
+            "TGEMV <N=16, FP16, GroupMax, GroupNCode=1>, T#1, T#2, ->U<1KB>, ->M<128B>",
+            "BSTART.TGEMV FP16|B.FPATR 0,0,1,0,1,0,0,0,0,0|C.B.DIMI 16, ->lb1|"
+            "B.IOT t#1, t#2, mask=1111, ->u<1KB>|B.IOT mask=1111, last, ->m<128B>",
+        ),
+        (
             "TPERMUTE <U8>, T#1, T#2, T#3, ->U<128B>",
             "BSTART.SFU TPERMUTE, U8|B.IOT t#1, t#2, mask=1111|"
             "B.IOT t#3, mask=1111, last, ->u<128B>",

@@ -35,7 +35,7 @@ from ptosim.engine.revisions.revision import Revision
 _EXTENT = Field("a dimension", (0, 16))
 _EXTENTS = {"Row": "Row", "Col": "LB2", "ValidCol": "LB0", "ValidRow": "LB1"}
 _EXTENTS |= {"M": "LB0", "N": "LB1", "K": "LB2", "LB0": "LB0", "LB1": "LB1", "LB2": "LB2"}
-_MATRIX_MODES = {"PreMode": "pre_quant_mode", "PostMode": "relu_mode"}
+_MATRIX_MODES = {"PreMode": "pre_quant_mode", "PostMode": "relu_mode", "GroupNCode": "group_n_code"}
 _MATRIX_FLAGS = {
     "RowMax": "row_max_en", "GroupMax": "group_max_en", "RowMaxInit": "row_max_init",
     "MaxAbs": "max_abs_en", "TransposeA": "trans_a", "TransposeB": "trans_b",
@@ -123,7 +123,7 @@ class _Bundle:
             Trait.moves in self.operation.traits and self.operation.sources
         ):
             return True
-        takes_scalars = any(map(self.settings.get, _MATRIX_MODES.values()))
+        takes_scalars = any(map(self.settings.get, spell.MATRIX_MODES))
         lacks_tiles = len(self.sources) + len(self.shared) < len(self.operation.sources)
         return self.operation.family is Family.CUBE and (lacks_tiles or not takes_scalars)
 
