@@ -24,10 +24,10 @@ Sources are read first, and two results are written in order |
 | `simm12×8` | A number of bytes, which must be a multiple of 8 |
 | `imml+1` | A width in bits, from 1 to 64 |
 | `label` | A [target](assembly.md#blocks-and-branches) |
-| `{{...}}` | One of these, or in operands none. \
-Of the flags in `{{.aq rl f}}`, any may follow the dot in that order |
-| `.sw`, `.uw`, `.neg`, `.not` | The source's low word extended with its sign or with zeros; \
-the source negated, or inverted |
+| `{{...}}` | A choice. In a mnemonic, write one of these. In an operand, write one or none |
+| `{{.aq rl f}}` | Any of these flags, in this order, after one dot |
+| `.sw`, `.uw` | The source's low 32 bits, extended with their sign or with zeros |
+| `.neg`, `.not` | The source negated, or with its bits inverted |
 
 Registers have 64 bits. A `w` form of an arithmetic instruction works on the low 32 bits, and
 sign-extends its result even if it is unsigned."""

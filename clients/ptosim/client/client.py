@@ -47,7 +47,10 @@ def connect(
 
 
 class Client:
-    """Made by `connect`. Threads and forks may share it. Its calls raise RequestError."""
+    """A connection to a simulator, made by `connect`.
+
+    Threads and forked processes may share it. A call that is refused raises RequestError.
+    """
 
     def __init__(self, transport: Transport) -> None:
         self._transport = transport
@@ -86,9 +89,11 @@ class Client:
         return Session(self._call, self._call(methods.IMPORT_SESSION, data=exported))
 
     def get_session(self, session_id: str) -> Session:
+        """An existing session, by its `id`."""
         return Session(self._call, self._call(methods.GET_SESSION, session_id=session_id))
 
     def list_sessions(self) -> list[Session]:
+        """Your own sessions, and those that are shared with you."""
         pages = [self._call(methods.LIST_SESSIONS)]
         while token := pages[-1].next_page_token:
             pages.append(self._call(methods.LIST_SESSIONS, page_token=token))
@@ -137,16 +142,19 @@ class Client:
         return self._call(methods.LIST_REVISIONS).revisions
 
     def revision(self, isa: str) -> RevisionInfo:
-        """Its operations and rules, and the changes that led to it."""
+        """A revision's operations and rules, and the changes that led to it."""
         return self._call(methods.GET_REVISION, isa=isa)
 
     def operations(self, *, isa: str | None = None) -> list[OperationInfo]:
+        """Every tile operation, with its operands, types and rules."""
         return (self.revision(isa) if isa else self._call(methods.LIST_OPERATIONS)).operations
 
     def rules(self, *, isa: str | None = None) -> list[RuleInfo]:
+        """Every rule, with an example that breaks it."""
         return (self.revision(isa) if isa else self._call(methods.LIST_RULES)).rules
 
     def rule(self, rule_id: str, *, isa: str | None = None) -> RuleInfo:
+        """One rule, such as `schema.source-type`."""
         return self._call(methods.GET_RULE, id=rule_id, isa=isa)
 
     def _call(self, method: Method[Any, Reply], /, **fields: object) -> Reply:

@@ -80,11 +80,11 @@ class Program:
     name. An address with no stride means rows that lie end to end. Keywords override what the
     operands imply:
 
-    out         the result's TileType, or several, where the sources do not decide it
-    to          the result's hand, or a Shared tile such as "S0"; by default "t"
-    data_type   the BSTART's type
-    dimensions  LB0, LB1 and LB2, as many as are wanted
-    attributes  more words of the one-line form, such as "RNE, sat" or "TransposeB, PE0"
+    - `out`: the result's TileType, or several, where the sources do not decide it
+    - `to`: the result's hand, or a Shared tile such as "S0"; by default "t"
+    - `data_type`: the BSTART's type
+    - `dimensions`: LB0, LB1 and LB2, as many as are wanted
+    - `attributes`: more words of the one-line form, such as "RNE, sat" or "TransposeB, PE0"
 
     `str(program)` is its assembly text.
     """

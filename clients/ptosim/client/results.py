@@ -127,4 +127,4 @@ class ProgramResult(programs.ProgramResult):
 
 
 class ExecResult(ProgramResult, programs.ExecResult):
-    """The same, with each PE's `gprs`, the `dumps` that were asked for and the `files` written."""
+    """What `Client.exec` gives: a ProgramResult, with the state that the program left."""

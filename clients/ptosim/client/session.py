@@ -25,6 +25,8 @@ TileName = int | str | TileInfo | Tile | Operand
 """A register's number, `t#1`, `S3`, what `allocate` gave, or a result of the last Program."""
 
 Record = Mapping[str, Any]
+"""A dict, such as a binding record."""
+
 Runnable = Program | str | bytes | Sequence[str] | Sequence[Record]
 """A Program, assembly text, machine code, hex words, or bundles as binding records."""
 
@@ -42,7 +44,10 @@ class Caller(Protocol):
 
 
 class Session:
-    """Made by a Client. Where `pe` is not given, reads are of PE0."""
+    """One simulated core with its memory, made by a Client.
+
+    `id` identifies it on a server, and `info` holds its options.
+    """
 
     def __init__(self, call: Caller, info: SessionInfo) -> None:
         self._client_call, self.info, self.id = call, info, info.session_id
@@ -61,9 +66,11 @@ class Session:
         return Session(self._client_call, self._call(methods.FORK_SESSION))
 
     def reset(self) -> None:
+        """Clear everything but the options."""
         self._call(methods.RESET_SESSION)
 
     def delete(self) -> None:
+        """Delete the session and all that it holds."""
         self._call(methods.DELETE_SESSION)
 
     def export(self) -> bytes:
@@ -116,6 +123,7 @@ class Session:
         return self._call(methods.ALLOCATE_TILE, data_type=data_type, **descriptor)
 
     def release(self, tile: TileName) -> None:
+        """Free a tile, with its register and its room in the pool."""
         self._call(methods.RELEASE_TILE, index=_name(tile))
 
     def tiles(self, *, pe: int = 0) -> TileList:
@@ -142,10 +150,14 @@ class Session:
         self._call(methods.WRITE_TILE_DATA, index=name, pe=pe, **fields)
 
     def read_gprs(self, *, pe: int = 0) -> dict[str, int]:
+        """All 24 of one PE's registers, by name."""
         return self._call(methods.READ_GPRS, pe=pe).gprs
 
     def write_gprs(self, *, pe: int = 0, **gprs: int | np.generic) -> None:
-        """As in `write_gprs(a0=0x1000, a1=np.float32(0.5))`. A NumPy float gives its bits."""
+        """Set registers on one PE, as in `write_gprs(a0=0x1000, a1=np.float32(0.5))`.
+
+        A NumPy float stands for its bits. To set all four PEs, call this once for each.
+        """
         words = {name: arrays.word_of(value) for name, value in gprs.items()}
         self._call(methods.WRITE_GPRS, pe=pe, gprs=words)
 
@@ -167,7 +179,7 @@ class Session:
         return self._call(methods.READ_SCALARS, pe=pe)
 
     def write_scalars(self, *, pe: int = 0, **scalars: Where | Sequence[int]) -> None:
-        """Set some of those, as in `write_scalars(pc="main", t=[1, 2])`."""
+        """Set some of what `read_scalars` gives, as in `write_scalars(pc="main", t=[1, 2])`."""
         self._call(methods.WRITE_SCALARS, pe=pe, **scalars)
 
     def load(self, program: Loadable, **options: Unpack[LaunchOptions]) -> LoadResult:
@@ -183,7 +195,10 @@ class Session:
         return self._call(methods.READ_FILES).files
 
     def run(self, program: Runnable, **options: Unpack[RunOptions]) -> Result:
-        """As `dispatch`, but a fault raises FaultError, and a wait RuntimeError."""
+        """Like `dispatch`, but raise FaultError at a fault.
+
+        If a bundle has to wait for a Shared tile, raise RuntimeError.
+        """
         result = self.dispatch(program, **options)
         if result.fault:
             raise FaultError(result.fault)
@@ -205,12 +220,15 @@ class Session:
         return Result.of(self._call(methods.DISPATCH, **{form: program}, **options))
 
     def execute(self, op: str, operands: Record, **options: Unpack[RunOptions]) -> Result:
-        """Run one direct instruction on allocated tiles. Operands go by the catalog's names."""
+        """Run one operation in the direct form, on tiles that are already allocated.
+
+        `operands` is a dict, whose keys the reference page of operations lists.
+        """
         instruction = {"op": op, "operands": {k: _name(v) for k, v in operands.items()}}
         return Result.of(self._call(methods.DISPATCH, instruction=instruction, **options))
 
     def query(self, check: str, **arguments: TileName) -> QueryResult:
-        """Ask a payload predicate, as in `query("index_within", tile="t#1", extent=64)`."""
+        """Test a tile's contents, as in `query("index_within", tile="t#1", extent=64)`."""
         return self._call(methods.QUERY, check=check, **{k: _name(v) for k, v in arguments.items()})
 
     def bind(self, bundle: Record) -> Fault | None:
@@ -232,10 +250,12 @@ class Session:
         self._call(methods.DROP_BUNDLE)
 
     def last_fault(self) -> Fault | None:
+        """The fault of the latest dispatch, or None."""
         fault = self._call(methods.GET_FAULT).fault
         return Fault.of(fault) if fault else None
 
     def clear_fault(self) -> None:
+        """Forget the last fault."""
         self._call(methods.CLEAR_FAULT)
 
     def _call(self, method: Method[Any, Reply], /, **fields: object) -> Reply:

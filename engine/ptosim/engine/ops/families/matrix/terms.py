@@ -67,7 +67,7 @@ class Terms:
         self.all_rows = choose(BUNDLED, LB0 | 1, a.matrix.valid_rows)
         self.n = choose(BUNDLED, LB1 | 1, b.matrix.valid_columns)
         self.k = choose(BUNDLED, LB2 | 1, a.matrix.valid_columns)
-        share = derived(_share, self.all_rows, header.PE)
+        share = derived(rows_of, self.all_rows, header.PE)
         share = share.because(derived(_sharing, self.all_rows, header.PE))
         self.rows = choose(self.b_shared, share, self.all_rows.map(range))
         """Those of the whole product that this PE computes."""
@@ -101,13 +101,14 @@ def _rows_each(all_rows: int) -> int:
     return 16 if all_rows <= MOST_ROWS // 2 else 32
 
 
-def _share(all_rows: int, pe: int) -> range:
+def rows_of(all_rows: int, pe: int) -> range:
+    """One PE's share of a cooperative product."""
     each = _rows_each(all_rows)
     return range(all_rows)[pe * each :][:each]
 
 
 def _sharing(all_rows: int, pe: int) -> str:
-    each, own = _rows_each(all_rows), len(_share(all_rows, pe))
+    each, own = _rows_each(all_rows), len(rows_of(all_rows, pe))
     left_over = f", which leaves PE{pe} {own}" * (own != each)
     counted = "with a Shared operand, LB0 counts the rows of all four PEs"
     return f"{counted}, and {all_rows} rows give each PE {each} while they last{left_over}"
