@@ -18,7 +18,7 @@ from tests.service.wire import Refused, Rest, Stream, Unary
 VALUES = {
     "index": 0, "address": 0, "length": 1, "data": bytes(16), "gprs": {"a0": 1}, "bundle": SORT,
     "check": "nonzero", "readers": ["eve"], "idle_seconds": 1, "assembly": "BSTOP", "id": "x",
-    "isa": "0.58.5",
+    "isa": "0.58.5", "contents": b"1234",
 }  # fmt: skip
 """For each field that some request requires."""
 

@@ -27,6 +27,9 @@ PROGRAMS = {name: lambda file=file: {"program": file()} for name, file in FILES.
 TRACED = Limits().max_trace_operands // 2
 SECONDS = 10
 """Long enough for the compiled loop to fill whatever a program can."""
+DEBUGGED = {"max_seconds": SECONDS, "recent": 100, "pool_use": True, "breakpoints": ["2"] * 4096}
+DECODED = {"data_type": "FP64", "elements": True, "values": True}
+ROUNDED = {"format": "npy", "data_type": "FP16", "data": True}
 
 
 def only(cases, *names):
@@ -95,7 +98,15 @@ HEAVY = {
         ASSEMBLY, "scalars", "branches", "padding", "data", "little text for much data"
     )
     | runs(lambda text: {"assembly": text, "max_seconds": SECONDS, "dump": [f"0:{BYTES}"]}),
-    "resume_program": runs(lambda text: {"loaded": text, "max_seconds": SECONDS}),
+    "resume_program": runs(lambda text: {"loaded": text, "max_seconds": SECONDS})
+    | {
+        f"{name}, debugged": fields
+        for name, fields in runs(lambda text: {"loaded": text, **DEBUGGED}).items()
+    },
+    "decode_array": {
+        "most": lambda: {"contents": np.random.default_rng(1).bytes(1 << 23), **DECODED},
+        "npy": lambda: {"contents": npy(np.ones(BYTES // 2, "i1")), **ROUNDED},
+    },
     "write_scalars": {"queues": lambda: {"t": [1] * 4, "u": [1] * 4}},
     "create_session": {"departures": lambda: {"allow": ["toolchain"] * 64}},
     "disassemble": CODE,

@@ -20,6 +20,7 @@ from ptosim.client.transports.retrying import Retrying
 from ptosim.schema.checks import CheckResult
 from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo
 from ptosim.schema.runs import RunResult
+from ptosim.schema.tiles import DecodedArray
 from ptosim.service import methods
 from ptosim.service.lab.method import Method, Reply
 from ptosim.service.wire.errors import ServiceError
@@ -136,6 +137,16 @@ class Client:
         code = code.split() if isinstance(code, str) else code
         program = {"code": code} if isinstance(code, bytes) else {"commands": list(code)}
         return self._call(methods.DISASSEMBLE, **program, dialect=dialect, isa=isa).assembly
+
+    def decode_array(
+        self, contents: bytes, data_type: str | None = None, *, columns: int | None = None
+    ) -> DecodedArray:
+        """Raw bytes or a .npy file as rows of `elements` and `values`, in an ISA type."""
+        form = "npy" if contents.startswith(np.lib.format.MAGIC_PREFIX) else "raw"
+        shape = {"format": form, "data_type": data_type, "columns": columns}
+        return self._call(
+            methods.DECODE_ARRAY, contents=contents, **shape, elements=True, values=True
+        )
 
     def revisions(self) -> list[str]:
         """The names of the ISA's revisions, oldest first. The first is the default."""

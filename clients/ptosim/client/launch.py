@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, Literal, TypedDict
 
 import numpy as np
 
@@ -32,6 +32,21 @@ class Bounds(TypedDict, total=False):
     max_steps: int | None
     max_seconds: int | None
     stop: Where | None
+
+
+class LoadOptions(LaunchOptions, total=False):
+    pe: int | Literal["all"] | None
+    code: bool
+
+
+class ResumeOptions(Bounds, total=False):
+    warnings: bool
+    breakpoints: Sequence[Where]
+    step: Literal["instruction", "block", "bundle"] | None
+    count: int
+    pe: int
+    recent: int
+    pool_use: bool
 
 
 class ExecOptions(LaunchOptions, Bounds, total=False):

@@ -126,5 +126,9 @@ class ProgramResult(programs.ProgramResult):
         return f"<{type(self).__name__}: {reports.ending_text(self)}>"
 
 
+class ResumeResult(ProgramResult, programs.ResumeResult):
+    """The same, with the `recent` bundles and the `pool_use` if they were asked for."""
+
+
 class ExecResult(ProgramResult, programs.ExecResult):
     """What `Client.exec` gives: a ProgramResult, with the state that the program left."""

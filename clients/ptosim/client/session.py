@@ -9,9 +9,16 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ptosim.client import arrays
 from ptosim.client.arrays import Array
-from ptosim.client.launch import Bounds, LaunchOptions, Loadable, Where, bytes_of, launch_fields
+from ptosim.client.launch import (
+    Loadable,
+    LoadOptions,
+    ResumeOptions,
+    Where,
+    bytes_of,
+    launch_fields,
+)
 from ptosim.client.program import Operand, Program
-from ptosim.client.results import Fault, FaultError, ProgramResult, Result, Tile
+from ptosim.client.results import Fault, FaultError, Result, ResumeResult, Tile
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.schema.execution import QueryResult
 from ptosim.schema.programs import LoadResult
@@ -182,13 +189,17 @@ class Session:
         """Set some of what `read_scalars` gives, as in `write_scalars(pc="main", t=[1, 2])`."""
         self._call(methods.WRITE_SCALARS, pe=pe, **scalars)
 
-    def load(self, program: Loadable, **options: Unpack[LaunchOptions]) -> LoadResult:
+    def load(self, program: Loadable, **options: Unpack[LoadOptions]) -> LoadResult:
         """Place a whole program and start its PEs, for `resume`. Gives the entry and symbols."""
         return self._call(methods.LOAD_PROGRAM, **launch_fields(program, options))
 
-    def resume(self, *, warnings: bool = False, **bounds: Unpack[Bounds]) -> ProgramResult:
-        """Run from the PCs until `stop`, a limit, a fault or the end."""
-        return ProgramResult.of(self._call(methods.RESUME_PROGRAM, warnings=warnings, **bounds))
+    def resume(self, **options: Unpack[ResumeOptions]) -> ResumeResult:
+        """Run from the PCs until `stop`, a breakpoint, a `step`, a limit, a fault or the end."""
+        return ResumeResult.of(self._call(methods.RESUME_PROGRAM, **options))
+
+    def unload(self) -> None:
+        """Take the program away, and clear its segments. Registers, tiles and other memory stay."""
+        self._call(methods.UNLOAD_PROGRAM)
 
     def written_files(self) -> dict[str, bytes]:
         """The files that the loaded program has written, by name."""

@@ -192,6 +192,8 @@ class Trace(Model):
     """In assembly, the line of its BSTART."""
     pc: Unsigned | None = None
     """In fetched code, the address of its BSTART. `command` is then 0."""
+    steps: Unsigned | None = None
+    """In fetched code, the steps of all PEs so far."""
     runs: list[TracedRun]
 
 

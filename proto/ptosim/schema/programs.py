@@ -9,11 +9,15 @@ from pydantic import Field
 
 from ptosim.engine.state.options import TileLifetime
 from ptosim.schema.common import ChangeRequest
-from ptosim.schema.execution import Fault
+from ptosim.schema.execution import BundleResult, Fault
 from ptosim.schema.fields import (
+    Address,
+    Agent,
     Binary,
     Model,
+    Pe,
     Unsigned,
+    between,
     from_commas,
     spelled,
 )
@@ -26,6 +30,13 @@ OUTCOMES = "exited", "returned", "stopped", "fault", "limit", "deadlock"
 class LoadRequest(Launch, ChangeRequest):
     """A program, in place of any that was loaded. Tiles and other memory stay as they are."""
 
+    pe: Agent | None = None
+    """In place of `pes` and `call`, start it as a dispatch with this `pe` would: out of the way of
+    the session's data, with the session's registers, and with no stack or host services.
+    """
+    code: bool = False
+    """Give the `code` in the reply."""
+
 
 class SymbolInfo(Model):
     name: str
@@ -33,14 +44,39 @@ class SymbolInfo(Model):
     size: Unsigned
 
 
+class ProgramCode(Model):
+    """Where each instruction stands in the program's text."""
+
+    listing: str | None = None
+    """For an ELF file, its disassembly, which then counts as its text."""
+    addresses: list[Unsigned]
+    lines: list[int]
+    """The line of each of those, from 1."""
+
+
 class LoadResult(Model):
     entry: Unsigned
     symbols: list[SymbolInfo]
     warnings: list[WarningInfo]
+    code: ProgramCode | None = None
 
 
 class ResumeRequest(Watching, Bounds, ChangeRequest):
     """With nothing loaded, PE0 runs alone from its PC, with no host services."""
+
+    breakpoints: Annotated[list[Address], Field(max_length=4096)] = []
+    """Pause all PEs when one comes to any of these. At a BSTART, that is once its block has opened.
+    """
+    step: Annotated[str, *spelled(("instruction", "block", "bundle"))] | None = None
+    """Pause all PEs once `pe` has ended, or has run `count` of these: "instruction", "block" (when
+    it opens) or "bundle" (when it commits).
+    """
+    count: Unsigned = 1
+    pe: Pe = 0
+    recent: Annotated[int, *between(0, 100)] = 0
+    """List up to this many of each PE's last bundles."""
+    pool_use: bool = False
+    """Tell how full each pool was, from bundle to bundle."""
 
 
 class PeInfo(Place):
@@ -78,6 +114,37 @@ class ProgramResult(Model):
     warnings: list[WarningInfo]
     """Those of this call."""
     pes: list[PeInfo]
+
+
+class RecentBundles(Model):
+    """One PE's last tile bundles of a call, with its own registers. Each trace has only that PE's
+    run, with no `accesses`. The newest results have their `origins`.
+    """
+
+    pe: int
+    bundles: list[BundleResult]
+
+
+class PoolSample(Place):
+    """A pool at one bundle."""
+
+    steps: Unsigned
+    """Of all PEs since the program was loaded, once that bundle has committed."""
+    used_bytes: int
+
+
+class PoolUse(Model):
+    """Under "last_use", a tile counts until the last read that this call has seen."""
+
+    pe: int | None = None
+    """Absent for the Shared pool."""
+    samples: list[PoolSample]
+    """Each bundle, or of more than 500 the fullest in each of 500 stretches."""
+
+
+class ResumeResult(ProgramResult):
+    recent: list[RecentBundles] = []
+    pool_use: list[PoolUse] = []
 
 
 class FileList(Model):

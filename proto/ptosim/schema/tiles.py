@@ -192,3 +192,31 @@ class WriteTileDataRequest(ChangeRequest):
     format: Format = "raw"
     """Either "raw" (the default) or "npy"."""
     data: Binary
+
+
+class DecodeArrayRequest(Model):
+    """Bytes, such as those of memory, or a .npy file of any rank."""
+
+    contents: Binary
+    format: Format = "raw"
+    """Either "raw" (the default) or "npy"."""
+    data_type: DataTypeName | None = None
+    """By default the file's. Its numbers are rounded to any other, as for a tile."""
+    columns: Annotated[int, *between(1, (1 << 32) - 1)] | None = None
+    """By default the file's last dimension, or one row of raw bytes."""
+    elements: bool = False
+    """The forms to give. The first two hold at most 1,048,576 elements."""
+    values: bool = False
+    data: bool = False
+
+
+class DecodedArray(Model):
+    """A matrix, in the forms of a tile's contents."""
+
+    data_type: str
+    element_bits: int
+    rows: int
+    columns: int
+    elements: Elements | None = None
+    values: Values | None = None
+    data: Binary | None = None

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LoadRequest(_message.Message):
-    __slots__ = ("session_id", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "request_id")
+    __slots__ = ("session_id", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "pe", "code", "request_id")
     class GprsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -36,6 +36,8 @@ class LoadRequest(_message.Message):
     GPRS_FIELD_NUMBER: _ClassVar[int]
     MEMORY_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
+    PE_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     pes: int
@@ -48,8 +50,10 @@ class LoadRequest(_message.Message):
     gprs: _containers.ScalarMap[str, str]
     memory: _containers.RepeatedCompositeFieldContainer[_places_pb2.Piece]
     files: _containers.ScalarMap[str, bytes]
+    pe: str
+    code: bool
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., pe: _Optional[str] = ..., code: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SymbolInfo(_message.Message):
     __slots__ = ("name", "address", "size")
@@ -61,31 +65,55 @@ class SymbolInfo(_message.Message):
     size: int
     def __init__(self, name: _Optional[str] = ..., address: _Optional[int] = ..., size: _Optional[int] = ...) -> None: ...
 
+class ProgramCode(_message.Message):
+    __slots__ = ("listing", "addresses", "lines")
+    LISTING_FIELD_NUMBER: _ClassVar[int]
+    ADDRESSES_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    listing: str
+    addresses: _containers.RepeatedScalarFieldContainer[int]
+    lines: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, listing: _Optional[str] = ..., addresses: _Optional[_Iterable[int]] = ..., lines: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class LoadResult(_message.Message):
-    __slots__ = ("entry", "symbols", "warnings")
+    __slots__ = ("entry", "symbols", "warnings", "code")
     ENTRY_FIELD_NUMBER: _ClassVar[int]
     SYMBOLS_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    CODE_FIELD_NUMBER: _ClassVar[int]
     entry: int
     symbols: _containers.RepeatedCompositeFieldContainer[SymbolInfo]
     warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
-    def __init__(self, entry: _Optional[int] = ..., symbols: _Optional[_Iterable[_Union[SymbolInfo, _Mapping]]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ...) -> None: ...
+    code: ProgramCode
+    def __init__(self, entry: _Optional[int] = ..., symbols: _Optional[_Iterable[_Union[SymbolInfo, _Mapping]]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., code: _Optional[_Union[ProgramCode, _Mapping]] = ...) -> None: ...
 
 class ResumeRequest(_message.Message):
-    __slots__ = ("session_id", "max_steps", "max_seconds", "stop", "warnings", "request_id")
+    __slots__ = ("session_id", "max_steps", "max_seconds", "stop", "warnings", "breakpoints", "step", "count", "pe", "recent", "pool_use", "request_id")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     MAX_STEPS_FIELD_NUMBER: _ClassVar[int]
     MAX_SECONDS_FIELD_NUMBER: _ClassVar[int]
     STOP_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    BREAKPOINTS_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    PE_FIELD_NUMBER: _ClassVar[int]
+    RECENT_FIELD_NUMBER: _ClassVar[int]
+    POOL_USE_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     max_steps: int
     max_seconds: int
     stop: str
     warnings: bool
+    breakpoints: _containers.RepeatedScalarFieldContainer[str]
+    step: str
+    count: int
+    pe: int
+    recent: int
+    pool_use: bool
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., breakpoints: _Optional[_Iterable[str]] = ..., step: _Optional[str] = ..., count: _Optional[int] = ..., pe: _Optional[int] = ..., recent: _Optional[int] = ..., pool_use: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class PeInfo(_message.Message):
     __slots__ = ("pc", "symbol", "line", "pe", "state", "instruction", "waits_for", "exit_status", "steps", "blocks")
@@ -132,6 +160,62 @@ class ProgramResult(_message.Message):
     warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
     pes: _containers.RepeatedCompositeFieldContainer[PeInfo]
     def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ...) -> None: ...
+
+class RecentBundles(_message.Message):
+    __slots__ = ("pe", "bundles")
+    PE_FIELD_NUMBER: _ClassVar[int]
+    BUNDLES_FIELD_NUMBER: _ClassVar[int]
+    pe: int
+    bundles: _containers.RepeatedCompositeFieldContainer[_execution_pb2.BundleResult]
+    def __init__(self, pe: _Optional[int] = ..., bundles: _Optional[_Iterable[_Union[_execution_pb2.BundleResult, _Mapping]]] = ...) -> None: ...
+
+class PoolSample(_message.Message):
+    __slots__ = ("pc", "symbol", "line", "steps", "used_bytes")
+    PC_FIELD_NUMBER: _ClassVar[int]
+    SYMBOL_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    USED_BYTES_FIELD_NUMBER: _ClassVar[int]
+    pc: int
+    symbol: str
+    line: int
+    steps: int
+    used_bytes: int
+    def __init__(self, pc: _Optional[int] = ..., symbol: _Optional[str] = ..., line: _Optional[int] = ..., steps: _Optional[int] = ..., used_bytes: _Optional[int] = ...) -> None: ...
+
+class PoolUse(_message.Message):
+    __slots__ = ("pe", "samples")
+    PE_FIELD_NUMBER: _ClassVar[int]
+    SAMPLES_FIELD_NUMBER: _ClassVar[int]
+    pe: int
+    samples: _containers.RepeatedCompositeFieldContainer[PoolSample]
+    def __init__(self, pe: _Optional[int] = ..., samples: _Optional[_Iterable[_Union[PoolSample, _Mapping]]] = ...) -> None: ...
+
+class ResumeResult(_message.Message):
+    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "recent", "pool_use")
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    EXIT_STATUS_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    STEPS_FIELD_NUMBER: _ClassVar[int]
+    STDOUT_FIELD_NUMBER: _ClassVar[int]
+    STDOUT_DATA_FIELD_NUMBER: _ClassVar[int]
+    FAULT_FIELD_NUMBER: _ClassVar[int]
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    PES_FIELD_NUMBER: _ClassVar[int]
+    RECENT_FIELD_NUMBER: _ClassVar[int]
+    POOL_USE_FIELD_NUMBER: _ClassVar[int]
+    outcome: str
+    exit_status: int
+    limit: str
+    steps: int
+    stdout: str
+    stdout_data: bytes
+    fault: _execution_pb2.Fault
+    warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
+    pes: _containers.RepeatedCompositeFieldContainer[PeInfo]
+    recent: _containers.RepeatedCompositeFieldContainer[RecentBundles]
+    pool_use: _containers.RepeatedCompositeFieldContainer[PoolUse]
+    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., recent: _Optional[_Iterable[_Union[RecentBundles, _Mapping]]] = ..., pool_use: _Optional[_Iterable[_Union[PoolUse, _Mapping]]] = ...) -> None: ...
 
 class FileList(_message.Message):
     __slots__ = ("files",)

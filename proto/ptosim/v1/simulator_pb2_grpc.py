@@ -42,6 +42,11 @@ class SimulatorStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.DecodeArray = channel.unary_unary(
+                '/ptosim.v1.Simulator/DecodeArray',
+                request_serializer=ptosim_dot_v1_dot_tiles__pb2.DecodeArrayRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_tiles__pb2.DecodedArray.FromString,
+                _registered_method=True)
         self.CheckProgram = channel.unary_unary(
                 '/ptosim.v1.Simulator/CheckProgram',
                 request_serializer=ptosim_dot_v1_dot_checks__pb2.CheckRequest.SerializeToString,
@@ -90,7 +95,7 @@ class SimulatorStub:
         self.ResumeProgram = channel.unary_unary(
                 '/ptosim.v1.Simulator/ResumeProgram',
                 request_serializer=ptosim_dot_v1_dot_programs__pb2.ResumeRequest.SerializeToString,
-                response_deserializer=ptosim_dot_v1_dot_programs__pb2.ProgramResult.FromString,
+                response_deserializer=ptosim_dot_v1_dot_programs__pb2.ResumeResult.FromString,
                 _registered_method=True)
         self.LoadProgram = channel.unary_unary(
                 '/ptosim.v1.Simulator/LoadProgram',
@@ -106,6 +111,11 @@ class SimulatorStub:
                 '/ptosim.v1.Simulator/ExecProgram',
                 request_serializer=ptosim_dot_v1_dot_programs__pb2.ExecRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_programs__pb2.ExecResult.FromString,
+                _registered_method=True)
+        self.UnloadProgram = channel.unary_unary(
+                '/ptosim.v1.Simulator/UnloadProgram',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
                 _registered_method=True)
         self.Assemble = channel.unary_unary(
                 '/ptosim.v1.Simulator/Assemble',
@@ -272,6 +282,13 @@ class SimulatorStub:
 class SimulatorServicer:
     """Missing associated documentation comment in .proto file."""
 
+    def DecodeArray(self, request, context):
+        """Read raw bytes or a .npy file as a matrix of any of the ISA's types.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def CheckProgram(self, request, context):
         """Find the bundles of an ELF file, a listing or assembly that are illegal whatever the data.
         """
@@ -336,7 +353,7 @@ class SimulatorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ResumeProgram(self, request, context):
-        """Run from the PCs until `stop`, a limit, a fault or the end.
+        """Run from the PCs until a pause, a limit, a fault or the end.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -358,6 +375,13 @@ class SimulatorServicer:
 
     def ExecProgram(self, request, context):
         """Load a program and run it, on a throw-away session.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def UnloadProgram(self, request, context):
+        """Take the program away, and clear its segments. Registers, tiles and other memory stay.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -591,6 +615,11 @@ class SimulatorServicer:
 
 def add_SimulatorServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'DecodeArray': grpc.unary_unary_rpc_method_handler(
+                    servicer.DecodeArray,
+                    request_deserializer=ptosim_dot_v1_dot_tiles__pb2.DecodeArrayRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_tiles__pb2.DecodedArray.SerializeToString,
+            ),
             'CheckProgram': grpc.unary_unary_rpc_method_handler(
                     servicer.CheckProgram,
                     request_deserializer=ptosim_dot_v1_dot_checks__pb2.CheckRequest.FromString,
@@ -639,7 +668,7 @@ def add_SimulatorServicer_to_server(servicer, server):
             'ResumeProgram': grpc.unary_unary_rpc_method_handler(
                     servicer.ResumeProgram,
                     request_deserializer=ptosim_dot_v1_dot_programs__pb2.ResumeRequest.FromString,
-                    response_serializer=ptosim_dot_v1_dot_programs__pb2.ProgramResult.SerializeToString,
+                    response_serializer=ptosim_dot_v1_dot_programs__pb2.ResumeResult.SerializeToString,
             ),
             'LoadProgram': grpc.unary_unary_rpc_method_handler(
                     servicer.LoadProgram,
@@ -655,6 +684,11 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.ExecProgram,
                     request_deserializer=ptosim_dot_v1_dot_programs__pb2.ExecRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_programs__pb2.ExecResult.SerializeToString,
+            ),
+            'UnloadProgram': grpc.unary_unary_rpc_method_handler(
+                    servicer.UnloadProgram,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.ChangeRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
             ),
             'Assemble': grpc.unary_unary_rpc_method_handler(
                     servicer.Assemble,
@@ -826,6 +860,33 @@ def add_SimulatorServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Simulator:
     """Missing associated documentation comment in .proto file."""
+
+    @staticmethod
+    def DecodeArray(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/DecodeArray',
+            ptosim_dot_v1_dot_tiles__pb2.DecodeArrayRequest.SerializeToString,
+            ptosim_dot_v1_dot_tiles__pb2.DecodedArray.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def CheckProgram(request,
@@ -1086,7 +1147,7 @@ class Simulator:
             target,
             '/ptosim.v1.Simulator/ResumeProgram',
             ptosim_dot_v1_dot_programs__pb2.ResumeRequest.SerializeToString,
-            ptosim_dot_v1_dot_programs__pb2.ProgramResult.FromString,
+            ptosim_dot_v1_dot_programs__pb2.ResumeResult.FromString,
             options,
             channel_credentials,
             insecure,
@@ -1168,6 +1229,33 @@ class Simulator:
             '/ptosim.v1.Simulator/ExecProgram',
             ptosim_dot_v1_dot_programs__pb2.ExecRequest.SerializeToString,
             ptosim_dot_v1_dot_programs__pb2.ExecResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UnloadProgram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/UnloadProgram',
+            ptosim_dot_v1_dot_common__pb2.ChangeRequest.SerializeToString,
+            ptosim_dot_v1_dot_common__pb2.Empty.FromString,
             options,
             channel_credentials,
             insecure,

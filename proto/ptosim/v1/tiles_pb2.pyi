@@ -234,3 +234,39 @@ class WriteTileDataRequest(_message.Message):
     data: bytes
     request_id: str
     def __init__(self, session_id: _Optional[str] = ..., index: _Optional[str] = ..., pe: _Optional[int] = ..., format: _Optional[str] = ..., data: _Optional[bytes] = ..., request_id: _Optional[str] = ...) -> None: ...
+
+class DecodeArrayRequest(_message.Message):
+    __slots__ = ("contents", "format", "data_type", "columns", "elements", "values", "data")
+    CONTENTS_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    DATA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ELEMENTS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    contents: bytes
+    format: str
+    data_type: str
+    columns: int
+    elements: bool
+    values: bool
+    data: bool
+    def __init__(self, contents: _Optional[bytes] = ..., format: _Optional[str] = ..., data_type: _Optional[str] = ..., columns: _Optional[int] = ..., elements: _Optional[bool] = ..., values: _Optional[bool] = ..., data: _Optional[bool] = ...) -> None: ...
+
+class DecodedArray(_message.Message):
+    __slots__ = ("data_type", "element_bits", "rows", "columns", "elements", "values", "data")
+    DATA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    ELEMENT_BITS_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    ELEMENTS_FIELD_NUMBER: _ClassVar[int]
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    data_type: str
+    element_bits: int
+    rows: int
+    columns: int
+    elements: _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]
+    values: _containers.RepeatedCompositeFieldContainer[_struct_pb2.ListValue]
+    data: bytes
+    def __init__(self, data_type: _Optional[str] = ..., element_bits: _Optional[int] = ..., rows: _Optional[int] = ..., columns: _Optional[int] = ..., elements: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., values: _Optional[_Iterable[_Union[_struct_pb2.ListValue, _Mapping]]] = ..., data: _Optional[bytes] = ...) -> None: ...

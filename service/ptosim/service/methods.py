@@ -6,7 +6,7 @@ from functools import partial
 from inspect import getdoc
 from typing import Any
 
-from ptosim.service.handlers import checks, execution, programs, reference, sessions, tiles
+from ptosim.service.handlers import arrays, checks, execution, programs, reference, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.scenarios import runs
@@ -67,6 +67,7 @@ WRITE_MEMORY = _quick("PUT S/memory", sessions.write_memory, _WRITE, "data")
 
 RESUME_PROGRAM = _method("POST S:resume", programs.resume_program, _WRITE)
 LOAD_PROGRAM = _method("POST S:load", programs.load_program, _WRITE, file="program")
+UNLOAD_PROGRAM = _method("DELETE S/program", programs.unload_program, _WRITE)
 READ_FILES = _method("GET S/files", programs.read_files, _READ)
 
 BIND_BUNDLE = _quick("PUT S/bundle", execution.bind_bundle, _WRITE, "bundle")
@@ -93,6 +94,7 @@ EXEC_PROGRAM = _method("POST /v1/programs:exec", programs.exec_program, _NONE, f
 CHECK_PROGRAM = _method("POST /v1/programs:check", checks.check_program, _NONE, file="program")
 ASSEMBLE = _method("POST /v1/programs:assemble", reference.assemble, _NONE)
 DISASSEMBLE = _method("POST /v1/programs:disassemble", reference.disassemble, _NONE)
+DECODE_ARRAY = _method("POST /v1/arrays:decode", arrays.decode_array, _NONE)
 LIST_OPERATIONS = _method("GET /v1/operations", reference.list_operations, _NONE)
 LIST_RULES = _method("GET /v1/rules", reference.list_rules, _NONE)
 GET_RULE = _method("GET /v1/rules/{id}", reference.get_rule, _NONE)

@@ -1,9 +1,10 @@
 """Files to images: ELF executables, objects, listings and assembly."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
-from ptosim.engine.asm import Dialect, list_code
+from ptosim.engine.asm import Dialect, list_code, read
 from ptosim.engine.asm.layout import TEXT_START, read_only
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.loader.elf import MAGIC, Elf, unusable
@@ -13,7 +14,7 @@ from ptosim.engine.loader.texts import load_text
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment
 
-__all__ = ["dissect", "is_elf", "listing", "load", "text_of"]
+__all__ = ["dissect", "is_elf", "listing", "load", "load_fragment", "text_of"]
 
 MAX_FILE_BYTES = 256 << 20
 
@@ -30,6 +31,20 @@ def load(data: bytes, name: str, revision: Revision, origin: int = TEXT_START) -
     if is_elf(data):
         return dissect(data, name, revision).image
     return _entered(load_text(text_of(data), name, revision, origin))
+
+
+def load_fragment(data: bytes, name: str, revision: Revision, origin: int) -> Image:
+    """As `load`, but code that needs no addresses lies end to end, whichever a listing gives it."""
+    text = None if is_elf(data) else read(text_of(data), revision, name)
+    if not (text and text.straight and text.words):
+        return load(data, name, revision, origin)
+    code = b"".join(map(bytes, text.words))
+    addresses = accumulate((word.bits // 8 for word in text.words), initial=origin)
+    lines, segment = (
+        zip(addresses, text.lines, strict=False),
+        Segment(origin, code, len(code), True),
+    )
+    return Image(name, (segment,), origin, lines=dict(lines), end=segment.span.stop)
 
 
 def text_of(data: bytes) -> str:

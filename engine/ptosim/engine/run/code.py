@@ -1,5 +1,7 @@
 """Fetching: the Op at each address, for the length of one run."""
 
+from collections.abc import Collection
+
 from attrs import evolve
 
 from ptosim.engine.isa.commands import Stop
@@ -31,13 +33,14 @@ class Code(dict[int, Op]):
         self.revision, self.bus, self.process, self.stop = revision, bus, process, stop
         self.keeping = True
         """Compiled code needs no store to be watched, so beside it nothing is kept."""
+        self.breakpoints: Collection[int] = ()
         bus.forget_code = self.forget
 
     def halts(self) -> list[int]:
         """The addresses that are not simply fetched."""
         image = self.process.image
         special = [self.stop, *([RETURN_ADDRESS, image.end, *image.foreign] if image else [])]
-        return [address for address in special if address is not None]
+        return [address for address in (*special, *self.breakpoints) if address is not None]
 
     def forget(self) -> None:
         self.clear()

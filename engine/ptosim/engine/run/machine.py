@@ -39,6 +39,7 @@ from ptosim.engine.run.image import Image
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.launch import place_and_start
 from ptosim.engine.run.outcome import Outcome
+from ptosim.engine.run.pauses import Pauses
 from ptosim.engine.run.process import Launch, Process
 from ptosim.engine.run.turns import Pause, Turns
 from ptosim.engine.scalar.blocks import POST_COMMIT
@@ -47,7 +48,7 @@ from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.options import Options
-from ptosim.engine.state.scalars import ScalarRegisters
+from ptosim.engine.state.scalars import CYCLE, ScalarRegisters
 from ptosim.engine.state.shared_file import SharedFile
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
@@ -124,6 +125,11 @@ class Machine:
         """Those that a resume runs."""
         return self.process.pes if self.process else (0,)
 
+    @property
+    def steps(self) -> int:
+        """Those that its PEs have taken since they started."""
+        return sum(self.state.scalars[pe][CYCLE] for pe in self.pes)
+
     @contextmanager
     def watched(self, watcher: Watcher | None) -> Iterator[None]:
         """Let it see every dispatch, direct instruction and resume within."""
@@ -139,6 +145,16 @@ class Machine:
         self.process = place_and_start(state, image, launch, self.options.allow)
         self.state, self.last_fault = state, None
 
+    def unload(self, scalars: Sequence[ScalarRegisters] = ()) -> None:
+        """Clear the program's segments. The PEs keep their values, in `scalars` if given."""
+        image = self.process.image if self.process else None
+        for segment in image.segments if image else ():
+            self.state.memory.fill(segment.address, segment.size, 0)
+        kept = list(scalars) or [ScalarRegisters() for _ in PES]
+        for registers, values in zip(kept, self.state.scalars, strict=True):
+            registers.take_values(values)
+        self.state.scalars, self.process = kept, None
+
     def resume(
         self,
         max_steps: int,
@@ -146,15 +162,16 @@ class Machine:
         observe: Observer | None = None,
         pause: Pause = lambda steps: False,
         observe_many: ManyObserver | None = None,
+        pauses: Pauses | None = None,
     ) -> Outcome:
         """Fetch and run from the PCs. With nothing loaded, PE0 runs alone and has no host.
 
         Each PE halts before it fetches at `stop`. Several short runs do what one long one does.
-        With `observe` alone, every tile bundle runs in Python.
+        With `observe` alone, or with `pauses`, every tile bundle runs in Python.
         """
         self.process = self.process or Process(self.options.allow)
         observers = observe, pause, observe_many, self.watcher
-        turns = Turns(self.state, self.revision, self.process, stop, *observers)
+        turns = Turns(self.state, self.revision, self.process, stop, *observers, pauses)
         with exact():
             outcome = turns.run(max_steps)
         self.last_fault = outcome.fault

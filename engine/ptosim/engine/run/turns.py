@@ -21,6 +21,7 @@ from ptosim.engine.run.compiled import CompiledLoop, take_turns
 from ptosim.engine.run.headers import Headers, ManyObserver, Observer, Waiting
 from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
+from ptosim.engine.run.pauses import Lookout, Paused, Pauses
 from ptosim.engine.run.process import RETURN_ADDRESS, Ending, Process
 from ptosim.engine.scalar import loop
 from ptosim.engine.scalar.bus import Bus
@@ -51,12 +52,16 @@ class Turns:
         pause: Pause,
         observe_many: ManyObserver | None,
         watcher: Watcher | None,
+        pauses: Pauses | None,
     ) -> None:
         self.state, self.revision, self.process = state, revision, process
         self.stop, self.pause, self.observe_many = stop, pause, observe_many
         self.output, self.notices = bytearray(), Notices()
         self.watcher, self.bus = watcher, Bus(state, self._tell if watcher else None)
         self.code = Code(revision, self.bus, process, stop)
+        self.lookout = pauses and Lookout(pauses, self.code)
+        if self.lookout:
+            observe, self.observe_many = self.lookout.counting(observe), None
         self.headers = Headers(revision, self.bus, process, observe, self.notices, watcher)
         self.cpus = {pe: Cpu(pe, self.bus, process.allowed, self._depart) for pe in process.pes}
         for cpu in self.cpus.values():
@@ -91,12 +96,15 @@ class Turns:
         process, idle, steps = self.process, 0, 0
         # A PE that arrives at a bundle takes no step, but may let one that was tried before go on.
         while (busy := self._busy()) and idle < 2 * len(process.pes):
+            if self.lookout and any(map(self.lookout.reached, process.pes)):
+                return "stopped"
             if steps >= max_steps:
                 raise LimitExceeded("max_steps", max_steps)
             self.poll()
             before, most = steps, max_steps - steps
             if compiled := self._compiled(steps):
-                taken, stuck = compiled.run(busy, min(most, _COMPILED_STEPS))
+                leeway = self.lookout.leeway(busy) if self.lookout else _COMPILED_STEPS
+                taken, stuck = compiled.run(busy, min(most, leeway))
                 self.compiled_steps, most = self.compiled_steps + taken, int(stuck)
             if most:
                 self._interpret(busy, most)
@@ -152,10 +160,13 @@ class Turns:
         return busy
 
     def _turn(self, steps: int) -> bool:
-        """Says whether the PE took all these steps."""
+        """Says whether the PE keeps the rest of its turn."""
         cpu, endings = self.cpus[self.pe], self.process.endings
         try:
-            loop.run(cpu, self.code, steps)
+            loop.run(cpu, self.lookout.gate(self.pe) if self.lookout else self.code, steps)
+        except Paused:
+            cpu.r[CYCLE] -= 1
+            return True
         except Exit as end:
             for pe in self.process.running if end.everyone else [self.pe]:
                 endings[pe] = Ending("exited", end.status)
@@ -206,7 +217,7 @@ class Turns:
         counts = registers[CYCLE], registers[BLOCKS]
         if ending := self.process.endings.get(pe):
             return Standing(pe, ending.how, registers.pc, ending.status, *counts)
-        if registers.pc == self.stop:
+        if registers.pc == self.stop or (self.lookout and self.lookout.reached(pe)):
             return Standing(pe, "stopped", registers.pc, None, *counts)
         waiting = registers[HEADER] == ARRIVED
         return Standing(pe, "waiting" if waiting else "running", registers.pc, None, *counts)

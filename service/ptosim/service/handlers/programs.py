@@ -1,22 +1,27 @@
 """Whole programs: loading one, running it from its PCs, and both in one call."""
 
 import math
+from collections.abc import Callable
+from functools import partial
 from time import perf_counter
 
 from attrs import evolve
 
 from ptosim.engine import loader
+from ptosim.engine.bundle.part import Agent, participants
 from ptosim.engine.diagnose.territory import Territory
 from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import GPR_NAMES, PES
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import process
 from ptosim.engine.run.headers import ManyObserver, Observer
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.outcome import Outcome
-from ptosim.schema.common import SessionRequest
+from ptosim.engine.run.pauses import Pauses
+from ptosim.schema.common import ChangeRequest, Empty, SessionRequest
 from ptosim.schema.options import Bounds, Launch
 from ptosim.schema.programs import (
     ExecRequest,
@@ -24,34 +29,53 @@ from ptosim.schema.programs import (
     FileList,
     LoadRequest,
     LoadResult,
-    ProgramResult,
     ResumeRequest,
+    ResumeResult,
     SymbolInfo,
 )
 from ptosim.service.handlers import sessions, watching
 from ptosim.service.lab.context import Context
+from ptosim.service.wire import debugging
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.programs import file_of
 from ptosim.service.wire.symbols import address_for, address_of, image_of, span_of, symbol_of
 from ptosim.service.wire.views import warnings_info
 
 _ENDLESS = 1 << 62
+_ORIGIN, _ALIGNMENT = 0x7F00_0000, 64
+_Loader = Callable[[bytes, str, Revision, int], Image]
 
 
 def load_program(call: Context, request: LoadRequest) -> LoadResult:
     """Place an ELF file, a listing or assembly, start its PEs, and turn on host services."""
-    image = launch(call, request)
+    if request.pe is not None and (request.pes or request.call):
+        raise InvalidInput("pe", "it takes the place of `pes` and `call`")
+    if request.pe is not None and (old := call.machine.process) and not old.host:
+        call.machine.unload()  # it lies just where this one will
+    image = launch(call, request, request.pe)
+    code = (
+        debugging.code_of(file_of(request), image, call.machine.revision) if request.code else None
+    )
     symbols = [
         SymbolInfo(name=name, address=each.address, size=each.size)
         for name, each in paced(image.symbols.items())
     ]
     warnings = warnings_info(image, image.warnings)
-    return LoadResult(entry=image.entry, symbols=symbols, warnings=warnings)
+    return LoadResult(entry=image.entry, symbols=symbols, warnings=warnings, code=code)
 
 
-def resume_program(call: Context, request: ResumeRequest) -> ProgramResult:
-    """Run from the PCs until `stop`, a limit, a fault or the end."""
-    return program_result(call.machine, run_session(call, request, request.warnings))
+def unload_program(call: Context, request: ChangeRequest) -> Empty:
+    """Take the program away, and clear its segments. Registers, tiles and other memory stay."""
+    call.machine.unload()
+    return Empty()
+
+
+def resume_program(call: Context, request: ResumeRequest) -> ResumeResult:
+    """Run from the PCs until a pause, a limit, a fault or the end."""
+    history = debugging.History(call, call.machine, request)
+    pauses = debugging.pauses_of(call.machine, request)
+    outcome = run_session(call, request, request.warnings, history.observer, None, pauses)
+    return history.added_to(program_result(call.machine, outcome))
 
 
 def read_files(call: Context, request: SessionRequest) -> FileList:
@@ -83,16 +107,30 @@ def machine_for(call: Context, request: ExecRequest) -> Machine:
     return sessions.new_machine(call, request)
 
 
-def launch(call: Context, request: Launch) -> Image:
-    """Load a program into the call's machine, with the memory and registers that it starts with."""
+def launch(
+    call: Context, request: Launch, agent: Agent | None = None, load: _Loader = loader.load_fragment
+) -> Image:
+    """Load a program into the call's machine, with the memory and registers that it starts with.
+
+    With an `agent` it starts as a dispatch does, and is read by `load`.
+    """
     machine, limits = call.machine, call.limits
     form = "assembly" if request.program is None else "program"
     try:
-        image = loader.load(file_of(request), request.name, machine.revision)
+        file = file_of(request), request.name, machine.revision
+        if agent is None:
+            image = loader.load(*file)
+            pes = tuple(PES[: request.pes or (1 if request.call else len(PES))])
+        else:
+            image, pes = (
+                _out_of_the_way(call, partial(load, *file)),
+                tuple(participants(agent, None)),
+            )
         if request.call:
             symbol_of(image, request.call, "call")
         start = process.Launch(
-            pes=tuple(PES[: request.pes or (1 if request.call else len(PES))]),
+            pes=pes,
+            bare=agent is not None,
             call=request.call,
             strict=request.strict,
             gprs={
@@ -115,11 +153,23 @@ def launch(call: Context, request: Launch) -> Image:
     return image
 
 
+def _out_of_the_way(call: Context, load_at: Callable[[int], Image]) -> Image:
+    memory, image = call.machine.state.memory, load_at(_ORIGIN)
+    if (excess := max(each.span.stop for each in image.segments) - memory.size) > 0:
+        image = load_at(max(0, _ORIGIN - excess) // _ALIGNMENT * _ALIGNMENT)
+    call.limits.require("max_body_bytes", sum(each.size for each in image.segments))
+    if any(memory.read(each.address, each.size).strip(b"\0") for each in image.segments):
+        cause = f"it would overlap data at {image.entry:#x}; load it as a whole program, with :load"
+        raise InvalidInput("file", cause)
+    return image
+
+
 def run(
     call: Context,
     bounds: Bounds,
     observe: Observer | None = None,
     observe_many: ManyObserver | None = None,
+    pauses: Pauses | None = None,
 ) -> Outcome:
     """When its time is up it pauses, with all that it has done, where other calls are refused."""
     machine = call.machine
@@ -129,7 +179,9 @@ def run(
         (perf_counter() + (bounds.max_seconds or math.inf), "max_seconds"),
     )
     steps = _ENDLESS if bounds.max_steps is None else min(bounds.max_steps, _ENDLESS)
-    outcome = machine.resume(steps, stop, observe, lambda _: perf_counter() > until, observe_many)
+    outcome = machine.resume(
+        steps, stop, observe, lambda _: perf_counter() > until, observe_many, pauses
+    )
     return evolve(outcome, limit=limit) if outcome.limit == "pause" else outcome
 
 
@@ -139,11 +191,12 @@ def run_session(
     warnings: bool,
     observe: Observer | None = None,
     observe_many: ManyObserver | None = None,
+    pauses: Pauses | None = None,
 ) -> Outcome:
     if not warnings:
-        return run(call, bounds, observe, observe_many)
+        return run(call, bounds, observe, observe_many, pauses)
     with watching.in_session(call.machine, call.machine.pes, in_step=False) as found:
-        outcome = run(call, bounds, observe, observe_many)
+        outcome = run(call, bounds, observe, observe_many, pauses)
     return evolve(outcome, warnings=(*outcome.warnings, *found))
 
 

@@ -184,7 +184,8 @@ class FetchedResults(Results):
         if not (step.runs and image):
             return trace
         pc = self._machine.state.scalars[step.runs[0].pe][BPC]
-        return trace.model_copy(update={"pc": pc, "line": image.lines.get(pc)})
+        place = {"pc": pc, "line": image.lines.get(pc), "steps": self._machine.steps}
+        return trace.model_copy(update=place)
 
 
 def _operands(
