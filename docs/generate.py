@@ -9,6 +9,7 @@ from docs.client_page import client_page
 from docs.matrix_tables import matrix_tables
 from docs.scalar_page import scalar_page
 from docs.tables import filled, table
+from docs.warnings_page import warning_entries
 from ptosim.engine import revisions
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.isa.datatypes import DataType
@@ -189,8 +190,11 @@ def _basis(revision: Revision, name: str) -> str:
 
 
 def pages() -> dict[Path, str]:
-    matrix = Path(__file__).with_name("matrix.md")
-    return {matrix: filled(matrix.read_text("utf-8"), matrix_tables())} | {
+    partly = {
+        Path(__file__).with_name("matrix.md"): matrix_tables(),
+        Path(__file__).with_name("warnings.md"): {"warnings": "\n\n".join(warning_entries())},
+    }
+    return {page: filled(page.read_text("utf-8"), parts) for page, parts in partly.items()} | {
         Path(__file__).with_name(name): "\n\n".join([NOTICE, *paragraphs]) + "\n"
         for name, paragraphs in (
             ("operations.md", operations_page()),

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
@@ -12,13 +13,14 @@ from ptosim.client.errors import RequestError
 from ptosim.client.launch import ExecOptions, Loadable, launch_fields, source_fields
 from ptosim.client.program import Program
 from ptosim.client.results import ExecResult
+from ptosim.client.scenarios.files import self_contained
 from ptosim.client.session import Session
 from ptosim.client.transports import Endpoint, Transport, remote
 from ptosim.client.transports.forking import PerProcess
 from ptosim.client.transports.local import LocalTransport
 from ptosim.client.transports.retrying import Retrying
 from ptosim.schema.checks import CheckResult
-from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo
+from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo, WarningKindInfo
 from ptosim.schema.runs import RunResult
 from ptosim.schema.tiles import DecodedArray
 from ptosim.service import methods
@@ -119,11 +121,23 @@ class Client:
         return self._call(methods.CHECK_PROGRAM, **source_fields(program), **options)
 
     def run_scenarios(
-        self, text: str | bytes, *, trace: bool = False, record: bool = False
+        self,
+        text: str | bytes | os.PathLike[str],
+        *,
+        trace: bool = False,
+        record: bool = False,
+        deny: Sequence[str] | str = (),
     ) -> RunResult:
-        """Run the text of a scenario file. It can name no other file."""
+        """Run a scenario file: its text, or its Path if it names other files.
+
+        The warnings that `deny` names fail a scenario.
+        """
+        if isinstance(text, os.PathLike):
+            text = self_contained(Path(text))
         data = text.encode() if isinstance(text, str) else text
-        return self._call(methods.RUN_SCENARIOS, data=data, trace=trace, record=record)
+        return self._call(
+            methods.RUN_SCENARIOS, data=data, trace=trace, record=record, deny=deny or None
+        )
 
     def assemble(self, assembly: Program | str, *, isa: str | None = None) -> list[str]:
         """Machine words in hex, with four digits for each 16 bits."""
@@ -167,6 +181,14 @@ class Client:
     def rule(self, rule_id: str, *, isa: str | None = None) -> RuleInfo:
         """One rule, such as `schema.source-type`."""
         return self._call(methods.GET_RULE, id=rule_id, isa=isa)
+
+    def warnings(self) -> list[WarningKindInfo]:
+        """Every kind of warning that a run can give."""
+        return self._call(methods.LIST_WARNINGS).warnings
+
+    def warning(self, warning_id: str) -> WarningKindInfo:
+        """One kind of warning, with a scenario that gives it."""
+        return self._call(methods.GET_WARNING, id=warning_id)
 
     def _call(self, method: Method[Any, Reply], /, **fields: object) -> Reply:
         """Every call of a client and of its sessions. A field that is None is left out."""

@@ -52,6 +52,7 @@ class ResumeOptions(Bounds, total=False):
 class ExecOptions(LaunchOptions, Bounds, total=False):
     dump: Sequence[str]
     warnings: bool
+    deny: Sequence[str] | str
     allow: Sequence[str] | str | None
     isa: str | None
     tile_names: str

@@ -132,3 +132,11 @@ class ResumeResult(ProgramResult, programs.ResumeResult):
 
 class ExecResult(ProgramResult, programs.ExecResult):
     """What `Client.exec` gives: a ProgramResult, with the state that the program left."""
+
+    @property
+    def passed(self) -> bool:
+        """Whether it exited with 0, returned, or reached `stop`, with no warning that is denied."""
+        return super().passed and not self.denied
+
+    def __str__(self) -> str:
+        return "\n".join([super().__str__(), *map(reports.denial_text, self.denied)])

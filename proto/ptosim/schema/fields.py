@@ -21,7 +21,8 @@ from pydantic import (
 )
 from pydantic_core import CoreSchema
 
-from ptosim.engine import revisions
+from ptosim.engine import numerics, revisions
+from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.named import Named
 from ptosim.engine.isa.registers import GPR_NAMES, SHARED_TILES, TILE_REGISTERS, WORD_MASK, Relative
 from ptosim.schema.bounds import bound
@@ -202,8 +203,26 @@ def to_address(value: object) -> int | str:
     return _symbol(value) or _within(value, 0, WORD_MASK)
 
 
+def _float_bits(value: object) -> int | None:
+    """Of `BF16:0.5`, or of `0.5` as FP32. JSON's 2.0 is the integer 2, as in every other field."""
+    text = repr(value) if isinstance(value, float) and not value.is_integer() else value
+    if not isinstance(text, str) or len(text) > 80 or re.fullmatch(_INTEGER, text.strip()):
+        return None
+    if not (parts := re.fullmatch(rf"(?:(\w+):)? *({_REAL})", text.strip())):
+        return None
+    name = (parts[1] or "FP32").lower()
+    floats = {each.name.lower(): each for each in DataType if each.is_floating}
+    if name not in floats:
+        raise ValueError(f"expected a type such as FP32, FP16 or BF16, found {parts[1]!r}")
+    bits, flags = numerics.encode(floats[name], np.array([[float(parts[2])]]))
+    if flags & (numerics.OVERFLOW | numerics.INVALID):
+        raise ValueError(f"{parts[2]} is outside the range of {floats[name]}")
+    return int(bits[0, 0])
+
+
 def _word_or_symbol(value: object) -> int | str:
-    return _symbol(value) or _word(value)
+    bits = _float_bits(value)
+    return _symbol(value) or _word(value) if bits is None else bits
 
 
 def _split(value: object) -> object:
@@ -240,8 +259,9 @@ Word = Annotated[int, *_read_as(_word, {"type": "integer"}, _INTEGER_TEXT), _POR
 Address = Annotated[int | str, *_read_as(to_address, _range(0, WORD_MASK), _SYMBOL), _PORTABLE]
 """A number, or a symbol as in `table` or `table+8`."""
 WordOrSymbol = Annotated[
-    int | str, *_read_as(_word_or_symbol, {"type": "integer"}, _SYMBOL), _PORTABLE
+    int | str, *_read_as(_word_or_symbol, {"type": "number"}, _SYMBOL), _PORTABLE
 ]
+"""An integer, a symbol, or the bits of a float: `0.5` is FP32, and `BF16:0.5` names its type."""
 from_commas = BeforeValidator(_split)
 """Field metadata: a list of names may be one text, as a query string or a scenario has it."""
 AddressSpace = Annotated[

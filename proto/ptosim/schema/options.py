@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import BeforeValidator, Field
 
+from ptosim.engine.diagnose import catalog
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.options import TileLifetime, TileNames
@@ -24,6 +25,9 @@ from ptosim.schema.places import Piece
 
 _Departure = Annotated[str, *spelled(("toolchain", *map(str, Departure)))]
 Departures = Annotated[list[_Departure], Field(max_length=64), from_commas]
+WarningName = Annotated[str, *spelled(catalog.NAMES)]
+"""A warning's id, the part of it before the dot, or `all`."""
+Denials = Annotated[list[WarningName], Field(max_length=64), from_commas]
 PeCount = Annotated[int, *between(1, 4)]
 Name = Annotated[str, Field(min_length=1, max_length=1024)]
 Files = Annotated[dict[Name, Binary], Field(max_length=256)]

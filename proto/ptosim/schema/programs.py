@@ -21,7 +21,15 @@ from ptosim.schema.fields import (
     from_commas,
     spelled,
 )
-from ptosim.schema.options import Bounds, Departures, Launch, Name, SessionOptions, Watching
+from ptosim.schema.options import (
+    Bounds,
+    Denials,
+    Departures,
+    Launch,
+    Name,
+    SessionOptions,
+    Watching,
+)
 from ptosim.schema.places import Place, WarningInfo
 
 OUTCOMES = "exited", "returned", "stopped", "fault", "limit", "deadlock"
@@ -161,6 +169,10 @@ class ExecRequest(Watching, Bounds, Launch, SessionOptions):
     """As a session's, but "toolchain" by default."""
     dump: Annotated[list[Name], Field(max_length=4096), from_commas] = []
     """Memory to give back: each a symbol, or "WHERE:SIZE"."""
+    deny: Denials = []
+    """Warnings that should fail the run: ids, groups such as "memory", or "all". It turns
+    `warnings` on.
+    """
 
 
 class ExecResult(ProgramResult):
@@ -170,3 +182,5 @@ class ExecResult(ProgramResult):
     """By the request's own words for them."""
     files: dict[str, Binary]
     """The files that the program wrote, by name."""
+    denied: list[str] = []
+    """The ids of its warnings that `deny` names. With any, the run has failed."""

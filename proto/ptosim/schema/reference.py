@@ -102,6 +102,25 @@ class RuleList(Model):
     rules: list[RuleInfo]
 
 
+class GetWarningRequest(Model):
+    id: str
+
+
+class WarningKindInfo(Model):
+    """One kind of warning."""
+
+    id: str
+    sentence: str
+    details: str
+    """When it is not given, and what tends to cause it."""
+    example: str | None = None
+    """A scenario that gives it."""
+
+
+class WarningKindList(Model):
+    warnings: list[WarningKindInfo]
+
+
 class GetRevisionRequest(Model):
     isa: Isa
 

@@ -24,9 +24,10 @@ from ptosim.schema.fields import (
     Unsigned,
     WordOrSymbol,
     any_case,
+    between,
     spelled,
 )
-from ptosim.schema.options import Bounds, Name, SessionOptions, Start
+from ptosim.schema.options import Bounds, Denials, Name, SessionOptions, Start, WarningName
 from ptosim.schema.programs import OUTCOMES
 from ptosim.schema.tiles import AllocateTileRequest, DataTypeName, Elements, Extent, Format, Values
 
@@ -127,7 +128,13 @@ class ExpectedTile(ExpectedContents):
     pe_mask: PeMask | None = None
 
 
-class ExpectedMemory(ExpectedContents):
+class ExpectedBytes(ExpectedContents):
+    columns: Annotated[int, *between(1, 1 << 32)] | None = Field(
+        default=None, description="For raw bytes, the elements in a row. Without it they are one."
+    )
+
+
+class ExpectedMemory(ExpectedBytes):
     """Rows that lie end to end from `address`."""
 
     address: Address
@@ -136,7 +143,7 @@ class ExpectedMemory(ExpectedContents):
     )
 
 
-class ExpectedFile(ExpectedContents):
+class ExpectedFile(ExpectedBytes):
     """All of a file that the program wrote."""
 
     name: Name
@@ -162,6 +169,43 @@ def _fault_or_none(value: object, validate: ValidatorFunctionWrapHandler) -> Any
     return None if value == "none" else validate(value)
 
 
+class WarningMatch(Model):
+    """The warnings that have all these fields."""
+
+    id: WarningName
+    line: Unsigned | None = None
+    pc: Unsigned | None = None
+    symbol: str | None = None
+    pe: Pe | None = None
+    count: Unsigned | None = None
+
+
+def _by_id(value: object) -> object:
+    return {"id": value} if isinstance(value, str) else value
+
+
+def _listed(value: object) -> object:
+    if isinstance(value, str):
+        return [] if value == "none" else [each.strip() for each in value.split(",", 256)]
+    return [value] if isinstance(value, dict) else value
+
+
+_Match = Annotated[
+    WarningMatch, BeforeValidator(_by_id, json_schema_input_type=WarningMatch | WarningName)
+]
+_Matches = Annotated[list[_Match], Field(max_length=256)]
+Matches = Annotated[
+    _Matches, BeforeValidator(_listed, json_schema_input_type=_Matches | WarningMatch | str)
+]
+
+
+class Scratch(Model):
+    """Memory that the program may store to, although nothing is expected of it."""
+
+    address: Address
+    length: Unsigned | None = Field(default=None, description="In bytes. A symbol has its own.")
+
+
 class Expect(Model):
     """What must hold at the end. A fault that is not expected is a failure.
 
@@ -176,6 +220,7 @@ class Expect(Model):
     exit_status: Unsigned | None = Field(default=None, description="Without it, any but 0 fails.")
     outcome: Annotated[str, *spelled(OUTCOMES)] | None = None
     flags: Unsigned | None = None
+    warnings: Matches | None = Field(default=None, description="All, but for those silenced.")
     fault: Annotated[
         ExpectedFault | None,
         WrapValidator(_fault_or_none, json_schema_input_type=ExpectedFault | Literal["none"]),
@@ -217,6 +262,10 @@ class Scenario(Model):
     instruction: Instruction | None = None
     query: Query | None = None
     expect: Expect | None = None
+    scratch: Annotated[list[Scratch], Field(max_length=_MOST, default_factory=list)]
+    warnings: bool = Field(default=True, description="Whether to watch for bugs with no fault.")
+    silence: Annotated[Matches, Field(default_factory=list, description="Warnings to leave out.")]
+    deny: Annotated[Denials, Field(default_factory=list, description="Warnings that fail it.")]
 
 
 def json_schema() -> str:

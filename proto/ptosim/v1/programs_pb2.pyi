@@ -231,7 +231,7 @@ class FileList(_message.Message):
     def __init__(self, files: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class ExecRequest(_message.Message):
-    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "max_steps", "max_seconds", "stop", "warnings", "dump")
+    __slots__ = ("tile_names", "tile_lifetime", "memory_bytes", "isa", "allow", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "max_steps", "max_seconds", "stop", "warnings", "dump", "deny")
     class GprsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -266,6 +266,7 @@ class ExecRequest(_message.Message):
     STOP_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     DUMP_FIELD_NUMBER: _ClassVar[int]
+    DENY_FIELD_NUMBER: _ClassVar[int]
     tile_names: str
     tile_lifetime: str
     memory_bytes: int
@@ -286,10 +287,11 @@ class ExecRequest(_message.Message):
     stop: str
     warnings: bool
     dump: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., dump: _Optional[_Iterable[str]] = ...) -> None: ...
+    deny: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., dump: _Optional[_Iterable[str]] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExecResult(_message.Message):
-    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "gprs", "dumps", "files")
+    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "gprs", "dumps", "files", "denied")
     class DumpsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -316,6 +318,7 @@ class ExecResult(_message.Message):
     GPRS_FIELD_NUMBER: _ClassVar[int]
     DUMPS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
+    DENIED_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     exit_status: int
     limit: str
@@ -328,4 +331,5 @@ class ExecResult(_message.Message):
     gprs: _containers.RepeatedCompositeFieldContainer[_struct_pb2.Struct]
     dumps: _containers.ScalarMap[str, bytes]
     files: _containers.ScalarMap[str, bytes]
-    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., gprs: _Optional[_Iterable[_Union[_struct_pb2.Struct, _Mapping]]] = ..., dumps: _Optional[_Mapping[str, bytes]] = ..., files: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
+    denied: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., gprs: _Optional[_Iterable[_Union[_struct_pb2.Struct, _Mapping]]] = ..., dumps: _Optional[_Mapping[str, bytes]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., denied: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -112,6 +112,30 @@ class RuleList(_message.Message):
     rules: _containers.RepeatedCompositeFieldContainer[RuleInfo]
     def __init__(self, rules: _Optional[_Iterable[_Union[RuleInfo, _Mapping]]] = ...) -> None: ...
 
+class GetWarningRequest(_message.Message):
+    __slots__ = ("id",)
+    ID_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    def __init__(self, id: _Optional[str] = ...) -> None: ...
+
+class WarningKindInfo(_message.Message):
+    __slots__ = ("id", "sentence", "details", "example")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    SENTENCE_FIELD_NUMBER: _ClassVar[int]
+    DETAILS_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLE_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    sentence: str
+    details: str
+    example: str
+    def __init__(self, id: _Optional[str] = ..., sentence: _Optional[str] = ..., details: _Optional[str] = ..., example: _Optional[str] = ...) -> None: ...
+
+class WarningKindList(_message.Message):
+    __slots__ = ("warnings",)
+    WARNINGS_FIELD_NUMBER: _ClassVar[int]
+    warnings: _containers.RepeatedCompositeFieldContainer[WarningKindInfo]
+    def __init__(self, warnings: _Optional[_Iterable[_Union[WarningKindInfo, _Mapping]]] = ...) -> None: ...
+
 class GetRevisionRequest(_message.Message):
     __slots__ = ("isa",)
     ISA_FIELD_NUMBER: _ClassVar[int]

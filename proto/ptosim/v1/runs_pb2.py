@@ -27,7 +27,7 @@ from ptosim.v1 import places_pb2 as ptosim_dot_v1_dot_places__pb2
 from ptosim.v1 import programs_pb2 as ptosim_dot_v1_dot_programs__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14ptosim/v1/runs.proto\x12\tptosim.v1\x1a\x19ptosim/v1/execution.proto\x1a\x16ptosim/v1/places.proto\x1a\x18ptosim/v1/programs.proto\"B\n\x13RunScenariosRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\r\n\x05trace\x18\x02 \x01(\x08\x12\x0e\n\x06record\x18\x03 \x01(\x08\"\xb9\x01\n\nDifference\x12\x0f\n\x07\x65lement\x18\x01 \x03(\r\x12\x14\n\x07\x61\x64\x64ress\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x10\n\x08\x65xpected\x18\x03 \x01(\t\x12\x1a\n\rexpected_bits\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06\x61\x63tual\x18\x05 \x01(\t\x12\x18\n\x0b\x61\x63tual_bits\x18\x06 \x01(\tH\x02\x88\x01\x01\x42\n\n\x08_addressB\x10\n\x0e_expected_bitsB\x0e\n\x0c_actual_bits\"y\n\x07\x46\x61ilure\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12*\n\x0b\x64ifferences\x18\x03 \x03(\x0b\x32\x15.ptosim.v1.Difference\x12\x15\n\x08recorded\x18\x04 \x01(\tH\x00\x88\x01\x01\x42\x0b\n\t_recorded\"\xee\x01\n\x0eScenarioResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06passed\x18\x02 \x01(\x08\x12$\n\x08\x66\x61ilures\x18\x03 \x03(\x0b\x32\x12.ptosim.v1.Failure\x12\x1f\n\x05\x66\x61ult\x18\x04 \x01(\x0b\x32\x10.ptosim.v1.Fault\x12&\n\x05trace\x18\x05 \x03(\x0b\x32\x17.ptosim.v1.BundleResult\x12(\n\x08warnings\x18\x06 \x03(\x0b\x32\x16.ptosim.v1.WarningInfo\x12%\n\x03run\x18\x07 \x01(\x0b\x32\x18.ptosim.v1.ProgramResult\"I\n\tRunResult\x12\x0e\n\x06passed\x18\x01 \x01(\x08\x12,\n\tscenarios\x18\x02 \x03(\x0b\x32\x19.ptosim.v1.ScenarioResultb\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x14ptosim/v1/runs.proto\x12\tptosim.v1\x1a\x19ptosim/v1/execution.proto\x1a\x16ptosim/v1/places.proto\x1a\x18ptosim/v1/programs.proto\"P\n\x13RunScenariosRequest\x12\x0c\n\x04\x64\x61ta\x18\x01 \x01(\x0c\x12\r\n\x05trace\x18\x02 \x01(\x08\x12\x0e\n\x06record\x18\x03 \x01(\x08\x12\x0c\n\x04\x64\x65ny\x18\x04 \x03(\t\"\xb9\x01\n\nDifference\x12\x0f\n\x07\x65lement\x18\x01 \x03(\r\x12\x14\n\x07\x61\x64\x64ress\x18\x02 \x01(\x04H\x00\x88\x01\x01\x12\x10\n\x08\x65xpected\x18\x03 \x01(\t\x12\x1a\n\rexpected_bits\x18\x04 \x01(\tH\x01\x88\x01\x01\x12\x0e\n\x06\x61\x63tual\x18\x05 \x01(\t\x12\x18\n\x0b\x61\x63tual_bits\x18\x06 \x01(\tH\x02\x88\x01\x01\x42\n\n\x08_addressB\x10\n\x0e_expected_bitsB\x0e\n\x0c_actual_bits\"7\n\x07Pattern\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05\x63ount\x18\x02 \x01(\x04\x12\x0f\n\x07message\x18\x03 \x01(\t\"-\n\x0cLargestError\x12\x0f\n\x07\x65lement\x18\x01 \x03(\r\x12\x0c\n\x04size\x18\x02 \x01(\x01\"\xa7\x01\n\x06\x41uthor\x12\x0f\n\x07\x65lement\x18\x01 \x03(\r\x12\x0f\n\x02pe\x18\x02 \x01(\rH\x00\x88\x01\x01\x12\x11\n\x04line\x18\x03 \x01(\rH\x01\x88\x01\x01\x12\x0f\n\x02pc\x18\x04 \x01(\x04H\x02\x88\x01\x01\x12\x13\n\x06symbol\x18\x05 \x01(\tH\x03\x88\x01\x01\x12\x14\n\x07\x63ommand\x18\x06 \x01(\rH\x04\x88\x01\x01\x42\x05\n\x03_peB\x07\n\x05_lineB\x05\n\x03_pcB\t\n\x07_symbolB\n\n\x08_command\"\xfc\x01\n\x08Mismatch\x12\r\n\x05\x63ount\x18\x01 \x01(\x04\x12\x0c\n\x04rows\x18\x02 \x01(\t\x12\x0f\n\x07\x63olumns\x18\x03 \x01(\t\x12\x0b\n\x03pes\x18\x04 \x03(\r\x12$\n\x08patterns\x18\x05 \x03(\x0b\x32\x12.ptosim.v1.Pattern\x12.\n\rlargest_error\x18\x06 \x01(\x0b\x32\x17.ptosim.v1.LargestError\x12-\n\x0clargest_ulps\x18\x07 \x01(\x0b\x32\x17.ptosim.v1.LargestError\x12!\n\x06\x61uthor\x18\x08 \x01(\x0b\x32\x11.ptosim.v1.Author\x12\r\n\x05lines\x18\t \x03(\t\"\xa0\x01\n\x07\x46\x61ilure\x12\r\n\x05\x66ield\x18\x01 \x01(\t\x12\x0f\n\x07message\x18\x02 \x01(\t\x12*\n\x0b\x64ifferences\x18\x03 \x03(\x0b\x32\x15.ptosim.v1.Difference\x12\x15\n\x08recorded\x18\x04 \x01(\tH\x00\x88\x01\x01\x12%\n\x08mismatch\x18\x05 \x01(\x0b\x32\x13.ptosim.v1.MismatchB\x0b\n\t_recorded\"\xee\x01\n\x0eScenarioResult\x12\x0c\n\x04name\x18\x01 \x01(\t\x12\x0e\n\x06passed\x18\x02 \x01(\x08\x12$\n\x08\x66\x61ilures\x18\x03 \x03(\x0b\x32\x12.ptosim.v1.Failure\x12\x1f\n\x05\x66\x61ult\x18\x04 \x01(\x0b\x32\x10.ptosim.v1.Fault\x12&\n\x05trace\x18\x05 \x03(\x0b\x32\x17.ptosim.v1.BundleResult\x12(\n\x08warnings\x18\x06 \x03(\x0b\x32\x16.ptosim.v1.WarningInfo\x12%\n\x03run\x18\x07 \x01(\x0b\x32\x18.ptosim.v1.ProgramResult\"I\n\tRunResult\x12\x0e\n\x06passed\x18\x01 \x01(\x08\x12,\n\tscenarios\x18\x02 \x03(\x0b\x32\x19.ptosim.v1.ScenarioResultb\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -35,13 +35,21 @@ _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'ptosim.v1.runs_pb2', _globa
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
   _globals['_RUNSCENARIOSREQUEST']._serialized_start=112
-  _globals['_RUNSCENARIOSREQUEST']._serialized_end=178
-  _globals['_DIFFERENCE']._serialized_start=181
-  _globals['_DIFFERENCE']._serialized_end=366
-  _globals['_FAILURE']._serialized_start=368
-  _globals['_FAILURE']._serialized_end=489
-  _globals['_SCENARIORESULT']._serialized_start=492
-  _globals['_SCENARIORESULT']._serialized_end=730
-  _globals['_RUNRESULT']._serialized_start=732
-  _globals['_RUNRESULT']._serialized_end=805
+  _globals['_RUNSCENARIOSREQUEST']._serialized_end=192
+  _globals['_DIFFERENCE']._serialized_start=195
+  _globals['_DIFFERENCE']._serialized_end=380
+  _globals['_PATTERN']._serialized_start=382
+  _globals['_PATTERN']._serialized_end=437
+  _globals['_LARGESTERROR']._serialized_start=439
+  _globals['_LARGESTERROR']._serialized_end=484
+  _globals['_AUTHOR']._serialized_start=487
+  _globals['_AUTHOR']._serialized_end=654
+  _globals['_MISMATCH']._serialized_start=657
+  _globals['_MISMATCH']._serialized_end=909
+  _globals['_FAILURE']._serialized_start=912
+  _globals['_FAILURE']._serialized_end=1072
+  _globals['_SCENARIORESULT']._serialized_start=1075
+  _globals['_SCENARIORESULT']._serialized_end=1313
+  _globals['_RUNRESULT']._serialized_start=1315
+  _globals['_RUNRESULT']._serialized_end=1388
 # @@protoc_insertion_point(module_scope)

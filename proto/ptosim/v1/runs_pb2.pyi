@@ -10,14 +10,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class RunScenariosRequest(_message.Message):
-    __slots__ = ("data", "trace", "record")
+    __slots__ = ("data", "trace", "record", "deny")
     DATA_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
+    DENY_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     trace: bool
     record: bool
-    def __init__(self, data: _Optional[bytes] = ..., trace: _Optional[bool] = ..., record: _Optional[bool] = ...) -> None: ...
+    deny: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, data: _Optional[bytes] = ..., trace: _Optional[bool] = ..., record: _Optional[bool] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Difference(_message.Message):
     __slots__ = ("element", "address", "expected", "expected_bits", "actual", "actual_bits")
@@ -35,17 +37,75 @@ class Difference(_message.Message):
     actual_bits: str
     def __init__(self, element: _Optional[_Iterable[int]] = ..., address: _Optional[int] = ..., expected: _Optional[str] = ..., expected_bits: _Optional[str] = ..., actual: _Optional[str] = ..., actual_bits: _Optional[str] = ...) -> None: ...
 
+class Pattern(_message.Message):
+    __slots__ = ("kind", "count", "message")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    MESSAGE_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    count: int
+    message: str
+    def __init__(self, kind: _Optional[str] = ..., count: _Optional[int] = ..., message: _Optional[str] = ...) -> None: ...
+
+class LargestError(_message.Message):
+    __slots__ = ("element", "size")
+    ELEMENT_FIELD_NUMBER: _ClassVar[int]
+    SIZE_FIELD_NUMBER: _ClassVar[int]
+    element: _containers.RepeatedScalarFieldContainer[int]
+    size: float
+    def __init__(self, element: _Optional[_Iterable[int]] = ..., size: _Optional[float] = ...) -> None: ...
+
+class Author(_message.Message):
+    __slots__ = ("element", "pe", "line", "pc", "symbol", "command")
+    ELEMENT_FIELD_NUMBER: _ClassVar[int]
+    PE_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    PC_FIELD_NUMBER: _ClassVar[int]
+    SYMBOL_FIELD_NUMBER: _ClassVar[int]
+    COMMAND_FIELD_NUMBER: _ClassVar[int]
+    element: _containers.RepeatedScalarFieldContainer[int]
+    pe: int
+    line: int
+    pc: int
+    symbol: str
+    command: int
+    def __init__(self, element: _Optional[_Iterable[int]] = ..., pe: _Optional[int] = ..., line: _Optional[int] = ..., pc: _Optional[int] = ..., symbol: _Optional[str] = ..., command: _Optional[int] = ...) -> None: ...
+
+class Mismatch(_message.Message):
+    __slots__ = ("count", "rows", "columns", "pes", "patterns", "largest_error", "largest_ulps", "author", "lines")
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    PES_FIELD_NUMBER: _ClassVar[int]
+    PATTERNS_FIELD_NUMBER: _ClassVar[int]
+    LARGEST_ERROR_FIELD_NUMBER: _ClassVar[int]
+    LARGEST_ULPS_FIELD_NUMBER: _ClassVar[int]
+    AUTHOR_FIELD_NUMBER: _ClassVar[int]
+    LINES_FIELD_NUMBER: _ClassVar[int]
+    count: int
+    rows: str
+    columns: str
+    pes: _containers.RepeatedScalarFieldContainer[int]
+    patterns: _containers.RepeatedCompositeFieldContainer[Pattern]
+    largest_error: LargestError
+    largest_ulps: LargestError
+    author: Author
+    lines: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, count: _Optional[int] = ..., rows: _Optional[str] = ..., columns: _Optional[str] = ..., pes: _Optional[_Iterable[int]] = ..., patterns: _Optional[_Iterable[_Union[Pattern, _Mapping]]] = ..., largest_error: _Optional[_Union[LargestError, _Mapping]] = ..., largest_ulps: _Optional[_Union[LargestError, _Mapping]] = ..., author: _Optional[_Union[Author, _Mapping]] = ..., lines: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class Failure(_message.Message):
-    __slots__ = ("field", "message", "differences", "recorded")
+    __slots__ = ("field", "message", "differences", "recorded", "mismatch")
     FIELD_FIELD_NUMBER: _ClassVar[int]
     MESSAGE_FIELD_NUMBER: _ClassVar[int]
     DIFFERENCES_FIELD_NUMBER: _ClassVar[int]
     RECORDED_FIELD_NUMBER: _ClassVar[int]
+    MISMATCH_FIELD_NUMBER: _ClassVar[int]
     field: str
     message: str
     differences: _containers.RepeatedCompositeFieldContainer[Difference]
     recorded: str
-    def __init__(self, field: _Optional[str] = ..., message: _Optional[str] = ..., differences: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ..., recorded: _Optional[str] = ...) -> None: ...
+    mismatch: Mismatch
+    def __init__(self, field: _Optional[str] = ..., message: _Optional[str] = ..., differences: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ..., recorded: _Optional[str] = ..., mismatch: _Optional[_Union[Mismatch, _Mapping]] = ...) -> None: ...
 
 class ScenarioResult(_message.Message):
     __slots__ = ("name", "passed", "failures", "fault", "trace", "warnings", "run")

@@ -152,6 +152,16 @@ class SimulatorStub:
                 request_serializer=ptosim_dot_v1_dot_reference__pb2.GetRevisionRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_reference__pb2.RevisionInfo.FromString,
                 _registered_method=True)
+        self.ListWarnings = channel.unary_unary(
+                '/ptosim.v1.Simulator/ListWarnings',
+                request_serializer=ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.WarningKindList.FromString,
+                _registered_method=True)
+        self.GetWarning = channel.unary_unary(
+                '/ptosim.v1.Simulator/GetWarning',
+                request_serializer=ptosim_dot_v1_dot_reference__pb2.GetWarningRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_reference__pb2.WarningKindInfo.FromString,
+                _registered_method=True)
         self.CreateSession = channel.unary_unary(
                 '/ptosim.v1.Simulator/CreateSession',
                 request_serializer=ptosim_dot_v1_dot_sessions__pb2.CreateSessionRequest.SerializeToString,
@@ -431,6 +441,20 @@ class SimulatorServicer:
 
     def GetRevision(self, request, context):
         """Give a revision's operations and rules, and the changes that led to it.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListWarnings(self, request, context):
+        """List the warnings that a run can give.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetWarning(self, request, context):
+        """Explain one warning.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -724,6 +748,16 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.GetRevision,
                     request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetRevisionRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_reference__pb2.RevisionInfo.SerializeToString,
+            ),
+            'ListWarnings': grpc.unary_unary_rpc_method_handler(
+                    servicer.ListWarnings,
+                    request_deserializer=ptosim_dot_v1_dot_common__pb2.Empty.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.WarningKindList.SerializeToString,
+            ),
+            'GetWarning': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetWarning,
+                    request_deserializer=ptosim_dot_v1_dot_reference__pb2.GetWarningRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_reference__pb2.WarningKindInfo.SerializeToString,
             ),
             'CreateSession': grpc.unary_unary_rpc_method_handler(
                     servicer.CreateSession,
@@ -1445,6 +1479,60 @@ class Simulator:
             '/ptosim.v1.Simulator/GetRevision',
             ptosim_dot_v1_dot_reference__pb2.GetRevisionRequest.SerializeToString,
             ptosim_dot_v1_dot_reference__pb2.RevisionInfo.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListWarnings(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ListWarnings',
+            ptosim_dot_v1_dot_common__pb2.Empty.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.WarningKindList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetWarning(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/GetWarning',
+            ptosim_dot_v1_dot_reference__pb2.GetWarningRequest.SerializeToString,
+            ptosim_dot_v1_dot_reference__pb2.WarningKindInfo.FromString,
             options,
             channel_credentials,
             insecure,

@@ -10,9 +10,10 @@ import click
 COMMANDS = {
     "exec": "Run whole programs: ELF files, listings or assembly.",
     "run": "Run scenario files, and report what differs.",
+    "inline": "Print a scenario file with the files that it names inside it.",
     "asm": "Turn assembly text into machine words.",
     "disasm": "Turn machine words, or an ELF file, into assembly text.",
-    "explain": "Explain a rule that a fault names.",
+    "explain": "Explain a rule that a fault names, or a warning.",
     "check": "Find the bundles of a program that are illegal whatever the data.",
     "gfrun": "Run a program with gfrun's flags and output.",
     "serve": "Serve the simulator over REST and gRPC.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from contextlib import suppress
+from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -41,6 +42,26 @@ isa_option = click.option(
     metavar="REVISION",
     callback=_known_revision,
     help="The revision of the ISA: 0.58.5 (the default), 0.58.6, 0.58.7 or 0.59.0.",
+)
+
+
+def _known_warnings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any:
+    names = tuple(name.strip().lower() for each in given for name in each.split(","))
+    for name in names:
+        from ptosim.engine.diagnose.catalog import NAMES
+
+        if name not in NAMES:
+            hint = "".join(f"; did you mean {x}?" for x in get_close_matches(name, NAMES, 1))
+            raise click.BadParameter(f"there is no warning {name!r}{hint}")
+    return names
+
+
+deny_option = click.option(
+    "--deny",
+    multiple=True,
+    metavar="ID",
+    callback=_known_warnings,
+    help="Fail on this warning, on a group such as `memory`, or on `all`.",
 )
 
 

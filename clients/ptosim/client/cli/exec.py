@@ -14,6 +14,7 @@ from ptosim.client.cli.common import (
     Assignment,
     Integer,
     Unusable,
+    deny_option,
     isa_option,
     server_options,
 )
@@ -30,7 +31,7 @@ def _pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command]
 @click.argument("programs", metavar="FILE...", nargs=-1, required=True, type=Path)
 @click.option("--pes", type=click.IntRange(1, 4), help="PEs to start: 4, or 1 with --call.")
 @click.option("--call", metavar="SYMBOL", help="Run this function, in place of the entry.")
-@_pairs("--gpr", "gprs", "NAME=VALUE", "Set a register, to a number or a symbol's address.")
+@_pairs("--gpr", "gprs", "NAME=VALUE", "Set a register, to a number, a float or a symbol.")
 @_pairs("--load", "loads", "WHERE=FILE", "Put a file, or a .npy array, at a symbol or an address.")
 @_pairs("--dump", "dumps", "WHERE=FILE", "Afterwards, save a symbol's bytes, or ADDRESS:SIZE.")
 @_pairs("--file", "files", "NAME=FILE", "Let the program open FILE as NAME, to read or write.")
@@ -40,6 +41,8 @@ def _pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command]
     "--allow", multiple=True, metavar="NAME", help="Permit these departures, not `toolchain`."
 )
 @click.option("--strict", is_flag=True, help="Permit no departure that --allow does not name.")
+@click.option("--warnings", is_flag=True, help="Also warn of bugs that raise no fault.")
+@deny_option
 @click.option("--stop", metavar="WHERE", help="End, with success, at this symbol or address.")
 @click.option("--max-steps", type=Integer(), metavar="N", help="Give up after N instructions.")
 @click.option(

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import click
 
-from ptosim.client.cli.common import MARKS, Unusable, server_options
+from ptosim.client.cli.common import MARKS, Unusable, deny_option, server_options
 
 _REPORT = click.File("w", "utf-8", lazy=True)
 
@@ -20,6 +20,7 @@ _REPORT = click.File("w", "utf-8", lazy=True)
 @click.option("--json", type=_REPORT, help="Write a JSON report; - for standard output.")
 @click.option("--update", is_flag=True, help="Record what happened as the expectations.")
 @click.option("--trace", is_flag=True, help="List each bundle's operands and effects.")
+@deny_option
 @click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
 def command(
     paths: tuple[Path, ...],
@@ -29,6 +30,7 @@ def command(
     json: TextIO | None,
     update: bool,
     trace: bool,
+    deny: tuple[str, ...],
     jobs: int,
 ) -> None:
     """Run scenario files, and those in folders.
@@ -49,7 +51,7 @@ def command(
 
     start, outcomes = perf_counter(), []
     try:
-        settings = batch.Settings(server, ca_file, trace, update)
+        settings = batch.Settings(server, ca_file, trace, update, deny)
         for outcome in batch.run_files(files.find(paths), settings, jobs):
             outcomes.append(outcome)
             mark, colour = MARKS[outcome.status]

@@ -1,12 +1,13 @@
 """Running many files, in this process or in several, with their outcomes in order."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
 from ptosim.client.client import connect
 from ptosim.client.scenarios import outcomes, runners
+from ptosim.client.scenarios.goldens import Recorder
 from ptosim.client.scenarios.outcomes import Job, Outcome
 
 
@@ -15,10 +16,14 @@ class Settings(NamedTuple):
     ca_file: Path | None
     trace: bool
     update: bool
+    deny: tuple[str, ...]
 
 
 def run_files(files: list[Path], settings: Settings, processes: int) -> Iterator[Outcome]:
-    if processes == 1 or settings.update:  # two files may record into one .npy
+    if settings.update:  # in one process, since two files may record into one
+        yield from _update(files, settings)
+        return
+    if processes == 1:
         for file in files:
             yield from _run_file(file, settings, 0, 1)
         return
@@ -52,22 +57,29 @@ def _run_file(file: Path, settings: Settings, part: int, parts: int) -> Iterator
     jobs = outcomes.jobs_of(file)
     if isinstance(jobs, Outcome):
         yield from [jobs] * (part == 0)
-    elif settings.update:
-        yield from _update(file, jobs, settings)
     else:
         for job in jobs[part * len(jobs) // parts : (part + 1) * len(jobs) // parts]:
-            yield outcomes.run(_runner(settings), job, settings.trace)
+            yield outcomes.run(_runner(settings), job, settings.trace, deny=settings.deny)
 
 
-def _update(file: Path, jobs: list[Job], settings: Settings) -> list[Outcome]:
+def _update(files: list[Path], settings: Settings) -> Iterator[Outcome]:
+    run = partial(outcomes.run, _runner(settings), trace=settings.trace, deny=settings.deny)
+    recorder = Recorder(files, partial(run, record=True))
+    for file in files:
+        jobs = outcomes.jobs_of(file)
+        yield from [jobs] if isinstance(jobs, Outcome) else _updated(file, jobs, run, recorder)
+
+
+def _updated(
+    file: Path, jobs: list[Job], run: Callable[..., Outcome], recorder: Recorder
+) -> list[Outcome]:
     """A scenario counts as updated only once its new text has passed."""
-    run = partial(outcomes.run, _runner(settings), trace=settings.trace)
     before = [run(job, record=True) for job in jobs]
     failed = [pair for pair in zip(jobs, before, strict=True) if pair[1].status == "failed"]
     if not failed:
         return before
     try:
-        outcomes.record(file, failed)
+        recorder.record(file, failed)
     except (ValueError, OSError) as error:
         failed[0][1].report.append(f"{file}: error: {error}")
         return before

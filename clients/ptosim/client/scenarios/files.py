@@ -1,15 +1,21 @@
 """Scenario files, and the files that they name."""
 
+import base64
+import io
 import json
 import os
+import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any
 
+from ptosim.service.scenarios import documents
+
 SUFFIXES = ".yaml", ".yml", ".json"
+_PIECE = 3 << 20
 
 
-class Unusable(Exception):
+class Unusable(ValueError):
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(f"{field}: {cause}")
         self.field = field
@@ -21,7 +27,7 @@ def find(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = sorted(each for each in path.rglob("*") if _is_scenario(each, path))
+            files = sorted(each for each in path.rglob("*") if is_scenario(each, path))
         if not files:
             raise FileNotFoundError(f"{path} holds no scenario ({', '.join(SUFFIXES)})")
         for file in files:
@@ -29,7 +35,7 @@ def find(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
-def _is_scenario(file: Path, folder: Path) -> bool:
+def is_scenario(file: Path, folder: Path) -> bool:
     hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
     return file.suffix.lower() in SUFFIXES and not (hidden or file.is_dir())
 
@@ -37,7 +43,7 @@ def _is_scenario(file: Path, folder: Path) -> bool:
 def inlined(scenario: Any, folder: Path, record: bool = False) -> Any:
     """The scenario with the contents of each file in place of its name.
 
-    An expected array that is about to be recorded need not exist.
+    An expected file that is about to be recorded need not exist.
     """
     if not isinstance(scenario, dict):
         return scenario
@@ -56,11 +62,43 @@ def inlined(scenario: Any, folder: Path, record: bool = False) -> Any:
         if other := sorted(entry.keys() & {"values", "elements", "data", "format"}):
             raise Unusable(field, f"give this or `{other[0]}`, not both")
         name, raw = file_of(entry), field.endswith("file")
+        if raw and name.lower().endswith(".npy") and ".files[" not in field:
+            raise Unusable(field, f"this is for raw bytes; write `npy: {name}`")
         del entry["file" if raw else "npy"]
         entry["format"] = "raw" if raw else "npy"
-        if raw or not (record and field.startswith("expect")) or os.path.exists(folder / name):
+        if not (record and field.startswith("expect")) or os.path.exists(folder / name):
             entry["data"] = _read(folder, name, field)
+        elif raw:
+            entry["data"] = b""
     return scenario
+
+
+def self_contained(file: Path) -> bytes:
+    """A file's scenarios as JSON that names no other file. Raises ValueError, with the place."""
+    scenarios = []
+    try:
+        for document in documents.load(documents.decode(file.read_bytes())):
+            scenarios.append(inlined(document.value, file.parent))
+    except (Unusable, documents.DocumentError) as error:
+        line = document.line(error.field) if isinstance(error, Unusable) else error.line
+        raise ValueError(f"{file}{f':{line}' if line else ''}: {error}") from None
+    return as_json(scenarios)
+
+
+def as_json(value: object) -> bytes:
+    """With bytes in base64, written in pieces so that there is only ever one copy of it."""
+    files, mark, text = list[bytes](), secrets.token_hex(16), io.BytesIO()
+
+    def set_aside(data: bytes) -> str:
+        files.append(data)
+        return mark
+
+    around = json.dumps(value, default=set_aside).split(mark)
+    for before, data in zip(around, [*files, b""], strict=True):
+        text.write(before.encode())
+        for start in range(0, len(data), _PIECE):
+            text.write(base64.b64encode(data[start : start + _PIECE]))
+    return text.getvalue()
 
 
 def arrays(scenario: Any, part: str) -> Iterator[tuple[str, dict[str, Any]]]:

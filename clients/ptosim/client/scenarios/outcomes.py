@@ -1,9 +1,8 @@
 """Running one file's scenarios, and what each came to."""
 
-import base64
-import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import perf_counter
 from typing import Any, Literal, NamedTuple
@@ -11,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 from attrs import define, field
 
 from ptosim.client.errors import RequestError
-from ptosim.client.scenarios import files, update
+from ptosim.client.scenarios import files
 from ptosim.client.scenarios.runners import Runner
 from ptosim.schema.runs import Difference, ScenarioResult
 from ptosim.service.scenarios import documents
@@ -22,6 +21,8 @@ Status = Literal["passed", "updated", "failed", "unusable"]
 
 FATAL = "UNAVAILABLE", "UNAUTHENTICATED", "ROUTE_NOT_FOUND"
 """Refusals that no scenario causes, and that every one would meet."""
+_WARNINGS_SHOWN = 5
+"""Of each id."""
 
 
 @define
@@ -54,14 +55,16 @@ def jobs_of(file: Path) -> list[Job] | Outcome:
     return [Job(file, number, document) for number, document in enumerate(found)]
 
 
-def run(runner: Runner, job: Job, trace: bool = False, record: bool = False) -> Outcome:
+def run(
+    runner: Runner, job: Job, trace: bool = False, record: bool = False, deny: Sequence[str] = ()
+) -> Outcome:
     file, document, start = job.file, job.document, perf_counter()
     name = document.value.get("name") if isinstance(document.value, dict) else None
     name = name if name and isinstance(name, str) else f"scenario {job.number + 1}"
     outcome = Outcome(str(file), reports.one_line(name), document.line(), "unusable")
     try:
         scenario = files.inlined(document.value, file.parent, record)
-        outcome.result = runner(scenario, trace, record)
+        outcome.result = runner(scenario, trace, record, deny)
     except files.Unusable as error:
         outcome.report = [f"{_place(file, document.line(error.field))}: error: {error}"]
     except RequestError as error:
@@ -70,42 +73,15 @@ def run(runner: Runner, job: Job, trace: bool = False, record: bool = False) -> 
         outcome.report = [_refusal(job, error)]
     else:
         outcome.status = "passed" if outcome.result.passed else "failed"
-        outcome.report = list(_failures(job, outcome.result, scenario.get("assembly")))
+        outcome.report = list(_report(job, outcome.result, _text_of(scenario)))
     outcome.seconds = perf_counter() - start
     return outcome
 
 
-def record(file: Path, failed: list[tuple[Job, Outcome]]) -> None:
-    """Rewrite the expectations that a file's scenarios did not meet, where they can be."""
-    changes, arrays = [], {}
-    for job, outcome in failed:
-        for failure in outcome.result.failures if outcome.result else ():
-            if failure.recorded is None:
-                continue
-            path, value = documents.path_of(failure.field), json.loads(failure.recorded)
-            contents = path[-1] in ("data", "values")
-            if contents and (name := files.file_of(_at(job.document.value, path[:-1]))):
-                arrays[file.parent / name] = base64.b64decode(value)
-            else:
-                changes.append(update.Change(job.number, path, value))
-    text = documents.decode(file.read_bytes())
-    inputs = {path.resolve() for each in documents.load(text) for path in _inputs(file, each.value)}
-    if shared := [path for path in arrays if path.resolve() in inputs]:
-        raise ValueError(f"--update will not overwrite {shared[0]}, which is also given")
-    if changes:
-        text = update.updated(text, changes)
-        documents.load(text)
-        file.write_bytes(text.encode())
-    for target, data in arrays.items():
-        target.write_bytes(data)
-
-
-def _at(value: Any, path: documents.Path) -> Any:
-    return _at(value[path[0]], path[1:]) if path else value
-
-
-def _inputs(file: Path, scenario: Any) -> Iterator[Path]:
-    yield from (file.parent / files.file_of(entry) for _, entry in files.arrays(scenario, "given"))
+def _text_of(scenario: dict[str, Any]) -> str | None:
+    """Of the program. In an ELF file nothing has a line, so its text is never looked at."""
+    program = scenario.get("program")
+    return files.assembly_text(program) if isinstance(program, bytes) else scenario.get("assembly")
 
 
 def _place(file: Path, line: int | None) -> str:
@@ -129,16 +105,37 @@ def _refusal(job: Job, error: RequestError) -> str:
     return f"{_place(job.file, job.document.line(detail.field or ''))}: error: {error}"
 
 
-def _failures(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[str]:
+def _report(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[str]:
     for failure in result.failures:
         place = _place(job.file, job.document.line(failure.field))
         yield f"{place}: {failure.field}: {failure.message}"
         yield from map(_difference, failure.differences)
-    if result.failures:
-        yield from reports.warning_lines(result.warnings)
+        if mismatch := failure.mismatch:
+            yield from (f"  {line}" for line in mismatch.lines)
+            if (author := mismatch.author) and (source := reports.line_of(assembly, author.line)):
+                yield f"  {_assembly_place(job, author.line or 0)}: {source}"
+    yield from _warnings(job, result, assembly)
     if (fault := result.fault) and result.failures:
         place = _assembly_place(job, fault.line) if fault.line else _place(job.file, None)
         yield f"{place}: {reports.fault_text(fault, reports.line_of(assembly, fault.line))}"
+
+
+def _warnings(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[str]:
+    """Of a scenario that passes, neither those that it expects nor the departures it allows."""
+    expect = job.document.value.get("expect") or {}
+    if result.passed and expect.get("warnings") is not None:
+        return
+    departures = [each for each in result.warnings if each.id.startswith("departure.")]
+    yield from reports.warning_lines(() if result.passed else departures)
+    seen = Counter[str]()
+    for each in (each for each in result.warnings if not each.id.startswith("departure.")):
+        seen[each.id] += 1
+        if seen[each.id] <= _WARNINGS_SHOWN:
+            place = _assembly_place(job, each.line) if each.line else _place(job.file, None)
+            yield f"{place}: {reports.warning_text(each, reports.line_of(assembly, each.line))}"
+    for name, count in seen.items():
+        if count > _WARNINGS_SHOWN:
+            yield f"{name} is given at {count - _WARNINGS_SHOWN:,} more places, which --json lists"
 
 
 def _difference(each: Difference) -> str:

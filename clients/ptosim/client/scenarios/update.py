@@ -108,9 +108,9 @@ def _after_key(value: Any, indent: str) -> str:
     inner = indent + "  "
     if isinstance(value, dict) and any(isinstance(each, list | dict) for each in value.values()):
         return "".join(f"\n{inner}{k}:{_after_key(v, inner)}" for k, v in value.items())
-    if isinstance(value, list) and isinstance(value[0], dict):
+    if isinstance(value, list) and value and isinstance(value[0], dict):
         return "".join(f"\n{inner}- {_after_key(each, inner).lstrip()}" for each in value)
-    if isinstance(value, list) and isinstance(value[0], list) and len(value) > 1:
+    if isinstance(value, list) and len(value) > 1 and isinstance(value[0], list):
         return "".join(f"\n{inner}- {_flow(row, inner + '  ')}" for row in value)
     return f" {_flow(value, inner)}"
 

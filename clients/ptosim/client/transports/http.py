@@ -75,5 +75,11 @@ def _encode(method: Method[Request, Any], request: Request) -> tuple[str, bytes 
         body, fields = to_json(fields), {}
     elif method.body:
         body = to_json(fields.pop(method.body))
-    query = {k: str(v).lower() if isinstance(v, bool) else v for k, v in fields.items()}
+    query = {name: _in_query(value) for name, value in fields.items() if value != []}
     return f"{path}?{urlencode(query)}" if query else path, body
+
+
+def _in_query(value: object) -> object:
+    if isinstance(value, list):
+        return ",".join(value)
+    return str(value).lower() if isinstance(value, bool) else value

@@ -48,9 +48,9 @@ UNREAD = WarningKind(
     "tile.unread",
     "A result is neither read nor expected.",
     "Most often a later bundle names t#1 where it means t#2, or the reverse. It is given only for "
-    "a run that reaches its end, and only if on every PE most of the line's results go unread. So "
-    "a loop may fetch one tile too many, and one PE may use what all four computed. To read one of "
-    "a bundle's results is enough. In a session, a tile that still has a register is not judged.",
+    "a run that reaches its end. A sound loop may make one tile too many, so most of a line's "
+    "results must go unread; but in a scenario whose numbers are wrong, one is enough. It is no "
+    "bug to read only one of a bundle's results, or to use on one PE what all four computed.",
 )
 IGNORED = WarningKind(
     "header.ignored",
@@ -76,3 +76,9 @@ WATCHED = UNWRITTEN_READ, STRAY_STORE, ROWS_OVERLAP, RACE, UNREAD, IGNORED, UNWA
 """These are given only if they are asked for."""
 
 WARNINGS = {each.id: each for each in (*WATCHED, *_OTHERS)}
+NAMES = "all", *dict.fromkeys(each.partition(".")[0] for each in WARNINGS), *WARNINGS
+"""Each stands for some warnings."""
+
+
+def covers(name: str, id: str) -> bool:
+    return name in ("all", id.partition(".")[0], id)

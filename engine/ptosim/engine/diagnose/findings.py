@@ -4,11 +4,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ptosim.engine.diagnose import catalog, layout
 from ptosim.engine.diagnose.layout import BYTE, BYTES, DETAIL, EVENT, FILES, READS, RESULTS
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.native import pointers
+from ptosim.engine.pace import paced
 from ptosim.engine.run.image import Symbol
 from ptosim.engine.state import events
 from ptosim.engine.state.notice import MOST_NOTICES, Notices
@@ -39,20 +41,37 @@ class Findings:
             name, message = _IDS[finding[layout.WHAT]], self._message(finding)
             notices.add_at(name, f"PE{pe} {message}.", pe, site, finding[layout.COUNT])
 
-    def add_unread(self, notices: Notices, pes: Sequence[int]) -> None:
-        """Of the PEs that ran, although the others' files follow them."""
-        start, size = self._shadow[layout.SITES], 8 * layout.SITE_WORDS
-        count = (self._shadow[layout.NEXT_SITE] - start) // size
-        sites = pointers.array(start, np.int64, count * layout.SITE_WORDS)
-        sites = sites.reshape(count, layout.SITE_WORDS)
-        made, read = sites[:, RESULTS : RESULTS + FILES], sites[:, READS : READS + FILES]
-        unread = ((made > 2 * read) | (made == 0)).all(axis=1) & made.any(axis=1)
-        for number in np.flatnonzero(unread)[:MOST_NOTICES].tolist():
-            counts = {file: int(made[number, file] - read[number, file]) for file in (*pes, -1)}
-            what = "Most of its results are" if read[number].any() else "Its result is"
-            pe = next((pe for pe in pes if counts[pe]), pes[0])
-            site, total = self._site_at(int(sites[number, layout.KEY])), sum(counts.values())
-            notices.add_at(catalog.UNREAD.id, f"{what} never read.", pe, site, total or 1)
+    def add_unread(self, notices: Notices, pes: Sequence[int], tolerant: bool) -> None:
+        """A sound loop may make one tile too many, and one PE may use what all four computed."""
+        for site, (made, read) in self._suspects().items():
+            unread = made - read
+            if not ((unread > tolerant * read) | (made == 0)).all():
+                continue
+            file = next(each for each in (*pes, *range(FILES)) if unread[each])
+            message = "Its result is neither read nor expected."
+            if read[file]:
+                share, verb = f"{unread[file]:,} of its {made[file]:,}", unread[file] > 1
+                message = f"{share} results {'are' if verb else 'is'} neither read nor expected."
+            count = int(unread[[*pes, layout.SHARED_FILE]].sum()) or 1
+            notices.add_at(catalog.UNREAD.id, message, file if file in pes else pes[0], site, count)
+
+    def _suspects(self) -> dict[Site, NDArray[np.int64]]:
+        """By file, how many results each site made and how many were read. Empty if all is well."""
+        start, size = self._shadow[layout.SITES], layout.SITE_WORDS
+        words = (self._shadow[layout.NEXT_SITE] - start) // 8
+        records = pointers.array(start, np.int64, words).reshape(-1, size)
+        counts = records[:, RESULTS : READS + FILES].reshape(-1, 2, FILES)
+        made, read = counts[:, 0], counts[:, 1]
+        if not (((made > read) | (made == 0)).all(axis=1) & made.any(axis=1)).any():
+            return {}
+        # One line of a dispatch may have several records, as with .rept.
+        sites = [self._site_at(key) for key in paced(records[:, layout.KEY].tolist())]
+        doubtful = np.flatnonzero((made > read).any(axis=1))[: 4 * MOST_NOTICES].tolist()
+        totals = {sites[number]: np.zeros((2, FILES), np.int64) for number in doubtful}
+        for number, site in enumerate(paced(sites)):
+            if site in totals:
+                totals[site] += counts[number]
+        return totals
 
     def _newest_first(self) -> Iterator[list[int]]:
         address = self._shadow[layout.NEWEST]

@@ -119,7 +119,7 @@ def _store(shadow: Any) -> None:
     mark = shadow[NOW] << layout.MARK_TIME | site << layout.MARK_SITE | pe
     if kind == events.UPDATE or (kind == events.STORE and shadow[LOADED + pe] == shadow[ADDRESS]):
         mark |= layout.UPDATED
-    shadow[LOADED + pe], shadow[FIRST_BYTE] = -1, -1
+    shadow[LOADED + pe], shadow[FIRST_BYTE], shadow[layout.LAST_MARK] = -1, -1, mark
     (rows, length), data, racing = _rows(shadow), shadow[DATA], 0
     for row in range(rows if data else 0):
         address, left = _row(shadow, row), length

@@ -21,9 +21,9 @@ commands, or are several at all."""
 SITES, NEXT_SITE, ARENA, FREE, END, FULL = range(RACING + 1, RACING + 7)
 NOW, MET = range(FULL + 1, FULL + 3)
 """Time counts stores. MET is when the PEs last all met."""
-NEWEST, FIRST_BYTE, RIVAL = range(MET + 1, MET + 4)
-"""The latest finding, and what is known of the one in hand."""
-KNOWN = RIVAL + 1
+NEWEST, FIRST_BYTE, RIVAL, LAST_MARK = range(MET + 1, MET + 5)
+"""The latest finding, what is known of the one in hand, and the latest store's mark."""
+KNOWN = LAST_MARK + 1
 """For each PE and each other, the time of the other's latest store that is ordered before it."""
 LOADED = KNOWN + PE_COUNT * PE_COUNT
 """By PE, the address of its latest scalar load."""

@@ -4,9 +4,11 @@ A PE that loads what another stored comes after that store, and after all that c
 one rule covers spin barriers, flags, locks and atomics.
 """
 
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ptosim.engine.diagnose import layout, ranges, records
 from ptosim.engine.diagnose.layout import (
@@ -68,10 +70,16 @@ def _count_changes(old: int, new: int, length: int) -> int:
     return count
 
 
-def mark_at(shadow: Any, address: int) -> int:
-    page = records.find(shadow, PAGE_BUCKETS, address >> PAGE_BITS)
-    offset = address & PAGE_BYTES - 1
-    return int(words(words(page)[MARKS])[offset >> words(page)[SHIFT]]) if page else 0
+def marks_at(shadow: Any, addresses: NDArray[np.int64]) -> NDArray[np.int64]:
+    """It is quick if neighbours lie on one page."""
+    found, numbers = np.zeros_like(addresses), addresses >> PAGE_BITS
+    edges = np.flatnonzero(np.diff(numbers, prepend=-1, append=-1)).tolist()
+    for start, stop in pairwise(edges):
+        if page := records.find(shadow, PAGE_BUCKETS, int(numbers[start])):
+            shift = words(page)[SHIFT]
+            known = pointers.array(words(page)[MARKS], np.int64, PAGE_BYTES >> shift)
+            found[start:stop] = known[(addresses[start:stop] & PAGE_BYTES - 1) >> shift]
+    return found
 
 
 @inline

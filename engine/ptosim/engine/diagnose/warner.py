@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 
 import numpy as np
+from numpy.typing import NDArray
 
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.ignored import ignored
@@ -40,7 +41,8 @@ class Warner(Watcher):
         self._site_at: Callable[[int], Site] = lambda pc: Site(None, pc)
         self._sites: dict[int, Site] = {}
         self._words: dict[Site, int] = {}
-        self._spent, self._unmarked = 0.0, False
+        self._spent = 0.0
+        self._long_stores: dict[range, int] = {}
         image, own = machine.process.image if machine.process else None, list(own_memory(machine))
         self._given, named = Ranges([*own, *territory.given]), objects(image)
         self._permitted = None
@@ -88,8 +90,9 @@ class Warner(Watcher):
         elif act == "map":
             self._give([range(address, address + length)])
         elif length > _LONGEST_MARKED:
-            shadow[events.DATA], self._unmarked = 0, True
+            shadow[events.DATA], start = 0, address & layout.ADDRESS_MASK
             self._tell(events.STORE, pe, site)
+            self._long_stores[range(start, start + length)] = shadow[layout.LAST_MARK]
             self._given.add([range(address, address + length)])
             self._give(())
         else:
@@ -131,24 +134,35 @@ class Warner(Watcher):
             self.read_by_host(file.pe, held)
         self.read_by_host(0, (~each for each in range(SHARED_TILES)))
 
-    def notices(self, finished: bool) -> list[Notice]:
-        """Call it once. Only a run that has `finished` can have left a result unread."""
+    def notices(self, finished: bool, failed: bool = False) -> list[Notice]:
+        """Call it once. Only a run that has `finished` can have left a result unread.
+
+        If its results are known to be wrong, even one unread result of a loop is suspect.
+        """
         self._findings.add_accesses(self._notices)
-        if self._shadow[layout.FULL]:
+        if not self.complete:
             self._notices.add_at(catalog.UNWATCHED.id, catalog.UNWATCHED.sentence, None, Site())
         elif finished:
-            self._findings.add_unread(self._notices, self._pes)
-        return list(self._notices)
-
-    def storer(self, address: int) -> tuple[int, Site] | None:
-        """The PE and the site of the latest store to a byte, if there was one."""
-        mark = marks.mark_at(self._shadow, address & layout.ADDRESS_MASK)
-        return self._findings.storer(mark) if mark else None
+            self._findings.add_unread(self._notices, self._pes, tolerant=not failed)
+        return sorted(self._notices, key=lambda each: each.line or each.pc or each.command or 0)
 
     @property
-    def knows_stores(self) -> bool:
-        """Whether `storer` has missed none."""
-        return not (self._shadow[layout.FULL] or self._unmarked)
+    def complete(self) -> bool:
+        """Whether it has had room for all that it was told."""
+        return not self._shadow[layout.FULL]
+
+    def storers(self, addresses: NDArray[np.uint64], size: int) -> NDArray[np.int64]:
+        """For each element, a number that `storer` explains, or -1 if nothing stored to it."""
+        first = (addresses & layout.ADDRESS_MASK).astype(np.int64)
+        latest = np.max([marks.marks_at(self._shadow, first + n) for n in range(size)], axis=0)
+        for span, mark in self._long_stores.items():
+            inside = (span.start < first + size) & (first < span.stop)
+            latest = np.maximum(latest, inside * mark)
+        return np.where(latest, latest & (1 << layout.MARK_TIME) - 1 & ~layout.UPDATED, -1)
+
+    def storer(self, number: int) -> tuple[int, Site]:
+        """The PE, and its instruction or bundle."""
+        return self._findings.storer(number)
 
     def _access(self, run: Run, site: Site, access: Access) -> bool:
         """Says whether it is an atomic store."""

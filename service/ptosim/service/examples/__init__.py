@@ -18,3 +18,10 @@ def examples() -> Mapping[str, str]:
         for scenario in file.read_text("utf-8").split("---\n")
         for rule in _EXPECTED_RULE.findall(scenario)
     }
+
+
+@cache
+def warning_examples() -> Mapping[str, str]:
+    """Likewise a scenario that gives each warning, by its name, which is the warning's id."""
+    text = (files(__name__) / "warnings" / "scenarios.yaml").read_text("utf-8")
+    return {each.partition("\n")[0].removeprefix("name: "): each for each in text.split("---\n")}

@@ -92,9 +92,11 @@ def exec_program(call: Context, request: ExecRequest) -> ExecResult:
         spans[where] = span_of(image, where, field := f"dump[{number}]")
         sessions.require_inside(machine, *spans[where], field)
     call.limits.require("max_body_bytes", sum(length for _, length in spans.values()))
-    outcome = _run_whole(call, request) if request.warnings else run(call, request)
+    outcome = _run_whole(call, request) if request.warnings or request.deny else run(call, request)
+    result = program_result(machine, outcome, image.warnings)
     return ExecResult.model_construct(
-        **dict(program_result(machine, outcome, image.warnings)),
+        **dict(result),
+        denied=watching.denied(request.deny, result.warnings),
         gprs=[sessions.gprs_of(machine, each.pe) for each in outcome.pes],
         dumps={where: machine.state.memory.read(*span) for where, span in spans.items()},
         files=written_files(machine),

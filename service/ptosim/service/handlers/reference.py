@@ -4,6 +4,7 @@ from difflib import get_close_matches
 
 from ptosim.engine import asm, revisions
 from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.diagnose.catalog import WARNINGS, WarningKind
 from ptosim.engine.isa.words import Word
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions import DEFAULT
@@ -16,6 +17,7 @@ from ptosim.schema.reference import (
     DisassembleRequest,
     GetRevisionRequest,
     GetRuleRequest,
+    GetWarningRequest,
     Listing,
     MachineCode,
     OperandInfo,
@@ -25,8 +27,10 @@ from ptosim.schema.reference import (
     RevisionList,
     RuleInfo,
     RuleList,
+    WarningKindInfo,
+    WarningKindList,
 )
-from ptosim.service.examples import examples
+from ptosim.service.examples import examples, warning_examples
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.programs import one_of, parse_words, split_code
@@ -67,10 +71,26 @@ def get_rule(call: Context, request: GetRuleRequest) -> RuleInfo:
         if name in revision.rules:
             return _rule_info(revision.rules[name])
         known.update(revision.rules)
-    nearest = get_close_matches(name, known, 1)
+    if name in WARNINGS:
+        raise ServiceError(Reason.RULE_NOT_FOUND, f"{name} is a warning, not a rule", "id")
+    nearest = get_close_matches(name, [*known, *WARNINGS], 1)
     hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
     where = f" in {request.isa}" if request.isa else ""
     raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no rule {name!r}{where}; {hint}", "id")
+
+
+def list_warnings(call: Context, request: Empty) -> WarningKindList:
+    """List the warnings that a run can give."""
+    return WarningKindList(warnings=list(map(_warning_info, WARNINGS.values())))
+
+
+def get_warning(call: Context, request: GetWarningRequest) -> WarningKindInfo:
+    """Explain one warning."""
+    if kind := WARNINGS.get(name := request.id[:100].lower()):
+        return _warning_info(kind)
+    nearest = get_close_matches(name, WARNINGS, 1)
+    hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
+    raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no warning {name!r}; {hint}", "id")
 
 
 def list_revisions(call: Context, request: Empty) -> RevisionList:
@@ -125,6 +145,10 @@ def _operation_info(revision: Revision, operation: Operation) -> OperationInfo:
         basis=revision.basis(operation.name).name,
         gaps=revision.gaps(operation.name),
     )
+
+
+def _warning_info(kind: WarningKind) -> WarningKindInfo:
+    return WarningKindInfo(**kind._asdict(), example=warning_examples().get(kind.id))
 
 
 def _rule_info(rule: Rule) -> RuleInfo:

@@ -1,37 +1,38 @@
-"""A scenario's contents as tiles, and how one tile differs from what was expected of it."""
+"""A scenario's contents as tiles."""
 
 import base64
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from attrs import evolve
 from numpy.typing import NDArray
 
-from ptosim.engine import numerics
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.datatypes import Bits, DataType, Mask
+from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.pace import paced
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.fields import portable
-from ptosim.schema.runs import Difference
-from ptosim.schema.scenarios import Contents, ExpectedContents
+from ptosim.schema.scenarios import Contents, ExpectedBytes
 from ptosim.service.wire import contents, npy
 from ptosim.service.wire.programs import one_of
 
-SHOWN = 8
-"""How many differing elements a failure lists."""
+NO_FILES = "a server reads no files; `ptosim inline` puts this one in"
 
 
 def form_of(given: Contents, required: bool = False) -> str | None:
     if given.npy is not None:
-        cause = "a server reads no files; `ptosim run` sends this one as `data` with `format: npy`"
-        raise InvalidInput("npy", cause)
+        raise InvalidInput("npy", f"{NO_FILES} `data`, with `format: npy`")
     if given.file is not None:
-        raise InvalidInput("file", "a server reads no files; `ptosim run` sends this one as `data`")
+        raise InvalidInput("file", f"{NO_FILES} `data`")
     return one_of(given, "values", "elements", "data", required=required)
+
+
+def is_blank(expected: Contents) -> bool:
+    """Whether its contents are yet to be recorded. A new raw file is empty."""
+    return form_of(expected) is None or (expected.data == b"" and expected.format == "raw")
 
 
 def array_of(given: Contents) -> NDArray[Any] | None:
@@ -61,10 +62,21 @@ def in_memory(given: Contents, length: int | None = None) -> Descriptor:
     else:
         raise InvalidInput("data_type", "these contents need one, such as FP32")
     length = len(given.data or b"") if length is None else length
-    shape = shape_of(given) or Shape(1, -(-8 * length // data_type.bits))
+    columns = given.columns if isinstance(given, ExpectedBytes) else None
+    if (shape := shape_of(given)) and columns not in (None, shape.columns):
+        raise InvalidInput("columns", f"it is for raw bytes, and these are {shape} elements")
+    shape = shape or _raw_shape(given, data_type, length, columns)
     if not shape.rows * shape.columns:
         raise InvalidInput(form_of(given) or "length", "expected at least one element")
     return Descriptor(data_type, Layout.RowMajor, 0, *shape, *shape)
+
+
+def _raw_shape(given: Contents, data_type: DataType, length: int, columns: int | None) -> Shape:
+    width = row_bytes(columns or 1, data_type)
+    if length % width:
+        what = f"rows of {columns} {data_type}" if columns else f"{data_type} elements"
+        raise InvalidInput(form_of(given) or "length", f"{length} bytes are not whole {what}")
+    return Shape(length // width, columns) if columns else Shape(1, 8 * length // data_type.bits)
 
 
 def length_of(descriptor: Descriptor) -> int:
@@ -96,7 +108,7 @@ def recorded(actual: Tile, given: Contents) -> object:
         return [list(map(portable, paced(row))) for row in paced(contents.to_values(actual), 64)]
     data_type, rows = actual.descriptor.data_type, paced(contents.to_elements(actual), 64)
     return [
-        [None if bits is None else _hex(data_type, bits) for bits in paced(row)] for row in rows
+        [None if bits is None else hex_of(data_type, bits) for bits in paced(row)] for row in rows
     ]
 
 
@@ -111,74 +123,5 @@ def with_padding(tile: Tile, shape: Shape) -> Tile:
     return Tile(descriptor, bits[region], defined[region])
 
 
-def differences(
-    actual: Tile, expected: ExpectedContents, address: int | None = None
-) -> tuple[int, list[Difference]]:
-    """How many elements differ, and the first few."""
-    data_type, columns = actual.descriptor.data_type, actual.valid.shape[1]
-    numbers, tolerant = _numbers(expected), (expected.rtol, expected.atol) != (None, None)
-    wanted = None if tolerant and numbers else tile_of(actual.descriptor, expected)
-    count, first = 0, list[Difference]()
-    for window in contents.windows(actual.valid.shape):
-        found = _Side.of(actual, window)
-        if wanted:
-            wants = _Side.of(wanted, window)
-        elif numbers:
-            with np.errstate(all="ignore"):
-                wants = _Side(numbers[0][window].astype(float), None, numbers[1][window])
-        if tolerant:
-            rtol, atol = expected.rtol or 0, expected.atol or 0
-            with np.errstate(all="ignore"):
-                same = np.isclose(found.values, wants.values, rtol, atol, equal_nan=True)
-        else:
-            both_nan = np.isnan(found.values) & np.isnan(wants.values)
-            same = (found.bits == wants.bits) | (both_nan & bool(numbers))
-        wrong = np.argwhere((wants.defined != found.defined) | (wants.defined & ~same))
-        count += len(wrong)
-        for at in map(tuple, wrong[: SHOWN - len(first)].tolist()):
-            row, column = window[0].start + at[0], window[1].start + at[1]
-            offset = row * row_bytes(columns, data_type) + column * data_type.bits // 8
-            first.append(
-                Difference(
-                    element=[row, column],
-                    address=None if address is None else address + offset,
-                    expected=wants.value(at),
-                    expected_bits=wants.hex(data_type, at),
-                    actual=found.value(at),
-                    actual_bits=found.hex(data_type, at),
-                )
-            )
-    return count, first
-
-
-class _Side(NamedTuple):
-    """A window on what was expected or found."""
-
-    values: NDArray[Any]
-    bits: Bits | None
-    defined: Mask
-
-    @classmethod
-    def of(cls, tile: Tile, window: contents.Window) -> "_Side":
-        bits = np.ascontiguousarray(tile.valid[window])
-        values = numerics.decode(tile.descriptor.data_type, bits)
-        return cls(values, bits, tile.valid_defined[window])
-
-    def value(self, at: tuple[int, int]) -> str:
-        return str(self.values[at]) if self.defined[at] else "undefined"
-
-    def hex(self, data_type: DataType, at: tuple[int, int]) -> str | None:
-        return None if self.bits is None or not self.defined[at] else _hex(data_type, self.bits[at])
-
-
-def _numbers(given: Contents) -> tuple[NDArray[Any], Mask] | None:
-    """Contents that are numbers and not bits, before any rounding, and where they are defined."""
-    if given.values is not None:
-        return contents.grid(given.values, contents.shape_of("values", given.values), float)
-    if (array := array_of(given)) is not None and array.dtype.kind == "f":
-        return array, np.broadcast_to(True, array.shape)
-    return None
-
-
-def _hex(data_type: DataType, bits: int) -> str:
+def hex_of(data_type: DataType, bits: int) -> str:
     return f"{int(bits):#0{2 + data_type.bits // 4}x}"

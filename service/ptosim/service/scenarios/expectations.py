@@ -6,15 +6,17 @@ from contextlib import contextmanager
 from functools import partial
 from itertools import zip_longest
 
+from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.pace import paced
+from ptosim.engine.run.image import Image
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.tile import Tile
 from ptosim.schema.execution import DispatchResult, Fault
 from ptosim.schema.fields import portable
 from ptosim.schema.programs import ProgramResult
-from ptosim.schema.runs import Difference, Failure
+from ptosim.schema.runs import Difference, Failure, Mismatch
 from ptosim.schema.scenarios import (
     Contents,
     Expect,
@@ -29,6 +31,8 @@ from ptosim.schema.tiles import TileInfo
 from ptosim.service.handlers import programs, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
+from ptosim.service.scenarios.comparison import Comparison
+from ptosim.service.scenarios.mismatch import Maker, explain
 from ptosim.service.scenarios.recording import Recorder
 from ptosim.service.wire import reports
 from ptosim.service.wire.errors import ServiceError
@@ -65,15 +69,32 @@ def is_of_a_process(expect: Expect) -> bool:
 
 def is_empty(expect: Expect) -> bool:
     some = expect.tiles or expect.memory or expect.gprs or expect.flags is not None
-    return not (some or is_of_a_process(expect) or "fault" in expect.model_fields_set)
+    stated = "fault" in expect.model_fields_set or expect.warnings is not None
+    return not (some or is_of_a_process(expect) or stated)
+
+
+def span_of(image: Image | None, expected: ExpectedMemory) -> range:
+    address, room = target_of(image, expected.address, "address")
+    length = room if elements.is_blank(expected) and expected.length is None else expected.length
+    if length is not None and expected.data_type is None:
+        raise InvalidInput("data_type", "a length needs one, such as FP32 or U8")
+    needed = elements.length_of(elements.in_memory(expected, length))
+    if length not in (None, needed):
+        raise InvalidInput("length", f"the elements take {needed} bytes, not {length}")
+    return range(address, address + needed)
 
 
 class Judge:
     def __init__(
-        self, call: Context, result: DispatchResult, ending: ProgramResult | None, record: bool
+        self,
+        call: Context,
+        result: DispatchResult,
+        ending: ProgramResult | None,
+        record: bool,
+        warner: Warner | None,
     ) -> None:
         self._call, self._result, self._ending, self._record = call, result, ending, record
-        self._image = image_of(call.machine)
+        self._image, self._warner = image_of(call.machine), warner
         self._failures: list[Failure] = []
         self._recorder, self._bytes_read = Recorder(call), 0
 
@@ -130,11 +151,18 @@ class Judge:
         message: str,
         found: Callable[[], object] = lambda: None,
         differences: list[Difference] | None = None,
+        mismatch: Mismatch | None = None,
     ) -> None:
         value = found() if self._record else None
         recorded = None if value is None else json.dumps(value)
         self._failures.append(
-            Failure(field=field, message=message, differences=differences or [], recorded=recorded)
+            Failure(
+                field=field,
+                message=message,
+                differences=differences or [],
+                recorded=recorded,
+                mismatch=mismatch,
+            )
         )
 
     def _fault(self, expected: ExpectedFault, fault: Fault | None) -> None:
@@ -153,7 +181,7 @@ class Judge:
         return None
 
     def _tile(self, field: str, expected: ExpectedTile) -> None:
-        form = elements.form_of(expected)
+        form = None if elements.is_blank(expected) else elements.form_of(expected)
         try:
             info, tile = tiles.look_up(self._call.machine, expected.tile, expected.pe)
         except ServiceError:
@@ -161,26 +189,30 @@ class Judge:
         described = [name for name in _DESCRIPTOR if getattr(expected, name) is not None]
         for name in described:
             self._equal(f"{field}.{name}", getattr(expected, name), getattr(info, name))
-        implies_contents = (expected.rtol, expected.atol, expected.format) != (None, None, "raw")
+        tolerant = (expected.rtol, expected.atol) != (None, None)
         if form:
-            self._contents(f"{field}.{form}", tile, expected)
-        elif not described or implies_contents:
-            self._fail(f"{field}.values", _NOTHING, lambda: self._recorder.contents(tile, expected))
+            self._contents(f"{field}.{form}", tile, expected, maker=self._maker(info, expected.pe))
+        elif not described or tolerant or elements.is_binary(expected):
+            self._unstated(field, tile, expected)
         return None
+
+    def _maker(self, info: TileInfo, pe: int) -> Maker | None:
+        state = self._call.machine.state
+        if info.shared_id is not None:
+            return (site := state.shared.tiles[info.shared_id].site) and (None, site)
+        return (site := state.tiles[pe].sites[info.index or 0]) and (pe, site)
+
+    def _unstated(self, field: str, tile: Tile, expected: Contents) -> None:
+        form = "data" if elements.is_binary(expected) else "values"
+        self._fail(f"{field}.{form}", _NOTHING, lambda: self._recorder.contents(tile, expected))
 
     def _equal(self, field: str, expected: object, found: object) -> None:
         if expected != found:
             self._fail(field, f"expected {expected}, found {found}", lambda: found)
 
     def _memory(self, field: str, expected: ExpectedMemory) -> None:
-        form = elements.form_of(expected)
-        address, room = target_of(self._image, expected.address, "address")
-        length = room if form is None and expected.length is None else expected.length
-        if length is not None and expected.data_type is None:
-            raise InvalidInput("data_type", "a length needs one, such as FP32 or U8")
-        needed = elements.length_of(elements.in_memory(expected, length))
-        if length not in (None, needed):
-            raise InvalidInput("length", f"the elements take {needed} bytes, not {length}")
+        span = span_of(self._image, expected)
+        address, needed = span.start, span.stop - span.start
         self._bytes_read += needed
         self._call.limits.require("max_body_bytes", self._bytes_read)
         request = ReadMemoryRequest(session_id="", address=address, length=needed)
@@ -191,7 +223,7 @@ class Judge:
         if not (data := written.get(expected.name)):
             others = f"; it wrote {', '.join(written)}" if data is None and written else ""
             return self._fail(f"{field}.name", f"the program wrote no {expected.name}{others}")
-        length = None if elements.form_of(expected) else len(data)
+        length = len(data) if elements.is_blank(expected) else None
         if (needed := elements.length_of(elements.in_memory(expected, length))) != len(data):
             return self._fail(field, f"expected {needed} bytes, found {len(data)}")
         return self._bytes(field, data, expected)
@@ -200,13 +232,18 @@ class Judge:
         self, field: str, data: bytes, expected: ExpectedContents, address: int | None = None
     ) -> None:
         tile = elements.of_bytes(expected, data)
-        if form := elements.form_of(expected):
-            self._contents(f"{field}.{form}", tile, expected, address)
+        if elements.is_blank(expected):
+            self._unstated(field, tile, expected)
         else:
-            self._fail(f"{field}.values", _NOTHING, lambda: self._recorder.contents(tile, expected))
+            self._contents(f"{field}.{elements.form_of(expected)}", tile, expected, address)
 
     def _contents(
-        self, field: str, tile: Tile, expected: ExpectedContents, address: int | None = None
+        self,
+        field: str,
+        tile: Tile,
+        expected: ExpectedContents,
+        address: int | None = None,
+        maker: Maker | None = None,
     ) -> None:
         def found() -> object:
             return self._recorder.contents(tile, expected)
@@ -218,12 +255,16 @@ class Judge:
             return self._fail(field, f"expected {shape} elements, found {valid}", found)
         region = tile if shape == valid else elements.with_padding(tile, Shape(*shape))
         try:
-            count, first = elements.differences(region, expected, address)
+            comparison = Comparison(region, expected, address)
         except InvalidInput as error:  # the tile may have come out in another type
             return self._fail(field, f"{error.field}: {error.cause}", found)
-        if count:
+        if first := comparison.differences():
+            mismatch = explain(comparison, self._image, self._warner, maker)
+            count = mismatch.count
             total = f"{shape.rows * shape.columns} {tile.descriptor.data_type} elements"
-            self._fail(field, f"{count} of {total} differ{'s' * (count == 1)}", found, first)
+            self._fail(
+                field, f"{count} of {total} differ{'s' * (count == 1)}", found, first, mismatch
+            )
         return None
 
     def _gprs(self, expected: dict[str, list[int | str]]) -> None:

@@ -15,8 +15,8 @@ from ptosim.service.scenarios.expectations import within
 from ptosim.service.wire.symbols import address_for, address_of, image_of
 
 
-def set_up(call: Context, given: Given, reserved: Sequence[range] = ()) -> None:
-    """Tiles, registers and memory. The program is loaded first, for its symbols."""
+def set_up(call: Context, given: Given, reserved: Sequence[range] = ()) -> list[range]:
+    """Says which memory it has filled. The program is loaded first, for its symbols."""
     image, registers = image_of(call.machine), set[int | None]()
     for number, tile in enumerate(paced(given.tiles, 1)):
         with within(f"given.tiles[{number}]"):
@@ -31,6 +31,7 @@ def set_up(call: Context, given: Given, reserved: Sequence[range] = ()) -> None:
             for name, words in given.gprs.items()
         }
         sessions.write_gprs(call, WriteGprsRequest(session_id="", gprs=gprs, pe=pe))
+    filled = []
     for number, memory in enumerate(paced(given.memory, 1)):
         with within(f"given.memory[{number}]"):
             data = _bytes_of(memory)
@@ -41,6 +42,8 @@ def set_up(call: Context, given: Given, reserved: Sequence[range] = ()) -> None:
                     raise InvalidInput("address", cause)
             request = WriteMemoryRequest.model_construct(session_id="", address=address, data=data)
             sessions.write_memory(call, request)
+            filled.append(range(address, address + len(data)))
+    return filled
 
 
 def files_of(given: Given) -> dict[str, bytes]:

@@ -1,6 +1,7 @@
 """A file of scenarios in one call."""
 
 import re
+from collections.abc import Sequence
 
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.pace import Watch
@@ -29,7 +30,7 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     results, listed = [], 0
     for number, document in enumerate(found, 1):
         try:
-            result = run_one(call, document.value, request.trace, request.record)
+            result = run_one(call, document.value, request.trace, request.record, request.deny)
         except ServiceError as refused:
             if len(found) > 1:
                 message = f"scenario {number}: {refused}"
@@ -43,7 +44,9 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     return RunResult(passed=all(each.passed for each in results), scenarios=results)
 
 
-def run_one(call: Context, fields: object, trace: bool, record: bool) -> ScenarioResult:
+def run_one(
+    call: Context, fields: object, trace: bool, record: bool, deny: Sequence[str] = ()
+) -> ScenarioResult:
     """A scenario from plain data. Raises ServiceError."""
     try:
         with Watch(call):
@@ -51,6 +54,6 @@ def run_one(call: Context, fields: object, trace: bool, record: bool) -> Scenari
                 raise InvalidInput(
                     "body", "a scenario has keys, such as given, assembly and expect"
                 )
-            return runner.run(call, Scenario.model_validate(fields), trace, record)
+            return runner.run(call, Scenario.model_validate(fields), trace, record, deny)
     except REFUSALS as error:
         raise refusal(error) from None

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from ptosim.schema.execution import BundleResult, Fault, Wait
 from ptosim.schema.places import Place, WarningInfo
 from ptosim.schema.programs import ProgramResult
+from ptosim.schema.runs import Author
 from ptosim.schema.tiles import TileInfo
 
 _PLACES_SHOWN = 3
@@ -72,11 +73,21 @@ def fault_text(fault: Fault, source: str | None = None) -> str:
     return "\n".join([*lines, f"  see: ptosim explain {fault.rule}"])
 
 
-def place_text(place: Place | Fault | WarningInfo) -> str:
+def place_text(place: Place | Fault | WarningInfo | Author) -> str:
     """As in `0x10024 <main+0x1c>, line 12`, less what is not known."""
+    if isinstance(place, WarningInfo | Author) and place.command is not None:
+        return f"command {place.command}"
     symbol = f" <{place.symbol}>" if place.symbol else ""
     address = "" if place.pc is None else f"{place.pc:#x}{symbol}"
     return ", ".join(filter(None, [address, f"line {place.line}" if place.line else ""]))
+
+
+def warning_text(warning: WarningInfo, source: str | None = None) -> str:
+    lines = [f"warning[{warning.id}]: {warning.message}"]
+    if at := place_text(warning):
+        times = f", {warning.count:,} times" * (warning.count > 1)
+        lines.append(f"  at {at}{times}" + (f": {source}" if source else ""))
+    return "\n".join([*lines, f"  see: ptosim explain {warning.id}"])
 
 
 def warning_lines(warnings: Iterable[WarningInfo]) -> Iterator[str]:
@@ -90,6 +101,10 @@ def warning_lines(warnings: Iterable[WarningInfo]) -> Iterator[str]:
             yield f"  at {place_text(each)}" + f", {each.count:,} times" * (each.count > 1)
         if more := len(places[_PLACES_SHOWN:]):
             yield f"  and at {more} more, which the JSON report lists"
+
+
+def denial_text(warning_id: str) -> str:
+    return f"the warning {warning_id} is denied"
 
 
 def ending_text(result: ProgramResult) -> str:
