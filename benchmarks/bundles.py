@@ -1,14 +1,12 @@
 """What a bundle costs beside its kernel, alone and by the million."""
 
-import os
-import subprocess
 import tracemalloc
 from collections.abc import Callable, Iterator
 from time import process_time
 
 import numpy as np
 
-from benchmarks.timing import Row, best_times
+from benchmarks.timing import Row, best_times, resident_mebibytes
 from ptosim.client import connect
 from ptosim.engine import asm
 from ptosim.engine.revisions import DEFAULT
@@ -62,11 +60,9 @@ def _million() -> Iterator[Row]:
             start = process_time()
             assert len(session.run(TADD * BUNDLES).bundles) == BUNDLES
             times.append((process_time() - start) / BUNDLES)
-            sizes.append(int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())])))
+            sizes.append(resident_mebibytes())
     quarter = DISPATCHES // 4
     early, late, against = slice(quarter), slice(-quarter, None), "the first quarter"
     name = "A million from text, last quarter"
     yield Row(f"{name}: time", min(times[late]), min(times[early]), against, 1.2)
-    yield Row(
-        f"{name}: memory", max(sizes[late]) / 1024, max(sizes[early]) / 1024, against, 1.05, "MiB"
-    )
+    yield Row(f"{name}: memory", max(sizes[late]), max(sizes[early]), against, 1.05, "MiB")

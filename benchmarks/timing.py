@@ -1,6 +1,8 @@
 """How a benchmark is timed and printed."""
 
 import math
+import os
+import subprocess
 from collections.abc import Callable, Iterable
 from contextlib import AbstractContextManager
 from time import perf_counter
@@ -38,6 +40,10 @@ def best_times(*calls: Callable[[], object], seconds: float = 0.5) -> list[float
     return [min(times) for times in zip(*rounds, strict=True)]
 
 
+def resident_mebibytes() -> float:
+    return int(subprocess.check_output(["ps", "-o", "rss=", "-p", str(os.getpid())])) / 1024
+
+
 def _burst(call: Callable[[], object], count: int) -> float:
     start = perf_counter()
     for _ in range(count):
@@ -50,12 +56,13 @@ def print_table(title: str, rows: Iterable[Row]) -> None:
     for row in rows:
         ratio, verdict = row.measured / row.baseline, ""
         if row.target is not None:
-            verdict = f"≤ {row.target:g} {'met' if ratio <= row.target else 'MISSED'}"
+            verdict = f"≤ {row.target:.3g} {'met' if ratio <= row.target else 'MISSED'}"
         amounts = "".join(f"{_amount(each, row.unit):>11}" for each in (row.measured, row.baseline))
-        print(f"{row.name:44}{amounts}{ratio:8.2f}  {verdict:16}{row.against}", flush=True)
+        print(f"{row.name:44}{amounts}{ratio:8.3f}  {verdict:16}{row.against}", flush=True)
 
 
 def _amount(value: float, unit: str) -> str:
     if unit == "s" and value < 1:
-        value, unit = (value * 1e3, "ms") if value >= 1e-3 else (value * 1e6, "µs")
+        power = 1 if value >= 1e-3 else 2 if value >= 1e-6 else 3
+        value, unit = value * 1000**power, " mµn"[power] + "s"
     return f"{value:.{2 if value < 10 else 1 if value < 100 else 0}f} {unit}"

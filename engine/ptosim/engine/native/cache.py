@@ -18,6 +18,10 @@ if TYPE_CHECKING:
 SYMBOL = "ptosim_main"
 """The one function that an object exports."""
 
+AVX2, AVX512 = "x86-64-v3", "x86-64-v4"
+
+_RECIPE = 1
+"""Raise it when `compiler` or `frontend` would make other code of the same source."""
 _DIGEST_BYTES = sha256().digest_size
 _LINKING = threading.Lock()
 _LINKED: list[object] = []
@@ -34,32 +38,44 @@ class Job(NamedTuple):
 
 
 @cache
-def cpu() -> str:
-    """A level of the architecture, and not the host's model, so that a cache can move."""
+def cpu(avx512: bool) -> str:
+    """A level of the architecture, and not the host's model, so that a cache can move.
+
+    Only kernels gain from AVX-512.
+    """
     features = import_module("numpy._core._multiarray_umath").__cpu_features__
     if not features.get("SSE2"):
         return "generic"
+    if avx512 and features.get("AVX512_SKX"):
+        return AVX512
     level3 = "AVX2", "FMA3", "F16C", "POPCNT"  # no processor has these without the rest
-    return "x86-64-v3" if all(map(features.get, level3)) else "x86-64"
+    return AVX2 if all(map(features.get, level3)) else "x86-64"
 
 
-def key_of(source: str) -> str:
-    return sha256(f"{sys.platform} {platform.machine()} {cpu()} {source}".encode()).hexdigest()[:32]
+def key_of(source: str, cpu: str) -> str:
+    facts = f"{sys.platform} {platform.machine()} {cpu} {source}"
+    return sha256(facts.encode()).hexdigest()[:32]
+
+
+def directories() -> list[Path]:
+    """All are read, and the first is written."""
+    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ptosim")
+    named = [each for each in os.environ.get("PTOSIM_CACHE", "").split(os.pathsep) if each]
+    return list(map(Path, named)) or [Path(os.environ.get("NUMBA_CACHE_DIR") or usual)]
 
 
 def directory() -> Path:
-    usual = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"), "ptosim")
-    return Path(os.environ.get("PTOSIM_CACHE") or os.environ.get("NUMBA_CACHE_DIR") or usual)
+    return directories()[0]
 
 
 def read(key: str) -> bytes | None:
     """A file that is damaged, or that was made for another key, is as good as none."""
-    try:
-        stored = (directory() / f"{key}.o").read_bytes()
-    except OSError:
-        return None
-    code = stored[:-_DIGEST_BYTES]
-    return code if stored == _sealed(key, code) else None
+    for folder in directories():
+        with suppress(OSError):
+            stored = (folder / f"{key}.o").read_bytes()
+            if stored == _sealed(key, code := stored[:-_DIGEST_BYTES]):
+                return code
+    return None
 
 
 def write(key: str, code: bytes) -> None:

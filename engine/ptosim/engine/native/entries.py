@@ -85,8 +85,9 @@ class Entry(Generic[_P]):
 
     def job(self) -> Job:
         """The key is of the code as it was loaded, whatever has become of its files since."""
-        key = cache.key_of("\n".join(spell(self.function, {})))
-        return Job(key, cache.cpu(), entry=f"{self.function.__module__}:{self.function.__name__}")
+        cpu = cache.cpu(avx512=False)
+        key = cache.key_of("\n".join(spell(self.function, {})), cpu)
+        return Job(key, cpu, entry=f"{self.function.__module__}:{self.function.__name__}")
 
 
 def spell(value: object, reached: dict[FunctionType, int]) -> Iterator[str]:

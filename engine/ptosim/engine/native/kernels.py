@@ -17,7 +17,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.native import tiers
-from ptosim.engine.native.cache import Job, cpu, key_of
+from ptosim.engine.native.cache import AVX512, Job, cpu, key_of
 from ptosim.engine.native.lanes import Type
 from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY, Array, Loop, Spacing, translate
 from ptosim.engine.native.pointers import address_of
@@ -31,7 +31,8 @@ Raised = NDArray[np.integer] | int
 
 _WIDTH = 8
 _PRODUCT_BLOCK = 4, 16
-"""Enough totals to hide the latency of a multiply-add, and few enough to stay in registers."""
+"""Enough totals to hide the latency of a multiply-add, and few enough to stay in registers.
+AVX-512 has room for twice either width."""
 _call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
 
 
@@ -131,6 +132,8 @@ class Kernel(Generic[_P, _Element]):
         height, width = 1, _WIDTH if columns >= _WIDTH else 1
         if self.folds and rows >= _PRODUCT_BLOCK[0] and columns >= _PRODUCT_BLOCK[1]:
             height, width = _PRODUCT_BLOCK
+        if width > 1 and columns >= 2 * width:
+            width *= 2
         first, *others = (
             Array(each.dtype, _spacing(each.dtype, j), height > 1 and not i)
             if width > 1
@@ -161,13 +164,17 @@ def _prepared(
 
 @cache
 def code_of(loop: Loop) -> Code:
-    return Code(partial(_job, loop))
+    return Code(partial(job_of, loop, cpu(avx512=True)))
 
 
-def _job(loop: Loop) -> Job:
+def job_of(loop: Loop, cpu: str) -> Job:
     """The key is of the text, and so of the code that was loaded."""
+    if cpu != AVX512:
+        loop = loop._replace(
+            width=min(loop.width, _PRODUCT_BLOCK[1] if loop.height > 1 else _WIDTH)
+        )
     text = translate(loop)
-    return Job(key_of(text), cpu(), text)
+    return Job(key_of(text, cpu), cpu, text)
 
 
 _kernel = cache(Kernel)

@@ -158,7 +158,10 @@ class CompiledLoop:
         registers = [state.scalars[pe].words.buffer_info()[0] for pe in pes]
         self._round[0] = registers, pes, len(self.process.pes), 0, self.process.turn, 0
         self._turns = self._round[0]
-        self._addresses = tuple(map(pointers.address_of, (self._vocabulary.core, self._round)))
+        self._addresses = (
+            pointers.address_of(self._vocabulary.core),
+            pointers.address_of(self._round),
+        )
         for number in islice(state.memory.pages, _FIRST_PAGES):
             self.bus.offer(number)
 

@@ -60,7 +60,7 @@ class NativeCpu(NamedTuple):
 def fetch(core: Any, pc: int) -> Any:
     """The word is compared at every step, so code that changes needs no care."""
     place = pc >> 1 & RECENT - 1
-    op = pointers.record(core.recent + place * _OP_BYTES, OP)
+    op: Any = pointers.record(core.recent + place * _OP_BYTES, OP)
     if core.addresses[place] != pc or pointers.load(op.source, np.int64) & op.mask != op.word:
         _fetch_afresh(core, pc, place)
     return op
@@ -80,7 +80,7 @@ def _fetch_afresh(core: Any, pc: int, place: int) -> None:
     if not known or pc < 0 < pc + (length_bits(word) >> 3):  # or it wraps past the last address
         leave()
     pointers.copy(core.recent + place * _OP_BYTES, known, _OP_BYTES)
-    pointers.record(core.recent + place * _OP_BYTES, OP).source = source
+    pointers.record(core.recent + place * _OP_BYTES, OP)["source"] = source
     # Eight bytes are compared, which must lie in the page. An odd address is never fetched.
     core.addresses[place] = pc if pc & PAGE_BYTES - 1 <= PAGE_BYTES - 8 else 1
 
