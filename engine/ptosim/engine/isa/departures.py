@@ -1,6 +1,7 @@
 """Departures: the places where compiled code does not do as the specification says."""
 
 from collections.abc import Iterable
+from functools import cached_property
 
 from ptosim.engine.isa.named import Named
 
@@ -41,7 +42,7 @@ class Departure(Named):
         """The id of the warning that reports a use."""
         return f"departure.{self.name}"
 
-    @property
+    @cached_property
     def bit(self) -> int:
         """Compiled code holds a set of departures as a word."""
         return 1 << list(Departure).index(self)

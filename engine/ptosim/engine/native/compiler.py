@@ -18,6 +18,8 @@ def compile_job(job: Job) -> bytes:
     if job.entry:
         from ptosim.engine.native.frontend import lower
 
+        # To set a bit by storing one byte would stall the next load of that word.
+        binding.set_option("ptosim", "--combiner-reduce-load-op-store-width=false")
         module = lower(job)
     else:
         module = binding.parse_assembly(job.text, binding.create_context())

@@ -24,6 +24,7 @@ FORMS: dict[object, Callable[..., object]] = {}
 """What compiled code runs in the place of a function."""
 INTRINSICS: set[object] = set()
 INLINED: set[object] = set()
+RARE: set[object] = set()
 
 
 def compiled_form(primitive: Callable[..., object]) -> Callable[[_Function], _Function]:
@@ -48,10 +49,17 @@ def inline(function: _Function) -> _Function:
     return function
 
 
+def rare(function: _Function) -> _Function:
+    """Keep this function, and each way that leads to it, out of the usual path of compiled code."""
+    RARE.add(function)
+    return function
+
+
 class Leave(Exception):
     """Compiled code has met work that is Python's."""
 
 
+@rare
 def leave(*_: object) -> None:
     raise Leave
 
@@ -97,7 +105,7 @@ def spell(value: object, reached: dict[FunctionType, int]) -> Iterator[str]:
             yield f"function {reached[value]}"
             return
         reached[value] = len(reached)
-        yield f"{value in INLINED} {value in INTRINSICS}"
+        yield f"{value in INLINED} {value in RARE} {value in INTRINSICS}"
         yield from spell(FORMS.get(value) or _parts(value), reached)
     elif isinstance(value, CodeType):
         yield f"{value.co_code.hex()} {value.co_argcount} {value.co_names} {value.co_varnames}"

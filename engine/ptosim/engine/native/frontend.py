@@ -8,10 +8,11 @@ from typing import Any
 import numba
 from llvmlite import binding
 from numba import extending
+from numba.core.itanium_mangler import mangle_identifier
 from numba.core.registry import cpu_target
 
 from ptosim.engine.native.cache import SYMBOL, Job
-from ptosim.engine.native.entries import FORMS, INLINED, INTRINSICS, spell
+from ptosim.engine.native.entries import FORMS, INLINED, INTRINSICS, RARE, spell
 
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}
 
@@ -29,6 +30,11 @@ def lower(job: Job) -> Any:
     # Numba marks signed arithmetic as never overflowing, and has not yet built on that.
     module = binding.parse_assembly(compiled.inspect_llvm().replace(" nsw ", " "))
     module.get_function(compiled.native_name).name = SYMBOL
+    rare = tuple(_prefix(function) for function in reached if function in RARE)
+    for each in module.functions:
+        if each.name.startswith(rare):
+            each.add_function_attribute("cold")
+            each.add_function_attribute("noinline")
     # Numba's helpers for raising an exception are not in the process that runs this code.
     for helper in [each for each in module.functions if each.is_declaration]:
         if helper.name.startswith(("numba_", "NRT_")):
@@ -39,6 +45,11 @@ def lower(job: Job) -> Any:
     return module
 
 
+def _prefix(function: FunctionType) -> str:
+    """Of the symbols that Numba gives a function, one for each set of types."""
+    return f"_Z{mangle_identifier(f'{function.__module__}.{function.__qualname__}')[:-1]}B"
+
+
 def _declare(function: FunctionType) -> None:
     form: Callable[..., object] = FORMS.get(function, function)
     if function in INTRINSICS:
@@ -46,6 +57,7 @@ def _declare(function: FunctionType) -> None:
         typing.refresh()
         typing.insert_global(function, typing.resolve_value_type(emitter))
         return
-    options: Any = _OPTIONS | {"forceinline": function in INLINED or function in FORMS}
+    inlined = (function in INLINED or function in FORMS) and form not in RARE
+    options: Any = _OPTIONS | {"forceinline": inlined}
     options |= {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
     extending.overload(function, jit_options=options, strict=False)(lambda *_, **__: form)

@@ -7,6 +7,7 @@ from attrs import evolve
 from ptosim.engine.isa.commands import Stop
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.isa.words import Word, length_bits
+from ptosim.engine.native.entries import interpreted
 from ptosim.engine.revisions.fetching import IN_MEMORY, THIS_REVISION
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.decoding import op_of
@@ -36,11 +37,13 @@ class Code(dict[int, Op]):
         self.breakpoints: Collection[int] = ()
         bus.forget_code = self.forget
 
-    def halts(self) -> list[int]:
-        """The addresses that are not simply fetched."""
-        image = self.process.image
-        special = [self.stop, *([RETURN_ADDRESS, image.end, *image.foreign] if image else [])]
-        return [address for address in (*special, *self.breakpoints) if address is not None]
+    def halts(self) -> dict[int, Op | None]:
+        """The addresses that are not simply fetched, each with what runs there if anything does."""
+        image, found = self.process.image, dict[int | None, Op | None]()
+        if image:
+            found = {**dict.fromkeys(image.foreign), image.end: END, RETURN_ADDRESS: None}
+        found |= dict.fromkeys([self.stop, *self.breakpoints])
+        return {address: op for address, op in found.items() if address is not None}
 
     def forget(self) -> None:
         self.clear()
@@ -51,7 +54,7 @@ class Code(dict[int, Op]):
         if address == self.stop or (image and address == RETURN_ADDRESS):
             raise Halted
         if image and address == image.end:
-            return _END
+            return END
         if image and address in image.foreign:
             cause = image.foreign[address].rstrip(".")
             raise Trap(Fault(THIS_REVISION, cause=f"{cause[0].upper()}{cause[1:]}."))
@@ -80,8 +83,13 @@ class Code(dict[int, Op]):
 def _finish(cpu: Cpu, pc: int, _: int, op: Op) -> int:
     """Compilers leave the last block open, and it may yet branch back."""
     if cpu.r[LACKS] & BLOCK:
-        raise Halted
+        _halt()
     return blocks.commit(cpu, pc)
 
 
-_END = Op(_finish, Stop(), 0, left=PC, destination=NEXT_PC)
+@interpreted
+def _halt() -> None:
+    raise Halted
+
+
+END = Op(_finish, Stop(), 0, left=PC, destination=NEXT_PC)

@@ -13,15 +13,16 @@ from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import Entry, is_interpreted, leave
 from ptosim.engine.native.tables import Table
 from ptosim.engine.replay import layout
+from ptosim.engine.replay.heap import aligned
 from ptosim.engine.revisions import v0_58_5
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run.code import Code
+from ptosim.engine.run.code import END, Code
 from ptosim.engine.run.compiled_headers import SCENE, CompiledHeaders
 from ptosim.engine.run.headers import Headers, ManyObserver
 from ptosim.engine.scalar import blocks, native
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.loop import interpreter
-from ptosim.engine.scalar.native import CORE, OP, OP_FIELDS, OP_NOTES, RECENT, NativeCpu
+from ptosim.engine.scalar.native import CORE, HALT, OP, OP_FIELDS, OP_NOTES, RECENT, NativeCpu
 from ptosim.engine.scalar.op import Meaning, Op
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.pages import PAGE_BYTES
@@ -42,7 +43,7 @@ def _meanings(reaching: bool) -> list[Meaning]:
     """Those of the first revision. One that a later revision adds is interpreted."""
     entries = v0_58_5.REVISION.instructions.values()
     found = [each.meaning for each in entries if bool(each.reach) == reaching]
-    found += blocks.MEANINGS if reaching else ()
+    found += (*blocks.MEANINGS, END.meaning) if reaching else ()
     return [each for each in dict.fromkeys(found) if not is_interpreted(each)]
 
 
@@ -53,10 +54,13 @@ calculate = native.switch(_CALCULATIONS, "left, right")
 _run = interpreter(native.fetch, calculate, native.switch(_EFFECTS, "cpu, left, right, op"))
 
 
-def op_row(op: Op) -> list[int]:
-    """An Op's own fields in an OP. The first is 0 if compiled code lacks its meaning."""
+def op_row(op: Op, word: int = 0, mask: int = 0) -> tuple[int, ...]:
+    """As an OP. Its first field is 0 if compiled code lacks its meaning."""
     parts = [signed(getattr(op, name) & WORD_MASK) for name in OP_FIELDS[1:]]
-    return [_NUMBERS.get(op.meaning, 0), *parts]
+    return _NUMBERS.get(op.meaning, 0), *parts, word, mask, *[0] * len(OP_NOTES)
+
+
+_END = np.array([op_row(END)], OP)
 
 
 @Entry
@@ -94,13 +98,14 @@ class _Vocabulary:
     def __init__(self) -> None:
         self.table = Table()
         self.records: dict[Word, np.ndarray[tuple[int], np.dtype[np.void]]] = {}
-        self.core, self.recent = np.zeros(1, CORE), np.zeros(RECENT, OP)
+        self.core, self.recent = np.zeros(1, CORE), aligned(RECENT * OP.itemsize).view(OP)
+        self.recent["following"][0] = self.first = pointers.address_of(self.recent)
 
     def learn(self, word: Word, op: Op) -> bool:
         """Says whether the word is new."""
         if new := word not in self.records and len(self.records) < _MOST_WORDS:
             key, mask = signed(word.value), signed((1 << word.bits) - 1)
-            self.records[word] = np.array([(*op_row(op), key, mask, *[0] * len(OP_NOTES))], OP)
+            self.records[word] = np.array([op_row(op, key, mask)], OP)
             self.table[key] = pointers.address_of(self.records[word])
         return new
 
@@ -140,8 +145,8 @@ class CompiledLoop:
         self.bundles = 0
         """Those that it committed, once it is closed."""
         self._places: dict[int, tuple[int, Departure]] = {}
-        for address in code.halts():
-            self._halts[signed(address)] = 1
+        for address, op in code.halts().items():
+            self._halts[signed(address)] = pointers.address_of(_END) if op is END else HALT
 
         self._core, self._round = self._vocabulary.core[0], np.zeros(1, _ROUND)
         tables = pages.readable, pages.writable, self._vocabulary.table, self._halts
@@ -151,7 +156,8 @@ class CompiledLoop:
             sum(each.bit for each in self.process.allowed),
             0,
             port,
-            pointers.address_of(self._vocabulary.recent),
+            self._vocabulary.first,
+            self._vocabulary.first,
             1,
         )
         pes = [*self.process.pes, *PES][: len(PES)]

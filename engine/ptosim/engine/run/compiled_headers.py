@@ -9,7 +9,7 @@ from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.meeting import Wait, fetched_cast
 from ptosim.engine.isa.registers import PES, WORD_MASK, signed
 from ptosim.engine.native import pointers, tables
-from ptosim.engine.native.entries import compiled_form, inline, leave
+from ptosim.engine.native.entries import compiled_form, inline, leave, rare
 from ptosim.engine.native.tables import Table
 from ptosim.engine.replay import keys, layout
 from ptosim.engine.replay.layout import APART, BENCH, NODE, PE_COUNT, REGISTER_SLOTS, WAIT
@@ -62,6 +62,7 @@ def _successor(bench: np.void, node: int, op: Any, latched: int) -> int:
     return int(op.after)
 
 
+@rare
 def _look_up(bench: np.void, node: int, word: int, latched: int) -> int:
     node = keys.successor(bench, node, word, latched)
     if not node:
@@ -91,6 +92,10 @@ def _extend_header(cpu: NativeCpu, value: int, _: int, op: Any) -> int:
 
 @compiled_form(blocks.commit_header)
 def _commit_header(cpu: NativeCpu, _: int) -> None:
+    _commit_own(cpu)  # a form is inlined, and this is too long for that
+
+
+def _commit_own(cpu: NativeCpu) -> None:
     scene = _scene(cpu)
     bench = pointers.record(scene.bench, BENCH)
     node = pointers.record(bench["nodes"][cpu.pe], NODE)

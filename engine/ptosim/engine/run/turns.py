@@ -37,6 +37,8 @@ Pause = Callable[[int], bool]
 
 _INTERPRETED_STEPS, _COMPILED_STEPS = 1000, 1 << 20
 """The most that each tier takes before the run may pause, or change its tier."""
+_FIRST_STEPS = 32
+"""A run that is no longer is over before compiled code could be made ready for it."""
 
 
 class Turns:
@@ -90,7 +92,11 @@ class Turns:
             kind, limit = "limit", error.limit
         for pc, departure, uses in self.compiled.close() if self.compiled else ():
             self._warn(departure.id, departure.value, pc, uses)
-        return self._outcome(kind, fault, limit)
+        outcome = self._outcome(kind, fault, limit)
+        # With no cycles left, a machine's pages are freed as soon as it is dropped.
+        self.cpus.clear()
+        self.bus.close()
+        return outcome
 
     def _take_turns(self, max_steps: int) -> Kind:
         process, idle, steps = self.process, 0, 0
@@ -107,7 +113,7 @@ class Turns:
                 taken, stuck = compiled.run(busy, min(most, leeway))
                 self.compiled_steps, most = self.compiled_steps + taken, int(stuck)
             if most:
-                self._interpret(busy, most)
+                self._interpret(busy, most if steps else min(most, _FIRST_STEPS))
             steps = self.steps
             idle = 0 if steps > before else idle + 1
         if not process.running:

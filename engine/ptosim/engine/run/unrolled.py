@@ -36,7 +36,7 @@ from ptosim.engine.run.headers import ManyObserver
 from ptosim.engine.run.script import Script
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.loop import interpreter
-from ptosim.engine.scalar.native import CORE, OP, OP_NOTES, NativeCpu
+from ptosim.engine.scalar.native import CORE, OP, NativeCpu
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import LACKS
@@ -193,7 +193,7 @@ def _in_turns(
 @lru_cache(maxsize=4096)
 def _row_of(op: Op) -> tuple[int, ...] | None:
     """Only of a calculation, which cannot fail half-way through the PEs."""
-    row = *op_row(op), 0, 0, *[0] * len(OP_NOTES)
+    row = op_row(op)
     return row if row[0] and not (op.reach or op.departure) else None
 
 

@@ -9,7 +9,7 @@ from ptosim.engine.bundle.bundle import NOT_OPEN
 from ptosim.engine.isa.commands import BlockKind, Transfer
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import RA, WORD_MASK
-from ptosim.engine.native.entries import interpreted
+from ptosim.engine.native.entries import inline, interpreted
 from ptosim.engine.scalar.cpu import Cpu, depart
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.scalar.words import HIGHEST, LOWEST, wrap
@@ -77,6 +77,7 @@ def opening(kind: BlockKind, transfer: Transfer) -> int:
     return lacks | kind.value << 4 | transfer.value
 
 
+@inline
 def start(cpu: Cpu, pc: int, offset: int, op: Op) -> int:
     """A BSTART whose target is at an offset, as that of a block which falls through is."""
     return _open(cpu, op, pc + offset, AIMED)
@@ -126,6 +127,7 @@ def set_return(cpu: Cpu, pc: int, offset: int, _: Op) -> int:
     return 0
 
 
+@inline
 def _open(cpu: Cpu, op: Op, target: int, aim: int) -> int:
     """Commit the block before. The new one opens only if that leads here."""
     r = cpu.r
@@ -149,6 +151,7 @@ def _open(cpu: Cpu, op: Op, target: int, aim: int) -> int:
     return pc + op.length
 
 
+@inline
 def commit(cpu: Cpu, following: int) -> int:
     """Close the open block, and give the address at which to go on."""
     r = cpu.r

@@ -40,6 +40,10 @@ Teller = Callable[[int, Act, int, int], None]
 """Tells a watcher what a PE has done to so many bytes at an address."""
 
 
+def _nobody(number: int, page: memoryview, writable: bool) -> None:
+    pass
+
+
 class Bus:
     """Addresses are unsigned here. Loads and stores first try the pages that it has handed out."""
 
@@ -54,7 +58,7 @@ class Bus:
         """By page, the addresses that span what has been decoded."""
         self.forget_code: Callable[[], None] = self.code.clear
         self._device_pages: set[int] = set()
-        self._follower: Follower = lambda number, page, writable: None
+        self._follower: Follower = _nobody
 
     def attach(self, devices: Mapping[int, Device]) -> None:
         self.devices, self._device_pages = devices, {each // PAGE_BYTES for each in devices}
@@ -143,6 +147,11 @@ class Bus:
         self._follower = follower
         for number in list(self.readable):
             self.offer(number)
+
+    def close(self) -> None:
+        """Let go of all who were to be told."""
+        self.teller, self.devices, self.forget_code = None, {}, self.code.clear
+        self._follower = _nobody
 
     def _holds_code(self, start: int, stop: int) -> bool:
         return any(start < code.stop and code.start < stop for code in self.code.values())

@@ -6,7 +6,7 @@ from typing import Protocol
 
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import T1, U1, WORD_MASK
-from ptosim.engine.native.entries import inline
+from ptosim.engine.native.entries import inline, rare
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.op import PUSH_T, Op
 from ptosim.engine.scalar.words import HIGHEST, LOWEST, wrap
@@ -116,6 +116,7 @@ def probe_store(cpu: Cpu, address: int, size: int) -> None:
 _DEPARTURES = {each.bit: each for each in Departure}
 
 
+@rare
 def depart(cpu: Cpu, bit: int) -> None:
     """Count one use of a departure, however often its step is tried."""
     r = cpu.r

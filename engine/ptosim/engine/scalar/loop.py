@@ -34,7 +34,7 @@ def interpreter(
             right = r[op.right]
             if op.modifier:
                 right = modified(right, op.modifier)
-            right = right << op.shift if op.shift else right + op.immediate
+            right = (right << op.shift) + op.immediate
             if op.reach:
                 value = perform(op.meaning, cpu, r[op.left], right, op)
             else:

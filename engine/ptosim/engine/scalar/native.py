@@ -13,7 +13,7 @@ from attrs import fields
 from ptosim.engine.isa.registers import RA, SP
 from ptosim.engine.isa.words import length_bits
 from ptosim.engine.native import pointers, tables
-from ptosim.engine.native.entries import compiled_form, inline, intrinsic, leave
+from ptosim.engine.native.entries import compiled_form, inline, intrinsic, leave, rare
 from ptosim.engine.scalar import cpu as primitives
 from ptosim.engine.scalar import words
 from ptosim.engine.scalar.families import templates
@@ -23,10 +23,24 @@ from ptosim.engine.state.pages import LAST_PAGE, PAGE_BITS, PAGE_BYTES
 from ptosim.engine.state.scalars import CYCLE, PC
 
 OP_FIELDS = [field.name for field in fields(Op) if field.name != "command"]
-OP_NOTES = "source", "before", "latched", "after"
-OP = np.dtype([(name, np.int64) for name in (*OP_FIELDS, "word", "mask", *OP_NOTES)])
-"""An Op whose meaning is a number, with its word. `source` is where that was last fetched.
-The other notes are of a header command: what it last found, and the header that it made."""
+OP_NOTES = "source", "following", "before", "latched", "after"
+_OP_BITS = 7
+_OP_BYTES = 1 << _OP_BITS
+_NARROW = set(OP_FIELDS) - {"immediate", "mode"}
+_NAMES = *OP_FIELDS, "word", "mask", *OP_NOTES
+OP = np.dtype(
+    {
+        "names": _NAMES,
+        "formats": [np.int32 if name in _NARROW else np.int64 for name in _NAMES],
+        "itemsize": _OP_BYTES,
+    },
+    align=True,
+)
+"""An Op whose meaning is a number, with its word. `source` is where that was last fetched, and
+`following` is the Op that last came next. The other notes are of a header command: what it last
+found, and the header that it made."""
+
+HALT = 1
 
 RECENT = 4096
 """How many instructions are kept by their address."""
@@ -36,13 +50,14 @@ CORE = np.dtype(
         ("readable", np.int64),  # tables: of pages by number,
         ("writable", np.int64),
         ("ops", np.int64),  # of Ops by word,
-        ("halts", np.int64),  # of the addresses at which to leave,
+        ("halts", np.int64),  # of HALT, or an Op, for each address that is not fetched,
         ("departures", np.int64),  # and of counts by `departure_key`
         ("last", np.int64),  # address of memory
         ("allowed", np.int64),
         ("scene", np.int64),  # for headers, or 0 if they are all Python's
         ("watch", np.int64),  # a watcher's port, or 0
         ("recent", np.int64),  # an array of Ops,
+        ("latest", np.int64),  # the one of them that was fetched last,
         ("addresses", np.int64, RECENT),  # and the address of each, or an odd one
     ]
 )
@@ -58,31 +73,47 @@ class NativeCpu(NamedTuple):
 
 @inline
 def fetch(core: Any, pc: int) -> Any:
+    """First tries what followed the latest Op last time, so that no step waits for its PC."""
+    latest = pointers.record(core.latest, OP)
+    at = latest["following"]
+    if not _holds(core, at, pc):
+        at = core.recent + (pc >> 1 & RECENT - 1) * _OP_BYTES
+        if not _holds(core, at, pc):
+            _fetch_afresh(core, at, pc)
+        latest["following"] = at
+    core.latest = at
+    return pointers.record(at, OP)
+
+
+@inline
+def _holds(core: Any, at: int, pc: int) -> bool:
     """The word is compared at every step, so code that changes needs no care."""
-    place = pc >> 1 & RECENT - 1
-    op: Any = pointers.record(core.recent + place * _OP_BYTES, OP)
-    if core.addresses[place] != pc or pointers.load(op.source, np.int64) & op.mask != op.word:
-        _fetch_afresh(core, pc, place)
-    return op
+    op = pointers.record(at, OP)
+    if core.addresses[at >> _OP_BITS & RECENT - 1] != pc:
+        return False
+    return bool(pointers.load(op["source"], np.int64) & op["mask"] == op["word"])
 
 
-_OP_BYTES = OP.itemsize
-
-
-def _fetch_afresh(core: Any, pc: int, place: int) -> None:
-    if tables.find(core.halts, pc):
+@rare
+def _fetch_afresh(core: Any, at: int, pc: int) -> None:
+    source = known = tables.find(core.halts, pc)  # such an Op has no word, and a mask of 0
+    if known == HALT:
         leave()
-    source = _host(core, core.readable, pc, 2)
-    word = pointers.load(source, np.uint16)
-    for offset in range(2, length_bits(word) >> 3, 2):
-        word |= pointers.load(_host(core, core.readable, pc + offset, 2), np.uint16) << 8 * offset
-    known = tables.find(core.ops, word)
-    if not known or pc < 0 < pc + (length_bits(word) >> 3):  # or it wraps past the last address
-        leave()
-    pointers.copy(core.recent + place * _OP_BYTES, known, _OP_BYTES)
-    pointers.record(core.recent + place * _OP_BYTES, OP)["source"] = source
+    if not known:
+        source = _host(core, core.readable, pc, 2)
+        word = pointers.load(source, np.uint16)
+        for offset in range(2, length_bits(word) >> 3, 2):
+            half = pointers.load(_host(core, core.readable, pc + offset, 2), np.uint16)
+            word |= half << 8 * offset
+        known = tables.find(core.ops, word)
+        if not known or pc < 0 < pc + (length_bits(word) >> 3):  # or it wraps past the last address
+            leave()
+    pointers.copy(at, known, _OP_BYTES)
+    op = pointers.record(at, OP)
+    op["source"], op["following"] = source, at
     # Eight bytes are compared, which must lie in the page. An odd address is never fetched.
-    core.addresses[place] = pc if pc & PAGE_BYTES - 1 <= PAGE_BYTES - 8 else 1
+    whole = pc & PAGE_BYTES - 1 <= PAGE_BYTES - 8
+    core.addresses[at >> _OP_BITS & RECENT - 1] = pc if whole else 1
 
 
 def switch(meanings: Sequence[Meaning], parameters: str) -> Callable[..., int]:
@@ -112,6 +143,7 @@ def _host(core: Any, table: int, address: int, size: int) -> int:
     return start + (address & PAGE_BYTES - 1)
 
 
+@rare
 def _tell(cpu: NativeCpu, kind: int, address: int, size: int, data: int) -> None:
     event = pointers.words(cpu.core.watch)
     event[events.ADDRESS], event[events.LENGTH] = address, size

@@ -5,7 +5,7 @@ from typing import NoReturn
 from ptosim.engine.isa.commands import BlockKind, BlockStart, Transfer
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import QUEUE_DEPTH, SOURCE_NAMES, T1, U1
-from ptosim.engine.native.entries import interpreted
+from ptosim.engine.native.entries import interpreted, rare
 from ptosim.engine.scalar.cpu import Cpu, depart
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import FaultCode, Rule
@@ -58,6 +58,7 @@ def excused(op: Op, allowed: frozenset[Departure]) -> int:
     return SYSTEM_BLOCK | NO_REQUEST if Departure.placement in allowed else 0
 
 
+@rare
 def admit(cpu: Cpu, op: Op) -> None:
     """Refuse an instruction that lacks what it needs, unless a departure waives that."""
     lacking = op.needs & cpu.r[LACKS]

@@ -5,6 +5,8 @@ where compiled code wraps. So such a value goes to a register or through `wrap` 
 compared, divided or shifted right.
 """
 
+from ptosim.engine.native.entries import rare
+
 LOWEST, HIGHEST = -(1 << 63), (1 << 63) - 1
 LOW_HALF = 0xFFFF_FFFF
 
@@ -63,6 +65,7 @@ def unsigned_quotient(left: int, right: int) -> int:
     return wrap((left % (1 << 64)) // (right % (1 << 64)))
 
 
+@rare
 def modified(value: int, modifier: int) -> int:
     """ApplyScalarRightModifier."""
     if modifier == SIGNED_WORD:
