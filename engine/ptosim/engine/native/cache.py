@@ -53,7 +53,7 @@ def cpu(avx512: bool) -> str:
 
 
 def key_of(source: str, cpu: str) -> str:
-    facts = f"{sys.platform} {platform.machine()} {cpu} {source}"
+    facts = f"{_RECIPE} {sys.platform} {platform.machine()} {cpu} {source}"
     return sha256(facts.encode()).hexdigest()[:32]
 
 

@@ -10,6 +10,7 @@ from llvmlite import binding
 from numba import extending
 from numba.core.itanium_mangler import mangle_identifier
 from numba.core.registry import cpu_target
+from numba.cpython import slicing
 
 from ptosim.engine.native.cache import SYMBOL, Job
 from ptosim.engine.native.entries import FORMS, INLINED, INTRINSICS, RARE, spell
@@ -21,6 +22,7 @@ def lower(job: Job) -> Any:
     entry = pkgutil.resolve_name(job.entry)
     if entry.job().key != job.key:
         raise SystemExit(f"the source of {job.entry} has changed since it was loaded")
+    slicing.fix_index = lambda builder, idx, size: idx  # no index counts from the end
     reached: dict[FunctionType, int] = {}
     list(spell(entry.function, reached))
     for function in reached:

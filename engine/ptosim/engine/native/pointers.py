@@ -32,7 +32,7 @@ def record(address: int, kind: np.dtype[np.void]) -> np.void:
 
 
 def words(address: int) -> Any:
-    """As many int64s as there are. Compiled code does not test an index for being negative."""
+    """As many int64s as there are."""
     return ctypes.cast(address, ctypes.POINTER(ctypes.c_int64))
 
 

@@ -6,6 +6,7 @@ Where those would raise, these say no, and Python takes the bundle.
 import numpy as np
 
 from ptosim.engine.isa.registers import HAND_SIZE, TILE_REGISTERS
+from ptosim.engine.native.entries import inline
 from ptosim.engine.native.pointers import record
 from ptosim.engine.replay.layout import BLOCK, FILE, HANDS, PE_COUNT
 
@@ -16,6 +17,7 @@ def file_of(bench: np.void, number: int) -> np.void:
     return record(bench["files"] + number * _FILE_BYTES, FILE)
 
 
+@inline
 def allocate(bench: np.void, order: int) -> int:
     """A payload with one user, or 0 if the arena is full."""
     payload: int = bench["free"][order]
@@ -37,6 +39,7 @@ def share(bench: np.void, payload: int) -> None:
         record(payload - _BLOCK_BYTES, BLOCK)["users"] += 1
 
 
+@inline
 def release(bench: np.void, payload: int) -> None:
     if bench["arena_start"] < payload < bench["arena_end"]:
         block = record(payload - _BLOCK_BYTES, BLOCK)
@@ -46,6 +49,7 @@ def release(bench: np.void, payload: int) -> None:
             bench["free"][block["order"]] = payload
 
 
+@inline
 def write(bench: np.void, file: np.void, place: int, kind: int, charge: int, payload: int) -> None:
     """The file takes over one use of the payload."""
     release(bench, file["payloads"][place])
@@ -67,6 +71,7 @@ def _at_age(file: np.void, hand: int, age: int) -> int:
     return register
 
 
+@inline
 def next_register(bench: np.void, file: np.void, hand: int, taken: int) -> int:
     """`taken` has a bit for each register. -1 if there is none to be had."""
     if file["named"][hand] < HAND_SIZE:
@@ -81,6 +86,7 @@ def next_register(bench: np.void, file: np.void, hand: int, taken: int) -> int:
     return -1
 
 
+@inline
 def unname(file: np.void, register: int) -> None:
     hand = register // HAND_SIZE
     age = file["named"][hand] - 1
@@ -108,6 +114,7 @@ def in_step(bench: np.void) -> bool:
     return not differences
 
 
+@inline
 def load_of(file: np.void, count: int) -> int:
     """The bytes of the first `count` sources and of the open generations, each counted once."""
     load, seen = 0, 0
@@ -119,6 +126,7 @@ def load_of(file: np.void, count: int) -> int:
     return load
 
 
+@inline
 def overflows(file: np.void, count: int, pool_bytes: int) -> bool:
     """Whether to read the first `count` sources would prove that the pool was once overfull."""
     reads, size = 0, 0
@@ -160,6 +168,7 @@ def touch(file: np.void, place: int, site: int) -> None:
     _set_peak(file, place, 0, file["clock"], site)
 
 
+@inline
 def forget(file: np.void, place: int, live_bytes: int) -> None:
     if not file["live"] >> place & 1:
         return

@@ -78,13 +78,16 @@ class Replayer:
             return not self.rests(True) and self._load()
         if miss != layout.PAGES:
             return False
-        number, storing = int(self.fields["page"]), self.fields["storing"]
+        bus, number = self.bus, int(self.fields["page"])
+        if not self.fields["storing"]:
+            bus.offer_from(number)
+            return number in bus.readable
         try:
-            self.state.memory.claim([number] if storing else [])
+            self.state.memory.claim([number])
         except LimitExceeded:
             return False
-        self.bus.offer(number)
-        return number in (self.bus.writable if storing else self.bus.readable)
+        bus.offer(number)
+        return number in bus.writable
 
     def rests(self, counted: bool) -> bool:
         """Where Python has had to take many of the bundles, it keeps the tiles for a while."""

@@ -6,12 +6,13 @@ from typing import NamedTuple
 from ptosim.engine.bundle.watcher import Act
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.state.fault import FaultCode, Rule
-from ptosim.engine.state.pages import PAGE_BYTES
+from ptosim.engine.state.pages import PAGE_BYTES, ZEROS
 from ptosim.engine.state.scalars import RESERVATION
 from ptosim.engine.state.state import State
 
 LINE_BYTES = 64
 """What a reservation covers."""
+_AHEAD = 8
 
 ALIGNED = Rule(
     "scalar.alignment",
@@ -128,13 +129,18 @@ class Bus:
             return
         memory = self.state.memory
         page = memory.pages.read(number)[: memory.size - number * PAGE_BYTES]
-        reserved = False
-        for each in self.state.scalars:
-            reserved |= each.words[RESERVATION] != 0 and each[RESERVATION] // PAGE_BYTES == number
         self.readable[number] = self.writable[number] = page
-        if reserved or number in self.code or number not in memory.pages.dirty:
+        if number not in memory.pages.dirty or number in self.code or self._reserved(number):
             del self.writable[number]
         self._follower(number, page, number in self.writable)
+
+    def offer_from(self, number: int) -> None:
+        """Hand out a page. Where the one before it is out, those after it will soon be wanted."""
+        ahead = range(number + 1, number + _AHEAD) if number - 1 in self.readable else ()
+        self.offer(number)
+        for each in ahead:
+            if each not in self.readable and self.state.memory.pages.read(each) is not ZEROS:
+                self.offer(each)
 
     def refresh(self) -> None:
         """Follow the pages that memory has copied in order to write them."""
@@ -152,6 +158,12 @@ class Bus:
         """Let go of all who were to be told."""
         self.teller, self.devices, self.forget_code = None, {}, self.code.clear
         self._follower = _nobody
+
+    def _reserved(self, number: int) -> bool:
+        for each in self.state.scalars:
+            if each.words[RESERVATION] and each[RESERVATION] // PAGE_BYTES == number:
+                return True
+        return False
 
     def _holds_code(self, start: int, stop: int) -> bool:
         return any(start < code.stop and code.start < stop for code in self.code.values())
