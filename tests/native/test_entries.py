@@ -81,7 +81,7 @@ def test_source_that_changes_under_a_process_poisons_nothing(python, tmp_path):
     pull = """
 import pathlib, threading
 source = pathlib.Path("made_up.py")
-source.write_text(source.read_text().replace("FACTOR = 2", "FACTOR = 1"))
+source.write_text(source.read_text().replace("FACTOR = 2", "FACTOR = 10"))
 made_up.run()
 for thread in threading.enumerate()[1:]:
     thread.join()

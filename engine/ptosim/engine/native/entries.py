@@ -1,9 +1,9 @@
 """Python functions that Numba compiles, with all that they call.
 
 Compiled code may call any plain function that Numba understands. It cannot allocate, and the one
-exception that it may raise is that of `leave`, which the entry must catch. Signed integers wrap, and
-no index may be negative. Numba mixes uint64 with int64 as floats, and cannot type a `:=` that is a
-whole condition.
+exception that it may raise is that of `leave`, which the entry must catch. Signed integers wrap,
+and no index may be negative. Numba mixes uint64 with int64 as floats, and cannot type a `:=` that
+is a whole condition.
 """
 
 import ctypes
