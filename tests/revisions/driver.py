@@ -2,9 +2,11 @@
 
 import numpy as np
 import pytest
+from attrs import evolve
 
 from ptosim.engine import asm
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.isa.registers import Hand
 from ptosim.engine.isa.words import Word
 from tests.engine.pes_driver import Core
@@ -29,6 +31,15 @@ class Later(Core):
         return self.tile(
             data_type, array.astype(kind), layout, Hand[hand], forms=forms, **descriptor
         )
+
+    def cell(self, basis, rows, layout=M16, hand="N", **descriptor):
+        """A predicate cell, as a comparison of that type leaves it."""
+        register = self.put("U8", rows, layout, hand, **descriptor)
+        kind = {"storage_kind": StorageKind.PredicateCell, "predicate_basis": DataType[basis]}
+        for file in self.state.tiles:
+            tile = file.registers[register]
+            file.write(register, tile.under(evolve(tile.descriptor, **kind)))
+        return register
 
     def result(self, text, ordinal=0, agent=0):
         return self.local(self.ok(text, agent).destinations[ordinal])

@@ -1,15 +1,12 @@
-"""Last use, from 0.59.0, and the B.ASSEMBLE of 0.58.7."""
+"""Last use, from 0.59.0."""
 
 import numpy as np
 import pytest
 
-from ptosim.engine import asm, revisions
-from ptosim.engine.errors import Unimplemented
+from ptosim.engine import asm
 from ptosim.engine.isa.commands import Illegal
-from ptosim.engine.native.tiers import Tier, forced
-from ptosim.engine.state.options import TileLifetime
-from tests.replay.test_tiers import assert_same, snapshot
-from tests.revisions.driver import M32, Later, upstream
+from tests.check.tools import errors, lint, verdict
+from tests.revisions.driver import Later, upstream
 
 ONE = "<Row=1, Col=1, U64"
 STORE_S7 = "BSTART.TLSU TSTORE, U64; B.IOS S7{}, mask=1111; B.IOR [a0]"
@@ -144,55 +141,28 @@ def test_a_full_hand_gives_up_its_oldest_tile_once_that_is_freed(core):
     core.ok(f"TSTORE {ONE}>, t#16, [zero]; {fill}")
 
 
-def halves(first, second, parent="512B"):
-    """Two writers of one CUBE_M32 cell each, with another tile made between them."""
-    start = "BSTART.TEPL TADD, FP32; B.DATR CUBE_M32, Null; B.DIM 2, ->lb1"
-    return (
-        f"{start}; B.IOT t#1, t#2, mask=1111, last, ->u<{parent}>;"
-        f"B.ASSEMBLE 1, 0, zero, {first}, 1;"
-        "TEXPANDS <Row=1, Col=1, U8>, zero, ->u<128B>;"
-        f"{start}; B.IOT t#1, t#1, mask=1111; B.IOT u#2, mask=1111, last;"
-        f"B.ASSEMBLE 0, 1, zero, {second}, 1"
-    )
+MADE = f"TEXPANDS {ONE}>, zero, ->t<128B>"
+SHARED = f"TLOAD {ONE}, PE0>, [zero], ->S7<128B>"
 
 
-@pytest.mark.parametrize("agent", [0, "all"])
-@pytest.mark.parametrize("lifetime", TileLifetime)
-def test_a_cube_parent_takes_the_shape_that_was_covered(agent, lifetime):
-    core = Later("0.58.7", tile_lifetime=lifetime)
-    core.put("FP32", [[1.0], [2.0]], M32)
-    core.put("FP32", [[10.0], [20.0]], M32)
-    parent = core.result(halves(1, 0), agent=agent)
-    assert parent.valid.view(np.float32).tolist() == [[20, 11], [40, 22]]
-    assert (parent.descriptor.shape, parent.descriptor.capacity_bytes) == ((32, 2), 512)
-    assert core.broken(halves(0, 2)) == ("TileLegality", "assemble.coverage")
+@pytest.mark.parametrize(
+    ("lines", "freed"),
+    [
+        ([MADE, f"TABS {ONE}>, t#1.reuse, ->u<128B>", f"TSTORE {ONE}>, t#1, [zero]"], False),
+        ([MADE, f"TABS {ONE}>, t#1, ->t<128B>", f"TSTORE {ONE}>, t#2, [zero]"], True),
+        ([MADE, f"TADD {ONE}>, t#1, t#1.reuse, ->u<128B>", f"TSTORE {ONE}>, t#1, [zero]"], False),
+        ([MADE, f"TSTORE {ONE}, PE0>, t#1, [zero]", f"TSTORE {ONE}, PE1>, t#1, [zero]"], False),
+        ([SHARED, *[f"TSTORE {ONE}>, S7, [zero]"] * 2], True),
+        ([SHARED, f"TSTORE {ONE}>, S7, [zero]"] * 2, False),
+    ],
+)
+def test_the_linter_finds_the_read_that_a_run_faults_at(core, lines, freed):
+    fault = core.attempt(";".join(lines), "all")
+    found = verdict(*lines, isa="0.59.0")
+    assert found == ([fault.rule.id] if fault else []) == ["source.freed"] * freed
 
 
-def test_a_read_of_an_open_parent_is_not_guessed_at():
-    core = Later("0.58.7")
-    core.ok(
-        "BSTART.TEPL TEXPANDS, U8; B.IOT mask=1111, last, ->t<256B>; B.ASSEMBLE 1, 0, zero, 0, 1"
-    )
-    with pytest.raises(Unimplemented, match="before its LAST"):
-        core.attempt("TSTORE <Row=1, Col=1, U8>, t#1, [zero]")
-
-
-@pytest.mark.parametrize("lifetime", [TileLifetime.recycle, TileLifetime.last_use])
-def test_compiled_code_frees_the_same_tiles(lifetime):
-    shape = "<Row=4, Col=8, FP32"
-    text = (
-        f"TLOAD {shape}>, [zero], ->t<128B>; TLOAD {shape}, PE0>, [zero], ->S1<128B>;"
-        f"TADD {shape}>, t#1.reuse, t#1, ->t<128B>; TSUB {shape}>, t#2, t#1, ->u<128B>;"
-        f"TSTORE {shape}, PE0_1>, u#1, [zero]; TSTORE {shape}>, S1, [zero];"
-    ) * 20
-    commands, left = asm.read(text.replace(";", "\n"), revisions.named("0.59.0")).commands, []
-    for tier in Tier.compiled, Tier.python:
-        machine, counts = Later("0.59.0", tile_lifetime=lifetime).machine, []
-        with forced(tier):
-            fault = machine.dispatch(
-                commands, id, "all", True, observe_many=lambda *x, to=counts: to.append(x)
-            )
-        assert not fault
-        assert bool(counts) == (tier is Tier.compiled)
-        left.append(snapshot(machine))
-    assert_same(*left)
+def test_the_linter_names_the_last_use_of_a_tile_that_it_never_saw_made():
+    (error,) = errors(lint(*[f"TSTORE {ONE}>, t#3, [zero]"] * 2, isa="0.59.0"))
+    assert (error.site.line, error.rule.id) == (2, "source.freed")
+    assert "That was at line 1." in error.message

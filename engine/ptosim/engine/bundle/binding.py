@@ -8,7 +8,7 @@ from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset, tracing, value_of
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import screen
 from ptosim.engine.bundle.run import Recorder
@@ -75,7 +75,7 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
 
     if working or not cooperative:
         _bind_local(cast, working, cooperative)
-        cast.targets = _targets(state, working)
+        cast.targets = _targets(state, cast.operation, working)
     if bundle.shared_bindings and cast.runners:
         read = read or _read_shared(state, cast, bundle, working[0])
         for part in cast.runners:
@@ -136,7 +136,9 @@ def _view(part: Part, ordinal: int) -> Tile:
         raise Trap(on_source(evolve(trap.fault, pe=part.pe), part, ordinal)) from None
 
 
-def _targets(state: State, working: Sequence[Part]) -> list[shared.Destination]:
+def _targets(
+    state: State, operation: Operation, working: Sequence[Part]
+) -> list[shared.Destination]:
     targets = []
     for bound in zip(*(part.bundle.shared_destinations for part in working), strict=True):
         offsets = [
@@ -145,7 +147,8 @@ def _targets(state: State, working: Sequence[Part]) -> list[shared.Destination]:
             if assemble
         ]
         binding, assemble = bound[0]
-        targets.append(shared.Destination(state.shared, binding, assemble, offsets))
+        own_ranges = Trait.own_ranges in operation.traits
+        targets.append(shared.Destination(state.shared, binding, assemble, offsets, own_ranges))
     return targets
 
 

@@ -148,6 +148,11 @@ class Bundle:
     def parent(self) -> TileName | None:
         return next((g.parent for _, g in self._groups(TileBinding) if g.parent is not None), None)
 
+    @property
+    def names(self) -> tuple[TileName, ...]:
+        """The Local tiles that it names: its sources, and then any parent."""
+        return self.sources if self.parent is None else (*self.sources, self.parent)
+
     @cached_property
     def hands(self) -> tuple[Hand, ...]:
         """The hand of each destination."""

@@ -1,6 +1,7 @@
 """Check, compute, commit. Results are staged in runs, so a fault has nothing to undo."""
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -130,6 +131,9 @@ def _plan_runs(state: State, cast: Cast) -> Work:
                 plan.before(run)
         except Trap as trap:
             raise Trap(_blamed(state, cast, trap.fault, plan, run)) from None
+        if plan.unnamed is not None:
+            with suppress(Trap):  # one of its checks says what is missing
+                part.sources = [*part.sources, part.file.resolve(plan.unnamed)]
         if not plan.idle:
             work.append((plan, run))
     return work
@@ -228,7 +232,7 @@ def _publish(state: State, cast: Cast, bundle: Bundle, work: Work, first: Part) 
         if file.liveness:
             part.settle()
         if part.bundle.last_uses:
-            part.spent = last_use.local(file, part.bundle)
+            part.spent = last_use.local(file, part.bundle, work[0][0].kept if work else None)
             for register in part.spent:
                 file.free(register)
         for ordinal, register in enumerate(part.destinations):

@@ -9,16 +9,17 @@ from ptosim.engine.bundle import parent_rules
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation, Trait
-from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout
-from ptosim.engine.isa.registers import Hand, TileName, size_bytes
+from ptosim.engine.isa.registers import Hand, TileName, pe_bit, size_bytes
 from ptosim.engine.state.claim import Claim
+from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.parent import empty_parent, joined
 from ptosim.engine.state.tile import Tile, elsewhere, is_elsewhere
 from ptosim.engine.state.tile_file import LocalGeneration, TileFile
 
+_STRIPS = Layout.CUBE_M16, Layout.CUBE_M32
 _VALIDATE = "ValidateBundleLocalGeneration"
 PRODUCER = Rule(
     "assemble.producer",
@@ -86,6 +87,11 @@ class Writer(NamedTuple):
     parent: TileName | None = None
     """If it is `named`, and follows INIT."""
 
+    def leaves_out(self, pe: int, parent_mask: int) -> bool:
+        """A writer that names its parent may be for only some of that parent's PEs."""
+        mask = self.key[1]
+        return self.parent is not None and bool(parent_mask & ~mask) and not mask & pe_bit(pe)
+
 
 def require_turn(
     opened: Collection[tuple[Hand, int]], hand: Hand, mask: int, assemble: Assemble | None
@@ -143,15 +149,17 @@ def _named_writer(file: TileFile, bundle: Bundle, ordinal: int, writing: bool) -
     else:
         name, parent = file.spelled(bundle.parent), file.registers[file.resolve(bundle.parent)]
         parent_bytes, covered = parent.descriptor.capacity_bytes, parent.descriptor.covered or 0
-        if not is_elsewhere(parent):
-            parent_rules.OPEN_PARENT.require(covered, name, "an open parent", "a finished tile")
-        if parent.descriptor.pe_mask & ~key[1]:
-            raise Unimplemented("a B.ASSEMBLE by only some of its parent's PEs")
+        if parent.descriptor.pe_mask & pe_bit(file.pe) and not is_elsewhere(parent):
+            require_open(name, covered)
     offset = latched_offset(assemble, file.pe)
     if writing:
         with tracing(assemble, offset):
             covered = cover(name, covered, parent_bytes, offset, bundle.sizes[ordinal], False)
     return Writer(key, assemble, offset, covered, True, bundle.parent)
+
+
+def require_open(name: str, covered: int | None) -> None:
+    parent_rules.OPEN_PARENT.require(covered, name, "an open parent", "a finished tile")
 
 
 def reserve(claim: Claim, writer: Writer, blank: Tile) -> int:
@@ -182,7 +190,12 @@ class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
         for writer, register, tile in zip(writers, registers, results, strict=True):
             if writer:
                 held = staged.get(register, file.registers[register])
-                tile = self._joined(writer, None if writer.assemble.init else held, tile)
+                if writer.leaves_out(file.pe, held.descriptor.pe_mask):
+                    tile = held
+                else:
+                    tile = self._joined(writer, None if writer.assemble.init else held, tile)
+                if writer.assemble.last and tile.descriptor.covered:
+                    tile = self._closed(writer, tile, file.pe)
             staged[register] = tile
         return [staged[register] for register in registers]
 
@@ -192,34 +205,47 @@ class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
         if (key := (held, tile, writer.offset)) not in self:
             parent = held or _opened(writer, tile)
             name = f"hand {writer.key[0]}"
-            self[key] = joined(name, parent, tile, writer.offset)
+            old, part = parent.descriptor, tile.descriptor
+            if writer.parent is not None and old.pe_mask & writer.key[1] == part.pe_mask:
+                tile = tile.under(evolve(part, pe_mask=old.pe_mask))
+            whole = joined(name, parent, tile, writer.offset)
             if writer.named:
-                self[key] = _recorded(name, writer, parent, tile, self[key])
+                covered = counted(name, old, part, writer.offset)
+                whole = whole.under(evolve(whole.descriptor, covered=covered))
+            self[key] = whole
+        return self[key]
+
+    def _closed(self, writer: Writer, parent: Tile, pe: int) -> Tile:
+        if parent.descriptor.pe_mask & pe_bit(pe):
+            require_covered(f"hand {writer.key[0]}", parent.descriptor)
+        if (key := (None, parent, -1)) not in self:
+            self[key] = parent.under(evolve(parent.descriptor, covered=None))
         return self[key]
 
 
-def _recorded(name: str, writer: Writer, before: Tile, tile: Tile, after: Tile) -> Tile:
-    """A named parent keeps its own count. In CUBE_M16 and CUBE_M32 it need not be filled."""
-    old, part, whole = before.descriptor, tile.descriptor, after.descriptor
-    cells = whole.capacity_bytes // CELL_BYTES
-    if part.layout in (Layout.CUBE_M16, Layout.CUBE_M32):
-        cells, own = writer.covered.bit_length(), part.capacity_bytes // CELL_BYTES
-        parent_rules.CUBE_WRITER.require(
-            part.cube_cell_count == own, name, f"{own} cells", part.cube_cell_count
-        )
+def counted(name: str, old: Descriptor, part: Descriptor, offset: int) -> int:
+    """The cells of a named parent that are covered once a writer has joined it."""
+    own = part.capacity_bytes // CELL_BYTES
+    covered = (old.covered or 0) | (1 << own) - 1 << offset
+    if part.layout in _STRIPS:
+        require = parent_rules.CUBE_WRITER.require
+        require(part.cube_cell_count == own, name, f"{own} cells", part.cube_cell_count)
         if old.covered:
             rows = f"{old.valid_rows} valid rows"
-            parent_rules.CUBE_WRITER.require(
-                part.valid_rows == old.valid_rows, name, rows, part.valid_rows
-            )
-            inner = old if writer.offset + own == cells else part
+            require(part.valid_rows == old.valid_rows, name, rows, part.valid_rows)
+            inner = old if offset + own == covered.bit_length() else part
             spare = inner.columns - inner.valid_columns
-            parent_rules.CUBE_WRITER.require(
-                not spare, name, "no spare column within the parent", spare
-            )
-    if writer.assemble.last and (missing := (1 << cells) - 1 & ~writer.covered):
-        COVERAGE.fail(name, f"cells 0..{cells - 1}", f"cell {_lowest(missing)} not covered")
-    return after.under(evolve(whole, covered=None if writer.assemble.last else writer.covered))
+            require(not spare, name, "no spare column within the parent", spare)
+    return covered
+
+
+def require_covered(name: str, parent: Descriptor) -> None:
+    """Of a named parent at its LAST. In CUBE_M16 and CUBE_M32 it need not be filled."""
+    covered = parent.covered or 0
+    cells = (
+        covered.bit_length() if parent.layout in _STRIPS else parent.capacity_bytes // CELL_BYTES
+    )
+    cover(name, covered, cells * CELL_BYTES, 0, 0, True)
 
 
 def publish(claim: Claim, writer: Writer, register: int, parent: Tile) -> None:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.registers import ALL_PES, PES_OF, pe_bit
-from ptosim.engine.state.fault import Rule, Trap
+from ptosim.engine.state.fault import Place, Rule, Trap
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import TileFile
 
@@ -14,15 +14,20 @@ FREED = Rule(
     "A tile cannot be read after its last use. Mark each earlier read with `.reuse`.",
     "RequireBundleTileSourcePayloads",
 )
+EARLY_READ = "a read of a parent before its LAST"
+
+
+def require_live(name: str | Place, freed: bool) -> None:
+    FREED.require(not freed, name, "a live tile", "one that has had its last use")
 
 
 def require_readable(name: str, tile: Tile) -> None:
-    FREED.require(not tile.descriptor.freed, name, "a live tile", "one that has had its last use")
+    require_live(name, tile.descriptor.freed)
     if tile.descriptor.covered:
-        raise Unimplemented("a read of a parent before its LAST")
+        raise Unimplemented(EARLY_READ)
 
 
-def local(file: TileFile, bundle: Bundle) -> dict[int, int]:
+def local(file: TileFile, bundle: Bundle, exempt: int | None) -> dict[int, int]:
     """The registers to free, each with the ordinal of a source that names it.
 
     A PE outside the mask keeps its fragment, unless it only has a name for what others hold.
@@ -31,7 +36,7 @@ def local(file: TileFile, bundle: Bundle) -> dict[int, int]:
         registers: Sequence[int] = list(map(file.resolve, bundle.sources))
     except Trap:
         return {}  # it reads nothing, and need not have the names
-    kept = {each for n, each in enumerate(registers) if n not in bundle.last_uses}
+    kept = {each for n, each in enumerate(registers) if n == exempt or n not in bundle.last_uses}
     mask = bundle.pe_mask or ALL_PES
     return {
         register: ordinal

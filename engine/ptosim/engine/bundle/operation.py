@@ -16,6 +16,7 @@ from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.named import Named
+from ptosim.engine.isa.registers import TileName
 from ptosim.engine.state.fault import Rule
 
 Effect = Callable[..., Kernel]
@@ -44,6 +45,8 @@ class Trait(Flag):
     """Its BSTART may leave the type to the source."""
     paired = auto()
     """It takes two B.IOR, which `gprs` counts as six slots."""
+    own_ranges = auto()
+    """Each PE of a Shared writer gives a whole writer of its own, and not a quarter of one."""
     tlsu_selector = auto()
     """Its selector is also that of a TLSU operation. The revision works this out."""
 
@@ -61,6 +64,7 @@ OWN_SOURCES = OPERATION.map(lambda operation: operation.sources)
 OWN_DESTINATIONS = OPERATION.map(lambda operation: operation.destinations)
 _OWN_GPRS = OPERATION.map(lambda operation: operation.gprs)
 _ALWAYS = fact(True)
+_NONE: Fact[Any] = fact(None)
 
 
 @frozen
@@ -77,6 +81,10 @@ class Bindings:
     """By role. Any other source is `cube` to a matrix operation, and `row_major` to the rest."""
     takes_part: Fact[bool] = _ALWAYS
     """Whether this PE has anything to do, once the header has passed."""
+    kept: Fact[int | None] = _NONE
+    """The ordinal of a source that no last use frees."""
+    unnamed: Fact[TileName | None] = _NONE
+    """A Local tile that it reads, though no binding names it."""
 
 
 @frozen(eq=False, slots=False)

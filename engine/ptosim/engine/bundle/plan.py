@@ -18,6 +18,7 @@ from ptosim.engine.bundle.roles import role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.bundle.verdicts import Guard, applies, verdict
 from ptosim.engine.isa.departures import Departure
+from ptosim.engine.isa.registers import TileName
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.tile import Tile
@@ -57,6 +58,9 @@ class Plan:
     """By slot."""
     destinations: tuple[Tile, ...] = ()
     """The new tiles, still blank: the Local ones, then the Shared."""
+    kept: int | None = None
+    unnamed: TileName | None = None
+    """These two are as in Bindings."""
     kernel: Kernel | None = None
     """None where a stage refuses, or the PE is idle."""
     departures: Allowed = frozenset()
@@ -87,6 +91,7 @@ def plan_bundle(
         plan.operands = tuple(Operand.made(at, *astuple(each, recurse=False)) for at, each in bound)
     elif not plan.idle:
         _finish(call, plan, allowed, Phase.operands)
+        plan.kept, plan.unnamed = call[operation.bindings.kept], call[operation.bindings.unnamed]
         new = plan.operands[len(sources) :]
         plan.destinations = tuple(Tile.blank(each.descriptor) for each in new)
     return plan

@@ -40,6 +40,8 @@ class Review:
     results: list[Known] = Factory(list)
     """What is known of each destination: the Local ones, then the Shared. That is nothing which
     follows from what a broken check read, since any of that may be the mistake."""
+    kept: int | None = None
+    """The ordinal of a source that no last use frees, or may not."""
     suspects: list[Fact[object]] = Factory(list)
     """What the broken checks read."""
     mends: list[tuple[Fault, Meanings]] = Factory(list)
@@ -55,6 +57,10 @@ def review(call: Call, allowed: Collection[Departure] = ()) -> Review:
             found.takes_part = call.get(call.operation.bindings.takes_part)
         for check in checks if found.takes_part else ():
             _make(check, call, allowed, found)
+    try:
+        found.kept = call[call.operation.bindings.kept]
+    except (Absent, Lacking):
+        found.kept = len(call.tiles) - 1
     if found.takes_part:
         destinations = call.get(DESTINATIONS) or ()
         if found.suspects:

@@ -12,6 +12,7 @@ from ptosim.engine.bundle.generations import MASK, cover
 from ptosim.engine.bundle.last_use import require_readable
 from ptosim.engine.bundle.modifiers import tracing
 from ptosim.engine.bundle.views import shared_view
+from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
 from ptosim.engine.state.descriptor import Descriptor, Shape
@@ -113,6 +114,16 @@ def require_one_offset(name: str, offsets: Sequence[int]) -> None:
         PES_AGREE.require(other == offsets[0], name, f"offset {offsets[0]}", other)
 
 
+def in_turn(assemble: Assemble, count: int) -> list[Assemble]:
+    """One B.ASSEMBLE of several PEs that each have their own range, as one for each."""
+    if count == 1:
+        return [assemble]
+    if not assemble.init:
+        raise Unimplemented("a later Shared writer on several PEs (change shared-own-ranges)")
+    ends = (assemble.last and n == count - 1 for n in range(count))
+    return [evolve(assemble, init=not n, last=last) for n, last in enumerate(ends)]
+
+
 def require_elements(name: str, valid: Shape) -> None:
     EMPTY_WRITER.require(all(valid), name, "1×1 or more", valid)
 
@@ -144,11 +155,13 @@ class Destination:
         binding: SharedBinding,
         assemble: Assemble | None,
         offsets: Sequence[int],
+        own_ranges: bool,
     ) -> None:
         """ValidateBundleSharedGeneration, with the offset as each writing PE has it."""
         self.shared, self.binding, self.assemble = shared, binding, assemble
         self.name = name = f"S{binding.shared_id}"
         self.generation = generation = shared.generations.get(binding.shared_id)
+        self.apart = own_ranges and len(offsets) > 1
         if not assemble:
             return
         opened = generation.parent.descriptor.pe_mask if generation else None
@@ -158,17 +171,21 @@ class Destination:
             covered = generation.covered
         else:
             self.parent_bytes, covered = size_bytes(assemble.size_code), 0
-        self.offset = offsets[0]
-        require_one_offset(name, offsets)
-        size = size_bytes(binding.size_code)
-        with tracing(assemble, self.offset):
-            self.covered = cover(name, covered, self.parent_bytes, self.offset, size, assemble.last)
+        if not self.apart:
+            require_one_offset(name, offsets)
+        self.offsets, size = offsets if self.apart else offsets[:1], size_bytes(binding.size_code)
+        for offset, step in zip(self.offsets, in_turn(assemble, len(self.offsets)), strict=True):
+            with tracing(assemble, offset):
+                covered = cover(name, covered, self.parent_bytes, offset, size, step.last)
+        self.covered = covered
 
     def admit(self, descriptors: Sequence[Descriptor]) -> None:
         """SharedTileUpdateCompatible, for the descriptor that each PE is about to write."""
         new, old = descriptors[0], self.shared.occupant(self.binding.shared_id)
         for other in descriptors[1:]:
-            if other != new:
+            if self.apart:
+                require_elements(self.name, other.valid_shape)
+            elif other != new:
                 require_same(PES_AGREE, self.name, vars(new), vars(other))
         if self.assemble:
             require_elements(self.name, new.valid_shape)
@@ -184,11 +201,13 @@ class Destination:
 
     def write(self, results: Mapping[int, Tile], site: Site | None) -> None:
         """Commit the result of each PE that ran."""
-        shared, shared_id, tile = self.shared, self.binding.shared_id, _by_quarters(results)
+        shared, shared_id = self.shared, self.binding.shared_id
+        tile, *_ = writers = [*results.values()] if self.apart else [_by_quarters(results)]
         if self.assemble:
             opened = self.generation
-            parent = opened.parent if opened else empty_parent(tile.descriptor, self.parent_bytes)
-            tile = joined(self.name, parent, tile, self.offset)
+            tile = opened.parent if opened else empty_parent(tile.descriptor, self.parent_bytes)
+            for writer, offset in zip(writers, self.offsets, strict=True):
+                tile = joined(self.name, tile, writer, offset)
             if not self.assemble.last:
                 shared.generations[shared_id] = SharedGeneration(tile, self.covered)
                 return

@@ -66,17 +66,20 @@ def local_part(
     PARENT.require(whole.allocated, name, None, "a free register")
     require_parent(name, whole.layout, whole.location)
     cell, depth = block_shape(whole.layout, whole.data_type), whole.cube_k_repeat
-    starts = range(whole.cube_cell_count if whole.layout is Layout.CUBE_N8 else depth)
-    OFFSET.require(offset in starts, name, f"cell 0..{starts[-1]}", offset)
+    pair = whole.cells_per_block
+    starts = range(
+        0, whole.cube_cell_count if whole.layout is Layout.CUBE_N8 else depth * pair, pair
+    )
+    OFFSET.require(offset in starts, name, f"{'an even ' * (pair - 1)}cell 0..{starts[-1]}", offset)
     cells = min(size // CELL_BYTES, whole.cube_cell_count - offset)
+    CELLS.require(not cells % pair, name, "both cells of a 64-bit column", cells)
     if whole.layout is Layout.CUBE_N8:
         across, down = divmod(offset, depth)
         top, left = down * cell.rows, across * cell.columns
         region = np.s_[top : top + cells * cell.rows, left : left + cell.columns]
     else:
-        region = np.s_[
-            0 : whole.valid_rows, offset * cell.columns : (offset + cells) * cell.columns
-        ]
+        left, right = (each // pair * cell.columns for each in (offset, offset + cells))
+        region = np.s_[0 : whole.valid_rows, left:right]
     valid = Shape(
         len(range(whole.valid_rows)[region[0]]), len(range(whole.valid_columns)[region[1]])
     )

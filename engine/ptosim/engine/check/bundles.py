@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 from attrs import evolve
 
-from ptosim.engine.bundle import generations, shared
+from ptosim.engine.bundle import generations, last_use, shared
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import Known
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import participants
 from ptosim.engine.bundle.plan import Allowed
 from ptosim.engine.check import sources, writers
@@ -37,6 +37,7 @@ class Judgement:
         """With the first PE that needs each."""
         self.asked = dict.fromkeys(known.pes, 0)
         """By PE, the bytes that its destinations are known to take."""
+        self._own_ranges = False
         self._readings: dict[int, sources.Reading] = {}
 
     def judge(
@@ -48,6 +49,7 @@ class Judgement:
     ) -> None:
         if self.bundle.pe_mask == 0:
             return
+        self._own_ranges = Trait.own_ranges in operation.traits
         try:
             for pe in self.runners:
                 self._readings[pe] = sources.read(
@@ -68,6 +70,7 @@ class Judgement:
             self.faults += [evolve(each, pe=pe) for each in faults]
             self.reasons |= reasons
             self.departures = dict.fromkeys(review.departures, pe) | self.departures
+        self._free()
         self._write({pe: writers.targets(each.bundle) for pe, each in arrivals.items()})
 
     def pass_over(self) -> None:
@@ -87,6 +90,20 @@ class Judgement:
         except Trap as trap:
             self.faults += [evolve(trap.fault, pe=pe) for pe in pes]
 
+    def _free(self) -> None:
+        """A tile that the bundle also names with `.reuse` stays."""
+        bundle, pes, tiles = self.bundle, dict(self.known.pes), dict(self.known.shared)
+        for pe, reading in self._readings.items():
+            spent = [n for n in bundle.last_uses if n != reading.review.kept]
+            kept = [name for n, name in enumerate(bundle.sources) if n not in spent]
+            for name in {bundle.sources[n] for n in spent}.difference(kept):
+                pes[pe] = pes[pe].replaced(name, pes[pe].held(name).freed(self.site))
+        for shared_id in last_use.shared(bundle, self.runners):
+            # A Shared tile that is not known may be unpublished, and then nothing frees it.
+            if "capacity_bytes" in tiles.get(shared_id, Held()).tile:
+                tiles[shared_id] = tiles[shared_id].freed(self.site)
+        self.known = evolve(self.known, pes=pes, shared=tiles)
+
     def _write(self, by_pe: Mapping[int, Sequence[Target]]) -> None:
         bundle, before = self.bundle, self.known
         absent = any(
@@ -102,7 +119,9 @@ class Judgement:
             ]
             if absent and may_not_push(bundle):
                 self.known = self.known.without(target.place)
-            elif len(siblings) > 1 and any(siblings):
+            elif target.named:
+                self._write_named(own, results)
+            elif len(siblings) > 1 and not bundle.named_parents and any(siblings):
                 self.reasons.add(Reason.generation)
                 self.known = self.known.without(target.place)
             elif isinstance(target.place, Hand):
@@ -148,12 +167,33 @@ class Judgement:
             pes[pe] = local.pushed(hand, written.tile) if target.publishes else local
         self.known = evolve(self.known, pes=pes)
 
+    def _write_named(self, targets: Mapping[int, Target], results: Mapping[int, Held]) -> None:
+        pes, name = {}, self.bundle.parent
+        for pe, local in self.known.pes.items():
+            target, result = targets[pe], results[pe]
+            assert target.assemble and isinstance(target.place, Hand)
+            parent = Held() if name is None else local.held(name)
+            offset = offset_of(target.assemble, pe) if result.charge else None
+            written = writers.write_named(local.generations, parent, target, result, offset)
+            if result.charge:
+                self._count(written, [pe])
+                self.asked[pe] += target.takes if "capacity_bytes" in result.tile else 0
+            if name is None:
+                pes[pe] = local.pushed(target.place, written.tile)
+            else:  # a PE outside the mask keeps its part as it is, until LAST
+                changed = result.charge or target.assemble.last
+                pes[pe] = local.replaced(name, written.tile) if changed else local
+        self.known = evolve(self.known, pes=pes)
+
     def _write_shared(
         self, shared_id: int, targets: Mapping[int, Target], results: Mapping[int, Held]
     ) -> None:
         known, runners = self.known, self.runners
         if not runners or any(fault.rule is shared.STANDALONE for fault in self.faults):
             self.known = known.without(shared_id)
+            return
+        if self._own_ranges and len(runners) > 1:
+            self._write_in_turn(shared_id, targets, results)
             return
         target, tile, offset = targets[runners[0]], results[runners[0]].tile, None
         for pe in runners[1:]:
@@ -180,6 +220,27 @@ class Judgement:
         self._count(written, runners)
         tiles = {**known.shared, shared_id: written.tile} if target.publishes else known.shared
         self.known = Knowledge(known.pes, tiles, written.generations)
+
+    def _write_in_turn(
+        self, shared_id: int, targets: Mapping[int, Target], results: Mapping[int, Held]
+    ) -> None:
+        known, (assemble, *_) = self.known, (each.assemble for each in targets.values())
+        self.known, opened = known.without(shared_id), known.generations
+        everyone = participants("all", self.bundle.pe_mask)
+        if not (assemble and assemble.init and all(known.pes[pe].sure for pe in self.runners)):
+            self.reasons.add(Reason.generation)
+        elif len(self.runners) == len(everyone):
+            for pe, step in zip(everyone, shared.in_turn(assemble, len(everyone)), strict=True):
+                own = targets[pe]
+                offset = offset_of(own.assemble or assemble, pe)
+                written = writers.write(opened, own._replace(assemble=step), results[pe], offset)
+                self._count(written, [pe])
+                if written.fault:
+                    return
+                opened = written.generations
+            tile = evolve(written.tile, charge=targets[pe].takes)
+            tiles = {**known.shared, shared_id: tile} if assemble.last else known.shared
+            self.known = Knowledge(known.pes, tiles, opened)
 
     def _common_offset(self, targets: Mapping[int, Target]) -> int | None:
         modifiers = {pe: targets[pe].assemble for pe in self.runners}

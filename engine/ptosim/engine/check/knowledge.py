@@ -65,6 +65,10 @@ class Held:
     site: Site | None = field(eq=False, default=None)
     """Where it was made."""
 
+    def freed(self, site: Site) -> "Held":
+        """After its last use, which it is then placed at."""
+        return Held({**self.tile, "freed": True}, 0, site)
+
     def join(self, other: "Held") -> "Held":
         if self == other:
             return self
@@ -118,6 +122,11 @@ class Local:
 
     def pushed(self, hand: Hand, tile: Held) -> "Local":
         return self.with_hand(hand, (tile, *self.hands[hand.value])[:HAND_SIZE])
+
+    def replaced(self, name: TileName, tile: Held) -> "Local":
+        hand, age = divmod(name_value(name), HAND_SIZE)
+        newer = (*self.hands[hand], *[Held()] * age)[:age]
+        return self.with_hand(Hand(hand), (*newer, tile, *self.hands[hand][age + 1 :]))
 
     def with_hand(self, hand: Hand, tiles: tuple[Held, ...]) -> "Local":
         hands = (*self.hands[: hand.value], tiles, *self.hands[hand.value + 1 :])

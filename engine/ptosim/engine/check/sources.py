@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from attrs import evolve
 
-from ptosim.engine.bundle import views
+from ptosim.engine.bundle import last_use, views
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import PARTS, Call, Known
 from ptosim.engine.bundle.compute import ON_PE
@@ -32,6 +32,8 @@ _KEPT_BY_A_VIEW = (
     "pe_mask",
     "contents_defined",
     "predicate_basis",
+    "freed",
+    "covered",
 )
 
 _Items = tuple[tuple[Any, Any], ...]
@@ -71,6 +73,15 @@ def read(
         *(shared.get(n, Held()) for n in bundle.shared_ids[0]),
     ]
     tiles, refused, reasons = [each.tile for each in held], [], set()
+    for slot, tile in enumerate(tiles):
+        if tile.get("covered"):
+            raise Unimplemented(last_use.EARLY_READ)
+        try:
+            last_use.require_live(_place(bundle, slot), tile.get("freed", False))
+        except Trap as trap:
+            cause = f"That was at {held[slot].site}."
+            refused.append((_place(bundle, slot), evolve(trap.fault, cause=cause)))
+            held[slot], tiles[slot] = Held(), {**tile, "freed": False}
     for slot, view, offset in _views(arrival):
         reasons |= {Reason.offset} if offset is None else set()
         place, parent = _place(bundle, slot), tiles[slot]

@@ -227,7 +227,7 @@ def _live_before(block: Block, after: Names, pe: int | None) -> Names:
         names = names & ~(_HAND << shift) | (after >> shift & _HAND) >> count << shift
     if pe is None or pe in participants("all", bundle.pe_mask):
         read = [
-            *map(name_value, bundle.sources),
+            *map(name_value, bundle.names),
             *(TILE_REGISTERS + n for n in bundle.shared_ids[0]),
         ]
         names |= sum(1 << each for each in set(read))

@@ -22,6 +22,8 @@ class Target(NamedTuple):
     size: int
     mask: int
     assemble: Assemble | None
+    named: bool = False
+    """It is part of a Local parent that has its name from INIT on."""
 
     @property
     def name(self) -> str:
@@ -29,7 +31,9 @@ class Target(NamedTuple):
 
     @property
     def publishes(self) -> bool:
-        return not self.assemble or self.assemble.last
+        if not self.assemble:
+            return True
+        return self.assemble.init if self.named else self.assemble.last
 
     @property
     def takes(self) -> int:
@@ -55,7 +59,10 @@ def targets(bundle: Bundle) -> list[Target]:
     """The Local ones, then the Shared."""
     mask = bundle.pe_mask or 0
     local = zip(bundle.hands, bundle.sizes, bundle.assembles, strict=True)
-    return [Target(hand, size, mask, assemble) for hand, size, assemble in local] + [
+    return [
+        Target(hand, size, mask, assemble, bool(assemble) and bundle.named_parents)
+        for hand, size, assemble in local
+    ] + [
         Target(each.shared_id, size_bytes(each.size_code), mask, assemble)
         for each, assemble in bundle.shared_destinations
     ]
@@ -72,6 +79,39 @@ def write(known: Generations, target: Target, result: Held, offset: int | None) 
     if isinstance(target.place, Hand):  # it would have faulted if a generation were open
         known = evolve(known, settled=known.settled | {target.place})
     return Written(known, result)
+
+
+def write_named(
+    known: Generations, parent: Held, target: Target, result: Held, offset: int | None
+) -> Written:
+    """Gives the parent as it then stands. INIT has none before."""
+    assemble, name = target.assemble, target.name
+    assert assemble
+    old, new = whole(parent.tile), whole(result.tile)
+    if assemble.init:
+        old = new and parents.opened(new, target.takes)
+        parent = Held(result.tile, result.charge and target.takes, result.site)
+    kept = *parents.common_fields(parent.tile.get("layout")), "pe_mask", "contents_defined"
+    vague = evolve(parent, tile=only(parent.tile, *kept, *_FROM_INIT))
+    try:
+        if not assemble.init and "covered" in parent.tile:
+            generations.require_open(name, parent.tile["covered"])
+        if not (old and new and offset is not None):
+            return Written(known, vague, Reason.offset if offset is None else Reason.generation)
+        with tracing(assemble, offset):
+            generations.cover(
+                name, old.covered or 0, old.capacity_bytes, offset, target.size, False
+            )
+        if old.pe_mask & target.mask == new.pe_mask:
+            new = evolve(new, pe_mask=old.pe_mask)
+        grown = parents.grown(name, old, new, offset)
+        grown = evolve(grown, covered=generations.counted(name, old, new, offset))
+        if assemble.last:
+            generations.require_covered(name, grown)
+            grown = evolve(grown, covered=None)
+    except Trap as trap:
+        return Written(known, vague, fault=trap.fault)
+    return Written(known, evolve(parent, tile={**parts(grown), "contents_defined": True}))
 
 
 def _can_tell(known: Generations, target: Target) -> bool:

@@ -123,7 +123,7 @@ class Bench:
         reads, writes = bundle.shared_ids
         node["shared_reads"], node["shared_count"] = len(reads), len(reads + writes)
         node["shared_ids"][: len(reads + writes)] = reads + writes
-        names, hands = list(map(self._name, bundle.sources)), [x.number for x in bundle.hands]
+        names, hands = list(map(self._name, bundle.names)), [x.number for x in bundle.hands]
         # With names of both sorts, a header would not say which of its sources are one tile.
         alike = len({name < TILE_REGISTERS for name in names}) < 2
         if alike and len(names) <= layout.MOST_SOURCES and len(hands) <= layout.MOST_DESTINATIONS:

@@ -56,6 +56,7 @@ def write(bench: np.void, file: np.void, place: int, kind: int, charge: int, pay
     file["used"] += charge - file["charges"][place]
     file["kinds"][place], file["charges"][place], file["payloads"][place] = kind, charge, payload
     file["changed"] |= 1 << place
+    file["freed"] &= ~(1 << place)
 
 
 def resolve(file: np.void, name: int) -> int:
@@ -78,11 +79,12 @@ def next_register(bench: np.void, file: np.void, hand: int, taken: int) -> int:
         for register in range(hand * HAND_SIZE, (hand + 1) * HAND_SIZE):
             if not (file["kinds"][register] or taken >> register & 1):
                 return register
-    age = 0 if bench["explicit"] else file["named"][hand]
+    age = file["named"][hand]
     while age:
         age -= 1
-        if not taken >> _at_age(file, hand, age) & 1:
-            return _at_age(file, hand, age)
+        oldest = _at_age(file, hand, age)
+        if not taken >> oldest & 1:
+            return oldest if file["freed"] >> oldest & 1 or not bench["explicit"] else -1
     return -1
 
 

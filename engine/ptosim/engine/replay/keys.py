@@ -120,7 +120,9 @@ def tape(bench: np.void) -> int:
         if n >= node["shared_reads"]:
             length = _add_tile(bench, length, SHARED_GENERATIONS, shared_id)
     if node["shared_count"] > node["shared_reads"] and not bench["last_use"]:
-        length = _add(bench, length, shared["used"])
+        length = _add(
+            bench, length, shared["used"] | file_of(bench, SHARED_GENERATIONS)["used"] << 32
+        )
     bench["length"] = length
     if not _fits(bench, length, node["answer"]):
         node["answer"] = _answer(bench, length)

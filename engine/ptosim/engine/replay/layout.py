@@ -36,7 +36,7 @@ BLOCK = _fields("users order next", _padding=5)
 """It stands before each payload in the arena. The payload has room for 2 ** order bytes."""
 
 FILE = _fields(
-    "used changed clock load live newest needed made",  # `changed`, `live` and `made` are bits
+    "used clock load newest needed changed live made freed",  # the last four are bits
     **dict.fromkeys(["kinds", "payloads", "charges", "sites"], TILE_REGISTERS),
     ages=HANDS,  # four bits for each name, with the newest lowest
     named=HANDS,
@@ -70,8 +70,9 @@ PIN = _fields("slot offset value")
 CLAIM = _fields("pe reads asked views count", hands=MOST_SOURCES + MOST_DESTINATIONS)
 RESULT = _fields("file place taken named kind charge slot site")
 """`place` is a hand or a Shared id. `taken` counts into a claim, and is -1 for an open parent."""
-FREED = -2
-"""As `taken`, for a source that has had its last use. Then `place` is its ordinal."""
+FREED, PARENT = -2, -3
+"""As `taken`, for a source that has had its last use, and a parent that a later writer names. Then
+`place` counts into the names."""
 
 TAPE_PARTS = {
     "pins": PIN,

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple, cast
 import numpy as np
 
 from ptosim.engine.isa.datatypes import Bits, Mask
-from ptosim.engine.isa.registers import HAND_SIZE, TILE_REGISTERS, Hand
+from ptosim.engine.isa.registers import HAND_SIZE, TILE_REGISTERS, Hand, signed
 from ptosim.engine.native import pointers
 from ptosim.engine.replay.layout import SHARED, SHARED_GENERATIONS
 from ptosim.engine.state.descriptor import Descriptor
@@ -151,6 +151,8 @@ class Mirror:
             file["named"] = list(map(len, own.ages))
             words = [sum(r % HAND_SIZE << 4 * n for n, r in enumerate(each)) for each in own.ages]
             file["ages"] = np.array(words, np.uint64)
+            freed = (1 << r for r, tile in enumerate(own.registers) if tile.descriptor.freed)
+            file["freed"] = signed(sum(freed))
             for (hand, _), generation in own.generations.items():
                 file["open"][hand.number] = generation.register
         for file, liveness in self._livenesses(state):

@@ -19,6 +19,7 @@ from ptosim.engine.replay.layout import (
     LOAD,
     LOG_SIZE,
     PAGES,
+    PARENT,
     PASS,
     PATCH,
     PIN,
@@ -179,9 +180,7 @@ def _publish(bench: np.void, tape: np.void) -> None:
         files.advance(shared, count, load, site)
     for result in array(tape["results"][0], RESULT, tape["results"][1]):
         if result["taken"] == FREED:
-            file = file_of(bench, result["file"])
-            files.write(bench, file, file["sources"][result["place"]], result["kind"], 0, 0)
-            files.forget(file, file["sources"][result["place"]], 0)
+            _free(bench, result)
             continue
         place = _put(bench, result, bench["sites"][result["site"]])
         if result["file"] == tape["first"]:
@@ -201,10 +200,21 @@ def _publish(bench: np.void, tape: np.void) -> None:
 
 
 @inline
+def _free(bench: np.void, result: np.void) -> None:
+    file = file_of(bench, result["file"])
+    place = file["sources"][result["place"]]
+    files.write(bench, file, place, result["kind"], 0, 0)
+    files.forget(file, place, 0)
+    file["freed"] |= 1 << place
+
+
+@inline
 def _put(bench: np.void, result: np.void, site: int) -> int:
-    """TileFile's `push` or `hold`, or SharedFile's `put`. Gives the register."""
+    """TileFile's `push`, `hold` or `write`, or SharedFile's `put`. Gives the register."""
     file, place = file_of(bench, result["file"]), result["place"]
-    if result["file"] < SHARED:
+    if result["taken"] == PARENT:
+        place = file["sources"][place]
+    elif result["file"] < SHARED:
         place = file["taken"][result["taken"]] if result["taken"] >= 0 else file["open"][place]
         files.unname(file, place)
         file["open"][place // HAND_SIZE] = -1 if result["named"] else place
@@ -213,8 +223,10 @@ def _put(bench: np.void, result: np.void, site: int) -> int:
     payload = bench["slots"][result["slot"]] if result["slot"] >= 0 else 0
     files.share(bench, payload)
     files.write(bench, file, place, result["kind"], result["charge"], payload)
-    file["sites"][place] = site
     file["made"] |= result["named"] << place
+    if result["taken"] == PARENT:
+        return int(place)
+    file["sites"][place] = site
     if bench["last_use"]:
         files.forget(file, place, 0)
         if result["file"] == SHARED:

@@ -20,7 +20,14 @@ from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY
 from ptosim.engine.native.pointers import address_of
 from ptosim.engine.replay import layout
 from ptosim.engine.replay.heap import LINE_BYTES, Heap
-from ptosim.engine.replay.layout import FREED, KERNEL, RESULT_SLOTS, SHARED, SHARED_GENERATIONS
+from ptosim.engine.replay.layout import (
+    FREED,
+    KERNEL,
+    PARENT,
+    RESULT_SLOTS,
+    SHARED,
+    SHARED_GENERATIONS,
+)
 from ptosim.engine.replay.mirror import Held, Kinds, charge, has_payload, held, hold
 from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording
 from ptosim.engine.replay.stand_ins import Flags, Recorded, Values
@@ -80,11 +87,11 @@ def tape_of(
     before, present = shadow.shared.fork(), caster(shadow)
     present.recorder = recording
     bundle = next(iter(present.parts.values())).bundle
-    if any(part.bundle.parent is not None for part in present.parts.values()):
-        raise Untranslatable("a parent that is no part of the key")
-    if bundle.shared_destinations and state.shared.reserves and not state.shared.liveness:
-        raise Untranslatable("the room that open parents take")
     step = commit_cast(shadow, present, bundle)
+    if any(run.active is not None for run in step.runs):
+        raise Untranslatable("an execution mask, whose merge reads a tile that the key lacks")
+    if bundle.shared_destinations and shadow.shared.crowded:
+        raise Untranslatable("room that depends on which Shared tiles have an open parent")
 
     parts = list(present.parts.values())
     first = step.runs[0].pe if step.runs else parts[0].pe
@@ -162,6 +169,10 @@ def _local_results(state: State, part: Part) -> Iterator[_Result]:
         raise Untranslatable("a source whose register is recycled")
     for register, ordinal in part.spent.items():
         yield _Result(part.pe, ordinal, FREED, True, held(state, part.pe, register), part.pe)
+    if part.bundle.parent is not None:
+        new = held(state, part.pe, part.destinations[0])
+        yield _Result(part.pe, len(part.bundle.sources), PARENT, True, new, part.pe)
+        return
     for register in part.destinations:
         new, index = (
             held(state, part.pe, register),

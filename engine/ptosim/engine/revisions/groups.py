@@ -31,6 +31,7 @@ MATRIX = tuple(
     for scaled in ("", "_MX")
     for addend in ("", "_BIAS", "_ACC")
 )
+COOPERATIVE = tuple(name for name in MATRIX if name.startswith("TMATMUL"))
 
 
 def by_axis(names: tuple[str, ...]) -> tuple[tuple[str, ...], ...]:

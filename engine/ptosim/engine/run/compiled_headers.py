@@ -18,6 +18,7 @@ from ptosim.engine.run.code import Code
 from ptosim.engine.run.headers import Headers, ManyObserver, successor
 from ptosim.engine.run.patience import PATIENCE
 from ptosim.engine.scalar import blocks
+from ptosim.engine.scalar.barrier import parked
 from ptosim.engine.scalar.native import NativeCpu
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import (
@@ -42,7 +43,7 @@ _EVERYONE = WAIT - 1
 SCENE = np.dtype(
     [
         (name, np.int64)
-        for name in ("bench", "started", "running", "excused", "late", "timed", "waited")
+        for name in ("bench", "started", "running", "excused", "parked", "late", "timed", "waited")
     ]
     + [("since", np.int64, PE_COUNT * PE_COUNT)]
 )
@@ -128,6 +129,7 @@ def _meet(scene: Any, bench: np.void, pe: int) -> int:
         leave()
     for each in range(PE_COUNT):
         arrived |= int(_registers(bench, each)[HEADER] == ARRIVED) << each & scene.running
+    excused |= scene.parked
     answer = keys.meeting(
         bench, pe, arrived, scene.started | scene.running << 8 | excused << 16 | scene.late << 24
     )
@@ -195,6 +197,7 @@ class CompiledHeaders:
         for pe, bundle in process.headers.items():
             self._nodes[pe] = replayer.bench.node(bundle)
         self._scene["late"] = _bits(process.patience.late)
+        self._scene["parked"] = _bits(parked(self.headers.bus.state, process.running))
         for pc, pes in process.patience.excused.items():
             self._excused[signed(pc)] = _bits(pes)
         for pe, steps in process.patience.since.items():

@@ -1,6 +1,6 @@
 """The header of each PE's open block in fetched code, and its commit."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import lru_cache
 from typing import cast
 
@@ -28,6 +28,7 @@ from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
 from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.patience import UNORDERED
 from ptosim.engine.run.process import Process
+from ptosim.engine.scalar.barrier import parked
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.notice import Notices
@@ -44,6 +45,7 @@ from ptosim.engine.state.scalars import (
     NO_HEADER,
 )
 from ptosim.engine.state.site import Site
+from ptosim.engine.state.state import State
 
 Observer = Callable[[Step], None]
 ManyObserver = Callable[[Sequence[Step]], None]
@@ -52,6 +54,18 @@ ManyObserver = Callable[[Sequence[Step]], None]
 
 class Waiting(Exception):
     """No fault: a PE cannot commit yet, and will try the same step again."""
+
+
+def at_barrier(state: State, pe: int, running: Collection[int]) -> Wait | None:
+    """Whom a PE waits for, if it stands at a sync.core."""
+    places = parked(state, running)
+    missing = tuple(each for each in PES if pe in places and places.get(each) != places[pe])
+    named = " and ".join(
+        f"PE{each}" + " (at another)" * (each in places) + " (not running)" * (each not in running)
+        for each in missing
+    )
+    message = f"PE{pe} waits at sync.core for {named}."
+    return Wait(pe, missing, None, message) if missing else None
 
 
 def require_control(bundle: Bundle) -> None:
@@ -142,7 +156,8 @@ class Headers:
         process, running = self.process, self.process.running
         waiting = (k for k in running if k == pe or self.scalars[k].words[HEADER] == ARRIVED)
         arrived = {each: self.arrival(each) for each in waiting}
-        excused = process.patience.excused.get(self.scalars[pe][BPC], ())
+        excused = process.patience.excused.get(self.scalars[pe][BPC], frozenset())
+        excused = excused.union(parked(self.bus.state, running))  # they cannot catch up
         late = pe in process.patience.late
         return meeting(self.bus.state, pe, arrived, running, process.pes, excused, late)
 

@@ -18,7 +18,7 @@ from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import services
 from ptosim.engine.run.code import Code, Halted
 from ptosim.engine.run.compiled import CompiledLoop, take_turns
-from ptosim.engine.run.headers import Headers, ManyObserver, Observer, Waiting
+from ptosim.engine.run.headers import Headers, ManyObserver, Observer, Waiting, at_barrier
 from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
 from ptosim.engine.run.pauses import Lookout, Paused, Pauses
@@ -199,7 +199,11 @@ class Turns:
     def _outcome(self, kind: Kind, fault: Fault | None = None, limit: str | None = None) -> Outcome:
         pes = tuple(map(self._standing, self.process.pes))
         status = next((each.exit_status for each in pes if each.exit_status), 0)
-        meetings = (self.headers.meeting(each.pe) for each in pes if each.state == "waiting")
+        meetings = (
+            at_barrier(self.state, each.pe, self.process.running) or self.headers.meeting(each.pe)
+            for each in pes
+            if each.state == "waiting"
+        )
         waits = tuple(each for each in meetings if isinstance(each, Wait))
         replayed = self.compiled.bundles if self.compiled else 0
         return Outcome(
@@ -225,7 +229,7 @@ class Turns:
             return Standing(pe, ending.how, registers.pc, ending.status, *counts)
         if registers.pc == self.stop or (self.lookout and self.lookout.reached(pe)):
             return Standing(pe, "stopped", registers.pc, None, *counts)
-        waiting = registers[HEADER] == ARRIVED
+        waiting = registers[HEADER] == ARRIVED or at_barrier(self.state, pe, self.process.running)
         return Standing(pe, "waiting" if waiting else "running", registers.pc, None, *counts)
 
     def _caller(self, pe: int) -> Caller:
@@ -262,6 +266,10 @@ class Turns:
         given = self.headers.control(pe)
         flags = given.atomic, given.acquire, given.release, given.far, given.dimension_reduction
         return sum(flag << bit for bit, flag in enumerate(flags))
+
+    def gather(self, pe: int) -> None:
+        if at_barrier(self.state, pe, self.process.running):
+            raise Waiting
 
     def serve(self, pe: int, request: int) -> bool:
         if request != 1 or not (self.process.host and self.process.image):

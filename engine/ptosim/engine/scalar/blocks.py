@@ -60,8 +60,9 @@ POST_COMMIT = Rule(
     FaultCode.BundlePostCommit,
 )
 
-# AIM: the target is settled, is the return address, or is still to come.
-AIMED, RETURNING, UNAIMED = range(3)
+# AIM: the target is settled, is the return address, or is still to come. A SYS block has
+# none, and there it says that a barrier has been opened for this PE.
+AIMED, RETURNING, UNAIMED, RELEASED = range(4)
 
 _QUEUES = T_VALUES | U_VALUES
 _RA = Departure.ra.bit

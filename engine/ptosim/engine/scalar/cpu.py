@@ -29,6 +29,9 @@ class Core(Protocol):
     def control(self, pe: int) -> int:
         """The bits of B.CATR that LSRGET shows."""
 
+    def gather(self, pe: int) -> None:
+        """End the PE's turn, unless all four stand at its barrier."""
+
     def serve(self, pe: int, request: int) -> bool:
         """Answer an ACRC, or say that no host is there to do so."""
 

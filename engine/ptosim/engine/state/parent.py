@@ -117,13 +117,18 @@ def _in_storage(
     return logical(whole, np.concatenate(pieces))
 
 
+def _strip(part: Descriptor) -> int:
+    """The cells that lie one above another, with both halves of 64-bit elements."""
+    return part.rows // part.cube_cell_rows * part.cells_per_block
+
+
 def _first_column(part: Descriptor, offset: int) -> int:
     cell = block_shape(part.layout, part.data_type)
-    return offset // (part.rows // cell.rows) * cell.columns
+    return offset // _strip(part) * cell.columns
 
 
 def _widened(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Descriptor:
-    strip = part.rows // part.cube_cell_rows
+    strip = _strip(part)
     WHOLE_STRIPS.require(not offset % strip, name, f"a multiple of {strip} cells", offset)
     start = _first_column(part, offset)
     shape = Shape(whole.rows, max(whole.columns, start + part.columns))

@@ -63,6 +63,13 @@ class SharedFile:
         return sum(map(self._charge, self._holders()))
 
     @property
+    def crowded(self) -> bool:
+        """The open parents take room, and would not fit beside all the tiles."""
+        parents = (each.parent.descriptor.capacity_bytes for each in self.generations.values())
+        apart = sum(map(self._size, self.tiles)) + sum(parents)
+        return self.reserves and not self.liveness and apart > self.pool_bytes
+
+    @property
     def in_use(self) -> int:
         """The bytes of the pool that are known to be taken."""
         return min(self.liveness.load, self.used) if self.liveness else self.used

@@ -67,3 +67,19 @@ given:
     - {hand: t, data_type: FP16, layout: CUBE_M16, elements: [[1]]}
     - {hand: t, data_type: FP16, layout: CUBE_N8, elements: [[1]]}
 expect: {fault: {rule: cctrl.raw-output}}
+---
+name: an odd K with a Shared matrix of four-bit elements
+options: {isa: 0.59.0}
+assembly: |
+  TLOAD <Row=2, Col=4, ValidCol=3, S4X2, PE0>, [zero], ->S0<128B>
+  TMATMUL <M=2, N=2, K=3, S4X2>, S0.reuse, S0, ->t<128B>
+expect: {fault: {rule: cooperative.packed-pairs}}
+---
+name: a barrier that shares its block
+options: {isa: 0.59.0}
+assembly: |
+  BSTART.SYS
+  fence.i
+  sync.core
+  BSTOP
+expect: {fault: {rule: system.sync-block}}

@@ -115,7 +115,7 @@ def _combine(name: str, selector: int, axis: Axis, value: str, binary: Binary) -
 
 
 def _result_types(source: DataType) -> tuple[DataType, ...]:
-    return (FP32,) if source is FP32 else (source, FP32)
+    return (source,) if source.bits >= FP32.bits else (source, FP32)
 
 
 def result_type(source: Role) -> Checks:

@@ -1,12 +1,15 @@
-"""A source's last use frees it."""
+"""A source's last use frees it, and what Shared tiles take of their pool and of each PE."""
 
 from collections.abc import Iterator
 
+from attrs import evolve
+
 from ptosim.engine.bundle.last_use import FREED
+from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.parent_rules import PARENT_KEPT
 from ptosim.engine.isa.forms import Form
 from ptosim.engine.revisions import v0_58_7
-from ptosim.engine.revisions.change import Basis, Change
+from ptosim.engine.revisions.change import Basis, Change, editing
 
 _BEFORE = v0_58_7.REVISION
 _BIT_26 = 1 << 26
@@ -43,5 +46,16 @@ CHANGES = (
         source="tile/model/state/shared-registers.asl",
         tile_forms={"reserved_parents": True},
         concerns=["TLOAD", "TMOV"],
+    ),
+    Change(
+        "shared-own-ranges",
+        "Where several PEs run a Shared writer with INIT, each writes a whole writer at its own "
+        "offset. They no longer give a quarter each of one.",
+        remedy="Give each PE its own offset, through B.ASSEMBLE's register, and its share's size.",
+        basis=Basis.nearby,
+        source="block/model/operands/shared-generation-pe-requests.asl",
+        edits=editing(
+            ("TLOAD", "TMOV"), lambda each: evolve(each, traits=each.traits | Trait.own_ranges)
+        ),
     ),
 )

@@ -43,10 +43,14 @@ def hide_inactive(run: Run, slots: range, by_columns: bool) -> None:
             run.tiles[slot] = Tile.holding(tile.descriptor, harmless)
 
 
+def newest(hand: Hand) -> Relative:
+    return Relative(hand, 1)
+
+
 def merge_base(run: Run, hand: Hand) -> Tile:
     file = run.state.tiles[run.pe]
     try:
-        return file.registers[file.resolve(Relative(hand, 1))]
+        return file.registers[file.resolve(newest(hand))]
     except Trap:
         return NO_TILE
 

@@ -7,6 +7,7 @@ checks are shown the bundle without it.
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle import header, schema
@@ -36,7 +37,6 @@ from ptosim.engine.revisions import edits, groups, v0_58_7
 from ptosim.engine.revisions.change import Basis, Change, editing
 from ptosim.engine.revisions.gaps import Gap
 from ptosim.engine.revisions.v0_58_6 import carriers
-from ptosim.engine.revisions.v0_58_6.predicates import TO_GPR
 from ptosim.engine.revisions.v0_59_0 import masking
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Place, Rule
@@ -154,6 +154,8 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
     gprs = derived(tuple.__add__, own.gprs, words)
     roles = derived(tuple.__add__, own.sources, choose(in_cell, (CELL.name,), ()))
     hand = choose(_ZEROES, None, _HAND)
+    kept = choose(in_cell, _COUNT.map(lambda count: count - 1), None)
+    merged = choose(masked & hand, hand.map(masking.newest), None)
     slots, by_columns = header.SOURCE_COUNT.map(range), operation.name.startswith("TCOL")
     hiding = [
         tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns),
@@ -166,6 +168,8 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
 
     def effect(call: Call, *tiles: Operand) -> Kernel:
         inner = operation.effect(call, *(each for each in tiles if each.role != CELL.name))
+        if call[masked] and call[header.GIVES_GPR]:
+            return _into_gpr(call, inner, tiles[0])
         if not (call[masked] and call[_HAND]):
             return inner
         base = call[hand]
@@ -181,7 +185,7 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
     return (
         evolve(
             operation,
-            bindings=evolve(own, sources=roles, gprs=gprs),
+            bindings=evolve(own, sources=roles, gprs=gprs, kept=kept, unnamed=merged),
             checks={**operation.checks, Phase.sources: rest},
             effect=effect,
         )
@@ -201,6 +205,27 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
         )
         .adding(Phase.operands, when(masked & hand, bases))
     )
+
+
+def _into_gpr(call: Call, inner: Kernel, source: Operand) -> Kernel:
+    """Inactive bits keep the register's old ones. Sat chooses an 8-bit type's second word."""
+    rows, width = carriers.word_shape(source.layout, source.data_type)
+    half = np.arange(source.valid_shape.columns) // width == call[header.SATURATING]
+    slots, zeroes = range(call[header.SOURCE_COUNT]), call[_ZEROES]
+
+    def kernel(run: Run) -> None:
+        assert run.active is not None
+        run.active = active = run.active & half
+        masking.hide_inactive(run, slots, False)
+        inner(run)
+        assert run.gpr
+        (register, word), inactive = run.gpr, np.zeros((rows, width), bool)
+        inactive[: len(active), : half.sum()] = ~active[:, half]
+        old, kept = run.state.scalars[run.pe].gprs[register], carriers.packed(inactive)
+        run.gpr = register, word & ~kept | (0 if zeroes else old & kept)
+        run.flags *= bool(active.any())
+
+    return kernel
 
 
 def _controls(masked: Fact[bool], operation: Operation) -> Checks:
@@ -225,7 +250,7 @@ _BY_ELEMENT = (
 )  # fmt: skip
 _UNKNOWN = (
     *groups.CELLS, *groups.INDEXED, *groups.ATOMICS,
-    "TLOAD", "TSTORE", "TGATHER", "TSCATTER", "TGPR2T", "TTRI",
+    "TLOAD", "TSTORE", "TGPR2T",
 )  # fmt: skip
 
 CHANGES = (
@@ -244,11 +269,6 @@ CHANGES = (
         edits=editing([x for x in _BEFORE.operations if x not in _UNKNOWN], _unmaskable)
         | editing(_BY_ELEMENT, maskable),
         gaps=[
-            Gap(
-                ("TCMP", "TCMPS"),
-                "into a GPR under an execution mask",
-                TO_GPR & (IN_GPRS | _in_cell(_BEFORE.find("TCMPS"))),
-            ),
             *(
                 Gap(
                     [name],

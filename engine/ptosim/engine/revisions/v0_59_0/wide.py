@@ -4,8 +4,7 @@ from attrs import evolve
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.facts import fact
-from ptosim.engine.isa.commands import Assemble, Subview
-from ptosim.engine.isa.datatypes import data_types
+from ptosim.engine.isa.datatypes import DataType, data_types
 from ptosim.engine.ops.families.elementwise.functions import NUMBERS
 from ptosim.engine.revisions import groups, v0_58_7
 from ptosim.engine.revisions.change import Basis, Change, editing
@@ -14,8 +13,6 @@ from ptosim.engine.revisions.v0_58_6 import carriers
 
 _WIDE = header.BUNDLED & header.EFFECTIVE_TYPE.map(lambda x: x and x.bits == 64)
 _SMALL_FLOAT = header.BUNDLED & header.DATA_TYPE.map(data_types("TF32 HF32 E4M3 E5M2").__contains__)
-_IN_PART = header.field("B.SUBVIEW", lambda bundle: bundle.only(Subview) or bundle.only(Assemble))
-_IN_CELLS = header.CONVERTS | header.LAYOUT.map(lambda layout: layout.is_cube)
 
 CHANGES = (
     Change(
@@ -27,14 +24,19 @@ CHANGES = (
         meanings={carriers.CELL_TYPES: fact(NUMBERS)},
         concerns=tuple(v0_58_7.REVISION.operations),
         gaps=[
-            Gap(
-                tuple(v0_58_7.REVISION.operations),
-                "on part of a 64-bit CUBE tile",
-                _WIDE & _IN_CELLS & _IN_PART,
-            ),
             Gap([name for name in groups.REDUCTIONS if "ARG" in name], "of a 64-bit type", _WIDE),
             Gap(groups.CELLS, "of a 64-bit type", _WIDE),
         ],
+    ),
+    Change(
+        "wide-expdif",
+        "TEXPDIF and the EXPDIF expansions take FP64.",
+        basis=Basis.nearby,
+        source="the test tile-exec-expdif-local64-decoded-001",
+        edits=editing(
+            ("TEXPDIF", "TROWEXPANDEXPDIF", "TCOLEXPANDEXPDIF"),
+            lambda each: evolve(each, types=(DataType.FP64, *each.types)),
+        ),
     ),
     Change(
         "narrower-float-types",

@@ -13,7 +13,7 @@ from ptosim.engine.scalar.op import Meaning, Op, Reach
 from ptosim.engine.scalar.words import extend, ones
 from ptosim.engine.state.scalars import RESERVATION
 
-_WIDTHS = {"b": 1, "h": 2, "w": -4, "d": 8}
+WIDTHS = {"b": 1, "h": 2, "w": -4, "d": 8}
 """As for a load: of the values that come back, only a word is sign-extended."""
 _COMBINATIONS = {
     "add": alu.add, "and": alu.bitwise_and, "or": alu.bitwise_or, "xor": alu.bitwise_xor,
@@ -22,7 +22,7 @@ _COMBINATIONS = {
 }  # fmt: skip
 _ORDER = "{.aq rl far}"
 
-_atomic = partial(define, reach=Reach.memory)
+atomic = partial(define, reach=Reach.memory)
 
 
 @interpreted
@@ -54,7 +54,7 @@ def _compare_and_swap(cpu: Cpu, address: int, expected: int, op: Op) -> int:
     return old
 
 
-def _combining(combine: Callable[[int, int], int]) -> Meaning:
+def combining(combine: Callable[[int, int], int]) -> Meaning:
     def meaning(cpu: Cpu, address: int, operand: int, op: Op) -> int:
         # Sign extension keeps the unsigned order of two words as well as the signed.
         old, size = read(cpu, address, op.mode), abs(op.mode)
@@ -75,8 +75,8 @@ def _copy_line(cpu: Cpu, source: int, destination: int, _: Op) -> int:
 
 
 def _exchanges() -> Iterator[ScalarForm]:
-    for order, (size, width) in enumerate(_WIDTHS.items()):
-        sized, match = partial(_atomic, mode=width), order << 28
+    for order, (size, width) in enumerate(WIDTHS.items()):
+        sized, match = partial(atomic, mode=width), order << 28
         text = f"lr.{size}{_ORDER} [{{SrcL}}], ->{{RegDst}}"
         yield sized(text, match | 0x000B, _load_reserved, bits("SrcZero", (20, 5)))
         text = f"sc.{size}{_ORDER} {{SrcL}}, [{{SrcR}}], ->{{RegDst}}"
@@ -90,12 +90,12 @@ def _exchanges() -> Iterator[ScalarForm]:
 
 def _combinations() -> Iterator[ScalarForm]:
     for order, (name, combine) in enumerate(_COMBINATIONS.items()):
-        meaning = _combining(combine)
+        meaning = combining(combine)
         for size, function in ("w", 2), ("d", 4):
-            sized, match = partial(_atomic, mode=_WIDTHS[size]), order << 28 | function << 12 | 0x0B
+            sized, match = partial(atomic, mode=WIDTHS[size]), order << 28 | function << 12 | 0x0B
             text = f"l{size}.{name}{_ORDER} [{{SrcL}}], {{SrcR}}, ->{{RegDst}}"
             yield sized(text, match, meaning)
             yield sized(f"s{size}.{name}{{.rl far}} [{{SrcL}}], {{SrcR}}", match | 0x1000, meaning)
 
 
-FORMS = (*_exchanges(), *_combinations(), _atomic("dma [{SrcL}], {SrcR}", 0x700B, _copy_line))
+FORMS = (*_exchanges(), *_combinations(), atomic("dma [{SrcL}], {SrcR}", 0x700B, _copy_line))

@@ -28,7 +28,7 @@ _RANGES: dict[str, tuple[int, Container[int]]] = {
     "blocks": (slots.BLOCKS, _COUNTS),
     "kind": (slots.KIND, [each.value for each in BlockKind]),
     "transfer": (slots.TRANSFER, [each.value for each in Transfer]),
-    "aim": (slots.AIM, range(3)),
+    "aim": (slots.AIM, range(4)),
     "header": (slots.HEADER, range(4)),
     "depth": (slots.DEPTH, _COUNTS),
     "kept": (slots.KEPT, range(slots.MOST_CALLS + 1)),

@@ -46,7 +46,10 @@ def header_checks(of: Terms) -> Checks:
     dividing = [
         [tested(MASK, _on_all, each) for each in (header.SHARED_BINDINGS, header.TILE_BINDINGS)],
         one_of(DIMENSION, m, range(1, MOST_ROWS + 1)),
-        [tested(DIMENSION, _power_of_two, each, "a power of two") for each in (n, k)],
+        when(
+            ~terms.ANY_EXTENT,
+            [tested(DIMENSION, _power_of_two, each, "a power of two") for each in (n, k)],
+        ),
         when(
             setting("trans_a") & of.a_shared & ~terms.EXACT_SHARED,
             tested(DIMENSION, _power_of_two, m, why),
@@ -94,9 +97,9 @@ def shared_sources(of: Terms) -> Checks:
 
 
 def _side(of: Terms, side: SideTerms, lines: Fact[int], in_rows: Fact[bool]) -> Checks:
-    """A scale lies as its matrix does."""
-
-    def stored(tile: Role, data_type: Fact[DataType], depth: Fact[int]) -> Checks:
+    def stored(
+        tile: Role, data_type: Fact[DataType], depth: Fact[int], in_rows: Fact[bool]
+    ) -> Checks:
         rows, columns = choose(in_rows, lines, depth), choose(in_rows, depth, lines)
         needed = header.shape(rows, columns)
         return [
@@ -111,8 +114,9 @@ def _side(of: Terms, side: SideTerms, lines: Fact[int], in_rows: Fact[bool]) -> 
             ),
         ]
 
-    scales = when(side.scale, stored(side.scales, side.scale_type, side.groups(of.k)))
-    return [stored(side.matrix, side.data_type, of.k), when(of.form.mx, scales)]
+    scales = stored(side.scales, side.scale_type, side.groups(of.k), in_rows | ~terms.SCALES_TURN)
+    matrix = stored(side.matrix, side.data_type, of.k, in_rows)
+    return [matrix, when(of.form.mx, when(side.scale, scales))]
 
 
 def _holds(valid: Shape, needed: Shape, exactly: bool) -> None:

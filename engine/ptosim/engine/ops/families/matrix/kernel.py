@@ -32,10 +32,7 @@ from ptosim.engine.ops.families.matrix.quantise import Quantiser, scaled_down
 Reader = Callable[[Run], NDArray[Any]]
 
 
-def product_kernel(
-    product: Product, rounding: Rounding | None, saturating: bool, final_maxima: bool
-) -> Kernel:
-    """The maxima are those of D if `final_maxima`, else of the accumulator."""
+def product_kernel(product: Product, rounding: Rounding | None, saturating: bool) -> Kernel:
     result_type, fields = product.accumulator_type, product.fixed_point
     accumulator, c_scale, bias, quant, slopes, row_max_in = map(
         product.operands.get, (ACCUMULATOR, C_SCALE, BIAS, QUANT, SLOPES, ROW_MAX_IN)
@@ -70,13 +67,13 @@ def product_kernel(
         sums = numerics.matmul(result_type, left(run), right(run), start)
         if bias:
             sums, _ = numerics.add(result_type, sums, run[bias].valid, flags=False)
-        if not final_maxima:
+        if not product.final_maxima:
             reduce(run, result_type, sums)
         if quantise:
             words = _parameters(run, quant, QUANT_GPR), _parameters(run, slopes, SLOPE_GPR)
             sums, flags = quantise(sums, *words)
             run.flags |= flags
-        if final_maxima:
+        if product.final_maxima:
             reduce(run, product.mode.output or result_type, sums)
         run.write(destination, sums)
 
@@ -95,7 +92,7 @@ def _left(product: Product) -> Reader:
 
 
 def _right(product: Product) -> Reader:
-    """B. Its Local scale is stored N×G, but a Shared one lies as its matrix does."""
+    """B. Its Local scale is stored N×G, but a Shared one may lie as its matrix does."""
     side = product.right
     flipped = not side.transposed
     columns = _lines(product, side, slice(product.n), flipped, flipped and side.shared)
@@ -116,7 +113,7 @@ def _lines(product: Product, side: Side, lines: slice, flip: bool, flip_scale: b
 
     if scale is None:
         return unscaled
-    scales = product.operands[side.scale_role]
+    scales, flip_scale = product.operands[side.scale_role], flip_scale and product.scales_turn
 
     def scaled(run: Run) -> NDArray[Any]:
         words = run[scales].valid

@@ -85,10 +85,10 @@ def _entry(form: Form) -> Operation:
             call[of.k],
             call[terms.FIELDS],
             {each.role: each for each in tiles},
+            call[terms.SCALES_TURN],
+            call[terms.CUBE_SIDES],
         )
-        return product_kernel(
-            product, call[header.ROUNDING], call[header.SATURATING], call[terms.CUBE_SIDES]
-        )
+        return product_kernel(product, call[header.ROUNDING], call[header.SATURATING])
 
     return entry
 

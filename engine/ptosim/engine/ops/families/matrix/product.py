@@ -110,6 +110,9 @@ class Product:
     fixed_point: FixedPointAttributes
     operands: Mapping[str, Operand]
     """By role."""
+    scales_turn: bool
+    final_maxima: bool
+    """The maxima are those of D, and not of the accumulator."""
 
     @property
     def accumulator_type(self) -> DataType:

@@ -34,6 +34,10 @@ B_IN_ROWS = setting("trans_b").map(bool)
 """B is stored N×K."""
 EXACT_SHARED = Root("the revision", None, lambda call: False)
 """A Shared operand has just the valid shape that is read, and may have spare physical columns."""
+ANY_EXTENT = Root("the revision", None, lambda call: False)
+"""With a Shared operand, N and K need not be powers of two."""
+SCALES_TURN = Root("the revision", None, lambda call: True)
+"""A Shared scale is transposed with its matrix. Otherwise each of its rows scales one line."""
 CUBE_SIDES = Root("the revision", None, lambda call: False)
 """The bias, the vector parameters and the maxima are CUBE tiles, and the maxima are those of D."""
 

@@ -1,0 +1,76 @@
+"""Compiled code gives what Python gives under 0.59.0, and replays all that has no mask."""
+
+import numpy as np
+import pytest
+
+from ptosim.engine import asm, loader, revisions
+from ptosim.engine.native.tiers import Tier, forced
+from ptosim.engine.run.process import Launch
+from ptosim.engine.state.options import TileLifetime
+from tests.replay.test_tiers import assert_same, snapshot
+from tests.revisions.driver import Later
+from tests.revisions.test_masks import masked
+
+ROUNDS, SHAPE = 20, "<Row=4, Col=8, FP32"
+CUBE = "B.DATR ND2M16, DTYPE_NONE, Null; B.DIM 2, ->lb0; B.DIM 4, ->lb1"
+PROGRAMS = {
+    "last uses": (
+        f"TLOAD {SHAPE}>, [zero], ->t<128B>; TLOAD {SHAPE}, PE0>, [zero], ->S1<128B>;"
+        f"TADD {SHAPE}>, t#1.reuse, t#1, ->t<128B>; TSUB {SHAPE}>, t#2, t#1, ->u<128B>;"
+        f"TSTORE {SHAPE}>, u#1, [zero]; TSTORE {SHAPE}>, S1, [zero];"
+    ),
+    "a product of a parent": (
+        f"BSTART.TLSU TLOAD, FP32; {CUBE}; B.IOT mask=1111, last, ->t<256B>;"
+        "B.ASSEMBLE 1, 0, zero, 0, 1;"
+        f"BSTART.TLSU TLOAD, FP32; {CUBE}; B.IOT t#1.reuse, mask=1111, last;"
+        "B.ASSEMBLE 0, 1, zero, 1, 1;"
+        "TLOAD <Row=3, Col=4, FP32, PE0>, [zero], ->S1<128B>;"
+        "TMATMUL <M=4, N=3, K=4, FP32>, t#1, S1, ->u<256B>;"
+    ),
+    "masks": (
+        "addi a0, 5, ->a1; addi zero, 1, ->a0; add a1, a2, ->a2;"
+        "BSTART.TEPL TEXPANDS, U32; B.DATR CUBE_M16, Null; B.DIM 2, ->lb0; B.DIM 2, ->lb2;"
+        "B.IOT mask=1111, last, ->u<128B>; B.IOR [a2];"
+        + masked("TEPL TEXPANDS, U32", 2, gprs="zero, a0", to="u<128B>")
+        + ";BSTOP;"
+    ),
+}
+IN_PYTHON = {"masks": 1}
+"""Of the bundles in a round. Python also takes the last of a program."""
+CASES = [(name, x) for name in PROGRAMS for x in (TileLifetime.recycle, TileLifetime.last_use)]
+
+
+def machine_with_data(lifetime):
+    machine = Later("0.59.0", tile_lifetime=lifetime).machine
+    machine.state.memory.write(0, np.arange(64, dtype=np.float32).tobytes())
+    return machine
+
+
+@pytest.mark.parametrize(("name", "lifetime"), [*CASES, ("last uses", TileLifetime.explicit)])
+def test_a_dispatch(name, lifetime):
+    text = (PROGRAMS[name] * ROUNDS).replace(";", "\n")
+    commands, left = asm.read(text, revisions.named("0.59.0")).commands, []
+    for tier in Tier.compiled, Tier.python:
+        machine, singly = machine_with_data(lifetime), []
+        with forced(tier):
+            assert not machine.dispatch(commands, singly.append, "all", True, observe_many=len)
+        if tier is Tier.compiled:
+            assert len(singly) <= 1 + ROUNDS * IN_PYTHON.get(name, 0)
+        left.append(snapshot(machine))
+    assert_same(*left)
+
+
+@pytest.mark.parametrize(("name", "lifetime"), CASES)
+def test_a_fetched_program(name, lifetime):
+    text, left = (PROGRAMS[name] * ROUNDS).replace(";", "\n"), []
+    for tier in Tier.compiled, Tier.python:
+        machine = machine_with_data(lifetime)
+        machine.load(loader.load(text.encode(), "test.s", machine.revision), Launch())
+        with forced(tier):
+            outcome = machine.resume(max_steps=100_000)
+        assert outcome.kind == "returned", outcome.fault
+        if tier is Tier.compiled:
+            left_over = outcome.bundles - outcome.compiled_bundles
+            assert left_over <= 1 + 4 * ROUNDS * IN_PYTHON.get(name, 0)
+        left.append(snapshot(machine))
+    assert_same(*left)
