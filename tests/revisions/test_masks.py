@@ -85,7 +85,7 @@ def test_a_last_use_does_not_free_the_mask(core):
     assert [core.local(each).descriptor.freed for each in tiles] == [True, True, False]
 
 
-@upstream("0.59.0", "tile-exec-mask-select-001")
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-SELECT-001")
 @pytest.mark.parametrize(("chosen", "zero", "expected"), [(1, 0, [11, 88]), (0, 1, [22, 0])])
 def test_a_selection_has_a_predicate_of_its_own(core, chosen, zero, expected):
     core.put("U32", [11, 0], M16, defined=FIRST)
@@ -96,7 +96,7 @@ def test_a_selection_has_a_predicate_of_its_own(core, chosen, zero, expected):
     assert core.gives(masked("TEPL TSEL, U32", 2, "n#1, t#2, t#1", "NORM", zero=zero)) == [expected]
 
 
-@upstream("0.59.0", "tile-exec-mask-selector-legality-decoded-003")
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-SELECTOR-LEGALITY-DECODED-003")
 @pytest.mark.parametrize(
     ("name", "sources", "gprs"), [("TSEL", "n#1, t#2, t#1", "a0"), ("TSELS", "n#1, t#2", "a1, a0")]
 )
@@ -129,7 +129,7 @@ def test_every_element_of_the_mask_itself_is_0_or_1(core):
     assert core.illegal(text) == "predicate.cell-value"
 
 
-@upstream("0.59.0", "tile-exec-mask-expdif-001")
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-EXPDIF-001")
 @pytest.mark.parametrize(("zero", "other"), [(0, 10.0), (1, 0.0)])
 def test_only_active_elements_raise_flags(core, zero, other):
     core.put("FP32", [1.0, np.inf], M16, defined=FIRST)
@@ -140,7 +140,7 @@ def test_only_active_elements_raise_flags(core, zero, other):
     assert (core.gives(text, np.float32), core.flags) == ([[np.float32(np.e), other]], 0x10)
 
 
-@upstream("0.59.0", "tile-exec-mask-expand-001")
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-EXPAND-001")
 @pytest.mark.parametrize(("zero", "expected"), [(0, [[13, 17], [27, 37]]), (1, [[13, 0], [0, 0]])])
 def test_an_expansion_reads_what_its_active_results_need(core, zero, expected):
     core.put("U32", [[10, 0], [0, 0]], M16, defined=np.array([[True, False], [False, False]]))
@@ -150,7 +150,7 @@ def test_an_expansion_reads_what_its_active_results_need(core, zero, expected):
     assert core.gives(masked("TEPL TCOLEXPANDADD, U32", 2, PAIR, rows=2, zero=zero)) == expected
 
 
-@upstream("0.59.0", "tile-exec-mask-inactive-div-rem-decoded-002")
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-INACTIVE-DIV-REM-DECODED-002")
 @pytest.mark.parametrize("name", ["TDIVS", "TREMS"])
 def test_nothing_is_divided_by_zero_if_nothing_is_active(core, name):
     core.put("U32", [8, 9], M16)
@@ -160,7 +160,7 @@ def test_nothing_is_divided_by_zero_if_nothing_is_active(core, name):
     core.illegal(text)
 
 
-@upstream("0.59.0", "tile-exec-tlea-cube-mask-001")
+@upstream("0.59.0", "PTO-AVS-TILE-TLEA-CUBE-MASK-001")
 @pytest.mark.parametrize(("zero", "other"), [(0, 0x66), (1, 0)])
 def test_tlea(core, zero, other):
     core.put("S32", [3, 0], M32, defined=FIRST)
@@ -170,7 +170,7 @@ def test_tlea(core, zero, other):
     assert core.gives(text) == [[6, other]]
 
 
-@upstream("0.59.0", "tile-exec-tlea-m32-decoded-mask-001")
+@upstream("0.59.0", "PTO-AVS-TILE-TLEA-M32-DECODED-MASK-001")
 def test_both_halves_of_a_wide_element_merge(core):
     core.put("S64", [0xAAAAAAAA55555555, 0xDEADBEEF00000002], M32, "U")
     core.put("S32", [1, 0], M32, defined=FIRST)

@@ -222,3 +222,27 @@ def test_a_square_scale_no_longer_turns_with_its_matrix(isa, expected):
         (1, 2, 64), BOTH + D.format("t#1, ", "128B"), "TMATMULMX", "FP16 E4M3", "0, 1"
     )
     assert core.gives(text, np.float32) == [expected]
+
+
+@upstream("0.59.0", "block-atomic-tmatmul-shared-packed-subview-052")
+@pytest.mark.parametrize(
+    ("k", "valid", "pitch", "offsets", "rule"),
+    [
+        (194, 194, 256, (0, 1, 2, 3), None),
+        (194, 194, 256, (0, 1, 2, 8), "view.shared-range"),
+        (192, 194, 256, (0, 1, 2, 3), "cooperative.shared-shape"),
+    ],
+)
+def test_a_view_of_packed_rows(k, valid, pitch, offsets, rule):
+    core = Later("0.59.0")
+    core.share(0, "E2M1X2", np.full((17, k), 2, np.uint8), columns=256)
+    core.share(1, "E2M1X2", np.full((8, valid), 2, np.uint8), columns=pitch)
+    for pe, offset in enumerate(offsets):
+        core.state.scalars[pe][2] = offset
+    bindings = BOTH + "B.SUBVIEW 0, a0, 0, 1;" + D.format("", "128B")
+    text = cooperative((17, 1, k), bindings, types="E2M1X2")
+    if rule:
+        assert core.illegal(text) == rule
+        assert core.state.shared.used == 4096 + 1024
+    else:
+        assert core.gives(text, np.float32) == [[194]] * 16

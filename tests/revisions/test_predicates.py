@@ -1,5 +1,7 @@
 """Predicate cells, predicates in GPRs, and TGPR2T."""
 
+import pytest
+
 from tests.revisions.driver import M16, M32, Later, upstream
 
 
@@ -73,3 +75,63 @@ def test_a_comparison_reads_its_own_type():
     core.put("E3M2", [0x80, 1])
     core.put("E3M2", [0x80, 2])
     assert core.gives(compare("U8", 2, 1, TO_CELL)) == [[1, 0]]
+
+
+@upstream("0.58.6", "tile-exec-tcmp-cube-m16-cell-005")
+def test_a_cell_of_sixteen_rows_is_padded_with_ones():
+    core = Later("0.58.6")
+    core.put("S16", [[1, 2, 3, 4], [5, 6, 7, 8]], M16)
+    core.put("S16", [[1, 2, 3, 4], [5, 6, 7, 99]], M16)
+    cell = core.result(compare("S16", 4, 2, TO_CELL))
+    assert (cell.descriptor.shape, cell.descriptor.predicate_basis.name) == ((16, 8), "S16")
+    bits, defined = cell.physical()
+    assert (bits[:3, :4].tolist(), defined.all()) == ([[1] * 4, [1, 1, 1, 0], [1] * 4], True)
+
+
+@upstream("0.58.7", "tile-exec-tcmp-cube-cross-carrier-001")
+def test_a_cell_remembers_the_type_that_was_compared_and_not_the_stored_one():
+    core = Later("0.58.7")
+    core.put("E4M3", [0x80, 1], M16)
+    core.put("E4M3", [0x80, 2], M16)
+    cell = core.result(
+        "BSTART.TEPL TCMP, U8; B.DIM 2, ->lb0; B.IOT t#2, t#1, mask=1111, last" + TO_CELL
+    )
+    assert (cell.descriptor.predicate_basis.name, cell.valid.tolist()) == ("U8", [[1, 0]])
+
+
+def first_of_two(core):
+    """A packed predicate, as u#1."""
+    core.put("U32", [1, 2], hand="N")
+    return core.ok("TCMPS <Row=1, Col=2, U32, EQ>, n#1, a0, ->u<128B>").destinations[0]
+
+
+@upstream("0.58.7", "PTO-AVS-TILE-TSEL-CROSS-CARRIER-001")
+def test_a_selection_copies_bits_that_its_type_would_refuse():
+    core = Later("0.58.7")
+    core.set_gprs({2: 1})
+    first_of_two(core)
+    core.put("S32", [0x3F800001, 0x40000001])
+    core.put("U32", [0x11111111, 0x22222222])
+    made = core.result("TSEL <Row=1, Col=2, TF32>, u#1, t#2, t#1, ->m<128B>")
+    assert (made.descriptor.data_type.name, made.valid.tolist()) == (
+        "TF32",
+        [[0x3F800001, 0x22222222]],
+    )
+
+
+@upstream("0.58.7", "PTO-AVS-TILE-TSELS-PACKED-001")
+def test_a_direct_selection_has_its_destination_s_type():
+    core = Later("0.58.7")
+    core.set_gprs({2: 2})
+    mask, source = first_of_two(core), core.put("S32", [0x7F800001, 11])
+    into = core.put("TF32", [0, 0])
+    assert not core.direct("TSELS", destination0=into, source0=mask, source1=source, scalar0=99)
+    assert (core.local(into).valid.tolist(), core.flags) == ([[99, 11]], 0)
+
+
+@upstream("0.58.6", "block-exec-tgpr2t-zero-mask-002")
+@pytest.mark.parametrize("scalars", ["", "B.IOR [a0, a1, a2];", "B.IOR [a0, a1, a2]; B.IOR [a3];"])
+def test_tgpr2t_on_no_pe_needs_neither_b_ior(scalars):
+    core = Later("0.58.6")
+    core.ok(f"BSTART.TEPL TGPR2T, U8; {scalars} B.IOT mask=0000, last, ->t<128B>")
+    assert core.used == [0] * 4

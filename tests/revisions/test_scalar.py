@@ -1,11 +1,12 @@
-"""The scalar instructions of 0.59.0."""
+"""Scalar instructions from 0.58.6."""
 
 import pytest
 
 from ptosim.engine import asm, revisions
-from ptosim.engine.isa.commands import Illegal
+from ptosim.engine.isa.commands import BlockKind, Illegal
 from ptosim.engine.isa.words import Word
 from ptosim.engine.native.tiers import Tier, forced
+from ptosim.engine.state.scalars import BODY, CONDITION_UNSET, KIND, LACKS, TAKEN
 from tests.revisions.driver import Later, upstream
 
 BARRIER = ["BSTART.SYS", "sync.core", "BSTOP"]
@@ -142,3 +143,40 @@ def test_barriers_order_the_rounds_of_a_loop(core, tier, turn):
         outcome = core.machine.resume(max_steps=10_000)
     assert (outcome.kind, outcome.warnings) == ("returned", ())
     assert [each.gprs[4] for each in core.state.scalars] == [6 * sum(range(21))] * 4
+
+
+def fetched(code, steps):
+    """Under 0.58.6: the fault, whether the header is still open, and the registers."""
+    core = Later("0.58.6")
+    core.state.memory.write(0x100, bytes.fromhex(code))
+    registers = core.state.scalars[0]
+    registers.pc = 0x100
+    core.set_gprs({3: 7})
+    fault = core.machine.resume(max_steps=steps).fault
+    assert registers.in_block
+    return fault and fault.rule.code.name, bool(registers[LACKS] & BODY), registers
+
+
+@upstream("0.58.6", "scalar-fault-body-entry-decoded-001")
+def test_an_instruction_that_is_out_of_place_still_ends_the_header():
+    assert fetched("0400 2b301000", 2)[:2] == ("BundleControl", False)
+
+
+@upstream("0.58.6", "scalar-fault-body-entry-undecoded-001")
+def test_a_word_that_does_not_decode_leaves_the_header_open():
+    assert fetched("0400 0f00000000000000", 2)[:2] == ("IllegalInstruction", True)
+
+
+@upstream("0.58.6", "scalar-exec-body-entry-setc-ltui-001")
+def test_a_condition_follows_the_instruction_that_ended_the_header():
+    assert fetched("0400 0618", 1)[:2] == (None, True)
+    fault, gathering, registers = fetched("0400 0618 75600000", 3)
+    assert (fault, gathering, registers[TAKEN]) == (None, False, 0)
+    assert registers[LACKS] & CONDITION_UNSET
+
+
+@upstream("0.58.6", "scalar-exec-body-entry-tile-block-002")
+def test_a_scalar_instruction_may_follow_a_tile_header():
+    fault, gathering, registers = fetched("81910100 0618", 2)
+    assert (fault, gathering, registers.gprs[3]) == (None, False, 0)
+    assert registers[KIND] == BlockKind.TEPL.value

@@ -20,7 +20,7 @@ def bundle(name, data_type, bindings, layout=M32, columns=1, rows=1):
     return f"BSTART.TEPL {name}, {data_type}; B.DATR {layout}, Null; {shape}; {bindings}"
 
 
-@upstream("0.59.0", "tile-bound-m32-b64-double-cell-001")
+@upstream("0.59.0", "PTO-AVS-TILE-M32-B64-DOUBLE-CELL-001")
 @pytest.mark.parametrize("data_type", WIDE)
 def test_a_column_takes_two_cells(core, data_type):
     def fill(size, layout=M32):
@@ -33,7 +33,7 @@ def test_a_column_takes_two_cells(core, data_type):
     assert Later("0.58.7").broken(fill("256B"))
 
 
-@upstream("0.59.0", "tile-exec-local64-families-001")
+@upstream("0.59.0", "PTO-AVS-TILE-LOCAL64-FAMILIES-001")
 @pytest.mark.parametrize("data_type", WIDE)
 def test_each_family_computes(data_type):
     """From 8, 2 and 1."""
@@ -57,7 +57,7 @@ def test_each_family_computes(data_type):
         assert core.gives(text, kind) == [[value]], name
 
 
-@upstream("0.59.0", "tile-exec-expdif-local64-decoded-001")
+@upstream("0.59.0", "PTO-AVS-TILE-EXPDIF-LOCAL64-DECODED-001")
 @pytest.mark.parametrize("name", ["TEXPDIF", "TROWEXPANDEXPDIF", "TCOLEXPANDEXPDIF"])
 def test_expdif(core, name):
     core.put("FP64", [1.0], M32)

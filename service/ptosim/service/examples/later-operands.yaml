@@ -72,7 +72,8 @@ name: an odd K with a Shared matrix of four-bit elements
 options: {isa: 0.59.0}
 assembly: |
   TLOAD <Row=2, Col=4, ValidCol=3, S4X2, PE0>, [zero], ->S0<128B>
-  TMATMUL <M=2, N=2, K=3, S4X2>, S0.reuse, S0, ->t<128B>
+  TLOAD <Row=2, Col=4, ValidCol=3, S4X2, PE0>, [zero], ->S1<128B>
+  TMATMUL <M=2, N=2, K=3, S4X2>, S0, S1, ->t<128B>
 expect: {fault: {rule: cooperative.packed-pairs}}
 ---
 name: a barrier that shares its block

@@ -130,7 +130,8 @@ def tload(call: Call, destination: Operand) -> Kernel:
 
     if call[CONVERTS]:
         return lambda run: run.write(destination, rectangle.load(run), pad)
-    if destination.shared and len(PES_OF[destination.pe_mask]) > 1:
+    together = destination.shared and len(PES_OF[destination.pe_mask]) > 1
+    if together and Trait.own_ranges not in call.operation.traits:
         return shared_transfer.load_quarters(destination)
     return payload.storing(
         destination, lambda run: run.write_over(destination, rectangle.load(run), run[destination])

@@ -52,7 +52,8 @@ def _texpdif(call: Call, destination: Operand, left: Operand, right: Operand) ->
 
 def _comparing(operation: Operation) -> Operation:
     values = [each for each in edits.sources_of(operation) if each is not MASK]
-    reading = edits.reading_as(operation, edits.bundle_type(values[0]), *values)
+    typed = DESTINATION if operation.name in groups.SELECTIONS else values[0]
+    reading = edits.reading_as(operation, edits.bundle_type(typed), *values)
     return reading.reading({carriers.GPR_TYPES: carriers.CELL_TYPES.called("the revision")})
 
 

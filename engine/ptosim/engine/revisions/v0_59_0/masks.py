@@ -155,7 +155,7 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
     roles = derived(tuple.__add__, own.sources, choose(in_cell, (CELL.name,), ()))
     hand = choose(_ZEROES, None, _HAND)
     kept = choose(in_cell, _COUNT.map(lambda count: count - 1), None)
-    merged = choose(masked & hand, hand.map(masking.newest), None)
+    merged = choose(masked & hand, derived(masking.newest, hand), None)
     slots, by_columns = header.SOURCE_COUNT.map(range), operation.name.startswith("TCOL")
     hiding = [
         tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns),

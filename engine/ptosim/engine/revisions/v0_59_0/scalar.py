@@ -22,7 +22,7 @@ def _recoded(entry: ScalarForm) -> ScalarForm:
     match = form.match & ~_OPERATION | (form.match & _OPERATION) >> 1
     if "RegDst" in form.fields:
         return evolve(entry, form=form.having(match, far=bits("far", (31, 1))))
-    return amo.atomic(form.mnemonic + _OPERANDS, match, entry.meaning, **entry.wires)
+    return amo.atomic(form.mnemonic + _OPERANDS, match, entry.meaning, mode=entry.wires["mode"])
 
 
 def _stores() -> Iterator[ScalarForm]:

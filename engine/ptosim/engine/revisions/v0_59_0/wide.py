@@ -32,7 +32,7 @@ CHANGES = (
         "wide-expdif",
         "TEXPDIF and the EXPDIF expansions take FP64.",
         basis=Basis.nearby,
-        source="the test tile-exec-expdif-local64-decoded-001",
+        source="the test PTO-AVS-TILE-EXPDIF-LOCAL64-DECODED-001",
         edits=editing(
             ("TEXPDIF", "TROWEXPANDEXPDIF", "TCOLEXPANDEXPDIF"),
             lambda each: evolve(each, types=(DataType.FP64, *each.types)),
