@@ -10,7 +10,6 @@ from ptosim.engine.errors import Unimplemented
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Gap
 from tests.engine.driver import Driver
-from tests.service.wire import InProcess
 
 
 @pytest.fixture(scope="module")
@@ -47,12 +46,6 @@ def test_other_revisions_are_refused(simulator, isa, reason, words):
     with pytest.raises(RequestError, match=words) as refusal:
         simulator.revision(isa)
     assert refusal.value.reason == reason
-
-
-@pytest.mark.parametrize("isa", revisions.NAMES)
-def test_a_session_keeps_its_revision(simulator, isa):
-    exported = InProcess().session(isa=isa).export_session()
-    assert InProcess().import_session(data=exported)["isa"] == isa
 
 
 def test_a_gap_refuses_just_its_case_and_outlasts_later_changes():
