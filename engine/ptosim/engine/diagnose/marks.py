@@ -29,12 +29,14 @@ from ptosim.engine.state.events import PE
 from ptosim.engine.state.pages import PAGE_BITS, PAGE_BYTES
 
 _COARSEST = 8
+_FEW = 32
+"""Fewer marks are quicker to take one by one than as an array."""
 
 
 def run_end(marks: int, start: int, stop: int) -> int:
     """Where the marks first differ from that at `start`."""
-    if stop == start + 1:
-        return stop
+    if stop - start < _FEW:
+        return _run_end(marks, start, stop)
     found = pointers.array(marks + 8 * start, np.int64, stop - start)
     return start + int((found != found[0]).argmax() or len(found))
 
@@ -48,7 +50,10 @@ def _run_end(marks: int, start: int, stop: int) -> int:
 
 
 def fill(marks: int, start: int, stop: int, mark: int) -> None:
-    pointers.array(marks + 8 * start, np.int64, stop - start)[:] = mark
+    if stop - start < _FEW:
+        _fill(marks, start, stop, mark)
+    else:
+        pointers.array(marks + 8 * start, np.int64, stop - start)[:] = mark
 
 
 @compiled_form(fill)

@@ -1,6 +1,7 @@
 """The watcher that gives warnings."""
 
 import mmap
+from array import array
 from collections.abc import Callable, Iterable, Sequence
 from time import perf_counter
 
@@ -96,8 +97,8 @@ class Warner(Watcher):
             self._given.add([range(address, address + length)])
             self._give(())
         else:
-            data = np.frombuffer(self._machine.state.memory.read(address, length), np.uint8)
-            shadow[events.DATA] = pointers.address_of(data)
+            data = array("B", self._machine.state.memory.read(address, length))
+            shadow[events.DATA] = data.buffer_info()[0]
             self._tell(events.STORE, pe, site)
 
     def committed(self, step: Step) -> None:

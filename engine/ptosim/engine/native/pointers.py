@@ -9,6 +9,7 @@ from numpy.typing import DTypeLike, NDArray
 from ptosim.engine.native.entries import intrinsic
 
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_WORDS = ctypes.c_int64 * (1 << 40)
 
 
 def address_of(values: NDArray[np.generic] | memoryview) -> int:
@@ -33,7 +34,7 @@ def record(address: int, kind: np.dtype[np.void]) -> np.void:
 
 def words(address: int) -> Any:
     """As many int64s as there are."""
-    return ctypes.cast(address, ctypes.POINTER(ctypes.c_int64))
+    return _WORDS.from_address(address)
 
 
 def load(address: int, kind: type[np.integer[Any]]) -> int:

@@ -80,16 +80,23 @@ class Bus:
         self.probe(address, size, size)
         if address in self.devices:
             return self.devices[address].reads
-        self.offer(address // PAGE_BYTES)
+        number, offset = divmod(address, PAGE_BYTES)
+        if number not in self.readable:
+            self.offer(number)
         self.tell(pe, "load", address, size)
-        return int.from_bytes(self.state.memory.read(address, size), "little", signed=signed)
+        page = self.state.memory.pages.read(number)
+        return int.from_bytes(page[offset : offset + size], "little", signed=signed)
 
     def store(self, pe: int, address: int, size: int, value: int) -> None:
         self.probe(address, size, size)
         if address in self.devices:
             return self.devices[address].write(value)
-        self.write(pe, address, value.to_bytes(size, "little"))
-        self.offer(address // PAGE_BYTES)
+        data, (number, offset) = value.to_bytes(size, "little"), divmod(address, PAGE_BYTES)
+        if number in self.writable:  # as when every store comes here to be watched
+            self.writable[number][offset : offset + size] = data
+            return self.tell(pe, "store", address, size)
+        self.write(pe, address, data)
+        self.offer(number)
         return None
 
     def write(self, pe: int, address: int, data: bytes) -> None:
