@@ -46,12 +46,12 @@ def rows() -> Iterator[Row]:
         for name, program in looped().items():
             yield _row(f"{name}, looped", partial(_resume, program.machine))
         yield _dispatch("softmax, unrolled", "FULL")
-        yield from _scalar("", 1 << 16)
+        yield from _scalar("", 1 << 16, (0, 1, 2, 3))
     with tiers.forced(tiers.Tier.python):
         gemm = loaded((EXAMPLES / "gemm_four_pes.s").read_text())
         yield _row("Uncompiled: gemm, looped", partial(_resume, gemm))
         yield _dispatch("Uncompiled: softmax, unrolled", "SMALL")
-        yield from _scalar("Uncompiled: ", 1 << 10)
+        yield from _scalar("Uncompiled: ", 1 << 10, (0,))
 
 
 def _row(name: str, run: Run) -> Row:
@@ -79,8 +79,8 @@ def _dispatch(name: str, size: str) -> Row:
         return _row(name, lambda warnings: session.run(code, warnings=warnings))
 
 
-def _scalar(prefix: str, words: int) -> Iterator[Row]:
+def _scalar(prefix: str, words: int, pes: tuple[int, ...]) -> Iterator[Row]:
     yield _row(f"{prefix}scalar copying", partial(_resume, loaded(COPYING.format(words=words))))
     real = Path(os.environ.get("PTOSIM_PROGRAMS", ""), "group_token.elf")
-    if real.exists() and not prefix:
-        yield _row("group_token.elf", partial(_resume, loaded(real.read_bytes())))
+    if real.exists():
+        yield _row(f"{prefix}{real.name}", partial(_resume, loaded(real.read_bytes(), pes=pes)))

@@ -5,6 +5,7 @@ from functools import lru_cache
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.roles import role
 from ptosim.engine.isa.commands import Start
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.state.descriptor import Descriptor
@@ -33,7 +34,9 @@ def _contradiction(
     if source.storage_kind is StorageKind.Predicate:
         return ""
     assert isinstance(bundle.start, Start)
-    stated: dict[str, tuple[object, str]] = {"data_type": (bundle.start.data_type, "{}")}
+    stated: dict[str, tuple[object, str]] = {}
+    if role(operation.shaped_by or "").data_type not in operation.meanings:  # else it reinterprets
+        stated["data_type"] = bundle.start.data_type, "{}"
     for index, meaning in enumerate(operation.dimensions):
         if meaning in _EXTENTS:
             stated[_EXTENTS[meaning]] = bundle.dimension(index, pe) or None, f"{{}} {meaning}"

@@ -20,7 +20,8 @@ UNWRITTEN_READ = WarningKind(
     "They read as zero here, and as anything on a machine. Look for too many rows, a wrong stride "
     "or address, or an input that was left out. A program's segments, .bss included, and its "
     "stacks, heap and mappings count as given. A listing does not say where its data lies, so "
-    "there only a load that starts in given memory is judged.",
+    "there only a load that starts in given memory is judged. Compiled code may load a whole word "
+    "of which only part is given, as the C library does with strings.",
 )
 STRAY_STORE = WarningKind(
     "memory.stray-store",

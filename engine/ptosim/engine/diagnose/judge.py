@@ -102,7 +102,9 @@ def _load(shadow: Any) -> None:
             size = min(left, PAGE_BYTES - (address & PAGE_BYTES - 1))
             missing += marks.load(shadow, address, size, ordering)
             address, left = address + size, left - size
-    if missing and not _excused(shadow, shadow[GIVEN]):
+    # The C library reads a string by whole words, and so past its end.
+    wordwise = scalar and shadow[layout.COMPILED] and length == 8 and missing < length
+    if missing and not (wordwise or _excused(shadow, shadow[GIVEN])):
         records.report(shadow, layout.UNWRITTEN, missing, 0)
 
 

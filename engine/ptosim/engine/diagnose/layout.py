@@ -15,9 +15,9 @@ ADDRESS_MASK = (1 << 62) - 1
 # The shadow begins with its event.
 GIVEN, PERMITTED, OBJECTS = range(EVENT_WORDS, EVENT_WORDS + 3)
 """The addresses of sets of ranges. Without the second, a store may go anywhere."""
-PARTIAL, IN_STEP, RACING = range(OBJECTS + 1, OBJECTS + 4)
-"""Whether the program has data that we cannot place, and whether its PEs share one stream of
-commands, or are several at all."""
+COMPILED, PARTIAL, IN_STEP, RACING = range(OBJECTS + 1, OBJECTS + 5)
+"""Whether the program is a compiler's, whether it has data that we cannot place, and whether its
+PEs share one stream of commands, or are several at all."""
 SITES, NEXT_SITE, ARENA, FREE, END, FULL = range(RACING + 1, RACING + 7)
 NOW, MET = range(FULL + 1, FULL + 3)
 """Time counts stores. MET is when the PEs last all met."""

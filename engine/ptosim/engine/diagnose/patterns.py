@@ -19,7 +19,7 @@ _Places = NDArray[np.intp]
 _FEWEST = 3
 """Fewer distinct values than this may fit a pattern by chance."""
 _ROUNDING_ULPS = 4
-_CANDIDATES = 6
+_CANDIDATES, _SAMPLE = 6, 1000
 
 
 class Pattern(NamedTuple):
@@ -52,8 +52,11 @@ def patterns(both: Compared, wrong: Mask) -> list[Pattern]:
         if not len(left):
             break
         with np.errstate(all="ignore"):
-            best = max(guesses(both, left), key=_count, default=None)
-        if best and _count(best) >= max(1, share * len(left)):
+            fitting = [x for x in guesses(both, left) if _count(x) >= max(1, share * len(left))]
+        if fitting:
+            # The simpler guesses come first, and may leave out an edge.
+            enough = 0.8 * max(map(_count, fitting))
+            best = next(each for each in fitting if _count(each) >= enough)
             found.append(Pattern(best.kind, _count(best), best.predicate))
             left = left[~best.fits]
     return found
@@ -86,10 +89,14 @@ def _roundings(both: Compared, at: _Places) -> Iterator[_Guess]:
 def _moves(both: Compared, at: _Places) -> Iterator[_Guess]:
     """Right values in wrong places."""
     found, expected = both.found.ravel()[at], both.expected.ravel()
+
+    def fitting(sources: _Places, step: int) -> Mask:
+        inside = (sources[::step] >= 0) & (sources[::step] < expected.size)
+        return inside & both.agree(found[::step], expected[sources[::step] * inside])
+
     for kind, sources, predicate in _routes(both, at):
-        inside = (sources >= 0) & (sources < expected.size)
-        fits = inside & both.agree(found, expected[sources * inside])
-        if _varied(found[fits]):
+        promising = fitting(sources, len(at) // _SAMPLE | 1).mean() > 0.25
+        if promising and _varied(found[fits := fitting(sources, 1)]):
             yield _Guess(kind, fits, predicate)
 
 

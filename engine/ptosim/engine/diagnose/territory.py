@@ -30,7 +30,7 @@ def own_memory(machine: Machine) -> Iterator[range]:
     """A loaded program's segments, stacks, heap and mappings."""
     if not (machine.process and (image := machine.process.image)):
         return
-    # The C library reads a string by whole words.
+    # Start-up code clears .bss by whole words.
     yield from (
         range(each.address, each.span.stop + -each.span.stop % 8) for each in image.segments
     )

@@ -62,6 +62,7 @@ class Warner(Watcher):
         shadow[layout.SITES] = shadow[layout.NEXT_SITE] = start + sites
         shadow[layout.ARENA] = shadow[layout.FREE] = start + arena
         shadow[layout.END] = start + len(self._mapping)
+        shadow[layout.COMPILED] = bool(image and (image.listed or not image.lines))
         shadow[layout.PARTIAL] = bool(image and image.listed)
         shadow[layout.IN_STEP], shadow[layout.RACING] = in_step, len(pes) > 1
         shadow[layout.OBJECTS] = self._objects.address

@@ -48,7 +48,7 @@ def explain(
         places = [text for text, n in zip((rows, columns), comparison.shape, strict=True) if n > 1]
         lines.append(f"They lie in {', and in '.join(places)}.")
     lines += [each.message for each in found]
-    if survey.largest and survey.most_ulps:
+    if survey.largest and survey.largest.size and survey.most_ulps:
         lines.append(_error_text(comparison, survey.largest, survey.most_ulps))
     if len(stores) > 1:
         lines.append(_stores_text(image, stores))
