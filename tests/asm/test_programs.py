@@ -19,7 +19,7 @@ FILLER = "BSTOP|"
         ("1: j 1f|  1: j 1b|j 1f|1: j .", "j 4|j 0|j 4|j 0"),
         ("add: face: j add|j face+2", "j 0|j -2"),
         ('"a b": j "a b"', "j 0"),
-        ("L.BSTART.STD CALL, f|c.setret f, ->ra|f:", "C.BSTART DIRECT, 4|c.setret 2, ->ra"),
+        ("L.BSTART.STD CALL, f|c.setret f, ->ra|f:", "C.BSTART DIRECT, 4|c.setret 1, ->ra"),
         ("HL.BSTART.STD CALL, f, ra=f|f:", "C.BSTART DIRECT, 6|setret 4, ->ra"),
         ("BSTART.CALL f, g, ->ra|g: BSTOP|f:", "BSTART.CALL 8, 2, ->ra|BSTOP"),
         ("C.BSTOP|lw.pcr [x], ->t|C.BSTOP|x:", "C.BSTOP|lw.pcr [8], ->t|C.BSTOP"),

@@ -4,6 +4,7 @@ import struct
 
 import pytest
 
+from ptosim.engine.check import check_file
 from ptosim.engine.errors import InvalidInput, LimitExceeded
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.loader import load
@@ -87,7 +88,7 @@ def test_too_many_symbols():
 
 @pytest.mark.parametrize(
     ("release", "encodings", "named"),
-    [("0.58.5", "f1d27469", None), ("0.58.5", "bc0718ee", "0.58.6"), ("0.58.7", "1234", "0.58.7")],
+    [("0.58.5", "f1d27469", None), ("0.58.5", "a757f2e5", "0.58.6"), ("0.58.7", "1234", "0.58.7")],
 )
 def test_the_note_names_the_revision_and_its_hash_is_trusted_first(release, encodings, named):
     image = loaded(executable("0800 0fe19181 0000", note(release, encodings)))  # TGPR2T
@@ -115,6 +116,10 @@ def test_real_executables():
     assert sorted(older.foreign) == [0x114FE, 0x115D2, 0x11788]
 
 
+@pytest.mark.full
 def test_every_older_executable_is_called_so():
     for path in program("older").glob("*.elf"):
-        assert "older revision" in loaded(path.read_bytes()).warnings[0].message, path
+        if warnings := loaded(path.read_bytes()).warnings:
+            assert "older revision" in warnings[0].message, path
+        else:
+            assert not check_file(path.read_bytes(), path.name, DEFAULT).bundles, path

@@ -139,6 +139,7 @@ def test_a_real_listing_means_the_same_without_its_code_and_as_we_print_it():
     assert len(read(text).commands) == 306
 
 
+@pytest.mark.full
 def test_every_older_listing_is_called_so():
     for path in program("older").glob("*.elf.diss"):
         assert "revision" in load(path.read_text()).warnings[0].message, path

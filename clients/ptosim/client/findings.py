@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ptosim.client.junit import Case
 from ptosim.engine.check import Finding, Report
 from ptosim.engine.state.site import Site
-from ptosim.service.wire.reports import one_line
+from ptosim.service.wire.reports import one_line, under
 
 _SITES_SHOWN, _UNREADABLE_SHOWN = 5, 20
 _DENIED = "--deny not-judged"
@@ -18,7 +18,7 @@ def lines_of(report: Report, deny: bool) -> Iterator[str]:
     for each in report.warnings:
         yield f"{_at(report, Site(each.line, each.pc))}: warning[{each.id}]: {each.message}"
     yield from (_worded(report, each) for each in report.findings)
-    yield f"{report.file}: {_counts(report)}"
+    yield f"{report.file}: {_counts(report)}{under(report.isa)}"
     for reason, sites in report.not_judged.items():
         shown = [str(each.line or each) for each in sites[:_SITES_SHOWN]]
         where = "at" if sites[0].line is None else "line" + "s" * (len(sites) > 1)

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ptosim.engine.revisions import DEFAULT
 from ptosim.schema.fields import Gpr, Isa, Model, Unsigned, Word, from_commas, spelled
 from ptosim.schema.options import Departures, Source, from_assignments
 from ptosim.schema.places import WarningInfo
@@ -19,7 +18,8 @@ class CheckRequest(Source):
     """What registers hold where the file starts, and in each function that it does not call."""
     allow: Departures = []
     """Departures from the specification to permit, as for a session."""
-    isa: Isa = DEFAULT.name
+    isa: Isa | None = None
+    """The revision of the ISA, unless an ELF file's note names one. By default "0.58.5"."""
     deny: Annotated[list[_Denial], Field(max_length=64), from_commas] = []
     """With "not-judged", a bundle that is not judged fails, and so does a file with no bundle."""
 
@@ -70,3 +70,5 @@ class CheckResult(Model):
     warnings: list[WarningInfo]
     """Each use of a departure that was allowed, and what loading an ELF file has to say."""
     unreadable: list[UnreadableLine]
+    isa: str
+    """The revision that it was judged by."""

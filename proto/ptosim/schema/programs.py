@@ -14,6 +14,7 @@ from ptosim.schema.fields import (
     Address,
     Agent,
     Binary,
+    Isa,
     Model,
     Pe,
     Unsigned,
@@ -122,6 +123,8 @@ class ProgramResult(Model):
     warnings: list[WarningInfo]
     """Those of this call."""
     pes: list[PeInfo]
+    isa: str
+    """The revision that it ran under."""
 
 
 class RecentBundles(Model):
@@ -167,6 +170,8 @@ class ExecRequest(Watching, Bounds, Launch, SessionOptions):
     """As a session's, but "last_use" by default."""
     allow: Departures | None = None  # type: ignore[assignment]
     """As a session's, but "toolchain" by default."""
+    isa: Isa | None = None  # type: ignore[assignment]
+    """As a session's, unless an ELF file's note names a revision."""
     dump: Annotated[list[Name], Field(max_length=4096), from_commas] = []
     """Memory to give back: each a symbol, or "WHERE:SIZE"."""
     deny: Denials = []

@@ -76,7 +76,7 @@ class PeakBytes(_message.Message):
     def __init__(self, live: _Optional[_Iterable[int]] = ..., held: _Optional[_Iterable[int]] = ..., shared: _Optional[int] = ...) -> None: ...
 
 class CheckResult(_message.Message):
-    __slots__ = ("status", "findings", "legal", "illegal", "not_judged", "peak_bytes", "warnings", "unreadable")
+    __slots__ = ("status", "findings", "legal", "illegal", "not_judged", "peak_bytes", "warnings", "unreadable", "isa")
     STATUS_FIELD_NUMBER: _ClassVar[int]
     FINDINGS_FIELD_NUMBER: _ClassVar[int]
     LEGAL_FIELD_NUMBER: _ClassVar[int]
@@ -85,6 +85,7 @@ class CheckResult(_message.Message):
     PEAK_BYTES_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     UNREADABLE_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     status: int
     findings: _containers.RepeatedCompositeFieldContainer[Finding]
     legal: int
@@ -93,4 +94,5 @@ class CheckResult(_message.Message):
     peak_bytes: PeakBytes
     warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
     unreadable: _containers.RepeatedCompositeFieldContainer[UnreadableLine]
-    def __init__(self, status: _Optional[int] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., legal: _Optional[int] = ..., illegal: _Optional[int] = ..., not_judged: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., peak_bytes: _Optional[_Union[PeakBytes, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., unreadable: _Optional[_Iterable[_Union[UnreadableLine, _Mapping]]] = ...) -> None: ...
+    isa: str
+    def __init__(self, status: _Optional[int] = ..., findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ..., legal: _Optional[int] = ..., illegal: _Optional[int] = ..., not_judged: _Optional[_Union[_struct_pb2.Struct, _Mapping]] = ..., peak_bytes: _Optional[_Union[PeakBytes, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., unreadable: _Optional[_Iterable[_Union[UnreadableLine, _Mapping]]] = ..., isa: _Optional[str] = ...) -> None: ...

@@ -140,7 +140,7 @@ class PeInfo(_message.Message):
     def __init__(self, pc: _Optional[int] = ..., symbol: _Optional[str] = ..., line: _Optional[int] = ..., pe: _Optional[int] = ..., state: _Optional[str] = ..., instruction: _Optional[str] = ..., waits_for: _Optional[str] = ..., exit_status: _Optional[int] = ..., steps: _Optional[int] = ..., blocks: _Optional[int] = ...) -> None: ...
 
 class ProgramResult(_message.Message):
-    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes")
+    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "isa")
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     EXIT_STATUS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -150,6 +150,7 @@ class ProgramResult(_message.Message):
     FAULT_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     PES_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     outcome: str
     exit_status: int
     limit: str
@@ -159,7 +160,8 @@ class ProgramResult(_message.Message):
     fault: _execution_pb2.Fault
     warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
     pes: _containers.RepeatedCompositeFieldContainer[PeInfo]
-    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ...) -> None: ...
+    isa: str
+    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., isa: _Optional[str] = ...) -> None: ...
 
 class RecentBundles(_message.Message):
     __slots__ = ("pe", "bundles")
@@ -192,7 +194,7 @@ class PoolUse(_message.Message):
     def __init__(self, pe: _Optional[int] = ..., samples: _Optional[_Iterable[_Union[PoolSample, _Mapping]]] = ...) -> None: ...
 
 class ResumeResult(_message.Message):
-    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "recent", "pool_use")
+    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "isa", "recent", "pool_use")
     OUTCOME_FIELD_NUMBER: _ClassVar[int]
     EXIT_STATUS_FIELD_NUMBER: _ClassVar[int]
     LIMIT_FIELD_NUMBER: _ClassVar[int]
@@ -202,6 +204,7 @@ class ResumeResult(_message.Message):
     FAULT_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     PES_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     RECENT_FIELD_NUMBER: _ClassVar[int]
     POOL_USE_FIELD_NUMBER: _ClassVar[int]
     outcome: str
@@ -213,9 +216,10 @@ class ResumeResult(_message.Message):
     fault: _execution_pb2.Fault
     warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
     pes: _containers.RepeatedCompositeFieldContainer[PeInfo]
+    isa: str
     recent: _containers.RepeatedCompositeFieldContainer[RecentBundles]
     pool_use: _containers.RepeatedCompositeFieldContainer[PoolUse]
-    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., recent: _Optional[_Iterable[_Union[RecentBundles, _Mapping]]] = ..., pool_use: _Optional[_Iterable[_Union[PoolUse, _Mapping]]] = ...) -> None: ...
+    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., isa: _Optional[str] = ..., recent: _Optional[_Iterable[_Union[RecentBundles, _Mapping]]] = ..., pool_use: _Optional[_Iterable[_Union[PoolUse, _Mapping]]] = ...) -> None: ...
 
 class FileList(_message.Message):
     __slots__ = ("files",)
@@ -291,7 +295,7 @@ class ExecRequest(_message.Message):
     def __init__(self, tile_names: _Optional[str] = ..., tile_lifetime: _Optional[str] = ..., memory_bytes: _Optional[int] = ..., isa: _Optional[str] = ..., allow: _Optional[_Iterable[str]] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., max_steps: _Optional[int] = ..., max_seconds: _Optional[int] = ..., stop: _Optional[str] = ..., warnings: _Optional[bool] = ..., dump: _Optional[_Iterable[str]] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ExecResult(_message.Message):
-    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "gprs", "dumps", "files", "denied")
+    __slots__ = ("outcome", "exit_status", "limit", "steps", "stdout", "stdout_data", "fault", "warnings", "pes", "isa", "gprs", "dumps", "files", "denied")
     class DumpsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -315,6 +319,7 @@ class ExecResult(_message.Message):
     FAULT_FIELD_NUMBER: _ClassVar[int]
     WARNINGS_FIELD_NUMBER: _ClassVar[int]
     PES_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     GPRS_FIELD_NUMBER: _ClassVar[int]
     DUMPS_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
@@ -328,8 +333,9 @@ class ExecResult(_message.Message):
     fault: _execution_pb2.Fault
     warnings: _containers.RepeatedCompositeFieldContainer[_places_pb2.WarningInfo]
     pes: _containers.RepeatedCompositeFieldContainer[PeInfo]
+    isa: str
     gprs: _containers.RepeatedCompositeFieldContainer[_struct_pb2.Struct]
     dumps: _containers.ScalarMap[str, bytes]
     files: _containers.ScalarMap[str, bytes]
     denied: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., gprs: _Optional[_Iterable[_Union[_struct_pb2.Struct, _Mapping]]] = ..., dumps: _Optional[_Mapping[str, bytes]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., denied: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, outcome: _Optional[str] = ..., exit_status: _Optional[int] = ..., limit: _Optional[str] = ..., steps: _Optional[int] = ..., stdout: _Optional[str] = ..., stdout_data: _Optional[bytes] = ..., fault: _Optional[_Union[_execution_pb2.Fault, _Mapping]] = ..., warnings: _Optional[_Iterable[_Union[_places_pb2.WarningInfo, _Mapping]]] = ..., pes: _Optional[_Iterable[_Union[PeInfo, _Mapping]]] = ..., isa: _Optional[str] = ..., gprs: _Optional[_Iterable[_Union[_struct_pb2.Struct, _Mapping]]] = ..., dumps: _Optional[_Mapping[str, bytes]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., denied: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -13,7 +13,7 @@ from ptosim.client.findings import cases_of, lines_of
 from ptosim.client.junit import Case, as_junit
 from ptosim.client.programs import outputs
 from ptosim.engine.asm import AssemblyError
-from ptosim.engine.errors import InvalidInput, LimitExceeded
+from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
 from ptosim.schema.checks import CheckRequest, UnreadableLine
 from ptosim.service.wire.errors import refusal
 from ptosim.service.wire.findings import check_result, report_on
@@ -96,7 +96,7 @@ def _check(file: str, options: CheckRequest) -> _Checked:
     except AssemblyError as error:
         details = {field: getattr(error, field) for field in UnreadableLine.model_fields}
         return _unusable(name, str(error), details)
-    except (OSError, InvalidInput, LimitExceeded) as error:
+    except (OSError, InvalidInput, LimitExceeded, Unimplemented) as error:
         message = getattr(error, "strerror", None) or getattr(error, "cause", str(error))
         return _unusable(name, f"{name}: error: {message}", {"message": message})
     result, deny = check_result(report, options), bool(options.deny)

@@ -41,7 +41,8 @@ isa_option = click.option(
     "--isa",
     metavar="REVISION",
     callback=_known_revision,
-    help="The revision of the ISA: 0.58.5 (the default), 0.58.6, 0.58.7 or 0.59.0.",
+    help="The revision of the ISA, if the file names none: 0.58.5 (the default), 0.58.6, 0.58.7 "
+    "or 0.59.0.",
 )
 
 
@@ -65,10 +66,15 @@ deny_option = click.option(
 )
 
 
-def revision_of(isa: str | None) -> "Revision":
-    from ptosim.engine import revisions
+def revision_of(isa: str | None, file: bytes = b"") -> "Revision":
+    """Raises InvalidInput, LimitExceeded or Unimplemented, for an ELF file."""
+    from ptosim.engine import loader
+    from ptosim.engine.revisions import DEFAULT
 
-    return revisions.named(isa) if isa else revisions.DEFAULT
+    revision = loader.choose(file, isa, DEFAULT)
+    for each in loader.overruled(isa, revision):
+        click.echo(f"warning[{each.id}]: {each.message}", err=True)
+    return revision
 
 
 class Assignment(click.ParamType[tuple[str, str]]):

@@ -25,16 +25,17 @@ def command(file: BinaryIO, binary: bool, dialect: str, isa: str | None) -> None
     """
     from ptosim.client.scenarios.files import assembly_text
     from ptosim.engine import asm, loader
-    from ptosim.engine.errors import InvalidInput, LimitExceeded
+    from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
     from ptosim.engine.isa.words import Word, split
 
     data, name, words = file.read(), getattr(file, "name", "<stdin>"), []
     if loader.is_elf(data) and not binary:
         try:
-            click.echo(loader.listing(data, name, revision_of(isa), asm.Dialect[dialect]), nl=False)
+            revision = revision_of(isa, data)
+            click.echo(loader.listing(data, name, revision, asm.Dialect[dialect]), nl=False)
         except InvalidInput as error:
             raise Unusable(f"{name}: {error.cause}") from None
-        except LimitExceeded as error:
+        except (LimitExceeded, Unimplemented) as error:
             raise Unusable(f"{name}: {error}") from None
         return
     if binary:

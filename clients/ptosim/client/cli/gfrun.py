@@ -7,12 +7,13 @@ from typing import Any
 import click
 
 from ptosim.client import results
-from ptosim.client.cli.common import Assignment, Integer, isa_option
+from ptosim.client.cli.common import Assignment, Integer, isa_option, revision_of
 from ptosim.client.client import Client
 from ptosim.client.errors import RequestError
 from ptosim.client.programs import batch, outputs
 from ptosim.client.session import Session
 from ptosim.client.transports.local import LocalTransport, local_limits
+from ptosim.engine.errors import LimitExceeded, Unimplemented
 from ptosim.service.wire.reports import printable
 
 _THREADS = "softcore.multiThreadNum"
@@ -72,6 +73,7 @@ def command(
     try:
         outputs.discard([dump[2]] if dump else [], [program, *paths.values()])
         client = Client(LocalTransport(local_limits()))
+        isa = revision_of(isa, program.read_bytes()).name
         session = client.create_session(tile_lifetime="last_use", allow=["toolchain"], isa=isa)
         given = {name: batch.read_given(path) for name, path in paths.items()}
         session.load(program, pes=pes, files=given)
@@ -85,7 +87,7 @@ def command(
         for name, data in session.written_files().items():
             if name in paths:
                 outputs.save(paths[name], data)
-    except (RequestError, OSError, ValueError) as error:
+    except (RequestError, OSError, ValueError, LimitExceeded, Unimplemented) as error:
         click.echo(printable(batch.refusal_text(program, error)), err=True)
         sys.exit(2)
     sys.exit(_conclude(session, result))

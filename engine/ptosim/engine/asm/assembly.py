@@ -77,12 +77,18 @@ class Assembly:
         return frozenset([*labelled, *named])
 
 
-def read(text: str, revision: Revision, file: str = "<input>", fragment: bool = False) -> Assembly:
+def read(
+    text: str,
+    revision: Revision,
+    file: str = "<input>",
+    fragment: bool = False,
+    advising: bool = True,
+) -> Assembly:
     """The commands in a text. Raises AssemblyError at the first line that it cannot read.
 
     A `fragment` may name symbols that it does not define, and keeps such lines in `errors`.
     """
-    reader = Reader(text, revision, file, whole=False, fragment=fragment)
+    reader = Reader(text, revision, file, whole=False, fragment=fragment, advising=advising)
     assembly, stray = _read(reader, revision)
     strays = [stray] if stray and assembly.straight else []
     if fragment:

@@ -67,7 +67,7 @@ class CodeColumn:
         raise Disagreement(
             0,
             f"the code is {given}, but this text encodes as {wanted}: "
-            f"the listing is from another revision of the ISA than {self.revision.name}",
+            f"they agree only in another revision of the ISA than {self.revision.name}",
         )
 
     def _meant(self, text: Command, shown: Command, departure: Departure) -> Command | None:
@@ -92,7 +92,9 @@ class CodeColumn:
             # A folded bundle leaves out defaults and the order of commands; its code has them.
             return _gist(text) == _gist(shown)
         respelt = reread(format_command(other, self.revision), self.revision)
-        return len(shown) == 1 and first in (other, respelt and respelt.commands[0])
+        # Some tools that know the newer instructions still print no `.reuse`.
+        spellings = other, respelt and respelt.commands[0]
+        return len(shown) == 1 and (first in spellings or _kept(first) in spellings)
 
     def excuse(self, refusal: Refusal, text: str, code: bytes) -> Statement | None:
         """Tools have spellings for scalar instructions that ptosim lacks. Their code will do."""
@@ -123,12 +125,17 @@ def _branch(start: BlockStart) -> tuple[object, ...]:
     return start.kind or "STD", start.transfer, start.offset
 
 
+def _kept(command: Command) -> Command:
+    is_binding = isinstance(command, TileBinding | SharedBinding)
+    return evolve(command, last_use=False) if is_binding else command  # type: ignore[misc]
+
+
 def _gist(commands: Sequence[Command]) -> tuple[object, ...]:
     """A bundle's operation and tiles."""
     tiles = [command for command in commands if isinstance(command, TileBinding)]
     return (
         [command for command in commands if isinstance(command, Start | Illegal)],
-        [command for command in commands if isinstance(command, SharedBinding)],
+        [_kept(command) for command in commands if isinstance(command, SharedBinding)],
         [source for binding in tiles for source in binding.sources],
         [(binding.hand, binding.size_code) for binding in tiles if binding.hand],
     )

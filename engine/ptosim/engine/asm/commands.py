@@ -6,7 +6,7 @@ from functools import partial
 from ptosim.engine.asm import operands
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.expressions import number
-from ptosim.engine.asm.revisions import NEWER, OLDER
+from ptosim.engine.asm.revisions import OLDER
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary, parse_number
 from ptosim.engine.isa.commands import (
@@ -71,12 +71,12 @@ def _data_attributes(encodings: Encodings, controls: bool, tokens: Tokens) -> Co
         if _is_number(tokens.next) and "saturating" in settings:
             name = "mask_zeroes" if "mask_inverted" in settings else "mask_inverted"
             if not encodings.has("B.DATR", name):
-                raise tokens.refusal(f"a number after sat or nosat {NEWER}")
+                raise tokens.refusal("no number follows sat or nosat")
             new: Settings = {name: bool(number(tokens, encodings.field("B.DATR", name)))}
         elif tokens.next == "predinv" and encodings.has("B.DATR", "mask_inverted"):
             new = {"mask_inverted": bool(tokens.take())}
         elif tokens.next.startswith("cctrl.") and not controls:
-            raise tokens.refusal(f"CCTRL {NEWER}")
+            raise tokens.unexpected("a padding")
         elif _is_number(tokens.next):
             name = (
                 "data_type" if "data_layout" in settings or _type_leads(tokens) else "data_layout"
@@ -85,9 +85,7 @@ def _data_attributes(encodings: Encodings, controls: bool, tokens: Tokens) -> Co
             new = {name: codes.meaning(number(tokens, codes))}
         else:
             new = tokens.word(spell.DATA_ATTRIBUTES)
-            for name in new.keys() & {"data_layout", "data_type"}:
-                if new[name] and new[name].value not in encodings.field("B.DATR", name).codes:
-                    raise tokens.refusal(f"{new[name]} {NEWER}", at=at)
+            operands.require_codes(new, encodings, tokens, at)
         operands.add_settings(settings, new, tokens, at)
     if not settings:
         raise tokens.unexpected(spell.DATA_ATTRIBUTES.what)

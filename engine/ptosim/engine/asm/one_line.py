@@ -1,17 +1,18 @@
 """v5's one-line form of a whole bundle: `OP <attributes>, sources, ->destination`."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 from attrs import evolve, fields_dict
 
-from ptosim.engine.asm import operands
+from ptosim.engine.asm import operands, ranges
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.errors import Refusal
 from ptosim.engine.asm.expressions import number
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary
+from ptosim.engine.bundle.header import LEFT_OUT
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.isa.commands import (
     Command,
@@ -33,13 +34,15 @@ from ptosim.engine.isa.registers import ALL_PES, PE_MODES, PES_OF, Hand, SourceF
 from ptosim.engine.revisions.revision import Revision
 
 _EXTENT = Field("a dimension", (0, 16))
-_EXTENTS = {"Row": "Row", "Col": "LB2", "ValidCol": "LB0", "ValidRow": "LB1"}
+_EXTENTS = {"Row": "Row", "Col": "Col", "ValidCol": "LB0", "ValidRow": "LB1"}
 _EXTENTS |= {"M": "LB0", "N": "LB1", "K": "LB2", "LB0": "LB0", "LB1": "LB1", "LB2": "LB2"}
-_MATRIX_MODES = {"PreMode": "pre_quant_mode", "PostMode": "relu_mode", "GroupNCode": "group_n_code"}
+_EXTENTS |= {"ValidK": "LB0", "ValidN": "LB1", "TotalK": "LB2"}
+_MATRIX_MODES = {"PreMode": "pre_quant_mode", "PostMode": "relu_mode"}
+_MATRIX_MODES |= dict.fromkeys(["GroupNCode", "PostScale"], "group_n_code")
 _MATRIX_FLAGS = {
     "RowMax": "row_max_en", "GroupMax": "group_max_en", "RowMaxInit": "row_max_init",
     "MaxAbs": "max_abs_en", "TransposeA": "trans_a", "TransposeB": "trans_b",
-    "CScale": "c_scale_en",
+    "CScale": "c_scale_en", "FlushToZero": "max_abs_en",
 }  # fmt: skip
 _DATA_FIELDS = frozenset([*fields_dict(DataAttributes), "byte_id"])
 _MATRIX_FIELDS = frozenset(fields_dict(FixedPointAttributes))
@@ -56,10 +59,13 @@ _ATTRIBUTES = Vocabulary[Settings](
     | {word: {name: None} for word, name in (_EXTENTS | _MATRIX_MODES).items()}
     | {word: {name: True} for word, name in _MATRIX_FLAGS.items()}
     | {_mask_name(mask): {"mask": mask} for mask in PE_MODES if mask}
-    | {"AllPE": {"mask": ALL_PES}},
+    | {"AllPE": {"mask": ALL_PES}, "NoPE": {"mask": 0}},
 )
 _OPERANDS = Vocabulary("a tile or a register", spell.TILES.values | GPRS.values)
 _NO_DESTINATION: tuple[Hand | None, int] = None, 0
+_FIXED = {"start": "0", "direction": "ascending", "diagonal": "0", "orientation": "lower"}
+"""What TCI and TTRI do with no B.IOR may be written out."""
+_CELL_ROWS = {DataLayout.ND2M16: 16, DataLayout.ND2M32: 32}
 _ADDRESS_ROLES = Vocabulary("a register, base= or stride=", {"base": 0, "stride": 1})
 
 
@@ -78,6 +84,8 @@ class _Bundle:
         self.last_use = 0
         self.destinations: list[tuple[Hand | None, int]] = []
         self.shared: list[SharedBinding] = []
+        self.ranges: dict[tuple[str, int], Sequence[Command]] = {}
+        """By the kind of operand, and its place in the list of those."""
         self.scalars: dict[int, int] = {}
         self.scalar_result: int | None = None
 
@@ -85,6 +93,7 @@ class _Bundle:
         at = tokens.at
         new = dict(tokens.word(_ATTRIBUTES))
         name = next(iter(new))
+        operands.require_codes(new, self.encodings, tokens, at)
         if name == "data_type" and not self.start_type:
             self.start_type.append(new.pop(name))
         elif name in _EXTENTS.values() or name in _MATRIX_MODES.values():
@@ -105,15 +114,19 @@ class _Bundle:
                 self._read_scalar(tokens)
         elif self._names_shared_tile(tokens):
             self.shared.append(SharedBinding(operands.shared_tile(tokens), last_use=last_use))
+            self.ranges["shared", len(self.shared) - 1] = ranges.subview(tokens, self.encodings, 0)
+        elif tokens.next in _FIXED and tokens.peek(1) == "=":
+            for token in tokens.next, "=", _FIXED[tokens.next]:
+                tokens.expect(token)
         elif tokens.next in GPRS.values or tokens.next in _ADDRESS_ROLES.values:
             self._read_scalar(tokens)
         else:
             source = tokens.word(_OPERANDS)
             assert isinstance(source, SourceField)
-            self.last_use |= last_use << len(self.sources)
+            slot = len(self.sources)
+            self.last_use |= last_use << slot
             self.sources.append(source)
-        if tokens.next == "[":
-            raise tokens.refusal("write this bundle out, with B.SUBVIEW or B.ASSEMBLE for a range")
+            self.ranges["source", slot] = ranges.subview(tokens, self.encodings, slot % 2)
 
     def _names_shared_tile(self, tokens: Tokens) -> bool:
         """S0..S8 are registers too, but only a few operations read Shared tiles."""
@@ -143,9 +156,13 @@ class _Bundle:
         elif tokens.next.startswith("s"):
             shared_id = operands.shared_tile(tokens)
             self.shared.append(SharedBinding(shared_id, operands.size(tokens, spell.SHARED_SIZES)))
+            self.ranges["shared", len(self.shared) - 1] = ranges.assemble(tokens, self.encodings)
         else:
             hand = tokens.word(spell.HANDS)
             self.destinations.append((hand, operands.size(tokens, spell.LOCAL_SIZES)))
+            self.ranges["result", len(self.destinations) - 1] = ranges.assemble(
+                tokens, self.encodings
+            )
 
     def commands(self) -> list[Command]:
         mask = self.settings.get("mask", ALL_PES)
@@ -155,7 +172,7 @@ class _Bundle:
             *self._attributes(),
             *self._dimensions(),
             *scalars * paired,
-            *(evolve(binding, pe_mask=mask) for binding in self.shared),
+            *self._shared_bindings(mask),
             *self._tile_bindings(mask),
             *scalars * (not paired),
         ]
@@ -182,10 +199,24 @@ class _Bundle:
 
     def _dimensions(self) -> list[Command]:
         bounds = [self.settings.get(f"LB{index}") for index in range(3)]
+        columns, layout = self.settings.get("Col"), self.settings.get("data_layout")
+        if columns and bounds[2]:
+            raise Refusal(0, "the LB2 is given twice")
+        width = bounds[2] or columns
+        # The tools print an LB2 that is left out as Col=1, and a CUBE conversion takes none.
+        left_out = bounds[0] and columns == _Extent(0, 1) and LEFT_OUT in self.operation.meanings
+        converts = layout and layout.is_cube_conversion and Trait.converts in self.operation.traits
+        bounds[2] = bounds[2] if left_out or converts else width
         if self.operation.family is not Family.CUBE:
-            bounds[0] = bounds[0] or bounds[2]
-            bounds[1] = bounds[1] or self.settings.get("Row") or self._whole_rows(bounds[2])
+            bounds[0] = bounds[0] or width or self._whole_columns(_CELL_ROWS.get(layout))
+            bounds[1] = bounds[1] or self.settings.get("Row") or self._whole_rows(width)
         return [_dimension(index, bound) for index, bound in enumerate(bounds) if bound]
+
+    def _whole_columns(self, rows: int | None) -> _Extent | None:
+        """The columns that a CUBE destination's size holds."""
+        if not (rows and self.destinations and (data_type := self.start_type[0])):
+            return None
+        return _Extent(0, 8 * size_bytes(self.destinations[0][1]) // (rows * data_type.bits))
 
     def _whole_rows(self, columns: _Extent | None) -> _Extent | None:
         """The rows that the destination's size holds."""
@@ -200,15 +231,23 @@ class _Bundle:
             raise Refusal(0, f"the size holds {rows} rows, more than LB1 can; give ValidRow")
         return _Extent(0, rows)
 
-    def _tile_bindings(self, mask: int) -> list[Command]:
+    def _shared_bindings(self, mask: int) -> Iterator[Command]:
+        for n, binding in enumerate(self.shared):
+            yield evolve(binding, pe_mask=mask)
+            yield from self.ranges["shared", n]
+
+    def _tile_bindings(self, mask: int) -> Iterator[Command]:
         """Sources go in pairs. The first destination joins the last of them."""
         pairs = [tuple(self.sources[n : n + 2]) for n in range(0, len(self.sources), 2)]
-        results = [_NO_DESTINATION] * (len(pairs) - bool(self.destinations)) + self.destinations
+        bare = max(0, len(pairs) - bool(self.destinations))
+        results = [_NO_DESTINATION] * bare + self.destinations
         pairs += [()] * (len(results) - len(pairs))
-        return [
-            TileBinding(pair, hand, size, mask, n == len(pairs) - 1, self.last_use >> 2 * n & 3)
-            for n, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True))
-        ]
+        for n, (pair, (hand, size)) in enumerate(zip(pairs, results, strict=True)):
+            yield TileBinding(
+                pair, hand, size, mask, n == len(pairs) - 1, self.last_use >> 2 * n & 3
+            )
+            for operand in ("source", 2 * n), ("source", 2 * n + 1), ("result", n - bare):
+                yield from self.ranges.get(operand, ())
 
     def _scalar_bindings(self) -> list[Command]:
         if not self.scalars and self.scalar_result is None:
@@ -257,5 +296,6 @@ def one_line_syntax(revision: Revision) -> dict[str, Callable[[Tokens], list[Com
             for operation in revision.operations.values()
             if Trait.moves in operation.traits
             for layout in DataLayout
+            if layout.value in revision.encodings.field("B.DATR", "data_layout").codes
         },
     }

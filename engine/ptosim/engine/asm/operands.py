@@ -40,6 +40,13 @@ def size(tokens: Tokens, sizes: Vocabulary[int]) -> int:
     return code
 
 
+def require_codes(settings: Settings, encodings: Encodings, tokens: Tokens, at: int) -> None:
+    """The vocabularies hold every revision's layouts and types."""
+    for name in settings.keys() & {"data_layout", "data_type"}:
+        if settings[name] and settings[name].value not in encodings.field("B.DATR", name).codes:
+            raise tokens.refusal(f"there is no {name.replace('_', ' ')} {settings[name]}", at=at)
+
+
 def add_settings(settings: Settings, new: Settings, tokens: Tokens, at: int) -> None:
     """Each field is given at most once."""
     if repeated := new.keys() & settings.keys():

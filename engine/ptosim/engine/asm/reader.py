@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, partial
 
 from ptosim.engine import pace
 from ptosim.engine.asm import directives
@@ -14,6 +15,7 @@ from ptosim.engine.asm.source import Misplaced, Source, Statement
 from ptosim.engine.asm.statements import syntax_of
 from ptosim.engine.asm.symbols import Scope, Unresolved
 from ptosim.engine.asm.tokens import Tokens
+from ptosim.engine.revisions.catalog import elsewhere
 from ptosim.engine.revisions.revision import Revision
 
 _ASSIGNMENT = re.compile(r"[\w.$]++\s*+=")
@@ -34,12 +36,21 @@ class Reader:
     """
 
     def __init__(
-        self, text: str, revision: Revision, file: str, whole: bool, fragment: bool = False
+        self,
+        text: str,
+        revision: Revision,
+        file: str,
+        whole: bool,
+        fragment: bool = False,
+        advising: bool = True,
     ) -> None:
+        """When `advising`, an error names the other revisions that would read its line."""
         pace.require("max_records", max(map(text.count, "\r\n")) // _LINES_PER_RECORD)
         self.file, self.text, self.fragment = file, lines_of(text), fragment
         self.source, self.syntax = Source(whole), syntax_of(revision)
         self.column = CodeColumn(revision)
+        self._advising, self._reads_all = advising, cache(partial(_reads_all, text))
+        self._advised: dict[tuple[str, bytes], str | None] = {}
         self.listed = False
         self.refused: dict[int, tuple[int, str]] = {}
         """The line and the reason, by address."""
@@ -162,6 +173,7 @@ class Reader:
         try:
             if not (statement := self._parsed.get(text)):
                 scope = Scope(source.symbols, place, number, address)
+                scope.suggests = self._advising
                 statement = self.syntax.parse(Tokens(text, scope))
                 if scope.waits and not code:
                     source.defer(text, self.syntax.parse, scope, statement)
@@ -184,11 +196,14 @@ class Reader:
         self, refusal: Refusal, number: int, text: str, address: int | None, code: bytes
     ) -> Statement:
         """What a line of a listing stands for, although its text is refused."""
-        strange = self._is_strange(text, address is not None)
-        if code and strange:
-            return self.column.trust(code)
         if statement := self.column.excuse(refusal, text, code):
             return statement
+        advice = self._advice(number, text, address, code)
+        strange = not advice and self._is_strange(text, address is not None)
+        if code and strange:
+            return self.column.trust(code)
+        if advice:
+            refusal = Refusal(refusal.offset, f"{refusal.message}. This line {advice}")
         if address is not None and self.source.whole:
             self.refused[address] = number, refusal.message
         elif self.fragment and strange:
@@ -196,6 +211,21 @@ class Reader:
         else:
             raise refusal
         return Statement((), (), code) if code else _UNKNOWN
+
+    def _advice(self, number: int, text: str, address: int | None, code: bytes) -> str | None:
+        def reads(other: Revision) -> bool:
+            scope = self._scope(number, address)
+            scope.suggests = False
+            try:
+                statement = syntax_of(other).parse(Tokens(text, scope))
+                CodeColumn(other).compare(statement, code, self.source.section.here)
+            except Refusal:
+                return False
+            return True
+
+        if self._advising and (text, code) not in self._advised:
+            self._advised[text, code] = elsewhere(self.column.revision, reads, self._reads_all)
+        return self._advised.get((text, code))
 
     def _is_strange(self, text: str, printed: bool) -> bool:
         """If a disassembler printed it, a strange scalar mnemonic is no typing error."""
@@ -211,3 +241,10 @@ class Reader:
                 self.source.section.add(self._slack * (gap // 2))
             self._slack = b""
         self.source.move_to(address)
+
+
+def _reads_all(text: str, revision: Revision) -> bool:
+    try:
+        return not Reader(text, revision, "", whole=False, fragment=True, advising=False).errors
+    except AssemblyError:
+        return False

@@ -1,9 +1,9 @@
-"""Spellings that belong to other revisions of the ISA."""
+"""Spellings of the revisions that ptosim does not serve. It finds the rest by trying them."""
 
 import re
 
 OLDER = "is from an older revision of the ISA than 0.58.5"
-NEWER = "is from a newer revision of the ISA than 0.58.5"
+_NEWER = "is from a newer revision of the ISA, 0.59.1, which is not implemented"
 
 OTHER_REVISION = "load.other-revision"
 """The id of the warning."""
@@ -17,15 +17,11 @@ _OLDER = re.compile(
       |tsort32|tstore\.spart|tmov\.(?:l2s|s2l).*)""",
     re.VERBOSE,
 )
-_NEWER = re.compile(
-    r""".*\.reuse | cube_(?:m16|m32|n8)(?:\.normal)? | cctrl\..* | execmaskpresent | predinv
-    | (?:rcp)?e6m2 | (?:ohwi|oihw)2nk(?:\.normal)? | bstart\.timg2col | valid[kn] | totalk
-    | (?:bstart\.)?(?:tgpr2t|tlea|tstore\.atomic.*
-      |m(?:gather|scatter)[._](?:add|and|or|xor|max|min|inc|dec|exch|popc))""",
-    re.VERBOSE,
+_UNSERVED = re.compile(
+    r"(?:bstart\.)?tstore\.atomic.* | [a-z.]+\.(?:private|intra|inter)", re.VERBOSE
 )
 
 
 def other_revision(word: str) -> str | None:
-    """What to say of a lower-case word that only another revision spells."""
-    return OLDER if _OLDER.fullmatch(word) else NEWER if _NEWER.fullmatch(word) else None
+    """What to say of a lower-case word that only such a revision spells."""
+    return OLDER if _OLDER.fullmatch(word) else _NEWER if _UNSERVED.fullmatch(word) else None

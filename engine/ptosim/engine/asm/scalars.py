@@ -18,6 +18,7 @@ _FLAG_SPELLINGS = {"far": "f"}
 _LOW_PART = re.compile(r"%\w*lo\s*\(", re.IGNORECASE)
 _SIGNED_LOW_PART = Number("uimm12", Field("uimm12", (0, 12), signed=True))
 _NEGATED = {"addi": "subi", "addiw": "subiw"}
+_COUNTS_HALFWORDS = "c.setret"
 _LONGER = {"c.setret": ("setret", "hl.setret"), "setret": ("hl.setret",)}
 
 
@@ -56,6 +57,8 @@ class ScalarSyntax:
 
     def show(self, instruction: ScalarInstruction, pc: int | None) -> str:
         values = dict(instruction.fields)
+        if pc is None and self.address and self.mnemonic == _COUNTS_HALFWORDS:
+            return f"{self.mnemonic} {values[self.address.text]}, ->ra"
         chosen = (
             next(text for text, given in choices if given.items() <= values.items())
             for choices in _suffixes(self.suffix)
@@ -126,7 +129,7 @@ def _with_low_part(
 
 def _set_return(forms: list[ScalarSyntax], tokens: Tokens) -> tuple[ScalarSyntax, Values, bool]:
     """A label that is too far for the form that is written takes a longer one."""
-    target = Target(tokens)
+    target = Target(tokens, raw=forms[0].mnemonic == _COUNTS_HALFWORDS)
     for part in forms[0].parts[1:] if tokens.next else ():
         part.read(tokens, {})
     skip_annotation(tokens)

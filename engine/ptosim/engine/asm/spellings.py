@@ -50,7 +50,9 @@ def operations(revision: Revision) -> dict[str, Operation]:
 def _sizes(kind: str, codes: range) -> Vocabulary[int]:
     spellings = {size_name(code): code for code in codes}
     in_bytes = {f"{size_bytes(code)}B": code for code in codes}
-    return Vocabulary(f"a {kind} size (128B to {size_name(codes[-1])})", in_bytes | spellings)
+    as_codes = {str(code): code for code in codes}
+    what = f"a {kind} size (128B to {size_name(codes[-1])})"
+    return Vocabulary(what, as_codes | in_bytes | spellings)
 
 
 _GPRS = {name: index for index, name in enumerate(GPR_NAMES)}

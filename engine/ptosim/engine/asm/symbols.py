@@ -78,6 +78,8 @@ class Scope:
 
     consulted = False
     """Whether the same text might mean something else in another place."""
+    suggests = True
+    """Whether a refusal is worth a search for the nearest spelling."""
     waits = False
     names_place = False
     placed = False

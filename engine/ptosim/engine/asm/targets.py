@@ -12,13 +12,19 @@ from ptosim.engine.isa.registers import WORD_MASK, signed
 class Target:
     """A label is an address. So is a number in a listing, but in source it is a distance."""
 
-    def __init__(self, tokens: Tokens, unit: int = 2, after: int = 0) -> None:
-        """The distance counts in `unit`s, from the address `after` bytes into the statement."""
+    def __init__(self, tokens: Tokens, unit: int = 2, after: int = 0, raw: bool = False) -> None:
+        """The distance counts in `unit`s, from the address `after` bytes into the statement.
+
+        With `raw`, a number that is no address further on is the field's own code.
+        """
         self.tokens, self.at, self.unit = tokens, tokens.at, unit
         scope = tokens.scope
         value = evaluate(tokens, "a label or a number")
         scope.consulted = True
         self.is_label = scope.placed
+        if raw and not self.is_label and value is not None and 0 <= value < (scope.listed or 32):
+            self.distance: int | None = value * unit
+            return
         if not self.is_label and scope.listed is None and (symbol := _annotation(tokens)):
             try:  # a line from a listing, without its address
                 value, self.is_label = evaluate(Tokens(symbol, scope)), True

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping
 from difflib import get_close_matches
+from functools import lru_cache
 from itertools import islice
 from typing import TYPE_CHECKING, Generic, TypeVar
 
@@ -31,12 +32,15 @@ class Vocabulary(Generic[T]):
         self.what = what
         self.spellings = {spelling.lower(): spelling for spelling in spellings}
         self.values = {spelling.lower(): value for spelling, value in spellings.items()}
+        self._found = lru_cache(256)(self._nearest)  # a foreign listing repeats its words
 
     def nearest(self, word: str) -> str | None:
+        return self._found(word[:_LONGEST_SPELLING])
+
+    def _nearest(self, word: str) -> str | None:
         """Of spellings that differ only in a number, the nearest in value; else one with a suffix,
         else the nearest in letters.
         """
-        word = word[:_LONGEST_SPELLING]
         if shape := _NUMBERED.fullmatch(word):
             distances = {
                 spelling: abs(int(other[2]) - int(shape[2]))
@@ -146,7 +150,8 @@ class Tokens:
 
     def word(self, vocabulary: Vocabulary[T]) -> T:
         if (word := self.next) not in vocabulary.values:
-            raise self.unexpected(vocabulary.what, vocabulary.nearest(word))
+            nearest = vocabulary.nearest(word) if self.scope.suggests else None
+            raise self.unexpected(vocabulary.what, nearest)
         self.at += 1
         self.next = self._words[self.at]
         return vocabulary.values[word]

@@ -45,7 +45,14 @@ def check(program: Assembly, given: Local | None = None, allowed: Allowed = froz
         for departure, pe in outcome.departures.items():
             notices.add(departure.id, departure.value, pe, site.pc, site.line)
     return Report(
-        program.file, tuple(findings), tuple(bundles), peak, tuple(notices), program.errors, None
+        program.file,
+        program.revision.name,
+        tuple(findings),
+        tuple(bundles),
+        peak,
+        tuple(notices),
+        program.errors,
+        None,
     )
 
 

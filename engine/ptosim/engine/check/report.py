@@ -72,6 +72,7 @@ class Usage:
 @frozen
 class Report:
     file: str
+    isa: str
     findings: tuple[Finding, ...]
     """Those of the bundles, and of what stands between them."""
     bundles: tuple[Verdict, ...]

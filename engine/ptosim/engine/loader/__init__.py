@@ -9,18 +9,41 @@ from ptosim.engine.asm.layout import TEXT_START, read_only
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.loader.elf import MAGIC, Elf, unusable
 from ptosim.engine.loader.executables import code_of, constants_of, load_executable
+from ptosim.engine.loader.notes import overruled, release_of
 from ptosim.engine.loader.objects import link_object
 from ptosim.engine.loader.texts import load_text
+from ptosim.engine.revisions.catalog import NAMES, named
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment
 
-__all__ = ["dissect", "is_elf", "listing", "load", "load_fragment", "text_of"]
+__all__ = [
+    "choose",
+    "dissect",
+    "is_elf",
+    "listing",
+    "load",
+    "load_fragment",
+    "overruled",
+    "text_of",
+]
 
 MAX_FILE_BYTES = 256 << 20
 
 
 def is_elf(data: bytes) -> bool:
     return data.startswith(MAGIC)
+
+
+def choose(data: bytes, asked: str | None, default: Revision) -> Revision:
+    """That of an ELF file's note, else the one `asked` for, else the default.
+
+    Raises Unimplemented if the note names one that is not served.
+    """
+    _require_size(data)
+    note = Elf(data).note if is_elf(data) else None
+    if note and (release := release_of(note, asked)) in NAMES:
+        return named(release)
+    return named(asked) if asked else default
 
 
 def load(data: bytes, name: str, revision: Revision, origin: int = TEXT_START) -> Image:

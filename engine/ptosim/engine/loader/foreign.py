@@ -6,18 +6,13 @@ from ptosim.engine.asm.printer import UNOFFICIAL
 from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.isa.commands import Illegal, Start, TileBinding
 from ptosim.engine.isa.words import Word
-from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Note
+from ptosim.engine.loader.elf import EARLY_MACHINE, Elf
+from ptosim.engine.loader.notes import release_of
 from ptosim.engine.pace import paced, require
+from ptosim.engine.revisions.catalog import elsewhere
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.departures import as_meant
 from ptosim.engine.state.notice import Notice
-
-_RELEASES = {
-    "f1d27469": "0.58.5", "c4a0188f": "0.58.5",
-    "bc0718ee": "0.58.6", "747c5095": "0.58.6", "a757f2e5": "0.58.6",
-    "a5f78ecd": "0.59.0", "4effea27": "0.59.0", "d90c8817": "0.59.1",
-}  # fmt: skip
-"""By the start of the hash of their encodings. Some notes give another `release` with these."""
 
 _OPCODE, _TILE_BINDINGS = 0x707F, (0x4013, 0x5013, 0x6013)
 
@@ -26,32 +21,40 @@ def survey(
     elf: Elf, words: Iterable[tuple[int, Word]], revision: Revision
 ) -> tuple[dict[int, str], list[Notice]]:
     """What to say if each foreign word is reached, and what to say now."""
-    release = _release(elf.note) if elf.note else None
-    if release == revision.name:
+    release = release_of(elf.note, revision.name) if elf.note else None
+    if release == revision.name == (elf.note and release_of(elf.note, None)):
         return {}, []
     places: dict[Word, list[int]] = {}
     for count, (address, word) in enumerate(words, 1):
         require("max_commands", count)
         places.setdefault(word, []).append(address)
     strange = {word for word in paced(places) if _is_strange(word, revision)}
+    if release == revision.name:  # a draft of the next
+        release = None
     if release:
         cause = f"this file was built for revision {release} of the ISA, not {revision.name}"
     elif elf.machine == EARLY_MACHINE and (old := _old_bindings(places, revision)):
         cause = f"this file's bundles are from an older revision of the ISA than {revision.name}"
         strange |= old
+    elif strange and (advice := _advice(strange, places, revision)):
+        cause = f"a word of this file {advice}"
     else:
         cause = f"this file seems to be from another revision of the ISA than {revision.name}"
     foreign = {address: cause for word in strange for address in places[word]}
     if foreign:
         message = (
-            f"{cause}: ptosim will stop at any of {len(foreign)} instructions, if it gets there"
+            f"{cause}; ptosim will stop at any of {len(foreign)} instructions, if it gets there"
         )
         return foreign, [Notice(OTHER_REVISION, message, min(foreign), count=len(foreign))]
     return {}, [Notice(OTHER_REVISION, f"{cause}, so its results may differ")] if release else []
 
 
-def _release(note: Note) -> str:
-    return _RELEASES.get(note.encodings[:8], note.release)
+def _advice(strange: set[Word], words: Iterable[Word], revision: Revision) -> str | None:
+    return elsewhere(
+        revision,
+        lambda other: not all(_is_strange(word, other) for word in paced(strange)),
+        lambda other: not any(_is_strange(word, other) for word in paced(words)),
+    )
 
 
 def _is_strange(word: Word, revision: Revision) -> bool:

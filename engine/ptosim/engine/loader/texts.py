@@ -59,7 +59,7 @@ def _lines(source: Source) -> Iterator[tuple[int, int]]:
 def _warnings(reader: Reader) -> Iterator[Notice]:
     if refused := reader.refused:
         address, (line, reason) = next(iter(refused.items()))
-        message = f"{reason}: ptosim will stop at any of {len(refused)} lines, if it gets there"
+        message = f"{reason}; ptosim will stop at any of {len(refused)} lines, if it gets there"
         yield Notice(OTHER_REVISION, message, address, line, count=len(refused))
 
 

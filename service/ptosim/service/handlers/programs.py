@@ -37,7 +37,7 @@ from ptosim.service.handlers import sessions, watching
 from ptosim.service.lab.context import Context
 from ptosim.service.wire import debugging
 from ptosim.service.wire.outcomes import program_result
-from ptosim.service.wire.programs import file_of
+from ptosim.service.wire.programs import file_of, revision_for
 from ptosim.service.wire.symbols import address_for, address_of, image_of, span_of, symbol_of
 from ptosim.service.wire.views import warnings_info
 
@@ -106,7 +106,8 @@ def exec_program(call: Context, request: ExecRequest) -> ExecResult:
 def machine_for(call: Context, request: ExecRequest) -> Machine:
     if request.allow is None:
         request = request.model_copy(update={"allow": [] if request.strict else ["toolchain"]})
-    return sessions.new_machine(call, request)
+    chosen = revision_for(request, request.isa)
+    return sessions.new_machine(call, request.model_copy(update={"isa": chosen.name}))
 
 
 def launch(
@@ -128,6 +129,9 @@ def launch(
                 _out_of_the_way(call, partial(load, *file)),
                 tuple(participants(agent, None)),
             )
+        if isinstance(request, ExecRequest):
+            overruled = loader.overruled(request.isa, machine.revision)
+            image = evolve(image, warnings=overruled + image.warnings)
         if request.call:
             symbol_of(image, request.call, "call")
         start = process.Launch(

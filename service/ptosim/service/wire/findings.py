@@ -1,21 +1,22 @@
 """The linter's options and its report, as the schema has them."""
 
-from attrs import asdict
+from attrs import asdict, evolve
 
-from ptosim.engine import check, revisions
+from ptosim.engine import check, loader
 from ptosim.engine.check import Report
 from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions import DEFAULT
 from ptosim.schema.checks import CheckRequest, CheckResult, Finding, PeakBytes, UnreadableLine
 from ptosim.service.wire.views import place_info, warnings_info
 
 
 def report_on(data: bytes, name: str, options: CheckRequest) -> Report:
     gprs = {GPR_NAMES.index(register): word for register, word in options.gprs.items()}
-    return check.check_file(
-        data, name, revisions.named(options.isa), gprs, departures(options.allow)
-    )
+    revision = loader.choose(data, options.isa, DEFAULT)
+    report = check.check_file(data, name, revision, gprs, departures(options.allow))
+    return evolve(report, warnings=loader.overruled(options.isa, revision) + report.warnings)
 
 
 def status_of(report: Report, options: CheckRequest) -> int:
@@ -41,6 +42,7 @@ def check_result(report: Report, options: CheckRequest) -> CheckResult:
             UnreadableLine(**{name: getattr(each, name) for name in UnreadableLine.model_fields})
             for each in report.unreadable
         ],
+        isa=report.isa,
     )
 
 

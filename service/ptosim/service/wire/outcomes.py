@@ -26,6 +26,7 @@ def program_result(
         fault=fault_info(machine, outcome.fault) if outcome.fault else None,
         warnings=warnings_info(image_of(machine), [*earlier, *outcome.warnings]),
         pes=[_pe_info(machine, each, waits.get(each.pe)) for each in outcome.pes],
+        isa=machine.revision.name,
     )
 
 

@@ -6,12 +6,13 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
 
-from ptosim.engine import asm
+from ptosim.engine import asm, loader
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.script import Script, numbered
@@ -66,6 +67,13 @@ def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
 def file_of(request: Source) -> bytes:
     one_of(request, "program", "assembly")
     return request.program or (request.assembly or "").encode(errors="replace")
+
+
+def revision_for(request: Source, asked: str | None) -> Revision:
+    try:
+        return loader.choose(request.program or b"", asked, DEFAULT)
+    except InvalidInput as error:
+        raise InvalidInput("program", error.cause) from None
 
 
 def submission_of(

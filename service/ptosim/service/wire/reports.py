@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ptosim.engine.revisions import DEFAULT
 from ptosim.schema.execution import BundleResult, Fault, Wait
 from ptosim.schema.places import Place, WarningInfo
 from ptosim.schema.programs import ProgramResult
@@ -114,7 +115,13 @@ def ending_text(result: ProgramResult) -> str:
         "limit": f"reached the limit {result.limit}",
         "deadlock": "deadlocked",
     }.get(result.outcome, result.outcome)
-    return f"{ending} after {result.steps:,} step{'s' * (result.steps != 1)}"
+    steps = f"{result.steps:,} step{'s' * (result.steps != 1)}"
+    return f"{ending} after {steps}{under(result.isa)}"
+
+
+def under(isa: str) -> str:
+    """The default goes without saying."""
+    return "" if isa in ("", DEFAULT.name) else f" under {isa}"
 
 
 def ending_lines(result: ProgramResult) -> Iterator[str]:

@@ -1,0 +1,30 @@
+"""The revision that an ELF file's note chooses."""
+
+from itertools import pairwise
+
+from ptosim.engine.asm.revisions import OTHER_REVISION
+from ptosim.engine.errors import Unimplemented
+from ptosim.engine.loader.elf import Note
+from ptosim.engine.revisions.catalog import HASHES, NAMES, UNIMPLEMENTED
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.state.notice import Notice
+
+_DRAFTS = frozenset(pairwise(NAMES))
+
+
+def release_of(note: Note, asked: str | None) -> str:
+    """The hash decides. A draft also passes for the release that it calls itself, if that is asked.
+
+    Raises Unimplemented for a release that is published and not served.
+    """
+    release = HASHES.get(note.encodings[:8].lower(), note.release)
+    if release in UNIMPLEMENTED:
+        raise Unimplemented(f"PTO ISA {release}, which this file's note names,")
+    is_draft = (note.release, release) in _DRAFTS
+    return note.release if is_draft and asked == note.release else release
+
+
+def overruled(asked: str | None, chosen: Revision) -> tuple[Notice, ...]:
+    """The warning, if a note has chosen another revision than was asked for."""
+    message = f"this file's note says that it is for {chosen.name}, so {asked} is not used"
+    return (Notice(OTHER_REVISION, message),) * (asked not in (None, chosen.name))
