@@ -127,6 +127,7 @@ class Client:
         trace: bool = False,
         record: bool = False,
         deny: Sequence[str] | str = (),
+        isa: str | None = None,
     ) -> RunResult:
         """Run a scenario file: its text, or its Path if it names other files.
 
@@ -136,7 +137,7 @@ class Client:
             text = self_contained(Path(text))
         data = text.encode() if isinstance(text, str) else text
         return self._call(
-            methods.RUN_SCENARIOS, data=data, trace=trace, record=record, deny=deny or None
+            methods.RUN_SCENARIOS, data=data, trace=trace, record=record, deny=deny or None, isa=isa
         )
 
     def assemble(self, assembly: Program | str, *, isa: str | None = None) -> list[str]:

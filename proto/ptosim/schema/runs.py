@@ -1,7 +1,7 @@
 """Scenarios: given state, a program and expectations, run in one call on a throw-away session."""
 
 from ptosim.schema.execution import BundleResult, Fault
-from ptosim.schema.fields import Binary, Model, Unsigned
+from ptosim.schema.fields import Binary, Isa, Model, Unsigned
 from ptosim.schema.options import Denials
 from ptosim.schema.places import WarningInfo
 from ptosim.schema.programs import ProgramResult
@@ -14,6 +14,8 @@ class RunScenariosRequest(Model):
     """A scenario file, in YAML or JSON, as UTF-8. It can name no other file."""
     trace: bool = False
     """List each bundle's operands and effects. It takes one scenario a call, as does `record`."""
+    isa: Isa | None = None
+    """The revision for the scenarios that name none."""
     record: bool = False
     """Give each failure's `recorded`."""
     deny: Denials = []

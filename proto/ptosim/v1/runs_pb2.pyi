@@ -10,16 +10,18 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class RunScenariosRequest(_message.Message):
-    __slots__ = ("data", "trace", "record", "deny")
+    __slots__ = ("data", "trace", "isa", "record", "deny")
     DATA_FIELD_NUMBER: _ClassVar[int]
     TRACE_FIELD_NUMBER: _ClassVar[int]
+    ISA_FIELD_NUMBER: _ClassVar[int]
     RECORD_FIELD_NUMBER: _ClassVar[int]
     DENY_FIELD_NUMBER: _ClassVar[int]
     data: bytes
     trace: bool
+    isa: str
     record: bool
     deny: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, data: _Optional[bytes] = ..., trace: _Optional[bool] = ..., record: _Optional[bool] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, data: _Optional[bytes] = ..., trace: _Optional[bool] = ..., isa: _Optional[str] = ..., record: _Optional[bool] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Difference(_message.Message):
     __slots__ = ("element", "address", "expected", "expected_bits", "actual", "actual_bits")

@@ -8,7 +8,7 @@ from typing import TextIO
 
 import click
 
-from ptosim.client.cli.common import MARKS, Unusable, deny_option, server_options
+from ptosim.client.cli.common import MARKS, Unusable, deny_option, isa_option, server_options
 
 _REPORT = click.File("w", "utf-8", lazy=True)
 
@@ -21,6 +21,7 @@ _REPORT = click.File("w", "utf-8", lazy=True)
 @click.option("--update", is_flag=True, help="Record what happened as the expectations.")
 @click.option("--trace", is_flag=True, help="List each bundle's operands and effects.")
 @deny_option
+@isa_option
 @click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
 def command(
     paths: tuple[Path, ...],
@@ -31,6 +32,7 @@ def command(
     update: bool,
     trace: bool,
     deny: tuple[str, ...],
+    isa: str | None,
     jobs: int,
 ) -> None:
     """Run scenario files, and those in folders.
@@ -51,7 +53,7 @@ def command(
 
     start, outcomes = perf_counter(), []
     try:
-        settings = batch.Settings(server, ca_file, trace, update, deny)
+        settings = batch.Settings(server, ca_file, trace, update, deny, isa)
         for outcome in batch.run_files(files.find(paths), settings, jobs):
             outcomes.append(outcome)
             mark, colour = MARKS[outcome.status]

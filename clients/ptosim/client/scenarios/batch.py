@@ -9,6 +9,7 @@ from ptosim.client.client import connect
 from ptosim.client.scenarios import outcomes, runners
 from ptosim.client.scenarios.goldens import Recorder
 from ptosim.client.scenarios.outcomes import Job, Outcome
+from ptosim.service.scenarios.runs import with_isa
 
 
 class Settings(NamedTuple):
@@ -17,6 +18,7 @@ class Settings(NamedTuple):
     trace: bool
     update: bool
     deny: tuple[str, ...]
+    isa: str | None
 
 
 def run_files(files: list[Path], settings: Settings, processes: int) -> Iterator[Outcome]:
@@ -44,9 +46,12 @@ def run_files(files: list[Path], settings: Settings, processes: int) -> Iterator
 
 @cache
 def _runner(settings: Settings) -> runners.Runner:
-    if settings.server is None:
-        return runners.here
-    return partial(runners.on_server, connect(settings.server, ca_file=settings.ca_file))
+    run: runners.Runner = runners.here
+    if settings.server is not None:
+        run = partial(runners.on_server, connect(settings.server, ca_file=settings.ca_file))
+    return lambda scenario, trace, record, deny: run(
+        with_isa(scenario, settings.isa), trace, record, deny
+    )
 
 
 def _run_part(settings: Settings, parts: int, work: tuple[Path, int]) -> list[Outcome]:

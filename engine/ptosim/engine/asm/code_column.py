@@ -1,6 +1,7 @@
 """Holding the code that a listing shows against its text."""
 
 from collections.abc import Sequence
+from operator import not_
 
 from attrs import evolve
 
@@ -13,6 +14,7 @@ from ptosim.engine.isa.commands import (
     BlockStart,
     Command,
     Illegal,
+    ScalarBinding,
     ScalarInstruction,
     SharedBinding,
     Start,
@@ -92,8 +94,7 @@ class CodeColumn:
             # A folded bundle leaves out defaults and the order of commands; its code has them.
             return _gist(text) == _gist(shown)
         respelt = reread(format_command(other, self.revision), self.revision)
-        # Some tools that know the newer instructions still print no `.reuse`.
-        spellings = other, respelt and respelt.commands[0]
+        spellings = other, _without_zeros(other), respelt and respelt.commands[0]
         return len(shown) == 1 and (first in spellings or _kept(first) in spellings)
 
     def excuse(self, refusal: Refusal, text: str, code: bytes) -> Statement | None:
@@ -125,7 +126,15 @@ def _branch(start: BlockStart) -> tuple[object, ...]:
     return start.kind or "STD", start.transfer, start.offset
 
 
+def _without_zeros(command: Command) -> Command:
+    """Some tools print `[zero, s5]` as `[s5]`."""
+    if not isinstance(command, ScalarBinding):
+        return command
+    return evolve(command, sources=tuple(sorted(command.sources, key=not_)))
+
+
 def _kept(command: Command) -> Command:
+    """Some tools that know the newer instructions still print no `.reuse`."""
     is_binding = isinstance(command, TileBinding | SharedBinding)
     return evolve(command, last_use=False) if is_binding else command  # type: ignore[misc]
 

@@ -1,15 +1,11 @@
 """The revision that an ELF file's note chooses."""
 
-from itertools import pairwise
-
 from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.loader.elf import Note
-from ptosim.engine.revisions.catalog import HASHES, NAMES, UNIMPLEMENTED
+from ptosim.engine.revisions.catalog import DRAFTS, HASHES, UNIMPLEMENTED
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.notice import Notice
-
-_DRAFTS = frozenset(pairwise(NAMES))
 
 
 def release_of(note: Note, asked: str | None) -> str:
@@ -17,11 +13,11 @@ def release_of(note: Note, asked: str | None) -> str:
 
     Raises Unimplemented for a release that is published and not served.
     """
-    release = HASHES.get(note.encodings[:8].lower(), note.release)
+    digits = note.encodings[:8].lower()
+    release = HASHES.get(digits, note.release)
     if release in UNIMPLEMENTED:
         raise Unimplemented(f"PTO ISA {release}, which this file's note names,")
-    is_draft = (note.release, release) in _DRAFTS
-    return note.release if is_draft and asked == note.release else release
+    return asked if asked and asked == DRAFTS.get(digits) else release
 
 
 def overruled(asked: str | None, chosen: Revision) -> tuple[Notice, ...]:

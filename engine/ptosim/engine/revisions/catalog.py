@@ -15,7 +15,9 @@ HASHES = {
     "bc0718ee": "0.58.6", "747c5095": "0.58.6", "a757f2e5": "0.58.6",
     "a5f78ecd": "0.59.0", "4effea27": "0.59.0", "d90c8817": "0.59.1",
 }  # fmt: skip
-"""By the start of the hash of their encodings. A draft's note gives the release before it."""
+"""By the start of the hash of their encodings."""
+DRAFTS = {"bc0718ee": "0.58.5", "747c5095": "0.58.5", "a5f78ecd": "0.58.7"}
+"""The hashes of drafts, with the release that their notes give."""
 
 
 def named(name: str) -> Revision:

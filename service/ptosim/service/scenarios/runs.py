@@ -30,7 +30,8 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     results, listed = [], 0
     for number, document in enumerate(found, 1):
         try:
-            result = run_one(call, document.value, request.trace, request.record, request.deny)
+            fields = with_isa(document.value, request.isa)
+            result = run_one(call, fields, request.trace, request.record, request.deny)
         except ServiceError as refused:
             if len(found) > 1:
                 message = f"scenario {number}: {refused}"
@@ -42,6 +43,13 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
         listed += len(result.failures)
         results.append(result)
     return RunResult(passed=all(each.passed for each in results), scenarios=results)
+
+
+def with_isa(fields: object, isa: str | None) -> object:
+    """A scenario's plain data, with this revision unless it names one."""
+    if isa and isinstance(fields, dict) and isinstance(own := fields.get("options") or {}, dict):
+        return fields | {"options": {"isa": isa} | own}
+    return fields
 
 
 def run_one(
