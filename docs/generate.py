@@ -12,7 +12,7 @@ from docs.tables import filled, table
 from docs.warnings_page import warning_entries
 from ptosim.engine import revisions
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.change import Basis
 from ptosim.engine.revisions.revision import Revision
@@ -118,7 +118,9 @@ def _facts(revision: Revision, operation: Operation) -> str:
 
 
 def _types(types: tuple[DataType, ...]) -> str:
-    others = [each.name for each in DataType if each not in types]
+    if added := ", ".join(each.name for each in types if each not in FIRST_TYPES):
+        return f"{_types(tuple(each for each in types if each in FIRST_TYPES))}; also {added}"
+    others = [each.name for each in FIRST_TYPES if each not in types]
     if 2 * len(others) < len(types):
         return f"all but {', '.join(others)}" if others else "all"
     return ", ".join(each.name for each in types)

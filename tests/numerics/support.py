@@ -8,12 +8,12 @@ import numpy as np
 import pytest
 from gfloat import formats
 
-from ptosim.engine.isa.datatypes import DataType, data_types
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType, data_types
 
 T = DataType
 FULL = pytest.mark.full
 ARITHMETIC_TYPES = data_types("FP64 FP32 TF32 HF32 FP16 BF16 E4M3 E5M2")
-INTEGER_TYPES = tuple(t for t in T if t.is_integer)
+INTEGER_TYPES = tuple(t for t in FIRST_TYPES if t.is_integer)
 
 _E1M2 = dataclasses.replace(formats.format_info_ocp_e2m1, name="e1m2", precision=3)
 GFLOAT = {

@@ -8,7 +8,7 @@ import pytest
 
 from ptosim.engine import numerics
 from ptosim.engine.isa.controls import Rounding
-from ptosim.engine.isa.datatypes import data_types
+from ptosim.engine.isa.datatypes import FIRST_TYPES, data_types
 from tests.numerics import oracles
 from tests.numerics.oracles import NV, NX, OF, UF
 from tests.numerics.support import (
@@ -26,7 +26,7 @@ from tests.numerics.support import (
 )
 
 CONTROLS = list(itertools.product(Rounding, [False, True]))
-DESTINATIONS = [t for t in T if t is not T.E8M0]
+DESTINATIONS = [t for t in FIRST_TYPES if t is not T.E8M0]
 
 
 def expected(source, destination, bits, rounding, saturating):
@@ -76,7 +76,7 @@ def check_conversion(source, destination, bits, control, alone):
     check(convert, [bits], *expected(source, destination, bits, *control), alone)
 
 
-@pytest.mark.parametrize("source", T, ids=str)
+@pytest.mark.parametrize("source", FIRST_TYPES, ids=str)
 def test_every_pair_of_types(source):
     bits = inputs(source, 256)
     for destination in DESTINATIONS:
@@ -86,7 +86,7 @@ def test_every_pair_of_types(source):
 
 @FULL
 @pytest.mark.parametrize("destination", DESTINATIONS, ids=str)
-@pytest.mark.parametrize("source", T, ids=str)
+@pytest.mark.parametrize("source", FIRST_TYPES, ids=str)
 def test_every_input_in_every_mode(source, destination):
     bits = inputs(source, 1 << 16 if width(source) <= 16 else 4000)
     for control in CONTROLS:
@@ -168,7 +168,7 @@ def test_the_profiles_examples_of_rhb():
     assert numerics.round_to_integral(np.array([-2.5, 2.5]), Rounding.RHB).tolist() == [-2, 3]
 
 
-@pytest.mark.parametrize("t", T, ids=str)
+@pytest.mark.parametrize("t", FIRST_TYPES, ids=str)
 def test_decoding_and_classes(t):
     bits = inputs(t, 1 << 16 if t.is_floating else 256)
     values, record = values_of(t, bits), numerics.FORMATS[t]

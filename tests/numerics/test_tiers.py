@@ -13,6 +13,7 @@ import pytest
 from benchmarks.workloads import REPEATS, workloads
 from ptosim.engine import numerics
 from ptosim.engine.isa.controls import Comparison, Rounding
+from ptosim.engine.isa.datatypes import FIRST_TYPES
 from ptosim.engine.native import tiers
 from tests.numerics.support import ARITHMETIC_TYPES, FULL, GFLOAT, T, boundary, generator, tuples
 
@@ -68,7 +69,7 @@ def test_arithmetic(name, t):
 CONVERSIONS = [
     *((T.FP32, T.FP16, rounding) for rounding in Rounding),
     *((T.FP64, T.TF32, rounding) for rounding in Rounding),
-    *((T.FP32, t, Rounding.RNE) for t in T if t is not T.FP16),
+    *((T.FP32, t, Rounding.RNE) for t in FIRST_TYPES if t is not T.FP16),
     *((t, T.BF16, Rounding.RTZ) for t in GFLOAT),
 ]
 

@@ -77,6 +77,8 @@ def test_a_shared_store_frees_its_source_once_it_has_stored(core):
     core.set_gprs({2: 8})
     core.ok(STORE_S7.format(""))
     assert not core.state.shared.tiles
+    assert core.machine.bundle, "it waits for S7"
+    core.machine.bundle = None
     core.share(7, "U64", np.array([[0x55]], np.uint64))
     core.ok(STORE_S7.format(""))
     assert core.peek(8, 1) == 0x55

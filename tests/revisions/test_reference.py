@@ -35,7 +35,9 @@ def test_every_change_is_described(simulator):
 
 
 def test_the_default_rests_on_recorded_cases(simulator):
-    assert {(each.basis, *each.gaps) for each in simulator.operations()} == {("cases",)}
+    bases = {each.name: (each.basis, *each.gaps) for each in simulator.operations()}
+    assert bases.pop("TIMG2COL") == ("asl",)
+    assert {*bases.values()} == {("cases",)}
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import define, evolve
 
-from ptosim.engine.bundle import generations, shared
+from ptosim.engine.bundle import generations, shared, shared_rows
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.modifiers import latched_offset, tracing, value_of
@@ -22,7 +22,7 @@ from ptosim.engine.state.tile import NO_TILE, Tile
 
 
 class Unpublished(Exception):
-    """No fault: a matrix bundle has to wait for this Shared tile, and has changed nothing."""
+    """No fault: a bundle has to wait for this Shared tile, and has changed nothing."""
 
     def __init__(self, shared_id: int) -> None:
         self.shared_id = shared_id
@@ -61,21 +61,21 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     cast.unpublished = shared.unpublished(state.shared, bundle)
     matrix = operation.family is Family.CUBE
     cooperative, read = matrix and bool(bundle.shared_bindings), {}
+    if cast.unpublished is not None and (matrix or Trait.waits in operation.traits):
+        raise Unpublished(cast.unpublished)
     if cooperative:
-        if cast.unpublished is not None:
-            raise Unpublished(cast.unpublished)
         read = _read_shared(state, cast, bundle)
         for part in cast.runners:
             part.tiles = [NO_TILE] * len(part.bundle.sources)
         working = [part for part in working if _screen(state, cast, part, read[part.pe])]
     elif matrix and working:
         _screen(state, cast, working[0])
-    elif bundle.shared_bindings:
+    elif bundle.shared_bindings and not operation.bindings.by_rows(bundle):
         cast.runners = cast.among(participants("all", bundle.pe_mask))
 
     if working or not cooperative:
         _bind_local(cast, working, cooperative)
-        cast.targets = _targets(state, cast.operation, working)
+        cast.targets = _targets(state, operation, working)
     if bundle.shared_bindings and cast.runners:
         read = read or _read_shared(state, cast, bundle, working[0])
         for part in cast.runners:
@@ -139,7 +139,7 @@ def _view(part: Part, ordinal: int) -> Tile:
 def _targets(
     state: State, operation: Operation, working: Sequence[Part]
 ) -> list[shared.Destination]:
-    targets = []
+    targets: list[shared.Destination] = []
     for bound in zip(*(part.bundle.shared_destinations for part in working), strict=True):
         offsets = [
             latched_offset(assemble, part.pe)
@@ -147,8 +147,11 @@ def _targets(
             if assemble
         ]
         binding, assemble = bound[0]
-        own_ranges = Trait.own_ranges in operation.traits
-        targets.append(shared.Destination(state.shared, binding, assemble, offsets, own_ranges))
+        if assemble and operation.bindings.by_rows(working[0].bundle):
+            targets.append(shared_rows.Destination(state.shared, binding, assemble))
+        else:
+            own = Trait.own_ranges in operation.traits
+            targets.append(shared.Destination(state.shared, binding, assemble, offsets, own))
     return targets
 
 

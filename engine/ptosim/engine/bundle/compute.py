@@ -35,6 +35,8 @@ def compute(
             plan.kernel(run)
             flags |= run.flags
     except Trap as trap:
+        if run.keeps_stores:
+            state.memory = memory
         raise Trap(blame(trap.fault, plan, run)) from None
     state.memory = memory
     return flags

@@ -168,6 +168,7 @@ PAD: Fact[Pad] = choose(BUNDLED, ATTRIBUTES["pad_value"], Pad.Null)
 CONVERSION: Fact[DataLayout] = choose(BUNDLED, ATTRIBUTES["data_layout"], DataLayout.NORM)
 CONVERTS = CONVERSION.map(lambda conversion: conversion.is_cube_conversion)
 """B.DATR names a conversion to or from a CUBE layout."""
+OF_WEIGHTS = CONVERSION.map(lambda conversion: conversion.is_of_weights)
 
 GPRS: Fact[tuple[str, ...]] = Root("B.IOR", None, lambda call: call[call.operation.bindings.gprs])
 """The input that each slot of B.IOR supplies."""

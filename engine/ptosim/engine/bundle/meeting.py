@@ -46,7 +46,8 @@ class Arrival(NamedTuple):
         if self.operation.collective or (matrix and bundle.pe_mask == ALL_PES):
             return tuple(PES)
         assembled = any(assemble for _, assemble in bundle.shared_destinations)
-        return self.members if assembled and not matrix else ()
+        alone = matrix or self.operation.bindings.by_rows(bundle)
+        return self.members if assembled and not alone else ()
 
     @property
     def kind(self) -> Hashable:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar, cast
 
 from attrs import Factory, evolve, frozen
 
+from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.checks import Check, Checks, Phase, flat
 from ptosim.engine.bundle.facts import Fact, fact
 from ptosim.engine.bundle.header import OPERATION
@@ -47,6 +48,8 @@ class Trait(Flag):
     """It takes two B.IOR, which `gprs` counts as six slots."""
     own_ranges = auto()
     """Each PE of a Shared writer gives a whole writer of its own, and not a quarter of one."""
+    waits = auto()
+    """It stays open until its Shared source is published, as a matrix operation does."""
     tlsu_selector = auto()
     """Its selector is also that of a TLSU operation. The revision works this out."""
 
@@ -85,6 +88,8 @@ class Bindings:
     """The ordinal of a source that no last use frees."""
     unnamed: Fact[TileName | None] = _NONE
     """A Local tile that it reads, though no binding names it."""
+    by_rows: Callable[[Bundle], bool] = lambda _: False
+    """Whether each PE writes its own rows of a Shared tile, in a bundle of its own."""
 
 
 @frozen(eq=False, slots=False)

@@ -76,17 +76,17 @@ def ordinary(
     **parts: object,
 ) -> Result:
     """ConfigureTile. By default it is as the header says; `columns` of None are the fewest."""
-    size = role.capacity_bytes
+    size, kind = role.capacity_bytes, (role.data_type, header.TILE_FORMS)
     checks = [
-        tested(COLUMNS, descriptor.require_columns, role.columns, role.valid_columns),
-        tested(SIZE, descriptor.require_rows, size, role.valid_rows, role.columns, role.data_type),
+        tested(COLUMNS, descriptor.require_columns, role.columns, role.valid_columns, *kind),
+        tested(SIZE, descriptor.require_rows, size, role.valid_rows, role.columns, *kind),
     ]
     return _result(
         role,
         checks,
         data_type=data_type,
         layout=layout,
-        rows=derived(descriptor.whole_rows, size, role.columns, role.data_type),
+        rows=derived(descriptor.whole_rows, size, role.columns, *kind),
         columns=role.valid_columns.map(power_of_two_above) if columns is None else columns,
         valid_rows=valid.parts[0],
         valid_columns=valid.parts[1],

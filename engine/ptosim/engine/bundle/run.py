@@ -99,6 +99,7 @@ class Run:
         "active",
         "flags",
         "gpr",
+        "keeps_stores",
         "memory",
         "origins",
         "pe",
@@ -135,6 +136,8 @@ class Run:
         """What the kernel loaded and stored, in order."""
         self.active: Mask | None = None
         """The elements that an execution mask selects, once a check has read it."""
+        self.keeps_stores = False
+        """Set by a kernel that faults, if what was stored until then is to stay."""
         self.flags = 0
         self.gpr: tuple[int, int] | None = None
         """A result that goes to a GPR: its number, and the word."""

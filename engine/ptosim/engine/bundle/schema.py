@@ -197,6 +197,8 @@ def attributes(null_padding: Departure | None = None) -> Checks:
             checks += when(null, zero._replace(departure=null_padding)), when(~null, zero)
         else:
             checks.append(zero)
+    layout = header.ATTRIBUTES["data_layout"]
+    checks.append(when(header.OF_WEIGHTS, refused(ATTRIBUTE, layout, "no layout of weights")))
     return when(header.HAS_ATTRIBUTES, checks)
 
 

@@ -4,12 +4,14 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle.operation import View
+from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location
 from ptosim.engine.state.descriptor import (
     Descriptor,
     Shape,
     block_shape,
     cube_shape,
+    is_odd,
     ordinary_tile,
     power_of_two_above,
     storage_bytes,
@@ -131,6 +133,8 @@ def _bytes(offset: int, size: int) -> str:
 
 def shared_part(name: str, whole: Descriptor, offset: int, size: int) -> tuple[Descriptor, slice]:
     """`size` bytes of a published tile from cell `offset` on, and where they lie in its storage."""
+    if is_odd(whole.columns):
+        raise Unimplemented("B.SUBVIEW of a Shared tile of odd width (change odd-physical-columns)")
     require_within(name, whole.capacity_bytes, offset, size)
     first, found = offset * CELL_BYTES, _bytes(offset, size)
     start, count = 8 * first // whole.data_type.bits, 8 * size // whole.data_type.bits

@@ -39,6 +39,7 @@ class Judgement:
         """By PE, the bytes that its destinations are known to take."""
         self._own_ranges = False
         self._readings: dict[int, sources.Reading] = {}
+        self._by_rows = False
 
     def judge(
         self,
@@ -50,6 +51,7 @@ class Judgement:
         if self.bundle.pe_mask == 0:
             return
         self._own_ranges = Trait.own_ranges in operation.traits
+        self._by_rows = operation.bindings.by_rows(self.bundle)
         try:
             for pe in self.runners:
                 self._readings[pe] = sources.read(
@@ -200,6 +202,10 @@ class Judgement:
             with self._trying([pe] if known.pes[runners[0]].sure else []):
                 shared.require_same(shared.PES_AGREE, target.name, tile, results[pe].tile)
             tile = common(tile, results[pe].tile)
+        if target.assemble and self._by_rows:
+            # The PEs stand at bundles of their own, in an order that only a run can follow.
+            self.known = known.without(shared_id)
+            return
         if target.assemble:
             offset = self._common_offset(targets)
             if "valid_rows" in tile and "valid_columns" in tile:

@@ -23,7 +23,7 @@ from ptosim.engine.isa.commands import (
     Transfer,
 )
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
-from ptosim.engine.isa.datatypes import DTYPE_NONE, DataType
+from ptosim.engine.isa.datatypes import DTYPE_NONE, FIRST_TYPES
 from ptosim.engine.isa.forms import Field, Form, Group, flag
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.named import Named
@@ -46,7 +46,7 @@ def _gpr(name: str, low: int) -> Field:
     return Field(name, (low, 5), values=range(len(GPR_NAMES)))
 
 
-_TYPES = _members(DataType)
+_TYPES = _members(FIRST_TYPES)
 _TYPES_OR_NONE = _TYPES | {DTYPE_NONE: None}
 _LAYOUTS = _members(each for each in DataLayout if each.value not in (10, 11, 29, 31))
 _SIZES_OR_NONE = range(SHARED_SIZE_CODES.stop)

@@ -1,4 +1,4 @@
-"""The 25 tile data types, and the arrays that carry their raw bits."""
+"""The tile data types of every revision, and the arrays that carry their raw bits."""
 
 from typing import Any, Self
 
@@ -44,11 +44,13 @@ class DataType(Named):
     E1M2X2 = 12, 4
     E8M0 = 13, 8
     HiF4X2 = 14, 4
+    E6M2 = 15, 8
     S64 = 16, 64
     S32 = 17, 32
     S16 = 18, 16
     S8 = 19, 8
     S4X2 = 20, 4
+    RCPE6M2 = 21, 8
     U64 = 24, 64
     U32 = 25, 32
     U16 = 26, 16
@@ -61,16 +63,16 @@ class DataType(Named):
 
     @property
     def is_floating(self) -> bool:
-        return self.code < 16
+        return not self.is_integer
 
     @property
     def is_integer(self) -> bool:
-        return self.code >= 16
+        return self.code >= 16 and self is not DataType.RCPE6M2
 
     @property
     def is_signed(self) -> bool:
         """Whether this is a signed integer type."""
-        return 16 <= self.code < 24
+        return 16 <= self.code <= 20
 
     @property
     def element_bytes(self) -> int:
@@ -91,3 +93,8 @@ class DataType(Named):
 def data_types(names: str) -> tuple[DataType, ...]:
     """A set of types, from their names with spaces between."""
     return tuple(DataType[name] for name in names.split())
+
+
+SCALE_TYPES = data_types("E6M2 RCPE6M2")
+FIRST_TYPES = tuple(each for each in DataType if each not in SCALE_TYPES)
+"""The 25 that every revision has."""

@@ -36,6 +36,10 @@ class Departure(Named):
         "RET and FRET.RA go where ra points. The specification keeps a return address of its "
         "own, which only setret, a call or a frame command changes."
     )
+    copy = (
+        "A TMOV with no type and no dimensions copies its source, whatever the shape and layout. "
+        "From 0.58.7 on, the specification makes such a result 1×1 and RowMajor."
+    )
 
     @property
     def id(self) -> str:

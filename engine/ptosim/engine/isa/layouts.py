@@ -76,9 +76,13 @@ class DataLayout(Named):
         return self.source.is_cube != self.destination.is_cube
 
     @property
+    def is_of_weights(self) -> bool:
+        return self.name.endswith("NK")
+
+    @property
     def _ends(self) -> tuple[Layout, Layout]:
         if self.name in Layout.__members__:
             return Layout[self.name], Layout[self.name]
-        name = "ND2ND" if self is DataLayout.NORM or self.name.endswith("NK") else self.name
+        name = "ND2ND" if self is DataLayout.NORM or self.is_of_weights else self.name
         split = name.rindex("2", 0, -1)  # the last character may be the 2 of M32
         return Layout(name[:split]), Layout(name[split + 1 :])

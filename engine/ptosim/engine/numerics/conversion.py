@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ptosim.engine.isa.controls import Rounding
-from ptosim.engine.isa.datatypes import Bits, DataType
+from ptosim.engine.isa.datatypes import SCALE_TYPES, Bits, DataType
 from ptosim.engine.native.host import exact
 from ptosim.engine.native.kernels import Raised, apply
 from ptosim.engine.numerics.flags import (
@@ -21,6 +21,7 @@ from ptosim.engine.numerics.flags import (
 )
 from ptosim.engine.numerics.formats import (
     BINARY,
+    E6M2_ORIGIN,
     FORMATS,
     Binary,
     Floats,
@@ -34,6 +35,7 @@ from ptosim.engine.numerics.formats import (
 from ptosim.engine.numerics.rounding import (
     integral,
     mode_of,
+    on_grid,
     overflows_fully,
     round_to,
     sum_to_odd,
@@ -82,11 +84,12 @@ def _encode(
     whole = numbers.dtype.kind in "iu"
     if whole and data_type.is_integer:
         return _integers_to_integers(data_type, numbers, saturating), 0
-    if whole and numbers.itemsize == 8:
-        if data_type is DataType.FP64:
-            return _integers_to_fp64(numbers, mode)
-        numbers = sum_to_odd(*_split(numbers))
-    values = numbers.astype(np.float64, copy=False)
+    if whole and numbers.itemsize == 8 and data_type is DataType.FP64:
+        return _integers_to_fp64(numbers, mode)
+    values = as_floats(numbers)
+    if data_type in SCALE_TYPES:
+        scales = 1 / values if data_type is DataType.RCPE6M2 else values
+        return apply(to_e6m2)(scales, mode, saturating)
     if data_type is DataType.E8M0:
         return _to_e8m0(values, mode, saturating)
     if data_type is DataType.HiF8:
@@ -94,6 +97,13 @@ def _encode(
     if data_type.is_integer:
         return apply(_to_integer)(values, data_type, mode, saturating)
     return apply(_to_binary)(values, BINARY[data_type], mode, saturating)
+
+
+def as_floats(numbers: NDArray[Any]) -> Floats:
+    """Exactly, or for a 64-bit integer rounded to odd."""
+    if numbers.dtype.kind in "iu" and numbers.itemsize == 8:
+        return sum_to_odd(*_split(numbers))
+    return numbers.astype(np.float64, copy=False)
 
 
 def _to_binary(value: Floats, form: Binary, mode: Rounding, saturating: bool) -> Outcome:
@@ -172,6 +182,21 @@ def _to_e8m0(values: Floats, mode: Rounding, saturating: bool) -> Flagged:
         outside, [INVALID, UNDERFLOW | INEXACT, OVERFLOW | INEXACT], INEXACT * (part != 0)
     )
     return bits.astype(np.uint8), union(flags)
+
+
+_E6M2_GRID = BINARY[DataType.E5M2]._replace(bias=49)
+
+
+def to_e6m2(value: Floats, mode: Rounding, saturating: bool) -> Outcome:
+    """ReferenceTCVTConvertToE6M2. It has no zero, so all that is too small becomes 2^-48."""
+    smallest, largest = 2.0**-48, 1.5 * 2.0**15
+    rounded = np.where(value < smallest, smallest, on_grid(value, _E6M2_GRID, mode))
+    code = (rounded.view(np.int64) >> 50) - E6M2_ORIGIN
+    code = np.where(value > largest, 0xFE if saturating else 0xFF, code)
+    flags = np.where(value < smallest, UNDERFLOW | INEXACT, np.where(rounded != value, INEXACT, 0))
+    flags = np.where(value > largest, OVERFLOW | INEXACT, flags)
+    flags = np.where(value >= 0, flags, np.where(value < 0, INVALID, 0))
+    return np.where(value >= 0, code, 0xFF).astype(np.uint8), flags
 
 
 @cache

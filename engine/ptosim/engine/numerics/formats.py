@@ -125,10 +125,16 @@ FORMATS: dict[DataType, Format] = {
     DataType.E1M2X2: _finite(None, 1, 2),
     DataType.E8M0: Format("float8_e8m0fnu", largest=0xFE, lowest=0, one=127, canonical_nan=0xFF),
     DataType.HiF4X2: _finite(None, 1, 2),
+    DataType.E6M2: Format(None, largest=0xFE, lowest=0, one=0xC0, canonical_nan=0xFF),
+    DataType.RCPE6M2: Format(None, largest=0, lowest=0xFE, one=0xC0, canonical_nan=0xFF),
     **{data_type: _integer(data_type) for data_type in DataType if data_type.is_integer},
 }
 
 BINARY = {data_type: record.binary for data_type, record in FORMATS.items() if record.binary}
+SCALES = DataType.E8M0, DataType.E6M2, DataType.RCPE6M2
+"""Unsigned, with no zero and no infinity."""
+E6M2_ORIGIN = 1023 - 48 << 2
+"""The top 14 bits of the float64 that E6M2's code 0 stands for."""
 
 
 @cache
@@ -183,6 +189,14 @@ def pack(value: NDArray[np.floating], form: Binary) -> Bits:
     return np.where(value != value, form.nan_code, code).astype(form.carrier, copy=False)
 
 
+def unpack_scale(code: NDArray[np.integer[Any]], data_type: DataType) -> Floats:
+    """The value of one of SCALES. RCPE6M2's is rounded, too finely to decide a later rounding."""
+    word = code.astype(np.int64)
+    bits = word + 896 << 52 if data_type is DataType.E8M0 else word + E6M2_ORIGIN << 50
+    value = bits.view(np.float64)
+    return np.where(code == 0xFF, np.nan, 1 / value if data_type is DataType.RCPE6M2 else value)
+
+
 def _hif8_magnitude(code: int) -> float:
     if code < 8:
         return 2.0 ** (code - 23) if code else 0.0
@@ -203,8 +217,8 @@ def _hif8_magnitude(code: int) -> float:
 def value_table(data_type: DataType) -> Floats:
     """The value of every encoding of a floating type of at most 16 bits."""
     codes = np.arange(1 << 8 * data_type.element_bytes)
-    if data_type is DataType.E8M0:
-        return np.where(codes == 0xFF, np.nan, np.ldexp(1.0, codes - 127))
+    if data_type in SCALES:
+        return unpack_scale(codes, data_type)
     if data_type is DataType.HiF8:
         magnitudes = np.array([_hif8_magnitude(code) for code in range(128)])
         return np.concatenate([magnitudes, [np.nan], -magnitudes[1:]])

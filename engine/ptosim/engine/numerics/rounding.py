@@ -53,7 +53,7 @@ def overflows_fully(value: Floats, mode: Rounding) -> Mask:
     return np.where(value > 0, mode not in (RTZ, RTO, RTM), mode not in (RTZ, RTO, RTP))
 
 
-def _on_grid(value: Floats, form: Binary, mode: Rounding) -> Floats:
+def on_grid(value: Floats, form: Binary, mode: Rounding) -> Floats:
     """A value rounded to the format's precision. One that overflows is just left too large."""
     binade = np.maximum(value.view(np.int64) & _EXPONENT_FIELD, 1024 - form.bias << 52)
     quantum = np.minimum(binade, 1024 + form.bias << 52) - (form.fraction_bits << 52)
@@ -74,7 +74,7 @@ def round_to(
 ) -> tuple[Floats, Raised]:
     """The value that a format narrower than FP64 holds for this one, and the flags raised."""
     native = form.fraction_bits == 23 and mode is RNE and not saturating
-    rounded = value.astype(np.float32).astype(np.float64) if native else _on_grid(value, form, mode)
+    rounded = value.astype(np.float32).astype(np.float64) if native else on_grid(value, form, mode)
     finite = np.abs(value) < np.inf
     beyond = np.abs(rounded) > form.largest
     flags = np.where(_tiny(value, form, mode), UNDERFLOW | INEXACT, INEXACT)

@@ -62,6 +62,8 @@ class Change:
     concerns: Sequence[str] = ()
     """The operations whose behaviour it alters through those three, or through the machine."""
     gaps: Sequence[Gap] = ()
+    closes: Sequence[Gap] = ()
+    """Earlier gaps for which it has the answer."""
 
     @property
     def touches(self) -> frozenset[str]:

@@ -18,6 +18,7 @@ EXPANSIONS = tuple(
     for line in _LINES
     for each in ("", "ADD", "SUB", "MUL", "DIV", "MAX", "MIN", "EXPDIF")
 )
+MOVES = "TLOAD", "TSTORE"
 CELLS = "TPERMUTE", "TSHUF", "TPACK", "TUNPACK"
 INDEXED = "MGATHER", "MSCATTER", "MGATHER_MASK", "MSCATTER_MASK", "MGATHER_CAS"
 _UPDATES = "MAX", "MIN", "ADD", "INC", "DEC", "AND", "OR", "XOR"

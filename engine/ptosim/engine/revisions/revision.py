@@ -38,6 +38,8 @@ class Revision:
     """The capacity of each PE's pool, and of the Shared pool."""
     spellings: Mapping[str, str]
     """By an operation's name, how the toolchain spells it, if that differs."""
+    unrecorded: tuple[str, ...] = ()
+    """The first revision's operations that no recorded case covers."""
     numerics: Numerics = Factory(dict)
     meanings: Meanings = Factory(dict)
     tile_forms: TileForms = FIRST_FORMS
@@ -116,8 +118,9 @@ class Revision:
         return found
 
     def _gaps(self) -> Iterator[tuple[Change, Gap]]:
-        changes = (each.changes[-1] for each in self.history())
-        return ((change, gap) for change in changes for gap in change.gaps)
+        changes = [each.changes[-1] for each in self.history()]
+        closed = {gap for change in changes for gap in change.closes}
+        return ((change, gap) for change in changes for gap in change.gaps if gap not in closed)
 
     def gaps(self, name: str) -> list[str]:
         """The uses of an operation that are refused as not implemented."""
@@ -128,7 +131,7 @@ class Revision:
         if any(name in gap.names and not gap.case for _, gap in self._gaps()):
             return Basis.unimplemented
         if not self.before:
-            return Basis.cases
+            return Basis.asl if name in self.unrecorded else Basis.cases
         bases = {change.basis for change in self.changes if name in change.touches}
         firmness = [each for each in Basis if each in bases - {Basis.unimplemented}]
         return firmness[-1] if firmness else Basis.carried

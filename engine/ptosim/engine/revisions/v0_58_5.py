@@ -66,6 +66,7 @@ REVISION = Revision(
     general_rules=tuple(x for x in _rules(*_MACHINE, *_SCALAR_FAMILIES) if x is not bundle.PAIR),
     query_rules=_rules(queries),
     pool_bytes=256 * 1024,
+    unrecorded=("TIMG2COL",),
     spellings={
         each.name: each.name.replace("_MX", "MX").replace("_", ".")
         for each in _ENTRIES

@@ -223,6 +223,37 @@ def to_integer(x: Number, width: int, is_signed: bool, mode: int) -> Result:
     return ~ones(width - 1) if is_signed else ones(width), INVALID
 
 
+def to_wrapped_integer(x: Number, width: int, is_signed: bool, mode: int) -> Result:
+    """ReferenceCommonConvert: a number that does not fit wraps, and an infinity is clamped."""
+    if x.kind >= QUIET:
+        return 0, INVALID
+    if x.kind == INFINITE:
+        most = ones(width - 1) if is_signed else ones(width)
+        return (~most if is_signed else 0) if x.negative else most, INVALID
+    value, flags = to_integer(x, width, is_signed, mode)
+    if flags != INVALID:
+        return value, flags
+    magnitude, _ = _round_off(x.digits, max(-x.exponent, 0), x.negative, mode)
+    magnitude = wrap(magnitude << max(x.exponent, 0)) if x.exponent < 64 else 0
+    value = wrap(-magnitude) if x.negative else magnitude
+    return extend(value, width) if is_signed else value & ones(width), OVERFLOW | INEXACT
+
+
+def by_common_rule(form: Format, x: Number, result: Result) -> Result:
+    """What ReferenceCommonConvert gives for `x`, given what IEEE 754 does.
+
+    It overflows to infinity in every mode, and judges tininess, and E4M3's range, before rounding.
+    """
+    (bits, flags), binade = result, x.exponent + 52 + form.bias
+    if x.kind != FINITE or not flags:
+        return bits, flags
+    if flags & OVERFLOW or (form.width == 8 and binade == 15 and x.digits > 7 << 50):
+        return signed(form, x.negative, form.infinity), OVERFLOW | INEXACT
+    if binade < 1:
+        return 0 if form.width == 8 and bits == 0x80 else bits, UNDERFLOW | INEXACT
+    return bits, flags
+
+
 def order_key(form: Format, bits: int) -> int:
     """An integer that orders numbers as their values do, with −0 just below +0."""
     key = extend(bits, form.width)

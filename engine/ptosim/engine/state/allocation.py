@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from attrs import evolve
 
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import SCALE_TYPES, DataType
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location, StorageKind
 from ptosim.engine.isa.registers import ALL_PES, LOCAL_SIZE_CODES, size_bytes
 from ptosim.engine.state.descriptor import (
@@ -16,10 +16,12 @@ from ptosim.engine.state.descriptor import (
     block_shape,
     cube_shape,
     cube_tile,
+    is_odd,
     ordinary_tile,
     power_of_two_above,
     predicate_tile,
     storage_bytes,
+    stored_columns,
 )
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.feature_map import FeatureMap
@@ -46,11 +48,13 @@ def describe(
     """The smallest descriptor that holds `valid` and agrees with all that is given."""
     if not 0 < pe_mask <= ALL_PES:
         raise InvalidInput("pe_mask", f"expected 1..15, found {pe_mask}")
+    if data_type in SCALE_TYPES and not forms.scale_types:
+        raise InvalidInput("data_type", f"the session's revision has no {data_type}")
     _require_cell(storage_kind, data_type, layout, predicate_basis, forms)
     try:
         shape = _least_shape(data_type, layout, valid, rows, columns, forms)
         if capacity_bytes is None:
-            needed = power_of_two_above(storage_bytes(shape, data_type.bits))
+            needed = power_of_two_above(_needed_bytes(shape, data_type, forms))
             if (capacity_bytes := max(CELL_BYTES, needed)) > largest:
                 cause = f"{shape} of {data_type} needs {needed} bytes; a tile has at most {largest}"
                 raise InvalidInput("capacity_bytes", cause)
@@ -62,7 +66,10 @@ def describe(
         elif layout.is_cube:
             descriptor = cube_tile(data_type, layout, capacity_bytes, valid, shape)
         else:
-            descriptor = ordinary_tile(data_type, layout, capacity_bytes, valid, shape.columns)
+            columns = shape.columns
+            descriptor = ordinary_tile(data_type, layout, capacity_bytes, valid, columns, forms)
+            if rows and is_odd(columns):  # such a tile need not have all the rows that fit
+                descriptor = evolve(descriptor, rows=min(rows, descriptor.rows))
     except Trap as trap:
         fault = trap.fault
         cause = f"expected {fault.expected}, found {fault.actual}"
@@ -72,6 +79,11 @@ def describe(
     location = location or descriptor.location
     descriptor = evolve(descriptor, storage_kind=storage_kind, predicate_basis=predicate_basis)
     return evolve(descriptor, pe_mask=pe_mask, location=location, feature_map=feature_map)
+
+
+def _needed_bytes(shape: Shape, data_type: DataType, forms: TileForms) -> int:
+    width = stored_columns(shape.columns, data_type, forms)
+    return storage_bytes(Shape(shape.rows, width), data_type.bits)
 
 
 def _require_cell(

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from attrs import frozen
 
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import DataType, data_types
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location, StorageKind
 from ptosim.engine.isa.registers import ALL_PES, PES, pe_bit
 from ptosim.engine.state.fault import FaultCode, Rule
@@ -57,6 +57,10 @@ class TileForms:
     """B.ASSEMBLE's parent has its name from INIT on, and later writers give it."""
     reserved_parents: bool = False
     """An open Shared parent takes room."""
+    scale_types: bool = False
+    """E6M2 and RCPE6M2."""
+    odd_widths: tuple[DataType, ...] = ()
+    """The types whose physical columns need be no power of two. A row of theirs is whole bytes."""
 
     def hold(self, layout: Layout, data_type: DataType) -> bool:
         if layout is Layout.CUBE_N8 and data_type is DataType.U64:
@@ -65,7 +69,15 @@ class TileForms:
 
 
 FIRST_FORMS = TileForms()
-ANY_FORM = TileForms(predicate_cells=True, spare_cube_columns=True, wide_m32=True, wide_n8=True)
+ODD_WIDTHS = data_types("FP32 FP16 BF16 E2M1X2 E1M2X2")
+ANY_FORM = TileForms(
+    predicate_cells=True,
+    spare_cube_columns=True,
+    wide_m32=True,
+    wide_n8=True,
+    scale_types=True,
+    odd_widths=ODD_WIDTHS,
+)
 
 
 @frozen(cache_hash=True, slots=False)  # with slots, a cached property slows every attribute
@@ -212,29 +224,55 @@ def cube_tile(
 
 
 def ordinary_tile(
-    data_type: DataType, layout: Layout, capacity_bytes: int, valid: Shape, columns: int
+    data_type: DataType,
+    layout: Layout,
+    capacity_bytes: int,
+    valid: Shape,
+    columns: int,
+    forms: TileForms = FIRST_FORMS,
 ) -> Descriptor:
     """ConfigureTile. The physical rows follow from the capacity."""
-    require_columns(columns, valid.columns)
-    require_rows(capacity_bytes, valid.rows, columns, data_type)
-    rows = whole_rows(capacity_bytes, columns, data_type)
+    require_columns(columns, valid.columns, data_type, forms)
+    require_rows(capacity_bytes, valid.rows, columns, data_type, forms)
+    rows = whole_rows(capacity_bytes, columns, data_type, forms)
     return Descriptor(data_type, layout, capacity_bytes, rows, columns, *valid)
 
 
-def require_columns(columns: int, valid_columns: int) -> None:
-    wide_enough = valid_columns <= columns == power_of_two_above(columns) <= MAX_EXTENT
-    COLUMNS.require(wide_enough, "columns", f"a power of two in {valid_columns}..32768", columns)
+def is_odd(columns: int) -> bool:
+    """The specification's word for a physical width that is no power of two."""
+    return columns.bit_count() > 1
 
 
-def require_rows(capacity_bytes: int, valid_rows: int, columns: int, data_type: DataType) -> None:
-    require_size(capacity_bytes, Shape(max(valid_rows, 1), columns), data_type.bits)
-    rows, spare = divmod(8 * capacity_bytes, columns * data_type.bits)
-    SIZE.require(not spare, "capacity_bytes", f"whole rows of {columns} columns", capacity_bytes)
+def require_columns(
+    columns: int, valid_columns: int, data_type: DataType, forms: TileForms
+) -> None:
+    if data_type in forms.odd_widths:
+        widths = range(max(valid_columns, 1), MAX_EXTENT + 1)
+        COLUMNS.require(columns in widths, "columns", widths, columns)
+    else:
+        legal = valid_columns <= columns == power_of_two_above(columns) <= MAX_EXTENT
+        COLUMNS.require(legal, "columns", f"a power of two in {valid_columns}..32768", columns)
+
+
+def require_rows(
+    capacity_bytes: int, valid_rows: int, columns: int, data_type: DataType, forms: TileForms
+) -> None:
+    width = stored_columns(columns, data_type, forms)
+    require_size(capacity_bytes, Shape(max(valid_rows, 1), width), data_type.bits)
+    rows, spare = divmod(8 * capacity_bytes, width * data_type.bits)
+    filled = not spare or is_odd(columns)
+    SIZE.require(filled, "capacity_bytes", f"whole rows of {columns} columns", capacity_bytes)
     SIZE.require(rows <= MAX_EXTENT, "capacity_bytes", "at most 65535 rows", f"{rows} rows")
 
 
-def whole_rows(capacity_bytes: int, columns: int, data_type: DataType) -> int:
-    return 8 * capacity_bytes // (columns * data_type.bits)
+def whole_rows(
+    capacity_bytes: int, columns: int, data_type: DataType, forms: TileForms = FIRST_FORMS
+) -> int:
+    return 8 * capacity_bytes // (stored_columns(columns, data_type, forms) * data_type.bits)
+
+
+def stored_columns(columns: int, data_type: DataType, forms: TileForms) -> int:
+    return columns + columns % 2 * (data_type.bits == 4 and data_type in forms.odd_widths)
 
 
 def predicate_tile(capacity_bytes: int, valid: Shape, shape: Shape) -> Descriptor:

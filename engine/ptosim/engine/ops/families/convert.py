@@ -23,11 +23,12 @@ from ptosim.engine.bundle.operation import Bindings, Effect, Operation
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE, SOURCE_TYPE
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Rounding
-from ptosim.engine.isa.datatypes import DataType, data_types
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType, data_types
 from ptosim.engine.isa.layouts import DataLayout, Layout, Location
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
+from ptosim.engine.state.descriptor import TileForms
 from ptosim.engine.state.fault import Rule
 
 TYPE_PAIR = Rule(
@@ -59,13 +60,15 @@ ZERO_POINT = Rule(
 BYTES = data_types("S8 U8")
 FP32_ONE, FP32_INFINITY = 0x3F80_0000, 0x7F80_0000
 
-_IN_MATRIX = SOURCE.location.equals(Location.Matrix)
+IN_MATRIX = SOURCE.location.equals(Location.Matrix).called("source")
+"""A revision whose tiles have no location makes this mean a CUBE tile."""
 
 
-@check(TYPE_PAIR, SOURCE.data_type, DESTINATION.data_type, SOURCE.is_cube)
-def _convertible(source: DataType, to: DataType, cube: bool) -> None:
+@check(TYPE_PAIR, SOURCE.data_type, DESTINATION.data_type, SOURCE.layout, header.TILE_FORMS)
+def _convertible(source: DataType, to: DataType, layout: Layout, forms: TileForms) -> None:
     scale_from_other = to is DataType.E8M0 and source not in data_types("FP16 BF16 FP32")
-    expect(not (scale_from_other or (cube and to.bits == 64)), None, f"{source} to {to}")
+    held = not layout.is_cube or forms.hold(layout, to)
+    expect(held and not scale_from_other, None, f"{source} to {to}")
 
 
 @check(CONVERSION, SOURCE.layout, header.CONVERSION, conditions=(~SOURCE.is_cube,))
@@ -90,7 +93,7 @@ _CANONICALIZE = choose(BUNDLED, header.ATTRIBUTES["canonicalize"], False)
     ],
     inputs={"numeric_control": "rounding_and_saturation"},
     attributes="pad_value saturating canonicalize data_type rounding_mode data_layout",
-    types=tuple(DataType),
+    types=FIRST_TYPES,
     layouts=(*ORDINARY_LAYOUTS, Layout.CUBE_M16, Layout.CUBE_M32),
     header=[
         schema.STANDARD,
@@ -106,9 +109,9 @@ _CANONICALIZE = choose(BUNDLED, header.ATTRIBUTES["canonicalize"], False)
         rules.encodings(SOURCE),
         _convertible,
         equal(
-            CANONICALIZE, _CANONICALIZE.called("B.DATR canonicalize"), _IN_MATRIX & ~SOURCE.is_cube
+            CANONICALIZE, _CANONICALIZE.called("B.DATR canonicalize"), IN_MATRIX & ~SOURCE.is_cube
         ),
-        when(_IN_MATRIX, equal(CONVERSION, header.CONVERSION, DataLayout.NORM)),
+        when(IN_MATRIX, equal(CONVERSION, header.CONVERSION, DataLayout.NORM)),
         _converted_from,
         schema.source_type(SOURCE),
         when(SOURCE.is_cube, schema.left_out(LB2), schema.source_valid_shape(SOURCE)),
@@ -126,13 +129,18 @@ _CANONICALIZE = choose(BUNDLED, header.ATTRIBUTES["canonicalize"], False)
 )
 def tcvt(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Convert each element to the destination's type, and the tile to B.DATR's layout."""
+    return converting(call, destination, source, call.operation.numeric(numerics.convert))
+
+
+def converting(
+    call: Call, destination: Operand, source: Operand, convert: Callable[..., numerics.Flagged]
+) -> Kernel:
     if not source.layout.is_cube:
         destination = destination.at(Location.Any)
     types, read = (source.data_type, destination.data_type), payload.elements(source)
     truncates = source.data_type.is_floating and destination.data_type.is_integer
     rounding = call[header.ROUNDING] or (Rounding.RTZ if truncates else Rounding.RNE)
     saturating, pad = call[header.SATURATING], call[PAD]
-    convert = call.operation.numeric(numerics.convert)
 
     def kernel(run: Run) -> None:
         bits, run.flags = convert(*types, read(run), rounding, saturating)

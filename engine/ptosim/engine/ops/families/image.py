@@ -10,7 +10,7 @@ from ptosim.engine.bundle.checks import Unmet, check, equal, expect, tested
 from ptosim.engine.bundle.facts import computed
 from ptosim.engine.bundle.roles import DESTINATION, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
@@ -79,7 +79,7 @@ def _ends_by(word: int, length: int, extent: int, name: str) -> None:
     inputs=POSITIONS,
     gprs=list(POSITIONS),
     shaped_by=None,
-    types=[each for each in DataType if 4 < each.bits < 64],
+    types=[each for each in FIRST_TYPES if 4 < each.bits < 64],
     header=[schema.STANDARD, schema.DIMENSIONED],
     operands=[
         rules.legal(DESTINATION, IMAGE),

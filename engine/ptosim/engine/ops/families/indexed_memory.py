@@ -12,24 +12,29 @@ from numpy.typing import NDArray
 from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, when
+from ptosim.engine.bundle.facts import Root
 from ptosim.engine.bundle.header import PAD
 from ptosim.engine.bundle.operation import Effect, Operation, Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, MASK, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import Bits, DataType, Mask
+from ptosim.engine.isa.datatypes import FIRST_TYPES, Bits, Mask
 from ptosim.engine.isa.layouts import Layout, StorageKind
+from ptosim.engine.numerics.formats import integers
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.addressing import ADDRESS_RULES, probe, row_pitch
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.memory import Addresses
-from ptosim.engine.state.raw import as_numeric
+from ptosim.engine.state.raw import as_numeric, from_bytes, to_bytes
 from ptosim.engine.state.tile import pad_bits
 
-INDEX_TYPES = tuple(each for each in DataType if each.is_integer)
+INDEX_TYPES = tuple(each for each in FIRST_TYPES if each.is_integer)
 EXPECTED, REPLACEMENT = role("expected"), role("replacement")
+
+Lanes = Callable[[Run], tuple[Addresses, Mask | None]]
+"""Gives the probed addresses of the active lanes, and which those are if not all."""
 
 
 def _indexed(
@@ -52,7 +57,7 @@ def _indexed(
         gives=[results.ordinary(data_type=header.DATA_TYPE)] * gathers,
         inputs={"address": "base-address"},
         attributes="pad_value data_layout" if gathers else "data_layout",
-        types=[each for each in DataType if each.bits > 4],
+        types=[each for each in FIRST_TYPES if each.bits > 4],
         layouts=[Layout.RowMajor] if MASK in takes else ORDINARY_LAYOUTS,
         header=[
             schema.local_only,
@@ -91,51 +96,68 @@ def _described(source: Role, one_layout: bool) -> Checks:
     ]
 
 
-def _lanes(
-    run: Run, indices: Operand, mask: Operand | None, size: int
-) -> tuple[Addresses, Mask | None]:
-    """The probed addresses of the active lanes, and which those are if not all."""
-    bits, index_type = as_numeric(run[indices]).valid, indices.data_type
-    addresses = bits.astype(np.uint64, order="C")
-    sign = index_type.is_signed << index_type.bits - 1
-    if sign:
-        addresses ^= sign
-    addresses += (run.scalars["address"] - sign) % (1 << 64)
-    active = None if mask is None else run[mask].valid != 0
-    probe(run.memory, indices, addresses, size, active)
-    return addresses.ravel() if active is None else addresses[active], active
+def in_bytes(run: Run, indices: Operand, size: int) -> Addresses:
+    """TileIndexByteDisplacement."""
+    values = integers(indices.data_type, as_numeric(run[indices]).valid)
+    return values.astype(np.uint64, order="C")
 
 
-def _defined_padding(call: Call) -> Pad:
+DISPLACEMENTS = Root("the revision", None, lambda call: in_bytes)
+"""How far from the base each lane's address lies."""
+
+
+def lanes_of(call: Call, indices: Operand, size: int, mask: Operand | None = None) -> Lanes:
+    displacements = call[DISPLACEMENTS]
+
+    def lanes(run: Run) -> tuple[Addresses, Mask | None]:
+        addresses = displacements(run, indices, size)
+        addresses += run.scalars["address"]
+        active = None if mask is None else run[mask].valid != 0
+        probe(run.memory, indices, addresses, size, active)
+        return addresses.ravel() if active is None else addresses[active], active
+
+    return lanes
+
+
+def defined_padding(call: Call) -> Pad:
     """A gather defines its whole tile, and so Null pads as Zero does."""
     return Pad.Zero if call[PAD] is Pad.Null else call[PAD]
 
 
-def _gather(
+def gather(
     call: Call, destination: Operand, indices: Operand, mask: Operand | None = None
 ) -> Kernel:
-    carrier, shape, pad = destination.data_type.carrier, indices.valid_shape, _defined_padding(call)
+    """A lane of a four-bit type is a byte, and so two elements."""
+    data_type, shape, pad = destination.data_type, indices.valid_shape, defined_padding(call)
+    carrier, paired = data_type.carrier, data_type.bits == 4
+    lanes = lanes_of(call, indices, carrier.itemsize, mask)
+    padding = pad_bits(destination, pad) * (0x11 if paired else 1)
 
     def kernel(run: Run) -> None:
-        addresses, active = _lanes(run, indices, mask, carrier.itemsize)
+        addresses, active = lanes(run)
         values = run.memory.gather(addresses, carrier)
         run.accesses += (Access("load", addresses, carrier.itemsize),)
         if active is None:
             valid = values.reshape(shape)
         else:
-            valid = np.full(shape, pad_bits(destination, pad), carrier)
+            valid = np.full(shape, padding, carrier)
             valid[active] = values
+        if paired:
+            valid = from_bytes(valid.view(np.uint8), data_type, destination.valid_columns)
         run.write(destination, valid, pad)
 
     return payload.storing(destination, kernel)
 
 
-def _scatter(_: Call, source: Operand, indices: Operand, mask: Operand | None = None) -> Kernel:
-    size = source.data_type.element_bytes
+def scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None = None) -> Kernel:
+    data_type, size = source.data_type, source.data_type.element_bytes
+    lanes = lanes_of(call, indices, size, mask)
 
     def kernel(run: Run) -> None:
-        addresses, active = _lanes(run, indices, mask, size)
+        addresses, active = lanes(run)
         values = as_numeric(run[source]).valid
+        if data_type.bits == 4:
+            values = to_bytes(values, data_type)
         values = values.ravel() if active is None else values[active]
         run.memory.scatter(addresses, values)
         run.accesses += (Access("store", addresses, size, data=values),)
@@ -155,10 +177,11 @@ def mgather_cas(
     call: Call, destination: Operand, indices: Operand, expected: Operand, replacement: Operand
 ) -> Kernel:
     """Load each element, and replace it in memory if its bits are the expected ones."""
-    carrier, pad = destination.data_type.carrier, _defined_padding(call)
+    carrier, pad = destination.data_type.carrier, defined_padding(call)
+    probed = lanes_of(call, indices, carrier.itemsize)
 
     def kernel(run: Run) -> None:
-        addresses, _ = _lanes(run, indices, None, carrier.itemsize)
+        addresses, _ = probed(run)
         wanted, new = (as_numeric(run[each]).valid.ravel() for each in (expected, replacement))
         seen = run.memory.gather(addresses, carrier)
         if len(lanes := _contended(addresses)):
@@ -221,7 +244,7 @@ OPERATIONS = [
         [INDICES],
         "sd",
         summary="Load each element from the base address plus its index, a displacement in bytes.",
-    )(_gather),
+    )(gather),
     _indexed(
         "MSCATTER",
         5,
@@ -229,7 +252,7 @@ OPERATIONS = [
         "ss",
         traits=Trait.irreversible,
         summary="Store each element at the base address plus its index, a displacement in bytes.",
-    )(_scatter),
+    )(scatter),
     _indexed(
         "MGATHER_MASK",
         6,
@@ -237,7 +260,7 @@ OPERATIONS = [
         "ssd",
         summary="Load the elements that a predicate selects, each from its own address; "
         "pad the rest.",
-    )(_gather),
+    )(gather),
     _indexed(
         "MSCATTER_MASK",
         7,
@@ -245,6 +268,6 @@ OPERATIONS = [
         "ss s",
         traits=Trait.irreversible,
         summary="Store the elements that a predicate selects, each at its own address.",
-    )(_scatter),
+    )(scatter),
     mgather_cas,
 ]

@@ -13,7 +13,7 @@ from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
 from ptosim.engine.bundle.run import Kernel, Operand
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import Bits, DataType, data_types
+from ptosim.engine.isa.datatypes import FIRST_TYPES, Bits, data_types
 from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
@@ -49,7 +49,7 @@ indexed = partial(
     takes=(SOURCE, INDICES),
     gives=[results.inherited(SOURCE)],
     attributes="data_layout",
-    types=[each for each in DataType if each.bits > 4],
+    types=[each for each in FIRST_TYPES if each.bits > 4],
     layouts=ORDINARY_LAYOUTS,
     header=schema.STANDARD,
 )

@@ -8,7 +8,7 @@ from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.isa.registers import ALL_PES, PES
 from ptosim.engine.ops import payload, rules
@@ -83,7 +83,7 @@ def _a_pe(peer: int) -> None:
     inputs={"scalar0": "peer-tid"},
     dimensions=(),
     attributes="data_layout",
-    types=[each for each in DataType if each.bits < 64],
+    types=[each for each in FIRST_TYPES if each.bits < 64],
     layouts=ORDINARY_LAYOUTS,
     traits=Trait.collective,
     header=[

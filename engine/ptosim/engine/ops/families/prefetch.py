@@ -12,7 +12,7 @@ from ptosim.engine.bundle.header import LB0, LB1, LB2, direct
 from ptosim.engine.bundle.operation import Bindings, Trait
 from ptosim.engine.bundle.run import Kernel, Run
 from ptosim.engine.isa.commands import Family, ScalarBinding
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
 from ptosim.engine.ops.addressing import ALIGNED, IN_MEMORY, probe_rows, row_pitch
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
@@ -73,7 +73,7 @@ def _probed_on_every_pe(
         "positive2": "physical-columns",
     },
     attributes="data_layout",
-    types=[each for each in DataType if each.bits < 64],
+    types=[each for each in FIRST_TYPES if each.bits < 64],
     layouts=ORDINARY_LAYOUTS,
     traits=Trait.irreversible,
     bindings=Bindings(defaults={"scalar0": header.COLUMNS}),

@@ -12,7 +12,7 @@ from ptosim.engine.bundle.facts import derived
 from ptosim.engine.bundle.header import LB0, LB1, PAD
 from ptosim.engine.bundle.roles import DESTINATION, LEFT, RIGHT, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.descriptor import Shape
@@ -36,7 +36,7 @@ ROW, COLUMN = header.control("natural0", LB0 | 0), header.control("natural1", LB
 rearrangement = partial(
     operation,
     attributes="data_layout",
-    types=[each for each in DataType if each is not DataType.HiF4X2],
+    types=[each for each in FIRST_TYPES if each is not DataType.HiF4X2],
     layouts=ORDINARY_LAYOUTS,
 )
 windowed = partial(

@@ -71,7 +71,7 @@ def bindings(**defaults: Fact[int]) -> Bindings:
 
 
 @check(BINDING, SHARED_BINDINGS)
-def _one_binding(bound: Sequence[SharedBinding]) -> None:
+def one_binding(bound: Sequence[SharedBinding]) -> None:
     expect(len(bound) == 1, "one", len(bound))
 
 
@@ -80,7 +80,7 @@ def _no_local_tiles(bound: Sequence[TileBinding]) -> None:
     expect(not bound, "none", len(bound))
 
 
-STANDARD = [_one_binding, schema.scalar_slots(schema.BINDINGS.scalars), schema.attributes()]
+STANDARD = [one_binding, schema.scalar_slots(schema.BINDINGS.scalars), schema.attributes()]
 """What comes first in all three."""
 LOAD_HEADER = [
     tested(BINDING, expect, ~_SOURCE_IDS, "a destination", "a source"),

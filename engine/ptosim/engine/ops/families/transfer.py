@@ -14,7 +14,7 @@ from ptosim.engine.bundle.roles import DESTINATION, SOURCE
 from ptosim.engine.bundle.run import Kernel, Operand
 from ptosim.engine.isa.commands import Family, SharedBinding
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
 from ptosim.engine.isa.registers import PES_OF
 from ptosim.engine.ops import payload, rules
@@ -62,7 +62,7 @@ transfer = partial(
     family=Family.TLSU,
     inputs={"address": "base-address", "scalar0": "row-stride-bytes"},
     attributes="pad_value data_layout",
-    types=tuple(DataType),
+    types=FIRST_TYPES,
     layouts=tuple(Layout),
     raises=ADDRESS_RULES,
 )
@@ -100,7 +100,7 @@ def _header(grouping: str, conversions: str, shared: Checks) -> Checks:
     ]
 
 
-def _stride(columns: Fact[Any]) -> Fact[int]:
+def dense_stride(columns: Fact[Any]) -> Fact[int]:
     """Without a B.IOR, memory has rows of this many columns."""
     return derived(row_bytes, columns, header.DATA_TYPE)
 
@@ -117,7 +117,7 @@ def _stride(columns: Fact[Any]) -> Fact[int]:
         )
     ],
     traits=Trait.moves | Trait.converts,
-    bindings=Bindings(defaults={"scalar0": _stride(header.COLUMNS)}),
+    bindings=Bindings(defaults={"scalar0": dense_stride(header.COLUMNS)}),
     header=_header("d", "ND2M32 ND2M16 ND2N8", shared_transfer.LOAD_HEADER),
     operands=when(~CONVERTS, rules.legal(DESTINATION)),
 )
@@ -153,7 +153,7 @@ _STORED_COLUMNS = choose(IS_SHARED & LB2.equals(0), 0, LB2 | SOURCE.columns)
     takes=[SOURCE],
     gives=(),
     traits=Trait.moves | Trait.converts | Trait.irreversible,
-    bindings=shared_transfer.bindings(scalar0=_stride(choose(CONVERTS, LB0, _STORED_COLUMNS))),
+    bindings=shared_transfer.bindings(scalar0=dense_stride(choose(CONVERTS, LB0, _STORED_COLUMNS))),
     header=_header("s", "M322ND M162ND N82ND", shared_transfer.STORE_HEADER),
     sources=[
         shared_transfer.STORE_SOURCE,
@@ -186,7 +186,7 @@ _MOVED = results.inherited(SOURCE, header.EFFECTIVE_TYPE | SOURCE.data_type)
     takes=[SOURCE],
     gives=[results.either(IS_SHARED, shared_transfer.MOVED, _MOVED)],
     attributes="data_layout",
-    types=tuple(DataType),
+    types=FIRST_TYPES,
     layouts=ORDINARY_LAYOUTS,
     traits=Trait.moves | Trait.untyped,
     bindings=shared_transfer.bindings(),

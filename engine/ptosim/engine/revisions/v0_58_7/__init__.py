@@ -12,6 +12,7 @@ from ptosim.engine.revisions.v0_58_7 import (
     matrix,
     scalar,
     transfer,
+    weights,
 )
 
 REVISION = v0_58_6.REVISION.revised(
@@ -23,6 +24,7 @@ REVISION = v0_58_6.REVISION.revised(
     *transfer.CHANGES,
     *conversion.CHANGES,
     *cells.CHANGES,
+    *weights.CHANGES,
     *matrix.CHANGES,
     *assemble.CHANGES,
     *scalar.CHANGES,

@@ -1,16 +1,18 @@
 """Dimensions that are left out, and the shapes of CUBE tiles and their views."""
 
+from attrs import evolve
+
 from ptosim.engine.bundle import header
-from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, computed, fact
+from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, fact
 from ptosim.engine.bundle.header import DIMENSIONS, LB0, LB1, LB2
-from ptosim.engine.isa.datatypes import DataType, data_types
-from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.revisions import groups, v0_58_6
+from ptosim.engine.isa.commands import Assemble
+from ptosim.engine.revisions import edits, groups, v0_58_6
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Gap
+from ptosim.engine.state import descriptor
 
 _EVERY = tuple(v0_58_6.REVISION.operations)
-_VECTOR = *groups.ELEMENTWISE, *groups.EXPANSIONS, "TEXPANDS", "TEXPDIF"
+_WRITERS = *groups.ELEMENTWISE, *groups.EXPANSIONS, "TEXPANDS", "TLOAD", "TMOV", "TCVT", "TTRI"
 
 
 def _or_one(dimension: Fact[int | None], index: int) -> Fact[int]:
@@ -23,10 +25,11 @@ def written(index: int) -> Fact[bool]:
     return header.field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
 
 
-@computed(header.RESULT_COLUMNS, header.EFFECTIVE_TYPE, header.LAYOUT)
-def _odd_width(columns: int, data_type: DataType, layout: Layout) -> bool:
-    odd = data_type in data_types("FP32 FP16 BF16 E2M1X2 E1M2X2")
-    return odd and columns.bit_count() > 1 and not layout.is_cube
+_ODD_WRITER = (
+    header.field("B.ASSEMBLE", lambda bundle: bundle.only(Assemble))
+    & ~edits.ON_CUBE
+    & header.RESULT_COLUMNS.map(descriptor.is_odd)
+)
 
 
 CHANGES = (
@@ -49,15 +52,18 @@ CHANGES = (
     Change(
         "odd-physical-columns",
         "An FP32, FP16, BF16, E2M1X2 or E1M2X2 tile's physical columns need not be a power of two.",
-        basis=Basis.unimplemented,
-        source="tile/model/shape/rows-columns.asl",
-        gaps=[
-            Gap(
-                (*_VECTOR, "TLOAD", "TMOV", "TCVT", "TTRI"),
-                "with physical columns that are no power of two",
-                _odd_width,
+        basis=Basis.nearby,
+        source="tile/model/shape/{rows-columns,valid-region}.asl",
+        tile_forms={"odd_widths": descriptor.ODD_WIDTHS},
+        rules=[
+            evolve(
+                descriptor.COLUMNS,
+                sentence="A tile's physical columns (LB2) are no fewer than its valid ones (LB0). "
+                "Except in FP32, FP16, BF16, E2M1X2 and E1M2X2, they are a power of two.",
             )
         ],
+        concerns=_EVERY,
+        gaps=[Gap(_WRITERS, "into part of a tile of odd width", _ODD_WRITER)],
     ),
     Change(
         "cube-geometry",

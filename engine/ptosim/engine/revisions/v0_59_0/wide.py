@@ -25,7 +25,6 @@ CHANGES = (
         concerns=tuple(v0_58_7.REVISION.operations),
         gaps=[
             Gap([name for name in groups.REDUCTIONS if "ARG" in name], "of a 64-bit type", _WIDE),
-            Gap(groups.CELLS, "of a 64-bit type", _WIDE),
         ],
     ),
     Change(

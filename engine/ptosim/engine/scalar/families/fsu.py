@@ -29,6 +29,10 @@ def _operand(op: Op, word: int) -> Number:
     return ieee.unpack(_source(op), word)
 
 
+_COMMON = 8
+"""In a conversion's variant: it follows the rule that it has in common with TCVT."""
+
+
 def _variant(op: Op) -> int:
     return op.mode >> 5
 
@@ -117,19 +121,27 @@ def _extreme(cpu: Cpu, left: int, right: int, op: Op) -> int:
 
 
 def _convert(cpu: Cpu, value: int, _: int, op: Op) -> int:
-    form = _FORMATS[op.mode >> 2 & 3]
-    return _record(cpu, ieee.convert(form, _operand(op, value), _rounding(cpu)))
+    form, x = _FORMATS[op.mode >> 2 & 3], _operand(op, value)
+    result = ieee.convert(form, x, _rounding(cpu))
+    return _record(cpu, ieee.by_common_rule(form, x, result) if _variant(op) & _COMMON else result)
 
 
 def _to_integer(cpu: Cpu, value: int, _: int, op: Op) -> int:
     width, is_signed = 64 >> (op.mode >> 2 & 3), op.mode & 16 != 0
-    return _record(cpu, ieee.to_integer(_operand(op, value), width, is_signed, _variant(op)))
+    x, mode = _operand(op, value), _variant(op) & ~_COMMON
+    if _variant(op) & _COMMON:
+        return _record(cpu, ieee.to_wrapped_integer(x, width, is_signed, mode))
+    return _record(cpu, ieee.to_integer(x, width, is_signed, mode))
 
 
 def _from_integer(cpu: Cpu, value: int, _: int, op: Op) -> int:
-    form, width, is_signed = _FORMATS[op.mode >> 2 & 3], 64 >> (op.mode & 3), _variant(op) != 0
+    form, width, is_signed = _FORMATS[op.mode >> 2 & 3], 64 >> (op.mode & 3), _variant(op) & 1 != 0
     value = extend(value, width) if is_signed else value & ones(width)
-    return _record(cpu, ieee.from_integer(form, value, is_signed, _rounding(cpu)))
+    result = ieee.from_integer(form, value, is_signed, _rounding(cpu))
+    if _variant(op) & _COMMON:
+        near, _ = ieee.from_integer(ieee.FP64, value, is_signed, ieee.RTZ)
+        result = ieee.by_common_rule(form, ieee.unpack(ieee.FP64, near), result)
+    return _record(cpu, result)
 
 
 def _mode(variant: int, fields: Fields) -> int:
@@ -158,13 +170,27 @@ _INTEGERS = f"{_UNSIGNED}|{_SIGNED}"
 
 
 def _conversion(
-    name: str, function: int, meaning: Meaning, sources: str, results: str, variant: int = 0
+    name: str, function: int, meaning: Meaning, sources: str, results: str, variant: int
 ) -> ScalarForm:
     dotted = f".{sources}".replace("|", "|.")
     text = f"{name}{{SrcType:{dotted}}}2{{DstType:{results}}} {{SrcL}}, ->{{RegDst}}"
     types = bits("SrcType", (25, 2)), bits("DstType", (27, 5), values=range(results.count("|") + 1))
     match, mode = function << 12 | 0x6B, partial(_mode, variant)
     return define(text, match, meaning, *types, reach=Reach.status, mode=mode)
+
+
+def conversions(common: bool = False) -> list[ScalarForm]:
+    rule = _COMMON * common
+    modes = {"a": ieee.RNA, "m": ieee.RTM, "n": ieee.RNE, "p": ieee.RTP, "z": ieee.RTZ}
+    return [
+        _conversion("fcvt", 0, _convert, _FLOATS, _FLOATS, rule),
+        *(
+            _conversion(f"fcvt{letter}", function, _to_integer, _FLOATS, _INTEGERS, rule | mode)
+            for function, (letter, mode) in enumerate(modes.items(), 1)
+        ),
+        _conversion("scvtf", 6, _from_integer, _SIGNED, _FLOATS, rule | 1),
+        _conversion("ucvtf", 7, _from_integer, _UNSIGNED, _FLOATS, rule),
+    ]
 
 
 FORMS = (
@@ -183,12 +209,5 @@ FORMS = (
     _arithmetic("fsqrt", 0x107B, _square_root, 1),
     _arithmetic("frecip", 0x207B, _reciprocal, 1),
     _arithmetic("fexp", 0x307B, _exponential, 1),
-    _conversion("fcvt", 0, _convert, _FLOATS, _FLOATS),
-    _conversion("fcvta", 1, _to_integer, _FLOATS, _INTEGERS, ieee.RNA),
-    _conversion("fcvtm", 2, _to_integer, _FLOATS, _INTEGERS, ieee.RTM),
-    _conversion("fcvtn", 3, _to_integer, _FLOATS, _INTEGERS, ieee.RNE),
-    _conversion("fcvtp", 4, _to_integer, _FLOATS, _INTEGERS, ieee.RTP),
-    _conversion("fcvtz", 5, _to_integer, _FLOATS, _INTEGERS, ieee.RTZ),
-    _conversion("scvtf", 6, _from_integer, _SIGNED, _FLOATS, variant=1),
-    _conversion("ucvtf", 7, _from_integer, _UNSIGNED, _FLOATS),
+    *conversions(),
 )

@@ -13,7 +13,7 @@ from ptosim.engine.bundle.header import SCALAR0, bundled
 from ptosim.engine.bundle.operation import Effect, Operation
 from ptosim.engine.bundle.roles import DESTINATION, Role
 from ptosim.engine.bundle.run import Operand, Origins
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
@@ -47,7 +47,7 @@ CONTROL_WIDTH = Rule(
     "TileRearrangementControlWordLegal",
 )
 
-NARROW_TYPES = [each for each in DataType if each.bits < 64]
+NARROW_TYPES = [each for each in FIRST_TYPES if each.bits < 64]
 CONTROL = {"scalar0": "control"}
 
 

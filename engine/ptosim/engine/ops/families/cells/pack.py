@@ -1,4 +1,4 @@
-"""TPACK and TUNPACK: byte fields of U32 words."""
+"""TPACK and TUNPACK: byte fields of 32-bit words."""
 
 import numpy as np
 
@@ -17,6 +17,7 @@ from ptosim.engine.ops.families.cells.operands import (
     narrow_control,
 )
 from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.raw import row_bytes, to_bytes
 
 PACKED_FIELDS = Rule(
     "tpack.fields",
@@ -32,20 +33,33 @@ UNPACKED_FIELD = Rule(
 LOW, HIGH = role("low"), role("high")
 
 
-def _word_origins(destination: Operand, sources: list[int]) -> Origins:
-    """Each word's low bytes come from the same place in these sources, and the rest are zero."""
-    row, column = np.indices((*destination.valid_shape, 1))[:2]
-    return Origins(np.array([*sources, -1, -1, -1][:4]), row, column)
+def words_in(columns: int, data_type: DataType) -> int:
+    return -(-row_bytes(columns, data_type) // 4)
 
 
-def _field(words: Bits, offset: int, count: int) -> Bits:
+def _field(run: Run, source: Operand, offset: int, count: int) -> Bits:
+    """These bytes of each word of a tile's rows, whatever its type."""
+    data = to_bytes(run[source].valid, source.data_type)
+    if short := -data.shape[1] % 4:
+        data = np.concatenate([data, np.zeros((len(data), short), np.uint8)], 1)
+    words = data.view(np.uint32)
     shifted = words >> np.uint32(8 * offset) if offset else words
     field: Bits = shifted & np.uint32((1 << 8 * count) - 1)
     return field
 
 
+def _origins(destination: Operand, fields: list[tuple[Operand, int]]) -> Origins:
+    """Each word's low bytes are these bytes of the same word of the sources. The rest are zero."""
+    rows, columns = destination.valid_shape
+    size = destination.data_type.element_bytes
+    word, place = np.divmod(np.arange(columns * size).reshape(1, columns, size), 4)
+    found = [(source.slot, byte, source.data_type.element_bytes) for source, byte in fields]
+    slot, byte, width = np.array([*found, *[(-1, 0, 8)] * 3][:4]).T[:, place]
+    return Origins(slot, np.arange(rows)[:, None, None], (4 * word + byte) // width * (slot >= 0))
+
+
 @check(PACKED_FIELDS, SCALAR0)
-def _fit_a_word(control: int) -> None:
+def fit_a_word(control: int) -> None:
     first, second, _ = control_fields(control)
     expect(1 <= first <= 3, range(1, 4), first, "control bits 7:0 (low bytes)")
     expect(1 <= second <= 4 - first, range(1, 5 - first), second, "control bits 15:8 (high bytes)")
@@ -58,24 +72,26 @@ def _fit_a_word(control: int) -> None:
     "ssd",
     inputs=CONTROL,
     types=[DataType.U32],
-    operands=[data(LOW, HIGH), rules.defined(LOW, HIGH), narrow_control, _fit_a_word],
+    operands=[data(LOW, HIGH), rules.defined(LOW, HIGH), narrow_control, fit_a_word],
 )
 def tpack(_: Call, destination: Operand, low: Operand, high: Operand) -> Kernel:
-    """Join the low bytes of two U32 words into one, zero-extended."""
+    """Join the low bytes of two 32-bit words into one, zero-extended."""
 
     def kernel(run: Run) -> None:
         first, second, _ = control_fields(run.scalars["scalar0"])
-        packed = _field(run[high].valid, 0, second)
+        packed = _field(run, high, 0, second)
         packed <<= 8 * first
-        packed |= _field(run[low].valid, 0, first)
-        run.write(destination, packed)
-        run.origins = lambda: _word_origins(destination, [0] * first + [1] * second)
+        packed |= _field(run, low, 0, first)
+        run.write(destination, packed.view(destination.data_type.carrier))
+        run.origins = lambda: _origins(
+            destination, [(low, n) for n in range(first)] + [(high, n) for n in range(second)]
+        )
 
     return kernel
 
 
 @check(UNPACKED_FIELD, SCALAR0)
-def _within_a_word(control: int) -> None:
+def within_a_word(control: int) -> None:
     offset, count, _ = control_fields(control)
     expect(offset <= 3, range(4), offset, "control bits 7:0 (offset)")
     expect(1 <= count <= 4 - offset, range(1, 5 - offset), count, "control bits 15:8 (count)")
@@ -88,15 +104,16 @@ def _within_a_word(control: int) -> None:
     "sd",
     inputs=CONTROL,
     types=[DataType.U32],
-    operands=[data(SOURCE), rules.defined(SOURCE), narrow_control, _within_a_word],
+    operands=[data(SOURCE), rules.defined(SOURCE), narrow_control, within_a_word],
 )
 def tunpack(_: Call, destination: Operand, source: Operand) -> Kernel:
-    """Extract a byte field from each U32 word, zero-extended."""
+    """Extract a byte field from each 32-bit word, zero-extended."""
 
     def kernel(run: Run) -> None:
         offset, count, _ = control_fields(run.scalars["scalar0"])
-        run.write(destination, _field(run[source].valid, offset, count))
-        run.origins = lambda: _word_origins(destination, [0] * count)
+        field = _field(run, source, offset, count)
+        run.write(destination, field.view(destination.data_type.carrier))
+        run.origins = lambda: _origins(destination, [(source, offset + n) for n in range(count)])
 
     return kernel
 
