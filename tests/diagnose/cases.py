@@ -119,6 +119,11 @@ case(
     gprs={"a1": OUT + 36},
 )
 
+_LABELS = loop(COPY, turns=1, after=".data\n.balign 4\ntop: .zero 16\nbottom: .zero 16")
+case("a store that runs into the next label", _LABELS, (STRAY, 3, 0, 1), gprs={"a1": "top"})
+case("a label that is scratch", _LABELS, gprs={"a1": "top"}, scratch=[{"address": "bottom"}])
+case("a store to the program's own data", _LABELS.replace("zero 16", "zero 32"), gprs={"a1": "top"})
+
 for stride in 12, 0, -12:
     text = COPY.replace("[a1, a2]", "[a1, a3]")
     case(f"a stride of {stride}", text, (OVERLAP, 2, 0, 1), gprs={"a1": OUT + 16, "a3": stride})

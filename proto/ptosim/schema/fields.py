@@ -230,7 +230,12 @@ def _split(value: object) -> object:
 
 
 def _agent(value: object) -> int | str:
-    return "all" if isinstance(value, str) and value.lower() == "all" else _within(value, 0, 3)
+    if isinstance(value, str) and value.lower() == "all":
+        return "all"
+    try:
+        return _within(value, 0, 3)
+    except ValueError:
+        raise ValueError(f"expected 0..3 or all, found {value!r:.40}") from None
 
 
 _SPACES = dict.fromkeys(map(ord, " \t\n\r\v\f\xa0"))

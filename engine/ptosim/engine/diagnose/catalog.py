@@ -30,7 +30,8 @@ STRAY_STORE = WarningKind(
     "A scenario judges only the memory that it expects, so it passes although something else was "
     "overwritten. Look for a last tile with too many rows. If the program needs the room, name it "
     "under `scratch`. A program may store to its own segments, stacks, heap and mappings, and "
-    "scalar code may zero .bss or set several whole objects at once.",
+    "scalar code may zero .bss or set several whole objects at once. In a scenario's assembly, a "
+    "store may not run on into a label that is neither given, expected nor scratch.",
 )
 ROWS_OVERLAP = WarningKind(
     "memory.rows-overlap",

@@ -11,7 +11,6 @@ from ptosim.engine.diagnose.layout import BYTE, BYTES, DETAIL, EVENT, FILES, REA
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.native import pointers
 from ptosim.engine.pace import paced
-from ptosim.engine.run.image import Symbol
 from ptosim.engine.state import events
 from ptosim.engine.state.notice import MOST_NOTICES, Notices
 from ptosim.engine.state.site import Site
@@ -26,7 +25,7 @@ _IDS = {
 
 class Findings:
     def __init__(
-        self, shadow: Any, site_at: Callable[[int], Site], objects: Mapping[str, Symbol]
+        self, shadow: Any, site_at: Callable[[int], Site], objects: Mapping[str, range]
     ) -> None:
         self._shadow, self._site_at, self._objects = shadow, site_at, objects
 
@@ -100,12 +99,10 @@ class Findings:
         return f"stores {access}, and so runs from {home} into {other} at {first}"
 
     def _object_at(self, address: int) -> str:
-        inside = (
-            name
-            for name, each in self._objects.items()
-            if 0 <= address - (each.address & layout.ADDRESS_MASK) < each.size
+        spans = self._objects.items()
+        return next(
+            name for name, x in spans if address - x.start & layout.ADDRESS_MASK < x.stop - x.start
         )
-        return next(inside)
 
 
 def _hex(address: int) -> str:

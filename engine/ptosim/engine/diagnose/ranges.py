@@ -30,6 +30,9 @@ class Ranges:
         self.spans, self._words = merged, array("q", [len(merged), *chain(*merged)])
         self.address = self._words.buffer_info()[0]
 
+    def __contains__(self, address: int) -> bool:
+        return holds(self._words, address, address + 1)
+
 
 @inline
 def following(ranges: Any, address: int) -> int:

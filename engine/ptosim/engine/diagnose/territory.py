@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from attrs import Factory, define
 
-from ptosim.engine.run.image import Image, Symbol
+from ptosim.engine.diagnose.ranges import Ranges
+from ptosim.engine.run.image import Image
 from ptosim.engine.run.launch import stacks, whole_pages
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.process import MAPPINGS
@@ -41,7 +42,21 @@ def own_memory(machine: Machine) -> Iterator[range]:
         yield range(max(MAPPINGS, heap), host.next_mapping)
 
 
-def objects(image: Image | None) -> dict[str, Symbol]:
-    """Those of an ELF file. In assembly a label may as well name a part of an object."""
-    symbols = image.symbols if image and not image.lines else {}
-    return {name: each for name, each in symbols.items() if each.kind == "object" and each.size}
+def objects(image: Image | None, territory: Territory) -> dict[str, range]:
+    """No store should run from one into the next.
+
+    In assembly a label may as well name a part of an object. So labels count only where the host
+    says what stores are for, and one that it has named belongs to the label before it.
+    """
+    if not image or (image.lines and territory.outputs is None):
+        return {}
+    named = Ranges([*territory.given, *(territory.outputs or ())] if image.lines else ())
+    found: dict[str, range] = {}
+    for name, (start, size, kind) in sorted(image.symbols.items(), key=lambda each: each[1]):
+        if kind != "object" or not size:
+            continue
+        if found and found[last := next(reversed(found))].stop == start and start in named:
+            found[last] = range(found[last].start, start + size)
+        else:
+            found[name] = range(start, start + size)
+    return found

@@ -45,12 +45,11 @@ class Warner(Watcher):
         self._spent = 0.0
         self._long_stores: dict[range, int] = {}
         image, own = machine.process.image if machine.process else None, list(own_memory(machine))
-        self._given, named = Ranges([*own, *territory.given]), objects(image)
+        self._given, named = Ranges([*own, *territory.given]), objects(image, territory)
         self._permitted = None
         if territory.outputs is not None:
             self._permitted = Ranges([*own, *territory.given, *territory.outputs])
-        spans = (range(each.address, each.address + each.size) for each in named.values())
-        self._objects = Ranges(spans, apart=True)
+        self._objects = Ranges(named.values(), apart=True)
 
         sites = 8 * layout.SHADOW_WORDS
         arena = sites + (8 * layout.SITE_WORDS << layout.SITE_BITS)
@@ -198,7 +197,7 @@ class Warner(Watcher):
 
     def _give(self, spans: Sequence[range]) -> None:
         for place, known in (layout.GIVEN, self._given), (layout.PERMITTED, self._permitted):
-            if known:
+            if known is not None:
                 if spans:
                     known.add(spans)
                 self._shadow[place] = known.address
