@@ -217,3 +217,130 @@ def test_too_many_rows_for_a_mask(core):
     core.put("U32", [7], M16)
     core.set_gprs({2: 1})
     core.illegal(masked("TEPL TROWEXPAND, U32", 1, "t#1", rows=65536, zero=1))
+
+
+def transfer(name, layout, columns, binding, zero=1, data_type="U32"):
+    """With the address in a1, and the mask in a0."""
+    return (
+        f"BSTART.TLSU {name}, {data_type}; B.DIM {columns}, ->lb0;"
+        f"B.DATR {layout}.normal, DTYPE_NONE, Zero, EQ, RNONE, nosat, 0, {zero};"
+        f"B.IOR [a1, zero, a0], [], ExecMaskPresent; B.IOT {binding}"
+    )
+
+
+LOADED, STORED = "mask=1111, last, ->u<256B>", "t#1, mask=1111, last"
+
+
+@upstream("0.59.0", "block-exec-mask-cube-transport-decoded-006")
+@pytest.mark.parametrize("rows", ["M16", "M32"])
+def test_a_load_and_a_store_take_their_layout_from_the_conversion(core, rows):
+    core.state.memory.write(0, b"\x34\x12")
+    core.set_gprs({2: 1})
+    made = core.result(transfer("TLOAD", f"ND2{rows}", 1, LOADED, data_type="U16"))
+    assert (made.descriptor.layout.name, made.valid.tolist()) == (f"CUBE_{rows}", [[0x1234]])
+    core.put("U16", [0x4321], f"CUBE_{rows}")
+    core.ok(transfer("TSTORE", f"{rows}2ND", 1, STORED, 0, "U16"))
+    assert core.state.memory.read(0, 2) == b"\x21\x43"
+
+
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-MEMORY-NO-EFFECT-001")
+def test_an_inactive_element_may_lie_outside_memory():
+    core = Later("0.59.0", memory_bytes=4096)
+    core.state.memory.write(4092, b"\x1f")
+    core.set_gprs({2: 1, 3: 4092})
+    assert core.gives(transfer("TLOAD", "ND2M16", 2, LOADED)) == [[31, 0]]
+    core.put("U32", [47, 0], M16, defined=FIRST)
+    core.ok(transfer("TSTORE", "M162ND", 2, STORED, 0))
+    assert core.peek(4092, 1) == 47
+    core.put("U32", [48, 49], M16)
+    core.set_gprs({2: 1 | 1 << 16})
+    core.illegal(transfer("TSTORE", "M162ND", 2, STORED, 0), "DataPage")
+    assert core.peek(4092, 1) == 48
+
+
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-MGATHER-NO-PROBE-001")
+def test_an_inactive_index_is_not_followed():
+    core = Later("0.59.0", memory_bytes=4096)
+    core.state.memory.write(512, b"\x15")
+    core.put("U32", [0, 4096], M16)
+    core.set_gprs({2: 1, 3: 512})
+    assert core.gives(masked("TLSU MGATHER, U32", 2, "t#1", gprs="a1, a0", zero=1)) == [[21, 0]]
+
+
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-MGATHER-PACKED-002")
+def test_one_lane_stands_for_both_nibbles():
+    core = Later("0.59.0", memory_bytes=4096)
+    core.state.memory.write(0x300, b"\xa5")
+    core.put("S32", [0, 4096], M16)
+    core.set_gprs({3: 0x300})
+
+    def gather(lanes, zero):
+        core.put("U4X2", [1, 2, 3, 4], M16, "U")
+        core.cell("U8", lanes)
+        text = masked("TLSU MGATHER, U4X2", 4, "t#1.reuse, n#1", gprs="", zero=zero, lb2=16)
+        return text + "B.IOR [a1]"
+
+    assert [core.gives(gather([1, 0], zero)) for zero in (1, 0)] == [
+        [[5, 10, 0, 0]],
+        [[5, 10, 3, 4]],
+    ]
+    core.illegal(gather([1, 1], 1), "DataPage")
+
+
+@pytest.mark.parametrize(
+    ("name", "sources", "stored"),
+    [
+        ("MSCATTER", "t#1, t#2", 7),
+        ("MSCATTER.ADD", "t#2, t#1", 14),
+        ("MGATHER.ADD", "t#2, t#1", 14),
+        ("MGATHER.CAS", "t#2, t#1, t#3", 9),
+    ],
+)
+@pytest.mark.parametrize("active", [0, 1])
+def test_an_inactive_lane_stores_nothing(core, name, sources, stored, active):
+    core.state.memory.write(0, np.array([7, 7], np.uint32).tobytes())
+    for values in [9, 9], [0, 4], [7, 8]:
+        core.put("U32", values, M16)
+    core.set_gprs({2: active})
+    gathers = "GATHER" in name
+    text = masked(
+        f"TLSU {name}, U32", 2, sources, gprs="zero, a0", to="u<128B>" * gathers, zero=int(gathers)
+    )
+    step = core.ok(text.replace("Null", "Zero"))
+    assert (core.peek(0, 1), core.peek(4, 1)) == (stored if active else 7, 7)
+    assert [core.local(each).valid.tolist() for each in step.destinations] == [
+        [[7 * active, 0]]
+    ] * gathers
+
+
+@upstream("0.59.0", "PTO-AVS-TILE-EXECUTION-MASK-PACK-001")
+def test_only_active_words_are_packed(core):
+    core.put("U32", [0x11223344, 0], M16, defined=FIRST)
+    core.put("U32", [0x55667788, 0], M16, defined=FIRST)
+    core.put("U32", [7, 88], M16, "U")
+    for mask, zero, expected in (1, 0, [0x77883344, 88]), (0, 1, [0, 0]):
+        core.set_gprs({2: mask, 3: 0x202})
+        assert core.gives(cells("TPACK, U32", PAIR, M16, zero)) == [expected]
+
+
+def cells(start, sources, layout, zero, gprs="a1, a0"):
+    text = masked(f"TEPL {start}", 1, sources, layout, gprs=gprs, zero=zero).replace("Null", "Zero")
+    return ";".join(each for each in text.split(";") if "B.DIM" not in each)
+
+
+@upstream("0.59.0", "block-exec-tpack-gpr-mask-merge-decoded-002")
+def test_one_bit_stands_for_the_four_bytes_of_a_word(core):
+    core.put("U8", [[0x11], [0]], M32, defined=FIRST.T)
+    core.put("U8", [[0x21], [0]], M32, defined=FIRST.T)
+    core.put("U8", [[70, 71, 72, 73], [80, 81, 82, 83]], M32, "U")
+    core.set_gprs({2: 1, 3: 0x101})
+    assert core.gives(cells("TPACK, U8", PAIR, M32, 0)) == [[0x11, 0x21, 0, 0], [80, 81, 82, 83]]
+
+
+def test_an_inactive_byte_s_index_may_be_anything(core):
+    core.put("U8", [1, 2, 3, 4], M32)
+    core.put("U8", [5, 6, 7, 8], M32)
+    core.put("U8", [7, 99, 0, 0], M32, defined=np.array([[True, True, True, False]]))
+    core.set_gprs({2: 1, 3: 1})
+    text = cells("TPERMUTE, U8", "t#3, t#2, t#1", M32, 1, "a0, a1")
+    assert core.gives(text) == [[8, 0, 1, 0]]

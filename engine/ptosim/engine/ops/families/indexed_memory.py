@@ -26,6 +26,7 @@ from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.addressing import ADDRESS_RULES, probe, row_pitch
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.access import Access
+from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.raw import as_numeric, from_bytes, to_bytes
 from ptosim.engine.state.tile import pad_bits
@@ -113,10 +114,25 @@ def lanes_of(call: Call, indices: Operand, size: int, mask: Operand | None = Non
         addresses = displacements(run, indices, size)
         addresses += run.scalars["address"]
         active = None if mask is None else run[mask].valid != 0
+        if run.active is not None:
+            active = run.active if active is None else active & run.active
         probe(run.memory, indices, addresses, size, active)
-        return addresses.ravel() if active is None else addresses[active], active
+        return of_lanes(addresses, active), active
 
     return lanes
+
+
+def of_lanes(values: Bits, active: Mask | None) -> Bits:
+    return values.ravel() if active is None else values[active]
+
+
+def in_lanes(values: Bits, active: Mask | None, shape: Shape, padding: object = 0) -> Bits:
+    """The reverse."""
+    if active is None:
+        return values.reshape(shape)
+    valid = np.full(shape, padding, values.dtype)
+    valid[active] = values
+    return valid
 
 
 def defined_padding(call: Call) -> Pad:
@@ -137,11 +153,7 @@ def gather(
         addresses, active = lanes(run)
         values = run.memory.gather(addresses, carrier)
         run.accesses += (Access("load", addresses, carrier.itemsize),)
-        if active is None:
-            valid = values.reshape(shape)
-        else:
-            valid = np.full(shape, padding, carrier)
-            valid[active] = values
+        valid = in_lanes(values, active, shape, padding)
         if paired:
             valid = from_bytes(valid.view(np.uint8), data_type, destination.valid_columns)
         run.write(destination, valid, pad)
@@ -158,7 +170,7 @@ def scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None 
         values = as_numeric(run[source]).valid
         if data_type.bits == 4:
             values = to_bytes(values, data_type)
-        values = values.ravel() if active is None else values[active]
+        values = of_lanes(values, active)
         run.memory.scatter(addresses, values)
         run.accesses += (Access("store", addresses, size, data=values),)
 
@@ -181,8 +193,10 @@ def mgather_cas(
     probed = lanes_of(call, indices, carrier.itemsize)
 
     def kernel(run: Run) -> None:
-        addresses, _ = probed(run)
-        wanted, new = (as_numeric(run[each]).valid.ravel() for each in (expected, replacement))
+        addresses, active = probed(run)
+        wanted, new = (
+            of_lanes(as_numeric(run[each]).valid, active) for each in (expected, replacement)
+        )
         seen = run.memory.gather(addresses, carrier)
         if len(lanes := _contended(addresses)):
             seen[lanes] = _serialized(addresses[lanes], seen[lanes], wanted[lanes], new[lanes])
@@ -192,7 +206,7 @@ def mgather_cas(
             Access("load", addresses, carrier.itemsize),
             Access("store", addresses[swapped], carrier.itemsize),
         )
-        run.write(destination, seen.reshape(indices.valid_shape), pad)
+        run.write(destination, in_lanes(seen, active, indices.valid_shape), pad)
 
     return payload.storing(destination, kernel)
 

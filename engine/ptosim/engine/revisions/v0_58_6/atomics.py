@@ -18,7 +18,13 @@ from ptosim.engine.numerics.formats import integers
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.addressing import ADDRESS_RULES, row_pitch
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.ops.families.indexed_memory import INDEX_TYPES, defined_padding, lanes_of
+from ptosim.engine.ops.families.indexed_memory import (
+    INDEX_TYPES,
+    defined_padding,
+    in_lanes,
+    lanes_of,
+    of_lanes,
+)
 from ptosim.engine.revisions import groups
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Gap
@@ -153,10 +159,10 @@ def _atomic(name: str, selector: int) -> Operation:
         read = payload.elements(rest[0]) if rest else lambda _: ones
 
         def kernel(run: Run) -> None:
-            addresses, _ = lanes(run)
-            found = _apply(run, addresses, read(run).ravel(), kind, update)
+            addresses, active = lanes(run)
+            found = _apply(run, addresses, of_lanes(read(run), active), kind, update)
             if gathers:
-                run.write(tiles[0], found.reshape(indices.valid_shape), pad)
+                run.write(tiles[0], in_lanes(found, active, indices.valid_shape), pad)
 
         return kernel
 

@@ -2,11 +2,18 @@
 
 import numpy as np
 
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import expect
-from ptosim.engine.bundle.run import Operand, Run
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.isa.registers import Hand, Relative
-from ptosim.engine.state.fault import Rule, Trap
+from ptosim.engine.ops.addressing import probe
+from ptosim.engine.ops.families.indexed_memory import in_lanes, of_lanes
+from ptosim.engine.state.access import Access
+from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.fault import Place, Rule, Trap
+from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.tile import NO_TILE, Tile
 
 MERGE_BASE = Rule(
@@ -43,6 +50,82 @@ def hide_inactive(run: Run, slots: range, by_columns: bool) -> None:
             run.tiles[slot] = Tile.holding(tile.descriptor, harmless)
 
 
+def over(active: Mask, tile: Descriptor, lane_bits: int | None) -> Mask:
+    """The elements of a tile that an active lane has a part in.
+
+    A lane is `lane_bits` of a row. With None, the lanes share the row's elements evenly.
+    """
+    (rows, lanes), columns = active.shape, tile.valid_columns
+    if lane_bits is None:
+        return active.repeat(columns // lanes, 1)
+    nibbles = np.zeros((rows, columns * tile.data_type.bits // 4), bool)
+    spread = active.repeat(lane_bits // 4, 1)[:, : nibbles.shape[1]]
+    nibbles[:, : spread.shape[1]] = spread
+    touched: Mask = nibbles.reshape(rows, columns, -1).any(axis=2)
+    return touched
+
+
+def blank_inactive(run: Run, place: Place, lane_bits: int | None) -> None:
+    """For an operation that only moves data: a defined zero in each element that no lane reads."""
+    assert run.active is not None
+    tile = run.tiles[place.slot]
+    read = over(run.active, tile.descriptor, lane_bits)
+    if read.shape == tile.valid.shape:  # or else a check refuses its shape
+        valid = np.where(read, tile.valid, 0).astype(tile.valid.dtype)
+        run.tiles[place.slot] = Tile.holding(tile.descriptor, valid, tile.valid_defined | ~read)
+
+
+def _addresses(run: Run, tile: Operand) -> Addresses:
+    rows, columns = np.indices(tile.valid_shape, np.uint64, sparse=True)
+    offsets = rows * run.scalars["scalar0"] + columns * tile.data_type.bits // 8
+    addresses: Addresses = offsets + run.scalars["address"]
+    return addresses
+
+
+def load(call: Call, destination: Operand) -> Kernel:
+    """A TLOAD of the active elements."""
+    data_type, pad = destination.data_type, call[header.PAD]
+
+    def kernel(run: Run) -> None:
+        addresses, size = _addresses(run, destination), data_type.element_bytes
+        probe(run.memory, destination, addresses, size, run.active)
+        lanes = of_lanes(addresses, run.active)
+        run.accesses += (Access("load", lanes, size),)
+        valid = in_lanes(
+            run.memory.gather(lanes, data_type.carrier), run.active, destination.valid_shape
+        )
+        if data_type.bits == 4:
+            valid[:, 1::2] >>= 4
+            valid &= 15
+        run.write(destination, valid, pad)
+
+    return kernel
+
+
+def store(_: Call, source: Operand) -> Kernel:
+    """A TSTORE of the active elements. At a fault, those before it stay stored."""
+    size = source.data_type.element_bytes
+
+    def put(run: Run, addresses: Addresses, active: Mask | None) -> None:
+        lanes, values = of_lanes(addresses, active), of_lanes(run[source].valid, active)
+        run.memory.scatter(lanes, values)
+        run.accesses += (Access("store", lanes, size, data=values),)
+
+    def kernel(run: Run) -> None:
+        addresses = _addresses(run, source)
+        try:
+            probe(run.memory, source, addresses, size, run.active)
+        except Trap as trap:
+            assert run.active is not None and trap.fault.element
+            order = np.arange(addresses.size).reshape(addresses.shape)
+            put(run, addresses, run.active & (order < order[trap.fault.element]))
+            run.keeps_stores = True
+            raise
+        put(run, addresses, run.active)
+
+    return kernel
+
+
 def newest(hand: Hand) -> Relative:
     return Relative(hand, 1)
 
@@ -67,11 +150,16 @@ def require_base(run: Run, hand: Hand, destination: Operand) -> None:
     expect(base.descriptor.contents_defined, "defined elements", "undefined ones", name)
 
 
-def blend(run: Run, destination: Operand, hand: Hand | None) -> None:
+def blend(run: Run, destination: Operand, hand: Hand | None, lane_bits: int | None) -> None:
     """Give the inactive elements those of the hand's newest tile, or with no hand zeros."""
     active: Mask | None = run.active
     assert active is not None
-    result, others = run[destination], merge_base(run, hand).valid if hand else 0
-    valid = np.where(active, result.valid, others).astype(result.valid.dtype)
+    result = run[destination]
+    new, old = result.valid, merge_base(run, hand).valid if hand else np.zeros_like(result.valid)
+    if lane_bits and lane_bits < destination.data_type.bits:  # each word has a lane of its own
+        new, old = (np.ascontiguousarray(each).view(np.uint32) for each in (new, old))
+    else:
+        active = over(active, result.descriptor, lane_bits)
+    valid = np.where(active, new, old).view(result.valid.dtype)
     run.tiles[destination.slot] = result.with_valid(result.descriptor, valid)
     run.flags, run.origins = run.flags * bool(active.any()), None

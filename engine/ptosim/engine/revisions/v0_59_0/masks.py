@@ -23,22 +23,24 @@ from ptosim.engine.bundle.checks import (
     tested,
     when,
 )
-from ptosim.engine.bundle.facts import Fact, Lacking, Reads, Root, choose, derived
+from ptosim.engine.bundle.facts import Fact, Lacking, Reads, Root, choose, derived, fact
 from ptosim.engine.bundle.header import BUNDLED, RUN
-from ptosim.engine.bundle.operation import Operation, Trait
-from ptosim.engine.bundle.roles import MASK, role
+from ptosim.engine.bundle.operation import Effect, Operation, Trait
+from ptosim.engine.bundle.roles import INDICES, LEFT, MASK, RIGHT, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
+from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.forms import flag
 from ptosim.engine.isa.layouts import Layout, StorageKind
 from ptosim.engine.ops import rules
+from ptosim.engine.ops.families.cells import pack
 from ptosim.engine.ops.families.elementwise.arithmetic import SCALAR_DIVISOR
 from ptosim.engine.revisions import edits, groups, v0_58_7
 from ptosim.engine.revisions.change import Basis, Change, editing
 from ptosim.engine.revisions.gaps import Gap
 from ptosim.engine.revisions.v0_58_6 import carriers
 from ptosim.engine.revisions.v0_59_0 import masking
-from ptosim.engine.state.descriptor import Shape
+from ptosim.engine.state.descriptor import Shape, block_shape
 from ptosim.engine.state.fault import Place, Rule
 
 CONTROLS = Rule(
@@ -48,6 +50,8 @@ CONTROLS = Rule(
     "BundleExecutionMaskDataAttributesLegal",
 )
 
+_PACKING = "TPACK", "TUNPACK"
+_EVENLY: Fact[Any] = fact(None)
 CELL = role("execution_mask")
 _WORDS = "execution_low", "execution_high"
 _INVERTED, _ZEROES = header.ATTRIBUTES["mask_inverted"], header.ATTRIBUTES["mask_zeroes"]
@@ -97,7 +101,12 @@ def _domain(operation: Operation) -> tuple[Fact[Shape], Fact[Layout]]:
         return header.VALID, cube
     if not (tiles := [each for each in edits.sources_of(operation) if each is not MASK]):
         return header.VALID, header.LAYOUT
-    first = next((each for each in tiles if each.name == "indices"), tiles[0])
+    if operation.name in _PACKING:
+        words = derived(pack.words_in, tiles[0].valid_columns, tiles[0].data_type)
+        return header.shape(tiles[0].valid_rows, words), tiles[0].layout
+    first = next(
+        (each for each in tiles if each is INDICES and operation.family is Family.TLSU), tiles[0]
+    )
     return header.VALID if operation.name in groups.EXPANSIONS else first.valid_shape, first.layout
 
 
@@ -118,10 +127,18 @@ def _spare_divisor(run: Run) -> None:
         run.scalars = {**run.scalars, "scalar0": 1}
 
 
+def _a_bit_each(words: Shape, layout: Layout, data_type: DataType) -> None:
+    most = 64 * carriers.words(data_type) // block_shape(layout, data_type).rows
+    expect(words.columns <= most, f"at most {most} words in a row", words.columns)
+
+
 def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Checks:
     """The mask's own checks. The last of them, which test nothing, give it to the run."""
     valid, layout = _domain(operation)
     named = operation.name in (*groups.PREDICATES, "TCVT") or Trait.converts in operation.traits
+    fits: Checks = carriers.fits_gprs(valid, layout, header.DATA_TYPE)
+    if operation.name in _PACKING:
+        fits = tested(carriers.GPR_SHAPE, _a_bit_each, valid, layout, header.DATA_TYPE)
     return [
         when(
             in_cell | IN_GPRS,
@@ -138,7 +155,7 @@ def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Chec
         when(
             IN_GPRS,
             equal(schema.SCALARS, _BINDINGS, gprs.map(lambda names: 1 + (len(names) > 3))),
-            carriers.fits_gprs(valid, layout, header.DATA_TYPE),
+            fits,
             tested(
                 CONTROLS, _from_gprs, RUN, header.DATA_TYPE.map(_words), valid, layout, _INVERTED
             ),
@@ -146,8 +163,13 @@ def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Chec
     ]
 
 
-def maskable(operation: Operation, by_element: bool = True) -> Operation:
-    """Unless each result comes `by_element` from the sources, the kernel reads `run.active`."""
+def maskable(
+    operation: Operation,
+    blanked: Sequence[Role] | None = None,
+    lane_bits: Fact[int | None] = _EVENLY,
+    under_mask: Effect | None = None,
+) -> Operation:
+    """One that only moves data names the sources to be `blanked`, and may need another effect."""
     own, in_cell = operation.bindings, _in_cell(operation)
     masked = in_cell | IN_GPRS
     words = choose(IN_GPRS, header.DATA_TYPE.map(_words), ())
@@ -157,26 +179,31 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
     kept = choose(in_cell, _COUNT.map(lambda count: count - 1), None)
     merged = choose(masked & hand, derived(masking.newest, hand), None)
     slots, by_columns = header.SOURCE_COUNT.map(range), operation.name.startswith("TCOL")
-    hiding = [
+    hiding: Checks = [
         tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns),
         when(SCALAR_DIVISOR in operation.rules, tested(CONTROLS, _spare_divisor, RUN)),
     ]
+    if blanked is not None:
+        hiding = [
+            tested(CONTROLS, masking.blank_inactive, RUN, x.place, lane_bits) for x in blanked
+        ]
     bases = [
         tested(masking.MERGE_BASE, masking.require_base, RUN, hand, each.role.operand)
         for each in operation.results.values()
     ]
 
     def effect(call: Call, *tiles: Operand) -> Kernel:
-        inner = operation.effect(call, *(each for each in tiles if each.role != CELL.name))
+        own_effect = under_mask if under_mask and call[masked] else operation.effect
+        inner = own_effect(call, *(each for each in tiles if each.role != CELL.name))
         if call[masked] and call[header.GIVES_GPR]:
             return _into_gpr(call, inner, tiles[0])
         if not (call[masked] and call[_HAND]):
             return inner
-        base = call[hand]
+        base, bits = call[hand], call[lane_bits]
 
         def kernel(run: Run) -> None:
             inner(run)
-            masking.blend(run, tiles[0], base)
+            masking.blend(run, tiles[0], base, bits)
 
         return kernel
 
@@ -201,7 +228,7 @@ def maskable(operation: Operation, by_element: bool = True) -> Operation:
             Phase.sources,
             _reading(operation, in_cell, gprs),
             preparing,
-            when(masked, when(by_element, hiding)),
+            when(masked, hiding),
         )
         .adding(Phase.operands, when(masked & hand, bases))
     )
@@ -248,10 +275,24 @@ _BY_ELEMENT = (
     *groups.ELEMENTWISE, *groups.PREDICATES, *groups.EXPANSIONS,
     "TEXPANDS", "TEXPDIF", "TCVT", "TLEA", "TMOV", "TCI",
 )  # fmt: skip
-_UNKNOWN = (
-    *groups.CELLS, *groups.INDEXED, *groups.ATOMICS,
-    "TLOAD", "TSTORE", "TGPR2T",
-)  # fmt: skip
+_SELECTING = "TPERMUTE", "TSHUF"
+_TRANSFERS = {"TLOAD": masking.load, "TSTORE": masking.store}
+_MOVING = *groups.CELLS, *groups.INDEXED, *groups.ATOMICS, *_TRANSFERS
+
+
+def _moving(operation: Operation) -> Operation:
+    sources = edits.sources_of(operation)
+    if operation.name in _PACKING:
+        return maskable(operation, sources, fact(32))
+    if operation.name in _SELECTING:
+        return maskable(operation, sources[-1:], sources[0].data_type.map(lambda each: each.bits))
+    return maskable(operation, sources, under_mask=_TRANSFERS.get(operation.name))
+
+
+def _gap(name: str, case: str, condition: Fact[Any] | bool = True) -> Gap:
+    asked = _INVERTED | _ZEROES | IN_GPRS | _in_cell(_BEFORE.find(name))
+    return Gap([name], f"{case} under an execution mask".lstrip(), asked & condition)
+
 
 CHANGES = (
     Change(
@@ -266,16 +307,17 @@ CHANGES = (
                 mask_inverted=flag("PredInv", 14), mask_zeroes=flag("Zero", 13)
             ),
         ],
-        edits=editing([x for x in _BEFORE.operations if x not in _UNKNOWN], _unmaskable)
-        | editing(_BY_ELEMENT, maskable),
+        edits=editing([x for x in _BEFORE.operations if x != "TGPR2T"], _unmaskable)
+        | editing(_BY_ELEMENT, maskable)
+        | editing(_MOVING, _moving),
         gaps=[
-            *(
-                Gap(
-                    [name],
-                    "under an execution mask",
-                    _INVERTED | _ZEROES | IN_GPRS | _in_cell(_BEFORE.find(name)),
-                )
-                for name in _UNKNOWN
+            _gap("TGPR2T", ""),
+            _gap("TSTORE", "of a four-bit type", header.DATA_TYPE.map(lambda each: each.bits == 4)),
+            _gap("TSHUF", "of undefined elements", ~SOURCE.contents_defined),
+            _gap(
+                "TPERMUTE",
+                "of undefined elements",
+                ~(LEFT.contents_defined & RIGHT.contents_defined),
             ),
         ],
     ),
