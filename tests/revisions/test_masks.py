@@ -344,3 +344,12 @@ def test_an_inactive_byte_s_index_may_be_anything(core):
     core.set_gprs({2: 1, 3: 1})
     text = cells("TPERMUTE, U8", "t#3, t#2, t#1", M32, 1, "a0, a1")
     assert core.gives(text) == [[8, 0, 1, 0]]
+
+
+@pytest.mark.parametrize(("data_type", "columns"), [("U64", 2), ("S8", 4)])
+def test_the_widest_and_the_narrowest_types_take_a_mask_in_gprs(core, data_type, columns):
+    core.put(data_type, [3] * columns, M32)
+    core.set_gprs({2: 1 << 32, 3: 1})
+    gprs = "a0, a1" if columns == 4 else "a0"
+    text = masked(f"TEPL TMUL, {data_type}", columns, "t#1, t#1", M32, gprs=gprs, zero=1)
+    assert core.gives(text) == [[0, 9, 9, 0][:columns]]

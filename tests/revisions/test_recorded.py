@@ -77,7 +77,8 @@ def account_for(case):
             old, held = held, answer(start, case, after)
             if old != held and not old[0]:
                 assert change.remedy or held == ("Unimplemented",), f"{change.id} has no remedy"
-                assert held[0] or change.silent, f"{change.id} is silent, and does not say so"
+                quiet = {name for uses in change.silent_uses for name in uses.names}
+                assert held[0] or names & quiet, f"{change.id} is silent, and does not say so"
     assert answer(start, case, LATEST) == held, "changed after the last change to it"
 
 

@@ -79,8 +79,8 @@ def read(
         try:
             last_use.require_live(_place(bundle, slot), tile.get("freed", False))
         except Trap as trap:
-            cause = f"That was at {held[slot].site}."
-            refused.append((_place(bundle, slot), evolve(trap.fault, cause=cause)))
+            fault = evolve(trap.fault, cause=f"That was at {held[slot].site}.")
+            refused.append((_place(bundle, slot), fault))
             held[slot], tiles[slot] = Held(), {**tile, "freed": False}
     for slot, view, offset in _views(arrival):
         reasons |= {Reason.offset} if offset is None else set()

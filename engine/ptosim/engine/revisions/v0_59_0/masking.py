@@ -61,8 +61,7 @@ def over(active: Mask, tile: Descriptor, lane_bits: int | None) -> Mask:
     nibbles = np.zeros((rows, columns * tile.data_type.bits // 4), bool)
     spread = active.repeat(lane_bits // 4, 1)[:, : nibbles.shape[1]]
     nibbles[:, : spread.shape[1]] = spread
-    touched: Mask = nibbles.reshape(rows, columns, -1).any(axis=2)
-    return touched
+    return np.asarray(nibbles.reshape(rows, columns, -1).any(axis=2))
 
 
 def blank_inactive(run: Run, place: Place, lane_bits: int | None) -> None:

@@ -289,7 +289,7 @@ def _moving(operation: Operation) -> Operation:
     return maskable(operation, sources, under_mask=_TRANSFERS.get(operation.name))
 
 
-def _gap(name: str, case: str, condition: Fact[Any] | bool = True) -> Gap:
+def _gap(name: str, case: str, condition: Fact[Any] = BUNDLED) -> Gap:
     asked = _INVERTED | _ZEROES | IN_GPRS | _in_cell(_BEFORE.find(name))
     return Gap([name], f"{case} under an execution mask".lstrip(), asked & condition)
 

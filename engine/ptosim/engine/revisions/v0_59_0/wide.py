@@ -21,7 +21,7 @@ CHANGES = (
         basis=Basis.nearby,
         source="tile/model/shape/cube-double-cell.asl",
         tile_forms={"wide_m32": True},
-        meanings={carriers.CELL_TYPES: fact(NUMBERS)},
+        meanings={carriers.CELL_TYPES: fact(NUMBERS), carriers.GPR_TYPES: fact(NUMBERS)},
         concerns=tuple(v0_58_7.REVISION.operations),
         gaps=[
             Gap([name for name in groups.REDUCTIONS if "ARG" in name], "of a 64-bit type", _WIDE),
