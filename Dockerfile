@@ -2,7 +2,8 @@ FROM python:3.11-slim AS build
 WORKDIR /src
 COPY . .
 RUN python -m venv /opt/ptosim \
- && /opt/ptosim/bin/pip install --no-cache-dir -c constraints.txt .
+ && /opt/ptosim/bin/pip install --no-cache-dir -c constraints.txt . \
+ && PTOSIM_CACHE=/opt/ptosim/compiled /opt/ptosim/bin/ptosim compile
 
 FROM python:3.11-slim
 RUN groupadd --gid 10001 ptosim \
@@ -10,9 +11,10 @@ RUN groupadd --gid 10001 ptosim \
  && install -d -o 10001 -g 10001 /var/lib/ptosim
 COPY --from=build /opt/ptosim /opt/ptosim
 # The default store is $XDG_STATE_HOME/ptosim/store.db, so one volume holds all that is written.
+# Machine code is written to the first folder of PTOSIM_CACHE, and read from both.
 ENV PATH=/opt/ptosim/bin:$PATH \
     XDG_STATE_HOME=/var/lib \
-    NUMBA_CACHE_DIR=/var/lib/ptosim/numba \
+    PTOSIM_CACHE=/var/lib/ptosim/compiled:/opt/ptosim/compiled \
     PTOSIM_HTTP=0.0.0.0:8080 \
     PTOSIM_GRPC=0.0.0.0:50051
 # A number, so that Kubernetes can tell that it is not root.

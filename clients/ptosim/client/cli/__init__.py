@@ -16,6 +16,7 @@ COMMANDS = {
     "explain": "Explain a rule that a fault names, or a warning.",
     "check": "Find the bundles of a program that are illegal whatever the data.",
     "gfrun": "Run a program with gfrun's flags and output.",
+    "compile": "Fill the cache of machine code, for an image or a CI job to keep.",
     "serve": "Serve the simulator over REST and gRPC.",
     "token": "Make, list and revoke the tokens of a store.",
 }

@@ -26,6 +26,7 @@ FORMS: dict[object, Callable[..., object]] = {}
 INTRINSICS: set[object] = set()
 INLINED: set[object] = set()
 RARE: set[object] = set()
+ENTRIES: "list[Entry[...]]" = []
 
 
 def compiled_form(primitive: Callable[..., object]) -> Callable[[_Function], _Function]:
@@ -81,6 +82,7 @@ class Entry(Generic[_P]):
     def __init__(self, function: Callable[_P, int]) -> None:
         self.function = function
         self.code = Code(self.job)
+        ENTRIES.append(self)
 
     def __call__(self, *arguments: _P.args, **_: _P.kwargs) -> int:
         """Only once `code.ready()`."""

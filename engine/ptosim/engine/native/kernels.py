@@ -162,9 +162,12 @@ def _prepared(
     return launch and (shape, launch, code_of(launch.loop))
 
 
-@cache
+CODES: dict[Loop, Code] = {}
+"""Of every loop that has been wanted."""
+
+
 def code_of(loop: Loop) -> Code:
-    return Code(partial(job_of, loop, cpu(avx512=True)))
+    return CODES.get(loop) or CODES.setdefault(loop, Code(partial(job_of, loop, cpu(avx512=True))))
 
 
 def job_of(loop: Loop, cpu: str) -> Job:

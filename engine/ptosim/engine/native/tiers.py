@@ -79,7 +79,7 @@ class Code:
         self._spent += seconds
         if current is Tier.compiled:
             job = self._describe()
-            self._object = cache.read(job.key) or _compile_now(job)
+            self._object = cache.read(job.key) or compile_now(job)
         elif not self._sought and self._spent >= WARM_UP_SECONDS:
             self._sought, job = True, self._describe()
             self._object = cache.read(job.key)
@@ -97,7 +97,7 @@ class Code:
             _LOG.warning("Some code stays uncompiled, and so slower: %s", error)
 
 
-def _compile_now(job: Job) -> bytes:
+def compile_now(job: Job) -> bytes:
     if job.entry:
         return _compile_apart(job)
     from ptosim.engine.native.compiler import compile_job
