@@ -1,4 +1,4 @@
-"""Compiled code gives what Python gives under 0.59.0, and replays all that has no mask."""
+"""Compiled code gives what Python gives under 0.59.0, and replays it all."""
 
 import numpy as np
 import pytest
@@ -34,9 +34,24 @@ PROGRAMS = {
         + masked("TEPL TEXPANDS, U32", 2, gprs="zero, a0", to="u<128B>")
         + ";BSTOP;"
     ),
+    "masks that change": (
+        "hl.lui 0x2545F491, ->t; madd a3, t#1, t#1, ->a3; srli a3, 9, ->a0; ori a0, 2, ->a0;"
+        "addi a2, 4, ->a2; addi zero, 8, ->a1;"
+        + "".join(
+            f"BSTART.TLSU TLOAD, FP32; {CUBE}; B.IOT mask=1111, last, ->{to}<128B>; B.IOR [{at}];"
+            for to, at in [("t", "zero, a1"), ("t", "a2, a1"), ("u", "a2, zero")]
+        )
+        + ";".join(
+            masked(f"TEPL {name}, FP32", 2, sources, rows=4, to="u<128B>", **flags)
+            for name, sources, flags in [
+                ("TDIV", "t#1.reuse, t#2.reuse", {}),
+                ("TLOG", "t#2.reuse", {"zero": 1}),
+                ("TADD", "u#1.reuse, u#2", {"inverted": 1}),
+            ]
+        )
+        + ";BSTOP;"
+    ),
 }
-IN_PYTHON = {"masks": 1}
-"""Of the bundles in a round. Python also takes the last of a program."""
 CASES = [(name, x) for name in PROGRAMS for x in (TileLifetime.recycle, TileLifetime.last_use)]
 
 
@@ -55,7 +70,7 @@ def test_a_dispatch(name, lifetime):
         with forced(tier):
             assert not machine.dispatch(commands, singly.append, "all", True, observe_many=len)
         if tier is Tier.compiled:
-            assert len(singly) <= 1 + ROUNDS * IN_PYTHON.get(name, 0)
+            assert len(singly) <= 1  # Python takes the last of a program
         left.append(snapshot(machine))
     assert_same(*left)
 
@@ -71,6 +86,6 @@ def test_a_fetched_program(name, lifetime):
         assert outcome.kind == "returned", outcome.fault
         if tier is Tier.compiled:
             left_over = outcome.bundles - outcome.compiled_bundles
-            assert left_over <= 1 + 4 * ROUNDS * IN_PYTHON.get(name, 0)
+            assert left_over <= 1
         left.append(snapshot(machine))
     assert_same(*left)

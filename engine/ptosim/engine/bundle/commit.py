@@ -132,6 +132,7 @@ def _plan_runs(state: State, cast: Cast) -> Work:
         except Trap as trap:
             raise Trap(_blamed(state, cast, trap.fault, plan, run)) from None
         if plan.unnamed is not None:
+            part.unnamed = plan.unnamed
             with suppress(Trap):  # one of its checks says what is missing
                 part.sources = [*part.sources, part.file.resolve(plan.unnamed)]
         if not plan.idle:

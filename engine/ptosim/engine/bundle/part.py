@@ -7,7 +7,7 @@ from typing import Literal
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import Writer
 from ptosim.engine.bundle.last_use import require_readable
-from ptosim.engine.isa.registers import ALL_PES, PES_OF
+from ptosim.engine.isa.registers import ALL_PES, PES_OF, TileName
 from ptosim.engine.state.claim import Claim
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.tile import Tile
@@ -31,6 +31,8 @@ class Part(Claim):
     """Where each Local source is read, which differs from `sources` for a view."""
     tiles: Sequence[Tile] = ()
     """The Local sources and then the Shared, each narrowed by its view."""
+    unnamed: TileName | None = None
+    """A tile that it reads without binding it. Its register comes last in `sources`."""
     spent: Mapping[int, int] = MappingProxyType({})
     """The registers that it has freed, each with its ordinal among the sources."""
     writers: Sequence[Writer | None] = ()

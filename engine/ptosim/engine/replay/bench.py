@@ -13,7 +13,8 @@ from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.meeting import Arrival
 from ptosim.engine.isa.commands import Command, Start
 from ptosim.engine.isa.registers import TILE_REGISTERS, SourceField, TileName
-from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.lanes import Untranslatable
+from ptosim.engine.native.pointers import address_of, record
 from ptosim.engine.native.tables import Table
 from ptosim.engine.replay import layout
 from ptosim.engine.replay.heap import Heap, aligned
@@ -79,6 +80,7 @@ class Bench:
         self.variants: Counter[int] = Counter()
         """The tapes that have been made, likewise."""
         self._nodes: dict[Bundle, int] = {}
+        self._unnamed: dict[Bundle, TileName] = {}
         self._words: dict[Hashable, int] = {}
         self._answers: dict[int, Values] = {}
         self._arrays: list[Values] = []
@@ -123,11 +125,14 @@ class Bench:
         reads, writes = bundle.shared_ids
         node["shared_reads"], node["shared_count"] = len(reads), len(reads + writes)
         node["shared_ids"][: len(reads + writes)] = reads + writes
-        names, hands = list(map(self._name, bundle.names)), [x.number for x in bundle.hands]
+        unnamed = [self._unnamed[bundle]] if bundle in self._unnamed else []
+        names = list(map(self._name, [*bundle.names, *unnamed]))
+        hands = [each.number for each in bundle.hands]
         # With names of both sorts, a header would not say which of its sources are one tile.
         alike = len({name < TILE_REGISTERS for name in names}) < 2
-        if alike and len(names) <= layout.MOST_SOURCES and len(hands) <= layout.MOST_DESTINATIONS:
-            node["playable"] = True
+        few = len(names) <= layout.MOST_SOURCES and len(hands) <= layout.MOST_DESTINATIONS
+        node["playable"] = alike and few
+        if node["playable"]:
             node["source_count"], node["hand_count"] = len(names), len(hands)
             node["names"][: len(names)], node["hands"][: len(hands)] = names, hands
 
@@ -149,7 +154,17 @@ class Bench:
         self._count()
 
     def add(self, tape: Tape) -> None:
-        """The same, before any tapes that the key has."""
+        """The same, before any tapes that the key has.
+
+        If the key lacks a tile that was read, the tape is dropped, and the next key has that tile.
+        """
+        if lacking := tape.unnamed.items() - self._unnamed.items():
+            for bundle, name in lacking:
+                if bundle in self._unnamed or len(bundle.names) > len(bundle.sources):
+                    raise Untranslatable("an unnamed source that has no place in the key")
+                self._unnamed[bundle] = name
+                self._describe(bundle, record(self._nodes[bundle], layout.NODE))
+            return
         mixed, key = self._missed()
         tape.playback["number"], address = len(self.tapes), address_of(tape.playback)
         self.tapes.append(tape)

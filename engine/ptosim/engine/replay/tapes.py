@@ -8,12 +8,13 @@ import numpy as np
 from attrs import astuple, evolve
 
 from ptosim.engine.bundle.binding import Cast
+from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.commit import Step, commit_cast
 from ptosim.engine.bundle.ignored import ignored
 from ptosim.engine.bundle.part import Part
 from ptosim.engine.bundle.run import Transfer
 from ptosim.engine.isa.datatypes import Bits
-from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, signed
+from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, TileName, signed
 from ptosim.engine.native.kernels import code_of
 from ptosim.engine.native.lanes import Untranslatable
 from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY
@@ -55,6 +56,8 @@ class Tape(NamedTuple):
     """Without its runs."""
     pe: int
     """The first that ran."""
+    unnamed: dict[Bundle, TileName]
+    """A tile that a header reads without naming it, such as the base of a masked result."""
 
 
 class _NoMemory(NamedTuple):
@@ -88,8 +91,6 @@ def tape_of(
     present.recorder = recording
     bundle = next(iter(present.parts.values())).bundle
     step = commit_cast(shadow, present, bundle)
-    if any(run.active is not None for run in step.runs):
-        raise Untranslatable("an execution mask, whose merge reads a tile that the key lacks")
     if bundle.shared_destinations and shadow.shared.crowded:
         raise Untranslatable("room that depends on which Shared tiles have an open parent")
 
@@ -134,7 +135,8 @@ def tape_of(
     playback["cost"] = _BUNDLE_COST + sum(each.cost for each in recording.passes)
     playback["departs"] = bool(step.departures)
     playback["meets"], playback["ignores"] = step.meets, bool(ignored(step))
-    return Tape(playback, writer.arrays, step._replace(flags=0, runs=[], parts={}), first)
+    unnamed = {part.bundle: part.unnamed for part in parts if part.unnamed is not None}
+    return Tape(playback, writer.arrays, step._replace(flags=0, runs=[], parts={}), first, unnamed)
 
 
 class _Result(NamedTuple):

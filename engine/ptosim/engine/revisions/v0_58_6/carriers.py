@@ -1,5 +1,7 @@
 """Where the predicate of a CUBE tile is kept: in a predicate cell, or in GPRs."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from ptosim.engine.bundle import results
@@ -7,6 +9,7 @@ from ptosim.engine.bundle.checks import Check, Checks, equal, expect, one_of, te
 from ptosim.engine.bundle.facts import Fact, Root
 from ptosim.engine.bundle.results import Result
 from ptosim.engine.bundle.roles import Role
+from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.datatypes import DataType, Mask, data_types
 from ptosim.engine.isa.layouts import Layout, StorageKind
 from ptosim.engine.ops import rules
@@ -90,6 +93,14 @@ def unpacked(gprs: list[int], rows: int) -> Mask:
     return bits.reshape(-1, rows).T.view(bool)
 
 
+def predicate(run: Run, names: Sequence[str], rows: int, valid: Shape) -> Mask:
+    """The same for a tile, from one or two operands. A replay of it holds whatever their values."""
+    row, column = np.indices(valid, np.uint64)
+    word, bit = np.divmod(column * rows + row, 64)
+    bits: Mask = np.where(word == 0, run.word(names[0]), run.word(names[-1])) >> bit & 1 != 0
+    return bits
+
+
 def packed(bits: Mask) -> int:
-    """The inverse, for one word."""
+    """The inverse of `unpacked`, for one word."""
     return int(np.packbits(bits.T.ravel(), bitorder="little").view("<u8")[0])

@@ -174,12 +174,11 @@ def _selection(old: Operation, *choices: Role) -> Operation:
         if not call[from_gpr]:
             return old.effect(call, destination, *sources)
         if_true = sources[0]
-        data_type, (rows, columns) = if_true.data_type, if_true.valid_shape
+        data_type, valid = if_true.data_type, if_true.valid_shape
         names, height = _mask_words(data_type, ()), if_true.cube_cell_rows
 
         def mask(run: Run) -> Any:
-            bits = carriers.unpacked([run.scalars[name] for name in names], height)
-            return bits[:rows, :columns].view(np.uint8)
+            return carriers.predicate(run, names, height, valid).view(np.uint8)
 
         if_false = operands.scalar(data_type) if scalar else payload.elements(sources[1])
         return predicates.selecting(call, destination, mask, if_true, if_false)

@@ -6,7 +6,7 @@ from ptosim.engine.bundle import header
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import expect
 from ptosim.engine.bundle.run import Kernel, Operand, Run
-from ptosim.engine.isa.datatypes import Mask
+from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.registers import Hand, Relative
 from ptosim.engine.ops.addressing import probe
 from ptosim.engine.ops.families.indexed_memory import in_lanes, of_lanes
@@ -31,23 +31,46 @@ def hide_inactive(run: Run, slots: range, by_columns: bool) -> None:
     The stand-in is from the same row if it can be, or column, so that a broadcast still fits.
     """
     assert run.active is not None
-    active = run.active.T if by_columns else run.active
-    live = active.any(axis=1)
-    lines = np.where(live, np.arange(len(active)), live.argmax())
-    kept = active[lines]
-    along = np.where(kept, np.arange(kept.shape[1]), kept.argmax(axis=1)[:, None])
-    rows, columns = (along.T, lines[None]) if by_columns else (lines[:, None], along)
+    active, axis = run.active, int(not by_columns)
+    first, live = _first(active, axis)
+    first_line, _ = _first(live, 1 - axis)
+
+    def hidden(values: Bits) -> Bits:
+        if values.shape == active.shape:
+            values = np.where(active, values, _picked(values, first, axis))
+        if values.shape[1 - axis] > 1:
+            values = np.where(live, values, _picked(values, first_line, 1 - axis))
+        return values
+
+    some = live.any()
     for slot in slots:
         tile = run.tiles[slot]
-        height, width = tile.valid.shape
-        if not (height in (1, len(run.active)) and width in (1, run.active.shape[1])):
+        if tile.valid.shape not in (active.shape, live.shape, (1, 1)):
             continue  # a check refuses its shape
-        if live.any():
-            at = (rows % height)[:height, :width], (columns % width)[:height, :width]
-            run.tiles[slot] = Tile.holding(tile.descriptor, tile.valid[at], tile.valid_defined[at])
-        else:
+        if not some:
             harmless = np.full_like(tile.valid, tile.descriptor.data_type.is_integer)
             run.tiles[slot] = Tile.holding(tile.descriptor, harmless)
+        elif tile.descriptor.contents_defined:
+            run.tiles[slot] = Tile(tile.descriptor, hidden(tile.valid))
+        else:
+            defined = hidden(tile.valid_defined.astype(np.uint8)) != 0
+            run.tiles[slot] = Tile.holding(tile.descriptor, hidden(tile.valid), defined)
+
+
+def _first(active: Mask, axis: int) -> tuple[Mask, Mask]:
+    """Where each line has its first active element, and whether it has one.
+
+    Compiled code can replay a reduction, as it cannot `argmax` or an index.
+    """
+    count = active.shape[axis]
+    places = np.expand_dims(np.arange(count, dtype=np.uint32), 1 - axis)
+    least = np.minimum.reduce(np.where(active, places, count), axis, keepdims=True)
+    return places == least, least < count
+
+
+def _picked(values: Bits, one: Mask, axis: int) -> Bits:
+    picked: Bits = np.maximum.reduce(np.where(one, values, 0), axis, keepdims=True)
+    return picked
 
 
 def over(active: Mask, tile: Descriptor, lane_bits: int | None) -> Mask:
@@ -161,4 +184,4 @@ def blend(run: Run, destination: Operand, hand: Hand | None, lane_bits: int | No
         active = over(active, result.descriptor, lane_bits)
     valid = np.where(active, new, old).view(result.valid.dtype)
     run.tiles[destination.slot] = result.with_valid(result.descriptor, valid)
-    run.flags, run.origins = run.flags * bool(active.any()), None
+    run.flags, run.origins = run.flags if active.any() else 0, None

@@ -118,8 +118,7 @@ def _from_gprs(
     run: Run, names: Sequence[str], valid: Shape, layout: Layout, inverted: bool
 ) -> None:
     rows = 16 if layout is Layout.CUBE_M16 else 32
-    bits = carriers.unpacked([run.scalars[name] for name in names], rows)
-    run.active = bits[: valid.rows, : valid.columns] ^ inverted
+    run.active = carriers.predicate(run, names, rows, valid) ^ inverted
 
 
 def _spare_divisor(run: Run) -> None:
