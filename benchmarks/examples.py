@@ -1,32 +1,35 @@
-"""The example kernels at full size, in-process, from assembly text to results that are checked."""
+"""The examples at full size, warm, and how many of their bundles Python has to take."""
 
-import runpy
 from collections.abc import Iterator
-from pathlib import Path
-from types import SimpleNamespace
+from unittest import mock
 
 import numpy as np
 
+from benchmarks.programs import NAMES, Unrolled, whole_programs
 from benchmarks.timing import Row, best_times, compiled_at_once
 from ptosim.client import connect
-
-EXAMPLES = sorted((Path(__file__).parents[1] / "examples").glob("*.py"))
+from ptosim.engine.run import machine
 
 
 def rows() -> Iterator[Row]:
-    yield from map(_row, EXAMPLES)
-
-
-def _row(path: Path) -> Row:
-    example = SimpleNamespace(**runpy.run_path(str(path)))
-    given = example.inputs(**example.FULL)
-    program, floats = example.build(*given), np.ones(256, np.float32)
-
-    def run() -> object:
-        with client.create_session(tile_lifetime="recycle") as session:
-            return example.run(session, program, *given)
-
-    with connect() as client, compiled_at_once():
-        example.check(run(), *given)
-        seconds, bare = best_times(run, lambda: np.add(floats, floats))
-    return Row(path.stem, seconds, 1e6 * bare, "a million np.add of 256 floats")
+    floats, shares = np.ones(256, np.float32), []
+    with connect() as client:
+        for name in NAMES:
+            example = Unrolled(name, client)
+            with compiled_at_once():
+                example.check()
+            seconds, bare = best_times(example.run, lambda: np.add(floats, floats))
+            yield Row(f"{name}.py, from text", seconds, 1e6 * bare, "a million np.add of 1 KiB")
+            with mock.patch.object(machine, "commit_bundle", wraps=machine.commit_bundle) as python:
+                example.run()
+            shares.append((f"{name}.py", python.call_count, example.bundles()))
+    for name, make in whole_programs().items():
+        program = make()
+        with compiled_at_once():
+            program.check()
+        seconds, bare = best_times(program.run, lambda: np.add(floats, floats))
+        yield Row(f"{name}, loaded", seconds, 1e6 * bare, "a million np.add of 1 KiB")
+        outcome = program.run()
+        shares.append((name, outcome.bundles - outcome.compiled_bundles, outcome.bundles))
+    for name, left, total in shares:
+        yield Row(f"{name}: bundles that left the loop", left, total, "all its bundles", unit="")

@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from benchmarks.programs import ENDLESS, loaded
+from benchmarks.programs import ENDLESS, FIRST, LATEST, loaded
 from benchmarks.timing import Row, best_times, compiled_at_once, resident_mebibytes
 from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.run.machine import Machine
@@ -59,19 +59,39 @@ BUNDLES = """
     TSTORE <Row=16, Col=16, FP32>, T#1, [a1, a2]
     C.BSTART.STD DIRECT, 1b
 """
+MASKED = """
+    C.BSTART.STD
+    hl.liu 0x100000, ->a0
+    hl.lui 0x2545F491, ->a1
+    TLOAD <ValidRow=16, ValidCol=2, FP32, ND2M16>, [a0], ->T<128B>
+    TLOAD <ValidRow=16, ValidCol=2, FP32, ND2M16>, [a0], ->U<128B>
+1:  BSTART.TEPL TADD, FP32
+    B.DATR CUBE_M16, Null
+    C.B.DIMI 2, ->lb0
+    C.B.DIMI 16, ->lb1
+    B.IOT t#1.reuse, u#1, mask=1111, last, ->u<128B>
+    B.IOR [a2], [], ExecMaskPresent
+    C.BSTART.STD DIRECT, 1b
+    madd a3, a1, a1, ->a3
+    srli a3, 20, ->a2
+"""
 DATA, TOUCHED = 0x10_0000, 256 << 20
 TURNS = 10_000
-TURN = "a turn of `for i in range(n): s += i`"
+REFERENCE = compile("for i in range(n): s += i", "reference", "exec")
 
 
-def turns() -> None:
+def turns_at_top_level() -> None:
+    exec(REFERENCE, {"n": TURNS, "s": 0})
+
+
+def turns_in_a_function() -> None:
     s = 0
     for i in range(TURNS):
         s += i
 
 
-def bundles(pes: tuple[int, ...] = (0,)) -> Machine:
-    machine = loaded(BUNDLES, pes=pes)
+def bundles(pes: tuple[int, ...] = (0,), text: str = BUNDLES, isa: str = FIRST) -> Machine:
+    machine = loaded(text, isa=isa, pes=pes)
     values = np.random.default_rng(0).standard_normal(2048, np.float32)
     machine.state.memory.write(DATA, values.tobytes())
     return machine
@@ -86,17 +106,24 @@ def warm(machine: Machine) -> Machine:
 def rows() -> Iterator[Row]:
     yield from _scalars("a counted loop", SUM)
     yield from _scalars("calls, loads, random branches", MIX)
-    yield _small_bundle()
+    yield next(_scalars(f"the same under {LATEST}", MIX, LATEST))
+    yield _small_bundle("A 1 KiB TLOAD, TADD, TMUL or TSTORE", bundles(), 2)
+    last_uses = BUNDLES.replace("T#1, T#1", "T#1.reuse, T#1.reuse")
+    yield _small_bundle(f"The same under {LATEST}", bundles(text=last_uses, isa=LATEST), 2)
+    yield _small_bundle("A 128-byte TADD under a changing mask", bundles(text=MASKED, isa=LATEST))
     yield from _touched()
     yield _billion()
 
 
-def _scalars(name: str, text: str) -> Iterator[Row]:
-    machine, steps = warm(loaded(text, pes=(0,))), 2_000_000
-    compiled, turn = best_times(partial(machine.resume, steps), turns, seconds=2)
-    yield Row(f"Compiled: {name}", compiled / steps, turn / TURNS, TURN, 1 / 8)
+def _scalars(name: str, text: str, isa: str = FIRST) -> Iterator[Row]:
+    machine, steps = warm(loaded(text, isa=isa, pes=(0,))), 2_000_000
+    calls = partial(machine.resume, steps), turns_at_top_level, turns_in_a_function
+    compiled, outer, inner = best_times(*calls, seconds=2)
+    against = "a turn of `for i in range(n): s += i`"
+    yield Row(f"Compiled: {name}", compiled / steps, outer / TURNS, against, 1 / 8)
+    yield Row("", compiled / steps, inner / TURNS, "the same turn inside a function")
     with forced(Tier.python):
-        (interpreted,) = best_times(partial(machine.resume, steps := 20_000), seconds=1)
+        (interpreted,) = best_times(partial(machine.resume, steps := 5000), seconds=1)
     yield Row(f"Python: {name}", interpreted / steps, 1e-6, "a million a second", 1)
 
 
@@ -104,10 +131,10 @@ def _each_bundle(machine: Machine, steps: int) -> tuple[Callable[[], object], in
     return partial(machine.resume, steps), machine.resume(steps).bundles
 
 
-def _small_bundle() -> Row:
-    (run, count), floats = _each_bundle(warm(bundles()), 500_000), np.ones(256, np.float32)
-    ours, bare = best_times(run, partial(np.add, floats, floats), seconds=2)
-    return Row("A 1 KiB TLOAD, TADD, TMUL or TSTORE", ours / count, bare, "np.add of 1 KiB", 2)
+def _small_bundle(name: str, machine: Machine, target: float | None = None) -> Row:
+    (run, count), floats = _each_bundle(warm(machine), 500_000), np.ones(256, np.float32)
+    ours, bare = best_times(run, lambda: np.add(floats, floats), seconds=2)
+    return Row(name, ours / count, bare, "np.add of 1 KiB", target)
 
 
 def _touched() -> Iterator[Row]:
