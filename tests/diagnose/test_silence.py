@@ -52,10 +52,13 @@ def test_scenarios(path):
     assert HERE.run_scenarios(path, deny="all").passed
 
 
-@pytest.mark.parametrize(
-    "run",
-    [pytest.param(x, marks=[pytest.mark.full] * (x.get("pes", 1) > 1), id=x["name"]) for x in RUNS],
-)
+def marked(run):
+    """Only the runs with strings are in the quick suite."""
+    quick = run.get("call") in ("printf", "memchr")
+    return pytest.param(run, marks=[] if quick else [pytest.mark.full], id=run["name"])
+
+
+@pytest.mark.parametrize("run", list(map(marked, RUNS)))
 def test_compiled_programs(run, tier):
     shared(CASES)
     memory = {int(at, 16): bytes.fromhex(data) for at, data in run.get("memory", {}).items()}
