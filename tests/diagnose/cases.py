@@ -67,6 +67,12 @@ case(
     (UNWRITTEN, 1, 0, 1),
     tiles=[[0, 32, 4, 8]],
 )
+case(
+    "a gather's lanes that are masked off",
+    f"TCMPS <Row=1, Col=4, U32, LT>, t#1, a2, ->u<128B>\n"
+    f"MGATHER.MASK {ROW}, [a0], t#1, u#1, ->t<128B>\n{STORE}",
+    tiles=[[0, 4000, 4, 8]],
+)
 case("a Shared copy", f"{SHARE}\n{UNSHARE}", pe="all")
 case(
     "a Shared load too far",
@@ -104,6 +110,12 @@ case(
 case(
     "a store to a given stack", scalars("subi sp, 16, ->sp", "sdi a2, [sp, 8]"), gprs={"sp": 0x9000}
 )
+case("a store at the top of memory", COPY, (STRAY, 2, 0, 1), gprs={"a1": -16})
+for length in 1 << 21, 1 << 60, 3 << 62:
+    text = "MSET [a1, zero, a3]\nC.BSTART.STD\nlwi [a1, 1024], ->a3"
+    case(
+        f"zeros over {length:#x} bytes", text, (STRAY, 1, 0, 1), gprs={"a1": 1 << 32, "a3": length}
+    )
 case("a scatter inside", SCATTER, tiles=[[60, 0, 8, 8], [1, 2, 3, 4]])
 case(
     "a scatter with one lane outside",
@@ -150,6 +162,12 @@ case("PEs that fetch store to one place", loop(NUMBERS, STORE, turns=1), (RACE, 
 case("scalar stores race", scalars("swi s0, [a1, 0]"), (RACE, 2, 1, 3), pe="all")
 case("neighbouring bytes do not", scalars("add a1, s0, ->a1", "sbi s0, [a1, 0]"), pe="all")
 case("scatters race", f"{NUMBERS}\n{SCATTER}", (RACE, 2, 1, 3), pe="all", tiles=[[0, 4, 8, 12]])
+case(
+    "atomics do not race, and their results need no reader",
+    f"{NUMBERS}\nMGATHER.CAS {ROW}, [a0], t#2, t#1, t#1, ->t<128B>",
+    pe="all",
+    tiles=[[0, 4, 8, 12]],
+)
 case(
     "a Shared bundle orders PEs",
     f"{NUMBERS}\n{STORE.replace('U32', 'U32, PE1')}\n{SHARE}\n{UNSHARE}",

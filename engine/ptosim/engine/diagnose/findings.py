@@ -86,7 +86,9 @@ class Findings:
             return f"loads {access}. Nothing gave or wrote {some}"
         if what == layout.OVERLAP:
             length, stride = event[events.LENGTH], abs(event[events.STRIDE])
-            return f"stores {access}, so each overwrites {length - stride:,} bytes of the last"
+            text = f"stores {access}, so each overwrites {length - stride:,} bytes of the last"
+            in_elements = length in (2 * stride, 4 * stride, 8 * stride)
+            return text + ". A stride counts bytes, not elements" * in_elements
         if what == layout.RACE:
             pe, site = self.storer(detail)
             return (
