@@ -28,11 +28,14 @@ def example(name: str) -> SimpleNamespace:
     return SimpleNamespace(**runpy.run_path(str(EXAMPLES / f"{name}.py")))
 
 
-def loaded(text: str, name: str = "benchmark.s", isa: str = FIRST, **launch: object) -> Machine:
+def loaded(
+    text: str | bytes, name: str = "benchmark.s", isa: str = FIRST, **launch: object
+) -> Machine:
     """With the options that `exec` has."""
     revision = revisions.named(isa)
     machine = Machine(Options(tile_lifetime=TileLifetime.last_use, allow=TOOLCHAIN), revision)
-    machine.load(loader.load(text.encode(), name, revision), Launch(**launch))
+    data = text.encode() if isinstance(text, str) else text
+    machine.load(loader.load(data, name, revision), Launch(**launch))
     return machine
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 
-from benchmarks.programs import EXAMPLES, example, finished, loaded, looped
+from benchmarks.programs import EXAMPLES, example, finished, loaded, whole_programs
 from benchmarks.timing import Row, best_times, compiled_at_once
 from ptosim.client import connect
 from ptosim.engine.diagnose.catalog import WATCHED
@@ -43,8 +43,8 @@ Run = Callable[[bool], object]
 
 def rows() -> Iterator[Row]:
     with compiled_at_once():
-        for name, program in looped().items():
-            yield _row(f"{name}, looped", partial(_resume, program.machine))
+        for name, program in whole_programs().items():
+            yield _row(f"{name}, looped", partial(_resume, program().machine))
         yield _dispatch("softmax, unrolled", "FULL")
         yield from _scalar("", 1 << 16, (0, 1, 2, 3))
     with tiers.forced(tiers.Tier.python):
