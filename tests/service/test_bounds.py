@@ -77,6 +77,16 @@ def test_records_are_counted_before_they_are_built(strict, transport):
             assert refused.value.error["limit"] == "max_records"
 
 
+@pytest.mark.parametrize("transport", [Unary, Stream])
+def test_a_packed_list_is_counted_by_its_numbers(strict, transport):
+    with transport(strict) as api:
+        session = api.session()
+        assert len(session.write_scalars(t=[1 << 63] * 4, u=[1 << 63] * 4)["t"]) == 4
+        with pytest.raises(Refused) as refused:
+            session.write_scalars(t=[1] * 30)
+        assert refused.value.error["limit"] == "max_records"
+
+
 @pytest.fixture
 def late(monkeypatch):
     """A service whose every call is past its deadline at the fourth look at the clock."""

@@ -102,7 +102,7 @@ class Source:
     @property
     def records(self) -> int:
         """What it holds beside commands, in units of about half a kilobyte."""
-        names = len(self.labels) + len(self.symbols.defined) + len(self._waiting)
+        names = len(self.labels) + len(self.symbols.defined) + 4 * len(self._waiting)
         return 2 * names + len(self.sizes) + len(self.sections) + self._paddings
 
     @property

@@ -1,10 +1,8 @@
 """Runs calls for the network front ends: in order on each session, and never long on the loop."""
 
 import asyncio
-import gc
 import logging
 import math
-import sys
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -17,6 +15,7 @@ from ptosim.engine.errors import LimitExceeded
 from ptosim.service.lab import metrics
 from ptosim.service.lab.access import Policy
 from ptosim.service.lab.flight import LargeCalls, Parcel
+from ptosim.service.lab.garbage import tidily
 from ptosim.service.lab.method import Method
 from ptosim.service.lab.service import Service
 from ptosim.service.wire.budget import Lengthy
@@ -28,7 +27,7 @@ _INLINE_BYTES, _INLINE_RAW_BYTES = 4 << 10, 1 << 20
 _THREADS, _THREADS_PER_OWNER = 32, 8
 _RAM_PER_BYTE, _RAM_PER_RAW_BYTE = 16, 4
 """About what a request takes once it is parsed."""
-_LONG_REQUEST_BYTES, _BLOCKS_WORTH_COLLECTING = 1 << 20, 500_000
+_LONG_REQUEST_BYTES = 1 << 20
 _NOTEWORTHY = Reason.UNAUTHENTICATED, Reason.PERMISSION_DENIED, Reason.QUOTA_EXCEEDED
 
 _log = logging.getLogger("ptosim")
@@ -178,7 +177,7 @@ class Scheduler:
             if earlier:
                 await asyncio.wait([earlier])
             async with self._turns[parcel.owner]:
-                work = partial(_tidily, work) if parcel.size > _LONG_REQUEST_BYTES else work
+                work = partial(tidily, work) if parcel.size > _LONG_REQUEST_BYTES else work
                 return await asyncio.get_running_loop().run_in_executor(self._threads, work)
 
     def _forget(self, caller: str, queue: str, task: asyncio.Task[Any]) -> None:
@@ -191,16 +190,6 @@ class Scheduler:
 
 def shutting_down() -> ServiceError:
     return ServiceError(Reason.UNAVAILABLE, "the server is shutting down")
-
-
-def _tidily(work: Callable[[], bytes]) -> bytes:
-    """A long program is a web of cycles, which could lie uncollected beside the next one."""
-    before = sys.getallocatedblocks()
-    try:
-        return work()
-    finally:
-        if sys.getallocatedblocks() - before > _BLOCKS_WORTH_COLLECTING:
-            gc.collect()
 
 
 def _inline(work: Callable[[float], bytes]) -> bytes | None:

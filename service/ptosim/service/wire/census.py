@@ -41,14 +41,14 @@ def admit_json(limits: Limits, text: bytes) -> None:
 
 
 def admit_message(limits: Limits, kind: type["Message"], data: bytes) -> None:
-    """Its records are the messages inside it, and the strings in its lists."""
+    """Its records are the messages inside it, and the strings and numbers in its lists."""
     if len(data) > 2 * limits.max_records:
         records = filter(None, paced(_fields(kind.DESCRIPTOR, data)))
         limits.require("max_records", sum(islice(records, limits.max_records + 1)))
 
 
-def _fields(kind: Any, data: bytes) -> Iterator[bool]:
-    """Whether each field, at any depth, is a record. What is malformed is left to the parser."""
+def _fields(kind: Any, data: bytes) -> Iterator[int]:
+    """How many records each field is, at any depth. What is malformed is left to the parser."""
     at, end = 0, len(data)
     above: list[tuple[Any, int]] = []
     while at < len(data) and len(above) <= _DEEPEST:
@@ -56,20 +56,21 @@ def _fields(kind: Any, data: bytes) -> Iterator[bool]:
             kind, end = above.pop()
             continue
         tag, at = _varint(data, at)
-        field = None
+        field, count = kind.fields_by_number.get(tag >> 3 & 0x1FFFFFFF), 1
         if tag & 7 == _DELIMITED:
             size, at = _varint(data, at)
-            field = kind.fields_by_number.get(tag >> 3 & 0x1FFFFFFF)
             if field and field.message_type:
                 above.append((kind, end))
                 kind, end = field.message_type, at + size
             else:
+                if field and field.is_packed:  # each number ends with a byte below 128
+                    count = int(np.count_nonzero(np.frombuffer(data[at : at + size], "u1") < 128))
                 at += size
         elif tag & 7 == _VARINT:
             _, at = _varint(data, at)
         else:
             at += _FIXED_BYTES.get(tag & 7, 0)
-        yield bool(field and (field.message_type or field.is_repeated))
+        yield count if field and (field.message_type or field.is_repeated) else 0
 
 
 def _varint(data: bytes, at: int) -> tuple[int, int]:
