@@ -5,16 +5,19 @@ from typing import Annotated
 from pydantic import BeforeValidator, Field
 
 from ptosim.engine.diagnose import catalog
+from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.state.options import TileLifetime, TileNames
 from ptosim.schema.fields import (
     Address,
     AddressSpace,
+    AnyTileName,
     Binary,
     Gpr,
     Isa,
     Model,
+    Pe,
     Unsigned,
     WordOrSymbol,
     between,
@@ -116,3 +119,35 @@ class Bounds(Model):
     """The server's `max_dispatch_seconds` holds too."""
     stop: Address | None = None
     """Pause before fetching from this address."""
+
+
+class Question(Model):
+    """Which value to explain: at most one of `address`, `tile`, `gpr`, `line`, `pc` and `nan`.
+
+    The first three are as the run leaves them. With none, it is a scenario's first wrong element.
+    """
+
+    address: Address | None = None
+    data_type: Annotated[str, *spelled(DataType)] | None = None
+    """Of the memory there. By default, what a scenario expects, or else what was stored."""
+    tile: AnyTileName | None = None
+    gpr: Gpr | None = None
+    line: Annotated[int, *between(1, (1 << 32) - 1)] | None = None
+    """The result of the tile bundle that starts at this line."""
+    pc: Address | None = None
+    """The same, by the address of its BSTART."""
+    turn: Annotated[Unsigned, Field(ge=1)] | None = None
+    """Which of that bundle's runs on the PE, from 1. By default, the last."""
+    nan: bool = False
+    """The first NaN in any bundle's result or, if there is none, the first infinity."""
+    element: Annotated[list[Unsigned], Field(max_length=2), from_commas] = []
+    """Row and column, by default 0 and 0. In memory, one number counts elements from `address`."""
+    pe: Pe | None = None
+    """Whose tile, register or bundle. By default PE0's, or the first PE that ran the bundle."""
+    turns: Annotated[int, *between(1, 10_000)] = 32
+    """How many turns of each line to follow. A NaN or an infinity is followed through any number.
+    """
+    addresses: bool = False
+    """Also follow how addresses, strides and dimensions were worked out."""
+    full: bool = False
+    """Let the reply's `text` have every link. Without it, a loop's middle turns are left out."""
