@@ -26,7 +26,7 @@ def compute(
     flags = 0
     try:
         for plan, run in work:
-            run.memory = memory
+            run.memory, run.plan = memory, plan
             if agent == "all":
                 require_on_pe(plan, run)
             if plan.after:

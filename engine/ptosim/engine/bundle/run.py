@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 from attrs import evolve, fields, frozen
@@ -18,6 +18,9 @@ from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Place
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile, padded
+
+if TYPE_CHECKING:
+    from ptosim.engine.bundle.plan import Plan
 
 
 @frozen(slots=False)
@@ -104,12 +107,16 @@ class Run:
         "origins",
         "pe",
         "peers",
+        "plan",
         "recorder",
         "registers",
         "scalars",
         "state",
         "tiles",
     )
+
+    plan: Plan
+    """Once it has been computed."""
 
     def __init__(
         self,

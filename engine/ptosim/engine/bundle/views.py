@@ -100,6 +100,22 @@ def local_part(
     return descriptor, region
 
 
+def in_local_parent(
+    offset: int, size: int, whole: Descriptor, element: tuple[int, int]
+) -> tuple[int, int]:
+    """Which element of its parent one of a view is."""
+    _, (rows, columns) = local_part("", whole, offset, size)
+    return rows.start + element[0], columns.start + element[1]
+
+
+def in_shared_parent(
+    offset: int, size: int, whole: Descriptor, element: tuple[int, int]
+) -> tuple[int, int]:
+    descriptor, span = shared_part("", whole, offset, size)
+    numbers = np.arange(whole.rows * whole.columns).reshape(whole.shape)
+    return divmod(int(logical(descriptor, stored(whole, numbers)[span])[element]), whole.columns)
+
+
 def row_major(view: Descriptor, place: Place, kind: View, lb2: int | None) -> Descriptor:
     """The RowMajor copy of a Local view, for a source that cannot be CUBE."""
     valid = view.valid_shape

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.checks import check, expect
+from ptosim.engine.bundle.lineage import InMemory
 from ptosim.engine.bundle.run import Run, Transfer
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.registers import WORD_MASK, signed
@@ -82,6 +83,11 @@ def probe_rows(memory: Memory, operand: object, shape: Shape, size: int, locate:
         suspect |= last < first
     for row in np.flatnonzero(suspect).tolist():
         probe(memory, operand, locate(rows[row : row + 1], columns)[None], size, first_row=row)
+
+
+def loaded(run: Run, _: int, row: int, column: int) -> list[InMemory]:
+    """The lineage of a tile that was loaded from strided rows."""
+    return [InMemory(run.scalars["address"] + row * run.scalars["scalar0"] & WORD_MASK, column)]
 
 
 class Rectangle:

@@ -32,7 +32,7 @@ from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.revision import Revision, opened
-from ptosim.engine.run import straight, unrolled
+from ptosim.engine.run import stepping, straight, unrolled
 from ptosim.engine.run.decoding import encoding_fault
 from ptosim.engine.run.headers import ManyObserver, Observer, require_control
 from ptosim.engine.run.image import Image
@@ -270,10 +270,16 @@ class Machine:
     ) -> None:
         allowed, departed = self.options.allow, partial(self.depart, line)
         op = straight.in_place(self.revision, allowed, command)
-        pes, teller = PES if agent == "all" else [agent], None
-        if self.watcher:
-            teller = partial(self._tell, Site(line) if line else Site(None, None, position))
-        straight.execute(self.state, op, pes, allowed, departed, teller)
+        pes, watcher = PES if agent == "all" else [agent], self.watcher
+        if not watcher:
+            return straight.execute(self.state, op, pes, allowed, departed, None)
+        site = Site(line) if line else Site(None, None, position)
+        before = [stepping.registers(self.state.scalars[pe].words) for pe in pes]
+        straight.execute(self.state, op, pes, allowed, departed, partial(self._tell, site))
+        if isinstance(watcher, stepping.Stepper):
+            for pe, registers in zip(pes, before, strict=True):
+                watcher.stepped(pe, site, op, registers)
+        return None
 
     def _tell(self, site: Site, pe: int, act: Act, address: int, length: int) -> None:
         assert self.watcher

@@ -15,7 +15,7 @@ from ptosim.engine.native import tiers
 from ptosim.engine.replay import player
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run import services
+from ptosim.engine.run import services, stepping
 from ptosim.engine.run.code import Code, Halted
 from ptosim.engine.run.compiled import CompiledLoop, take_turns
 from ptosim.engine.run.headers import Headers, ManyObserver, Observer, Waiting, at_barrier
@@ -169,7 +169,10 @@ class Turns:
         """Says whether the PE keeps the rest of its turn."""
         cpu, endings = self.cpus[self.pe], self.process.endings
         try:
-            loop.run(cpu, self.lookout.gate(self.pe) if self.lookout else self.code, steps)
+            if isinstance(self.watcher, stepping.Stepper):
+                stepping.run(self.watcher, self.headers.site_at, cpu, self.code, steps)
+            else:
+                loop.run(cpu, self.lookout.gate(self.pe) if self.lookout else self.code, steps)
         except Paused:
             cpu.r[CYCLE] -= 1
             return True

@@ -83,6 +83,16 @@ def joined(name: str, parent: Tile, writer: Tile, offset: int) -> Tile:
     return Tile.holding(whole, bits, defined)
 
 
+def in_writer(
+    whole: Descriptor, part: Descriptor, offset: int, row: int, column: int
+) -> tuple[int, int] | None:
+    """Which element of a writer at cell `offset` became this one of its parent, if any did."""
+    numbers = np.arange(part.rows * part.columns).reshape(part.shape)
+    land = _beside if whole.layout.is_cube else _in_storage
+    landed = land(whole, part, offset, np.full(whole.shape, -1), numbers)[row:, column:]
+    return divmod(int(landed[0, 0]), part.columns) if landed.size and landed[0, 0] >= 0 else None
+
+
 def _span(part: Descriptor, offset: int) -> range:
     """Where a writer's elements are stored."""
     start = 8 * CELL_BYTES * offset // part.element_bits

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import (
     Checks,
@@ -146,7 +146,7 @@ def converting(
         bits, run.flags = convert(*types, read(run), rounding, saturating)
         run.write(destination, bits, pad)
 
-    return payload.storing(destination, kernel)
+    return payload.storing(destination, lineage.having(kernel, lineage.by_element()))
 
 
 @check(MULTIPLIER, SCALAR0)
@@ -229,7 +229,7 @@ def tquant(call: Call, destination: Operand, source: Operand) -> Kernel:
         bits, run.flags = quantise(*operands, *control)
         run.write(destination, bits)
 
-    return kernel
+    return lineage.having(kernel, lineage.by_element(DataType.FP32))
 
 
 @_affine_operation(
@@ -251,7 +251,7 @@ def tdequant(call: Call, destination: Operand, source: Operand) -> Kernel:
         bits, run.flags = dequantise(*operands, rounding)
         run.write(destination, bits)
 
-    return kernel
+    return lineage.having(kernel, lineage.by_element(DataType.FP32))
 
 
 OPERATIONS = [tcvt, tquant, tdequant]

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import header, schema
+from ptosim.engine.bundle import header, lineage, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, one_of, when
 from ptosim.engine.bundle.facts import choose
@@ -89,7 +89,7 @@ def _copy(name: str, selector: int, axis: Axis, value: str) -> Operation:
             run.write(destination, np.broadcast_to(bits, destination.valid_shape).copy(), pad)
             run.origins = origins
 
-        return kernel
+        return lineage.having(kernel, lineage.by_element())
 
     return entry
 

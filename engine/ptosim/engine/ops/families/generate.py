@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, equal, expect
 from ptosim.engine.bundle.roles import DESTINATION
@@ -47,9 +47,12 @@ def tci(_: Call, destination: Operand) -> Kernel:
     destination, data_type = destination.at(Location.Any), destination.data_type
     rising = np.arange(destination.valid_columns, dtype=data_type.carrier)[None]
     steps = rising, -rising
-    return lambda run: run.write(
-        destination, steps[run.scalars["flag0"]] + (run.scalars["scalar0"] & data_type.ones)
-    )
+
+    def kernel(run: Run) -> None:
+        start = run.scalars["scalar0"] & data_type.ones
+        run.write(destination, steps[run.scalars["flag0"]] + start)
+
+    return lineage.having(kernel, lineage.by_element(data_type))
 
 
 @generator(
@@ -74,7 +77,7 @@ def ttri(_: Call, destination: Operand) -> Kernel:
         windows = np.ndarray((rows, columns), carrier, line, (rows - 1) * size, (-size, size))
         run.write(destination, windows.copy())
 
-    return kernel
+    return lineage.having(kernel, lineage.by_element())
 
 
 OPERATIONS = [tci, ttri]

@@ -8,6 +8,7 @@ from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, expect, one_of
 from ptosim.engine.bundle.facts import choose, computed
 from ptosim.engine.bundle.header import LB0, LB1, LB2
+from ptosim.engine.bundle.lineage import Elements, having
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
@@ -122,7 +123,11 @@ def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operan
         counts = np.bincount(bins.ravel(), minlength=rows * (BINS + 1)).reshape(rows, BINS + 1)
         run.write(destination, counts[:, :BINS].cumsum(axis=1, dtype=np.uint32))
 
-    return kernel
+    def counted(_: Run, __: int, row: int, ___: int) -> list[Elements]:
+        filtering = [Elements(prefix.slot, range(filter_rows), 0)] * bool(filter_rows)
+        return [Elements(source.slot, row, range(source.valid_columns)), *filtering]
+
+    return having(kernel, counted)
 
 
 OPERATIONS = [thistogram]

@@ -9,9 +9,10 @@ from numpy.typing import NDArray
 from ptosim.engine.bundle import results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Check, check, expect, tested
+from ptosim.engine.bundle.lineage import Elements, having
 from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
-from ptosim.engine.bundle.run import Kernel, Operand
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import FIRST_TYPES, Bits, data_types
 from ptosim.engine.native.kernels import apply
@@ -125,7 +126,15 @@ def _chosen_defined(indices: Tile, source: Tile, place: Place) -> None:
 )
 def tgather(_: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
     """Take each element from the source's row that its index names, in the same column."""
-    return lambda run: run.write(destination, _gathered(run[source].valid, run[indices].valid))
+
+    def kernel(run: Run) -> None:
+        run.write(destination, _gathered(run[source].valid, run[indices].valid))
+
+    def named(run: Run, _: int, row: int, column: int) -> list[Elements]:
+        index = int(run[indices].valid[row, column])
+        return [Elements(source.slot, index, column), Elements(indices.slot, row, column)]
+
+    return having(kernel, named)
 
 
 @check(UNIQUE, INDICES.tile, DESTINATION.valid_shape)
@@ -155,9 +164,16 @@ def _unique(indices: Tile, shape: Shape) -> None:
 def tscatter(_: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
     """Put each element in the row that its index names, in the same column of a tile of zeros."""
     shape = destination.valid_shape
-    return lambda run: run.write(
-        destination, _scattered(shape, run[source].valid, run[indices].valid), Pad.Zero
-    )
+
+    def kernel(run: Run) -> None:
+        run.write(destination, _scattered(shape, run[source].valid, run[indices].valid), Pad.Zero)
+
+    def naming(run: Run, _: int, row: int, column: int) -> list[Elements]:
+        found = np.flatnonzero(run[indices].valid[:, column] == row).tolist()
+        terms = [Elements(each.slot, n, column) for n in found for each in (source, indices)]
+        return terms or [Elements(indices.slot, range(indices.valid_rows), column)]
+
+    return having(kernel, naming)
 
 
 OPERATIONS = [tgather, tscatter]

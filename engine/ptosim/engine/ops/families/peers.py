@@ -4,6 +4,7 @@ from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Unmet, check, equal, expect, one_of
 from ptosim.engine.bundle.header import LB0, LB1, LB2, RUN, SCALAR0, bundled
+from ptosim.engine.bundle.lineage import Elements, having
 from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -120,8 +121,11 @@ def gmov(_: Call, destination: Operand, source: Operand) -> Kernel:
     def peers(run: Run) -> Tile:
         return _fragment(run, source, run.scalars["scalar0"])
 
+    def theirs(run: Run, _: int, row: int, column: int) -> list[Elements]:
+        return [Elements(source.slot, row, column, pe=run.scalars["scalar0"])]
+
     if source.storage_kind is destination.storage_kind:
-        return lambda run: run.copy(destination, peers(run))
+        return having(lambda run: run.copy(destination, peers(run)), theirs)
     return payload.storing(destination, lambda run: run.copy(destination, as_numeric(peers(run))))
 
 

@@ -5,11 +5,12 @@ from operator import add
 
 import numpy as np
 
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Check, Checks, equal, expect, one_of, refused, tested, when
 from ptosim.engine.bundle.facts import derived
 from ptosim.engine.bundle.header import LB0, LB1, PAD
+from ptosim.engine.bundle.lineage import Elements
 from ptosim.engine.bundle.roles import DESTINATION, LEFT, RIGHT, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
@@ -82,7 +83,10 @@ def _window(call: Call, inner: Operand) -> tuple[slice, slice]:
 def textract(call: Call, destination: Operand, source: Operand) -> Kernel:
     """Copy out a window of the source, as large as the destination's valid region."""
     window, pad = _window(call, destination), call[PAD]
-    return lambda run: run.write(destination, run[source].valid[window], pad)
+    return lineage.having(
+        lambda run: run.write(destination, run[source].valid[window], pad),
+        lineage.copied(source, call[ROW], call[COLUMN]),
+    )
 
 
 @windowed(
@@ -101,7 +105,12 @@ def tinsert(call: Call, destination: Operand, old: Operand, source: Operand) -> 
         valid[window] = run[source].valid
         run.write_over(destination, valid, run[old])
 
-    return kernel
+    def covering(_: Run, __: int, row: int, column: int) -> list[Elements]:
+        inner = row - window[0].start, column - window[1].start
+        inside = all(0 <= n < end for n, end in zip(inner, source.valid_shape, strict=True))
+        return [Elements(source.slot, *inner) if inside else Elements(old.slot, row, column)]
+
+    return lineage.having(kernel, covering)
 
 
 _JOINED = derived(add, LEFT.valid_columns, RIGHT.valid_columns)
@@ -129,9 +138,15 @@ _JOINED = derived(add, LEFT.valid_columns, RIGHT.valid_columns)
 )
 def tconcat(_: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
     """Put the right source's columns after the left's."""
-    return lambda run: run.write(
-        destination, np.concatenate((run[left].valid, run[right].valid), 1)
-    )
+
+    def kernel(run: Run) -> None:
+        run.write(destination, np.concatenate((run[left].valid, run[right].valid), 1))
+
+    def side(_: Run, __: int, row: int, column: int) -> list[Elements]:
+        past = column - left.valid_columns
+        return [Elements(left.slot, row, column) if past < 0 else Elements(right.slot, row, past)]
+
+    return lineage.having(kernel, side)
 
 
 OPERATIONS = [textract, tinsert, tconcat]

@@ -12,6 +12,7 @@ from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, expect, when
 from ptosim.engine.bundle.header import PAD
+from ptosim.engine.bundle.lineage import Elements, having
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -97,7 +98,12 @@ def _entry(
             folded, run.flags = chosen(data_type, run[source].valid, along)
             run.write(destination, folded, pad)
 
-        return kernel
+        def line(run: Run, _: int, row: int, column: int) -> list[Elements]:
+            rows, columns = map(range, source.valid_shape)
+            chosen = int(run[destination].valid[row, column]) if index else None
+            return [Elements(source.slot, *((row, columns) if along else (rows, column)), chosen)]
+
+        return having(kernel, line)
 
     return entry
 

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, Unmet, check, expect, tested
 from ptosim.engine.bundle.facts import derived
@@ -129,7 +129,7 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
             np.array(0), np.arange(rows)[:, None, None], (group_starts + old_places)[..., None]
         )
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins())
 
 
 def _sorted(tile: Tile, data_type: DataType, descending: int) -> None:
@@ -190,7 +190,7 @@ def tmrgsort(_: Call, destination: Operand, left: Operand, right: Operand) -> Ke
 
         run.origins = origins
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins())
 
 
 OPERATIONS = [tsort, tmrgsort]

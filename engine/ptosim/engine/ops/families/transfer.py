@@ -9,16 +9,17 @@ from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, expect, one_of, refused, when
 from ptosim.engine.bundle.facts import Fact, choose, derived
 from ptosim.engine.bundle.header import CONVERSION, CONVERTS, LB0, LB1, LB2, PAD
+from ptosim.engine.bundle.lineage import copied, having
 from ptosim.engine.bundle.operation import Bindings, Trait
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE
-from ptosim.engine.bundle.run import Kernel, Operand
+from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family, SharedBinding
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import FIRST_TYPES, DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
 from ptosim.engine.isa.registers import PES_OF
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.addressing import ADDRESS_RULES, Rectangle
+from ptosim.engine.ops.addressing import ADDRESS_RULES, Rectangle, loaded
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.ops.families import shared_transfer
 from ptosim.engine.ops.families.shared_transfer import IS_SHARED
@@ -129,13 +130,15 @@ def tload(call: Call, destination: Operand) -> Kernel:
     )
 
     if call[CONVERTS]:
-        return lambda run: run.write(destination, rectangle.load(run), pad)
+        return having(lambda run: run.write(destination, rectangle.load(run), pad), loaded)
     together = destination.shared and len(PES_OF[destination.pe_mask]) > 1
     if together and Trait.own_ranges not in call.operation.traits:
-        return shared_transfer.load_quarters(destination)
-    return payload.storing(
-        destination, lambda run: run.write_over(destination, rectangle.load(run), run[destination])
-    )
+        return having(shared_transfer.load_quarters(destination), loaded)
+
+    def kernel(run: Run) -> None:
+        run.write_over(destination, rectangle.load(run), run[destination])
+
+    return payload.storing(destination, having(kernel, loaded))
 
 
 @check(CUBE_MASK, SOURCE.pe_mask, header.MASK)
@@ -173,7 +176,10 @@ def tstore(call: Call, source: Operand) -> Kernel:
     rows, columns = shape = call[shared_transfer.STORED]
     rectangle = Rectangle(source, source.data_type, shape)
 
-    return lambda run: rectangle.store(run, as_numeric(run[source]).valid[:rows, :columns])
+    def kernel(run: Run) -> None:
+        rectangle.store(run, as_numeric(run[source]).valid[:rows, :columns])
+
+    return having(kernel, copied(source))
 
 
 _MOVED = results.inherited(SOURCE, header.EFFECTIVE_TYPE | SOURCE.data_type)
@@ -207,8 +213,8 @@ _MOVED = results.inherited(SOURCE, header.EFFECTIVE_TYPE | SOURCE.data_type)
 def tmov(_: Call, destination: Operand, source: Operand) -> Kernel:
     """Copy a tile, padding and all, to one of the same type, layout and shape."""
     if source.shared:
-        return shared_transfer.copy_out(destination, source)
-    return lambda run: run.copy(destination, run[source])
+        return having(shared_transfer.copy_out(destination, source), copied(source))
+    return having(lambda run: run.copy(destination, run[source]), copied(source))
 
 
 OPERATIONS = [tload, tstore, tmov]

@@ -1,10 +1,13 @@
 """What an execution mask does to a run."""
 
+from collections.abc import Collection, Sequence
+
 import numpy as np
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import expect
+from ptosim.engine.bundle.lineage import Elements, Kept, Lineage, Term, Word, of, sources_of
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.registers import Hand, Relative
@@ -185,3 +188,17 @@ def blend(run: Run, destination: Operand, hand: Hand | None, lane_bits: int | No
     valid = np.where(active, new, old).view(result.valid.dtype)
     run.tiles[destination.slot] = result.with_valid(result.descriptor, valid)
     run.flags, run.origins = run.flags if active.any() else 0, None
+
+
+def lineage_of(inner: Kernel, hand: Hand | None, cell: str, words: Collection[str]) -> Lineage:
+    """Of a kernel that blends. The mask is in the source of that role, or in these inputs."""
+
+    def lineage(run: Run, ordinal: int, row: int, column: int) -> Sequence[Term] | None:
+        assert run.active is not None
+        if run.active[row, column]:
+            return of(inner)(run, ordinal, row, column)
+        cells = [Elements(each.slot, row, column) for each in sources_of(run) if each.role == cell]
+        kept = [Kept(hand)] if hand else []
+        return [*kept, *cells, *(Word(name) for name in run.scalars if name in words)]
+
+    return lineage

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 from attrs import evolve
 
-from ptosim.engine.bundle import header, schema
+from ptosim.engine.bundle import header, lineage, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import (
     Checks,
@@ -204,7 +204,7 @@ def maskable(
             inner(run)
             masking.blend(run, tiles[0], base, bits)
 
-        return kernel
+        return lineage.having(kernel, masking.lineage_of(inner, base, CELL.name, _WORDS))
 
     preparing = [each for each in operation.checks[Phase.sources] if each.prepares]
     rest = tuple(each for each in operation.checks[Phase.sources] if not each.prepares)

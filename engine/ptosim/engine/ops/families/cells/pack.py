@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ptosim.engine.bundle import lineage
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, expect
 from ptosim.engine.bundle.header import SCALAR0
@@ -87,7 +88,7 @@ def tpack(_: Call, destination: Operand, low: Operand, high: Operand) -> Kernel:
             destination, [(low, n) for n in range(first)] + [(high, n) for n in range(second)]
         )
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins())
 
 
 @check(UNPACKED_FIELD, SCALAR0)
@@ -115,7 +116,7 @@ def tunpack(_: Call, destination: Operand, source: Operand) -> Kernel:
         run.write(destination, field.view(destination.data_type.carrier))
         run.origins = lambda: _origins(destination, [(source, offset + n) for n in range(count)])
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins())
 
 
 OPERATIONS = [tpack, tunpack]

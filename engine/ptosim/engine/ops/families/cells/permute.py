@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.bundle import header
+from ptosim.engine.bundle import header, lineage
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, expect
 from ptosim.engine.bundle.facts import choose
@@ -107,7 +107,7 @@ def tpermute(
             np.arange(length) // width * width + index % width,
         )
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins())
 
 
 OPERATIONS = [tpermute]

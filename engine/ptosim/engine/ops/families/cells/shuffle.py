@@ -4,6 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
+from ptosim.engine.bundle import lineage
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, expect
 from ptosim.engine.bundle.header import SCALAR0
@@ -79,7 +80,7 @@ def tshuf(_: Call, destination: Operand, source: Operand, controls: Operand) -> 
 
         run.origins = origins
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins())
 
 
 @lru_cache(maxsize=64)

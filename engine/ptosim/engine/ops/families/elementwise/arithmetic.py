@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import results, schema
+from ptosim.engine.bundle import lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, Unmet, check, refused, when
 from ptosim.engine.bundle.header import PAD, SCALAR0, bundled
@@ -172,7 +172,10 @@ tfma = elementwise(
 def texpands(call: Call, destination: Operand) -> Kernel:
     """Fill a tile with the low bits of a scalar."""
     read, shape, pad = operands.scalar(destination.data_type), destination.valid_shape, call[PAD]
-    return lambda run: run.write(destination, np.broadcast_to(read(run), shape).copy(), pad)
+    return lineage.having(
+        lambda run: run.write(destination, np.broadcast_to(read(run), shape).copy(), pad),
+        lineage.by_element(destination.data_type),
+    )
 
 
 OPERATIONS = [

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, Unmet, check, equal, tested, when
 from ptosim.engine.bundle.facts import Fact, Root, fact
@@ -108,7 +108,7 @@ def applying(
     *readers: Reader,
     flags: bool = True,
 ) -> Kernel:
-    """The kernel that writes `function` of what the readers give."""
+    """The kernel that writes `function` of what the readers give, element by element."""
     function, pad = call.operation.numeric(function), call[PAD]
     if not all(destination.valid_shape):
         nothing = np.zeros(destination.valid_shape, destination.data_type.carrier)
@@ -118,4 +118,4 @@ def applying(
         result, run.flags = function(data_type, *[read(run) for read in readers], flags=flags)
         run.write(destination, result, pad)
 
-    return kernel
+    return lineage.having(kernel, lineage.by_element(data_type))

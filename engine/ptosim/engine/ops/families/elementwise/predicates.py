@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks
 from ptosim.engine.bundle.header import bundled
@@ -140,7 +140,7 @@ def tsel(
             2 - run[mask].valid[..., None].astype(int), *np.indices((*mask.valid_shape, 1))[:2]
         )
 
-    return kernel
+    return lineage.having(kernel, lineage.by_origins(mask))
 
 
 @selection(

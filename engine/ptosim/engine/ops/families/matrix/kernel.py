@@ -7,10 +7,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
+from ptosim.engine.bundle.lineage import having
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.ops.families.matrix import fixed_point
+from ptosim.engine.ops.families.matrix.lineage import lineage_of
 from ptosim.engine.ops.families.matrix.maxima import maxima
 from ptosim.engine.ops.families.matrix.product import (
     ACCUMULATOR,
@@ -77,7 +79,7 @@ def product_kernel(product: Product, rounding: Rounding | None, saturating: bool
             reduce(run, product.mode.output or result_type, sums)
         run.write(destination, sums)
 
-    return kernel
+    return having(kernel, lineage_of(product))
 
 
 def _parameters(run: Run, tile: Operand | None, gpr: str) -> Bits:

@@ -1,0 +1,77 @@
+"""What a chain is made of."""
+
+from typing import TYPE_CHECKING, Literal, NamedTuple
+
+from attrs import Factory, define, frozen
+
+from ptosim.engine.diagnose.history.values import Spread, badness, number_of
+from ptosim.engine.isa.commands import Command
+from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.state.site import Site
+
+if TYPE_CHECKING:
+    from ptosim.engine.diagnose.why.places import Place
+
+MEMORY = "memory"
+Element = tuple[int, int]
+
+
+@frozen
+class Value:
+    name: str
+    bits: int | None
+    """None if it is undefined, or not known."""
+    data_type: DataType | None = None
+    element: Element | None = None
+    address: int | None = None
+
+    @property
+    def badness(self) -> int:
+        if self.bits is None or not (self.data_type and self.data_type.is_floating):
+            return 0
+        return badness(number_of(self.bits, self.data_type))
+
+
+class Maker(NamedTuple):
+    what: str | Command
+    """A tile operation's name, or a scalar instruction."""
+    pe: int
+    site: Site | None
+    turn: int | None = None
+
+
+@define(eq=False)
+class Ingredient:
+    role: str
+    value: Value
+    place: "Place | None"
+    """Where it lay when it was read, if that is known."""
+    steers: bool = False
+    """It is an address, a stride or a dimension."""
+    region: tuple[range, range] | None = None
+    spread: Spread | None = None
+    """Of all that went in, where `value` is one of many."""
+    origin: Literal["made", "start", "unknown"] = "unknown"
+    makers: list[Maker] = Factory(list)
+    links: list["Link"] = Factory(list)
+    doubtful: bool = False
+
+
+@define(eq=False)
+class Link:
+    maker: Maker
+    result: Value
+    ingredients: list[Ingredient]
+    exact: bool = True
+    products: Spread | None = None
+
+    @property
+    def carrier(self) -> Ingredient | None:
+        """The ingredient that brought the result's NaN or infinity."""
+        if bad := self.result.badness:
+            return next((x for x in self.ingredients if x.value.badness >= bad), None)
+        return None
+
+    @property
+    def arose(self) -> bool:
+        return bool(self.result.badness) and self.exact and not self.carrier
