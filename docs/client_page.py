@@ -26,7 +26,7 @@ replies that are not listed here, such as `TileInfo`.
 [Argument types](#argument-types) lists those fields, and explains names such as `TileName`."""
 
 _FIRST = "connect", "Client", "Session", "Program", "TileType", "Operand", "Tile", "Result"
-_WITH_TYPES = "session", "launch", "building.types"
+_WITH_TYPES = "session", "launch", "diagnosis", "building.types"
 _WIDTH = 100
 
 Definition = ast.FunctionDef | ast.ClassDef

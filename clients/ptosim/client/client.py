@@ -1,14 +1,15 @@
 """A connection, and the calls that need no session."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 
-from ptosim.client import arrays
+from ptosim.client import arrays, diagnosis
+from ptosim.client.diagnosis import Subject, TraceOptions, WhyOptions
 from ptosim.client.errors import RequestError
 from ptosim.client.launch import ExecOptions, Loadable, launch_fields, source_fields
 from ptosim.client.program import Program
@@ -20,6 +21,7 @@ from ptosim.client.transports.forking import PerProcess
 from ptosim.client.transports.local import LocalTransport
 from ptosim.client.transports.retrying import Retrying
 from ptosim.schema.checks import CheckResult
+from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
 from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo, WarningKindInfo
 from ptosim.schema.runs import RunResult
 from ptosim.schema.tiles import DecodedArray
@@ -105,6 +107,46 @@ class Client:
     def exec(self, program: Loadable, **options: Unpack[ExecOptions]) -> ExecResult:
         """Run a whole program on a throw-away session. The result holds any fault."""
         return ExecResult.of(self._call(methods.EXEC_PROGRAM, **launch_fields(program, options)))
+
+    def why(self, subject: Subject, **options: Unpack[WhyOptions]) -> Chain:
+        """Trace one value of a run back to the inputs: by default, a scenario's first wrong one.
+
+        A program takes the options of `exec`. Printed, the chain is what `ptosim why` shows.
+        """
+        return self._call(methods.EXPLAIN_RUN, **diagnosis.why_fields(subject, options))
+
+    def diff(
+        self,
+        a: Subject,
+        b: Subject | None = None,
+        *,
+        against: bytes | os.PathLike[str] | None = None,
+        outputs: Sequence[str] | str = (),
+        pe: int = 0,
+        **options: Unpack[ExecOptions],
+    ) -> DiffResult:
+        """The first result in which `a` differs from `b`, or from the commit trace `against`.
+
+        Programs take the options of `exec`. If only `a` is a scenario, `b` replaces its program.
+        """
+        trace = Path(against).read_bytes() if isinstance(against, os.PathLike) else against
+        fields = diagnosis.diff_fields(a, b, options)
+        return self._call(methods.DIFF_RUNS, **fields, against=trace, outputs=outputs, pe=pe)
+
+    def trace_pages(self, subject: Subject, **options: Unpack[TraceOptions]) -> Iterator[TracePage]:
+        """A run's trace, a page of `lines` at a time. The last says what cut it short, if any."""
+        fields, page = diagnosis.trace_fields(subject, options), TracePage(lines=[], next_step=0)
+        size = 1000
+        while page.next_step is not None:
+            page = self._call(
+                methods.TRACE_RUN, **fields, first_step=page.next_step, page_size=size
+            )
+            size = min(4 * size, 64_000)  # each call runs up to its page anew
+            yield page
+
+    def trace(self, subject: Subject, **options: Unpack[TraceOptions]) -> Iterator[str]:
+        """A line for each tile bundle of a run, or with `commits` for each instruction."""
+        return (line for page in self.trace_pages(subject, **options) for line in page.lines)
 
     def check(
         self,

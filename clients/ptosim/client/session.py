@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike, DTypeLike
 
 from ptosim.client import arrays
 from ptosim.client.arrays import Array
+from ptosim.client.diagnosis import SessionWhyOptions
 from ptosim.client.launch import (
     Loadable,
     LoadOptions,
@@ -20,6 +21,7 @@ from ptosim.client.launch import (
 from ptosim.client.program import Operand, Program
 from ptosim.client.results import Fault, FaultError, Result, ResumeResult, Tile
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.schema.diagnosis import Chain
 from ptosim.schema.execution import QueryResult
 from ptosim.schema.programs import LoadResult
 from ptosim.schema.sessions import Scalars, SessionInfo
@@ -196,6 +198,16 @@ class Session:
     def resume(self, **options: Unpack[ResumeOptions]) -> ResumeResult:
         """Run from the PCs until `stop`, a breakpoint, a `step`, a limit, a fault or the end."""
         return ResumeResult.of(self._call(methods.RESUME_PROGRAM, **options))
+
+    def why(
+        self, program: Program | str | None = None, **options: Unpack[SessionWhyOptions]
+    ) -> Chain:
+        """Run a throw-away copy, and trace one of its values back to where the copy began.
+
+        The copy dispatches `program`, or else resumes the one that is loaded.
+        """
+        text = None if program is None else str(program)
+        return self._call(methods.EXPLAIN_SESSION, assembly=text, **options)
 
     def unload(self) -> None:
         """Take the program away, and clear its segments. Registers, tiles and other memory stay."""

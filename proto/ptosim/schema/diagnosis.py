@@ -96,6 +96,8 @@ class Ingredient(Model):
     """Where many elements went in, the first and the last of their rows."""
     columns: list[int] = []
     spread: Spread | None = None
+    steers: bool = False
+    """It is an address, a stride or a dimension, which is followed only with `addresses`."""
     origin: str
     """Either "made" by the run, "given" before it, "unwritten" by anything, or "unknown"."""
     makers: list[Maker] = []
@@ -123,7 +125,8 @@ class Link(Model):
 class Chain(Model):
     """How a value was made, back to the inputs."""
 
-    subject: Ingredient
+    subject: Ingredient | None = None
+    """Absent only if none was named, and nothing is found wrong."""
     expected: str | None = None
     """What a scenario expects in its place, if that is something else."""
     links: list[Link]
@@ -134,6 +137,9 @@ class Chain(Model):
     """Those of the whole run."""
     text: str
     """All of it, as `ptosim why` prints it."""
+
+    def __str__(self) -> str:
+        return self.text
 
 
 class DiffRunsRequest(Model):
@@ -163,11 +169,14 @@ class DiffResult(Model):
     text: str
     """All of it, as `ptosim diff` prints it."""
 
+    def __str__(self) -> str:
+        return self.text
+
 
 class TraceRunRequest(Subject):
     """A run, and which of its bundles to list. Those must pass each filter that is given."""
 
-    pes: Annotated[list[Pe], Field(max_length=4), from_commas] = []
+    only_pes: Annotated[list[Pe], Field(max_length=4), from_commas] = []
     symbols: Annotated[list[Name], Field(max_length=256), from_commas] = []
     """Code that follows one of these symbols, or that loads or stores within one."""
     lines: Annotated[list[Name], Field(max_length=256), from_commas] = []

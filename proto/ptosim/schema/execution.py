@@ -195,6 +195,8 @@ class Trace(Model):
     steps: Unsigned | None = None
     """In fetched code, the steps of all PEs so far."""
     runs: list[TracedRun]
+    text: str = ""
+    """All of it in one line, with each result's range, as `ptosim trace` prints it."""
 
 
 class BundleResult(Model):

@@ -4,6 +4,7 @@ from ptosim.schema import (
     bundles,
     checks,
     common,
+    diagnosis,
     execution,
     places,
     programs,
@@ -14,7 +15,19 @@ from ptosim.schema import (
 )
 from ptosim.schema.fields import Model
 
-MODULES = bundles, checks, common, execution, places, programs, reference, runs, sessions, tiles
+MODULES = (
+    bundles,
+    checks,
+    common,
+    diagnosis,
+    execution,
+    places,
+    programs,
+    reference,
+    runs,
+    sessions,
+    tiles,
+)
 
 MODELS: dict[str, type[Model]] = {
     name: value

@@ -124,7 +124,8 @@ class Bounds(Model):
 class Question(Model):
     """Which value to explain: at most one of `address`, `tile`, `gpr`, `line`, `pc` and `nan`.
 
-    The first three are as the run leaves them. With none, it is a scenario's first wrong element.
+    The first three are as the run leaves them. With none, it is a scenario's first wrong element,
+    the element that a fault names, or else as with `nan`.
     """
 
     address: Address | None = None

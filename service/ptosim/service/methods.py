@@ -6,6 +6,7 @@ from functools import partial
 from inspect import getdoc
 from typing import Any
 
+from ptosim.service.diagnosis import diff, trace, why
 from ptosim.service.handlers import arrays, checks, execution, programs, reference, sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
@@ -68,6 +69,7 @@ WRITE_MEMORY = _quick("PUT S/memory", sessions.write_memory, _WRITE, "data")
 RESUME_PROGRAM = _method("POST S:resume", programs.resume_program, _WRITE)
 LOAD_PROGRAM = _method("POST S:load", programs.load_program, _WRITE, file="program")
 UNLOAD_PROGRAM = _method("DELETE S/program", programs.unload_program, _WRITE)
+EXPLAIN_SESSION = _method("POST S:why", why.explain_session, _READ)
 READ_FILES = _method("GET S/files", programs.read_files, _READ)
 
 BIND_BUNDLE = _quick("PUT S/bundle", execution.bind_bundle, _WRITE, "bundle")
@@ -90,6 +92,9 @@ GET_SESSION = _method("GET S", sessions.get_session, _READ, despite_damage=True)
 DELETE_SESSION = _method("DELETE S", sessions.delete_session, _WRITE, despite_damage=True)
 
 RUN_SCENARIOS = _method("POST /v1/runs", runs.run_scenarios, _NONE, "data")
+EXPLAIN_RUN = _method("POST /v1/runs:why", why.explain_run, _NONE, file="scenario")
+DIFF_RUNS = _method("POST /v1/runs:diff", diff.diff_runs, _NONE)
+TRACE_RUN = _method("POST /v1/runs:trace", trace.trace_run, _NONE, file="scenario")
 EXEC_PROGRAM = _method("POST /v1/programs:exec", programs.exec_program, _NONE, file="program")
 CHECK_PROGRAM = _method("POST /v1/programs:check", checks.check_program, _NONE, file="program")
 ASSEMBLE = _method("POST /v1/programs:assemble", reference.assemble, _NONE)

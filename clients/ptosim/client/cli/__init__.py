@@ -10,6 +10,9 @@ import click
 COMMANDS = {
     "exec": "Run whole programs: ELF files, listings or assembly.",
     "run": "Run scenario files, and report what differs.",
+    "why": "Trace one value back to the inputs.",
+    "diff": "Find the first bundle at which two builds differ.",
+    "trace": "List what a run does, in a line for each bundle.",
     "inline": "Print a scenario file with the files that it names inside it.",
     "asm": "Turn assembly text into machine words.",
     "disasm": "Turn machine words, or an ELF file, into assembly text.",

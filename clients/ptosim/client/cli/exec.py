@@ -2,7 +2,6 @@
 
 import gc
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from time import perf_counter
 from typing import Any
@@ -11,43 +10,22 @@ import click
 
 from ptosim.client.cli.common import (
     MARKS,
-    Assignment,
-    Integer,
     Unusable,
     deny_option,
-    isa_option,
     server_options,
 )
+from ptosim.client.cli.launching import launch_options, pairs
 
-_Command = Callable[..., None]
 _REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
-
-
-def _pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command], _Command]:
-    return click.option(flag, name, type=Assignment(), multiple=True, metavar=metavar, help=help)
 
 
 @click.command("exec")
 @click.argument("programs", metavar="FILE...", nargs=-1, required=True, type=Path)
-@click.option("--pes", type=click.IntRange(1, 4), help="PEs to start: 4, or 1 with --call.")
-@click.option("--call", metavar="SYMBOL", help="Run this function, in place of the entry.")
-@_pairs("--gpr", "gprs", "NAME=VALUE", "Set a register, to a number, a float or a symbol.")
-@_pairs("--load", "loads", "WHERE=FILE", "Put a file, or a .npy array, at a symbol or an address.")
-@_pairs("--dump", "dumps", "WHERE=FILE", "Afterwards, save a symbol's bytes, or ADDRESS:SIZE.")
-@_pairs("--file", "files", "NAME=FILE", "Let the program open FILE as NAME, to read or write.")
-@click.option("--arg", "arguments", multiple=True, metavar="TEXT", help="Add to argv.")
-@isa_option
-@click.option(
-    "--allow", multiple=True, metavar="NAME", help="Permit these departures, not `toolchain`."
-)
-@click.option("--strict", is_flag=True, help="Permit no departure that --allow does not name.")
+@launch_options
+@pairs("--dump", "dumps", "WHERE=FILE", "Afterwards, save a symbol's bytes, or ADDRESS:SIZE.")
 @click.option("--warnings", is_flag=True, help="Also warn of bugs that raise no fault.")
 @deny_option
-@click.option("--stop", metavar="WHERE", help="End, with success, at this symbol or address.")
-@click.option("--max-steps", type=Integer(), metavar="N", help="Give up after N instructions.")
-@click.option(
-    "--max-seconds", type=click.IntRange(1), metavar="N", help="Give up after N seconds, not 120."
-)
+@click.option("--commit-trace", metavar="FILE", help="Write each instruction, as QEMU does.")
 @click.option("--json", type=_REPORT, help="Write a JSON report; - for standard output.")
 @click.option("--junit", type=_REPORT, help="Write a JUnit XML report; - for standard output.")
 @click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
@@ -58,7 +36,8 @@ def command(
     """Run whole programs: ELF files, objdump listings or assembly.
 
     What they print goes to standard output, and how they ended to standard error. In the FILE of
-    --load, --dump and --file, {name} stands for each program's name less its suffix.
+    --load, --dump, --file and --commit-trace, {name} stands for each program's name less its
+    suffix.
 
     The exit status is 0 if each exits with 0 or returns, 2 if any input cannot be used, and
     otherwise 1.

@@ -19,7 +19,7 @@ _REPORT = click.File("w", "utf-8", lazy=True)
 @click.option("--junit", type=_REPORT, help="Write a JUnit XML report; - for standard output.")
 @click.option("--json", type=_REPORT, help="Write a JSON report; - for standard output.")
 @click.option("--update", is_flag=True, help="Record what happened as the expectations.")
-@click.option("--trace", is_flag=True, help="List each bundle's operands and effects.")
+@click.option("--trace", is_flag=True, help="List each bundle, with its operands and results.")
 @deny_option
 @isa_option
 @click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
@@ -43,7 +43,7 @@ def command(
     gc.disable()
     from ptosim.client.errors import RequestError
     from ptosim.client.scenarios import batch, files, summaries
-    from ptosim.service.wire.reports import one_line, printable, trace_lines
+    from ptosim.service.wire.reports import one_line, printable
 
     gc.freeze()
     gc.enable()
@@ -60,7 +60,7 @@ def command(
             show(f"{click.style(mark, colour)} {one_line(outcome.file)}: {outcome.name}")
             bundles = outcome.result.trace if outcome.result else ()
             for text in (
-                *(line for each in bundles for line in trace_lines(each)),
+                *(each.trace.text for each in bundles if each.trace),
                 *outcome.report,
             ):
                 show("  " + printable(text).replace("\n", "\n  "))

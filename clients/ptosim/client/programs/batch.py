@@ -2,7 +2,7 @@
 
 import io
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from functools import cache, partial
 from pathlib import Path
 from time import perf_counter
@@ -12,7 +12,7 @@ import numpy as np
 
 from ptosim.client.client import Client, connect
 from ptosim.client.errors import RequestError
-from ptosim.client.programs import outputs
+from ptosim.client.programs import outputs, tracing
 from ptosim.client.results import ExecResult
 from ptosim.client.scenarios.outcomes import FATAL, Outcome
 from ptosim.client.transports.local import LocalTransport, local_limits
@@ -27,6 +27,7 @@ class Settings(NamedTuple):
     loads: Pairs
     dumps: Pairs
     files: Pairs
+    commit_trace: str | None
     options: dict[str, Any]
     """The rest of what `Client.exec` takes."""
 
@@ -34,6 +35,13 @@ class Settings(NamedTuple):
     def of(cls, gprs: Pairs, allow: tuple[str, ...], **flags: Any) -> Self:
         own = {name: flags.pop(name) for name in cls._fields if name in flags}
         return cls(**own, options=flags | {"gprs": dict(gprs), "allow": ",".join(allow) or None})
+
+    def given(self, program: Path, kept: Container[str]) -> dict[str, Any]:
+        """The contents of the files. One that is `kept` is the program's to write."""
+        return {
+            "memory": [(where, _bytes_of(_path(file, program))) for where, file in self.loads],
+            "files": {name: read_given(_path(x, program), name in kept) for name, x in self.files},
+        }
 
     def inputs(self, programs: Sequence[Path]) -> Iterator[Path]:
         for program in programs:
@@ -53,11 +61,13 @@ class Run(NamedTuple):
 
 
 def dump_files(programs: Sequence[Path], settings: Settings) -> list[Path]:
-    paths = [_path(file, program) for program in programs for _, file in settings.dumps]
+    patterns = [*(file for _, file in settings.dumps), *filter(None, [settings.commit_trace])]
+    paths = [_path(file, program) for program in programs for file in patterns]
     for path, count in Counter(paths).items():
         if count > 1:
             hint = "; with several programs, put {name} in its name" * (len(programs) > 1)
-            raise ValueError(f"--dump would write {path} {count} times{hint}")
+            flag = "--dump" if not settings.commit_trace else "--dump or --commit-trace"
+            raise ValueError(f"{flag} would write {path} {count} times{hint}")
     return paths
 
 
@@ -91,17 +101,18 @@ def _run(settings: Settings, alone: bool, program: Path) -> Run:
     # Programs that share a file must all find it as it was.
     kept = {name for name, file in settings.files if alone or "{name}" in file}
     try:
-        result = client.exec(
-            program,
-            memory=[(where, _bytes_of(_path(file, program))) for where, file in settings.loads],
-            files={name: read_given(path, name in kept) for name, path in files.items()},
-            dump=[where for where, _ in settings.dumps],
-            **settings.options,
-        )
+        options = settings.options | settings.given(program, kept)
+        result = client.exec(program, dump=[where for where, _ in settings.dumps], **options)
         saving = {_path(file, program): result.dumps[where] for where, file in settings.dumps}
         saving |= {files[name]: result.files[name] for name in kept & result.files.keys()}
         for path, data in saving.items():
             outputs.save(path, data)
+        if settings.commit_trace:
+            # A run that time cut short is traced as far as it came.
+            steps = {"max_steps": result.steps} if result.outcome == "limit" else {}
+            traced = options | steps | {"commits": True, "max_seconds": None}
+            pages = tracing.pages(client if settings.server else None, program, traced)
+            outputs.stream(_path(settings.commit_trace, program), (x.lines for x in pages))
     except (RequestError, OSError, ValueError) as error:
         if isinstance(error, RequestError) and error.reason in FATAL:
             raise

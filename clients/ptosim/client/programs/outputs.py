@@ -25,3 +25,11 @@ def save(path: Path, data: bytes) -> None:
     else:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_bytes(data)
+
+
+def stream(path: Path, pages: Iterable[Iterable[str]]) -> None:
+    """Write lines as they come."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with click.open_file(str(path), "wb") as file:
+        for lines in pages:
+            file.write("".join(f"{line}\n" for line in lines).encode())

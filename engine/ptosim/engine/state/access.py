@@ -31,12 +31,15 @@ class Access(NamedTuple):
             return int(self.address.min()), int(self.address.max()) + self.length
         return 0, _END
 
+    def starts(self) -> Addresses:
+        """The address of each run, in order."""
+        return np.ravel(self.address + np.arange(self.rows, dtype=np.uint64) * (self.stride % _END))
+
     def ranges(self) -> list[tuple[int, int]]:
         """The bytes touched, as (address, length) in rising order, with neighbours merged."""
         if not self.length:
             return []
-        starts = self.address + np.arange(self.rows, dtype=np.uint64) * (self.stride % _END)
-        spans = [(start, start + self.length) for start in np.unique(starts).tolist()]
+        spans = [(start, start + self.length) for start in np.unique(self.starts()).tolist()]
         if spans and spans[-1][1] > _END:
             spans.insert(0, (0, spans[-1][1] - _END))
         merged: list[tuple[int, int]] = []

@@ -18,13 +18,7 @@ MAX_FAILURES = 10_000
 
 def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     """Run a file of scenarios, each on a throw-away session, and judge their expectations."""
-    if re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", request.data):
-        admit_json(call.limits, request.data)
-    try:
-        found = documents.load(documents.decode(request.data))
-    except documents.DocumentError as error:
-        message = f"line {error.line}: {error}" if error.line else str(error)
-        raise ServiceError(Reason.INVALID_ARGUMENT, message, "body", line=error.line) from None
+    found = documents_in(call, request.data, "body")
     if len(found) > 1 and (request.trace or request.record):
         raise InvalidInput("trace" if request.trace else "record", "it takes one scenario a call")
     results, listed = [], 0
@@ -50,6 +44,16 @@ def with_isa(fields: object, isa: str | None) -> object:
     if isa and isinstance(fields, dict) and isinstance(own := fields.get("options") or {}, dict):
         return fields | {"options": {"isa": isa} | own}
     return fields
+
+
+def documents_in(call: Context, data: bytes, field: str) -> list[documents.Document]:
+    if re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", data):
+        admit_json(call.limits, data)
+    try:
+        return documents.load(documents.decode(data))
+    except documents.DocumentError as error:
+        message = f"line {error.line}: {error}" if error.line else str(error)
+        raise ServiceError(Reason.INVALID_ARGUMENT, message, field, line=error.line) from None
 
 
 def run_one(

@@ -15,7 +15,7 @@ from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import given
 from ptosim.service.scenarios.elements import NO_FILES
 from ptosim.service.scenarios.expectations import is_of_a_process, within
-from ptosim.service.wire.programs import one_of, submission_of
+from ptosim.service.wire.programs import Submission, one_of, submission_of
 
 _FORMS = "bundles", "commands", "code", "assembly", "instruction"
 Ran = tuple[DispatchResult, ProgramResult | None]
@@ -29,6 +29,8 @@ class Staged(NamedTuple):
     pes: tuple[int, ...]
     in_step: bool
     """Whether the PEs share one stream of commands, or else each fetches for itself."""
+    commands: Callable[[], Submission] | None = None
+    """That stream."""
 
 
 def stage(call: Context, scenario: Scenario, trace: bool = False) -> Staged:
@@ -91,4 +93,4 @@ def _dispatch(call: Context, scenario: Scenario, state: Given, trace: bool) -> S
         whole = program._replace(whole=bool(program.commands))
         return execution.in_order(call, request, whole), None
 
-    return Staged(run, filled, pes_of(request), in_step=True)
+    return Staged(run, filled, pes_of(request), True, lambda: text or read())

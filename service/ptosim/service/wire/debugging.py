@@ -113,6 +113,10 @@ class _OwnResults(Results):
     def _trace(self, step: Step) -> Trace:
         return super()._trace(step).model_copy(update=self._place)
 
+    def _text(self, step: Step, image: Image | None = None) -> str:
+        """It can be told only while the state is as the bundle left it."""
+        return ""
+
     def _accesses(self, run: Run) -> list[MemoryAccess]:
         return []
 

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ptosim.engine.revisions import DEFAULT
-from ptosim.schema.execution import BundleResult, Fault, Wait
+from ptosim.schema.execution import Fault, Wait
 from ptosim.schema.places import Place, WarningInfo
 from ptosim.schema.programs import ProgramResult
 from ptosim.schema.runs import Author
@@ -143,22 +143,3 @@ def program_lines(result: ProgramResult) -> Iterator[str]:
 def wait_text(wait: Wait) -> str:
     place = f"line {wait.line}" if wait.line else f"command {wait.command}"
     return f"the program stopped at {place} to wait for S{wait.shared_id}, which is not published"
-
-
-def trace_lines(bundle: BundleResult) -> Iterator[str]:
-    if not (trace := bundle.trace):
-        return
-    place = f"command {trace.command}" if trace.pc is None else hex(trace.pc)
-    place = f"line {trace.line}" if trace.line else place
-    yield f"{place}: {bundle.operation}" + (f", flags {bundle.flags:#x}" if bundle.flags else "")
-    if bundle.unpublished is not None:
-        yield f"  no effect: S{bundle.unpublished} is not published"
-    for run in trace.runs:
-        pe = f"  PE{run.pe} " if len(trace.runs) > 1 or run.pe else "  "
-        for verb, operands in ("reads", run.sources), ("writes", run.destinations):
-            yield from (f"{pe}{verb} {each.role}, {tile_text(each.tile)}" for each in operands)
-        yield from (f"{pe}{name} = {value:#x}" for name, value in run.scalars.items())
-        for access in run.accesses[:4]:
-            yield f"{pe}{access.kind} {access.length} bytes at {access.address:#x}"
-        if len(run.accesses) > 4:
-            yield f"{pe}and {len(run.accesses) - 4} more ranges"

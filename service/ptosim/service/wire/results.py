@@ -1,5 +1,6 @@
 """What a dispatch tells of each bundle that commits."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, repeat
@@ -8,8 +9,11 @@ import numpy as np
 
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
+from ptosim.engine.diagnose.history.events import Turns
+from ptosim.engine.diagnose.history.narration import narrate
 from ptosim.engine.pace import paced
 from ptosim.engine.run.headers import ManyObserver
+from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.notice import Notice
 from ptosim.engine.state.scalars import BPC
@@ -76,6 +80,7 @@ class Results:
         self._budget, self._program = budget, program
         self._tracing, self._with_origins = options.trace or options.origins, options.origins
         self._operands = self._origins = 0
+        self._turns: Turns = Counter()
 
     @property
     def observe_many(self) -> ManyObserver | None:
@@ -105,11 +110,19 @@ class Results:
     def _trace(self, step: Step) -> Trace:
         position = len(self._program.commands) - 1 if self.closing else step.command
         self._count(not step.runs)
+        line = self._program.opening_line(position, self.closing)
         return Trace(
             command=position,
-            line=self._program.opening_line(position, self.closing),
+            line=line,
+            text=f"{f'line {line}':<16} " * bool(line and not step.runs) + self._text(step),
             runs=[self._run(step, run) for run in step.runs],
         )
+
+    def _text(self, step: Step, image: Image | None = None) -> str:
+        turns = {}
+        for pe, part in step.parts.items():
+            turns[pe] = self._turns[pe, part.site] = self._turns[pe, part.site] + 1
+        return narrate(step, image, turns)
 
     def _run(self, step: Step, run: Run) -> TracedRun:
         count, operation = len(step.sources) + len(step.shared_sources), step.operation
@@ -186,6 +199,9 @@ class FetchedResults(Results):
         pc = self._machine.state.scalars[step.runs[0].pe][BPC]
         place = {"pc": pc, "line": image.lines.get(pc), "steps": self._machine.steps}
         return trace.model_copy(update=place)
+
+    def _text(self, step: Step, image: Image | None = None) -> str:
+        return super()._text(step, image_of(self._machine))
 
 
 def _operands(

@@ -68,9 +68,7 @@ class Executed(NamedTuple):
         if self.end:
             return []
         op, after = self.op, self.after
-        named = [
-            each for each in (op.first, op.destination) if 0 < each < DISCARD or each in NEWEST
-        ]
+        named = [x for x in (op.first, op.destination) if 0 < x < DISCARD or x in NEWEST]
         if op.reach == Reach.program and (self.moved or self.before[:_GPRS] != after[:_GPRS]):
             loaded = self.frame if self.moved and self.moved[0].act == "load" else ()
             changed = (n for n in range(_GPRS) if self.before[n] != after[n] or n in loaded)
@@ -89,19 +87,22 @@ class Recorder(Watcher):
         self.state, self.turns = machine.state, turns
         self.events: list[Event] = []
 
-    def committed(self, step: Step) -> None:
-        turns, shared = {}, self.state.shared
+    def count(self, step: Step) -> dict[int, int]:
+        """Gives each PE's turn."""
+        turns = {}
         for pe, part in step.parts.items():
             turns[pe] = self.turns[pe, part.site] = self.turns[pe, part.site] + 1
+        return turns
+
+    def committed(self, step: Step) -> None:
+        turns, shared = self.count(step), self.state.shared
         if not step.runs:
             return
         words = {run.pe: registers(self.state.scalars[run.pe].words) for run in step.runs}
         ages = {run.pe: self.state.tiles[run.pe].ages[:] for run in step.runs}
         written = [
-            shared.generations[each].parent
-            if each in shared.generations
-            else shared.tiles[each].tile
-            for each in step.shared_destinations
+            shared.generations[n].parent if n in shared.generations else shared.tiles[n].tile
+            for n in step.shared_destinations
         ]
         self.events.append(Bundled(step, turns, words, ages, [x.descriptor for x in written]))
 

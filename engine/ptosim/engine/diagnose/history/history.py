@@ -7,7 +7,7 @@ in compiled code, and only a short chapter that may matter is taken in Python an
 from collections import Counter
 from collections.abc import Callable, Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ptosim.engine.diagnose.history.counting import Tally
 from ptosim.engine.diagnose.history.courses import ENDLESS, Course, Leg
@@ -18,7 +18,7 @@ CHAPTER = 4096
 """The steps whose events, with their tiles, are held at one time."""
 _LONGEST_LEG = 1 << 19
 
-Recording = Callable[[Machine, Turns], Recorder]
+_Recorder = TypeVar("_Recorder", bound=Recorder)
 
 
 class Checkpoint(NamedTuple):
@@ -54,14 +54,14 @@ class History:
         return point
 
     def forward(
-        self, point: Checkpoint, recording: Recording = Recorder
-    ) -> Iterator[tuple[list[Event], Checkpoint]]:
-        """Each chapter's events, and where it ends. That holds only until the next is asked for."""
+        self, point: Checkpoint, recording: Callable[[Machine, Turns], _Recorder]
+    ) -> Iterator[tuple[_Recorder, Checkpoint]]:
+        """Each chapter's record, and where it ends. That holds only until the next is asked for."""
         point = point.fork()
         while not point.last:
             with point.machine.watched(recorder := recording(point.machine, point.turns)):
                 point = self._take(point, CHAPTER)
-            yield recorder.events, point
+            yield recorder, point
 
     def backward(self, wanted: Callable[[Checkpoint, Checkpoint], bool]) -> Iterator[Event]:
         """The events, latest first, but for those between two checkpoints that are not `wanted`."""
@@ -73,7 +73,7 @@ class History:
         if not wanted(first, last):
             return
         if (chapters := -((first.step - last.step) // CHAPTER)) <= 1:
-            yield from reversed(next(self.forward(first, StepRecorder))[0])
+            yield from reversed(next(self.forward(first, StepRecorder))[0].events)
         else:
             middle = self.after(first, chapters // 2 * CHAPTER)
             yield from self._between(middle, last, wanted)

@@ -15,7 +15,7 @@ from ptosim.engine.bundle.roles import MASK
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.diagnose.history.events import Bundled
 from ptosim.engine.diagnose.history.names import gprs_of, operand_names
-from ptosim.engine.diagnose.history.values import Spread
+from ptosim.engine.diagnose.history.values import Spread, number_of
 from ptosim.engine.diagnose.why.links import MEMORY, Element, Ingredient, Link, Maker, Value
 from ptosim.engine.diagnose.why.places import InMemory, InRegister, InTile, InTurn, Place
 from ptosim.engine.errors import InvalidInput
@@ -53,7 +53,7 @@ def outputs(event: Bundled, place: Place) -> tuple[list[Output], bool]:
         case InRegister(pe, slot):
             runs = (run for run in step.runs if run.pe == pe and run.gpr and run.gpr[0] == slot)
             found = [Output(run, TO_GPR, (0, 0)) for run in runs]
-        case InTurn(pe, site, turn) if event.turns.get(pe) == turn and step.parts[pe].site == site:
+        case InTurn() if place.is_in(event):
             found = [_asked_for(event, place)]
         case _:
             found = []
@@ -118,13 +118,8 @@ def _stored(event: Bundled, place: InMemory) -> list[Output]:
     return list(found)
 
 
-def _starts(access: Access) -> NDArray[np.uint64]:
-    steps = np.arange(access.rows, dtype=np.uint64) * (access.stride & WORD_MASK)
-    return np.ravel(access.address + steps)
-
-
 def _covering(run: Run, access: Access, nibble: int) -> Output | None:
-    source, starts = run.plan.operands[0], _starts(access)
+    source, starts = run.plan.operands[0], access.starts()
     bits = source.data_type.bits if access.data is not None else 8 * access.length
     offsets = np.uint64(nibble // 2) - starts
     for row in reversed(np.flatnonzero(offsets < access.length).tolist()):
@@ -141,7 +136,7 @@ def _asked_for(event: Bundled, place: InTurn) -> Output:
         rows, columns = results[place.ordinal].descriptor.valid_shape
         output = Output(run, place.ordinal, place.element)
     elif stores:
-        starts, bits = _starts(stores[0]), run.plan.operands[0].data_type.bits
+        starts, bits = stores[0].starts(), run.plan.operands[0].data_type.bits
         rows, columns = len(starts), 8 * stores[0].length // bits
         address = int(starts[row]) + column * bits // 8 if row < rows else None
         output = Output(run, STORED, place.element, address)
@@ -305,10 +300,8 @@ def _region(term: Elements) -> tuple[range, range]:
 def _deciding(numbers: NDArray[Any], result: Value | None = None) -> int:
     """One that equals the result, as a maximum does. Else the first NaN, or else the largest."""
     if result and result.bits is not None and result.data_type:
-        number = numerics.decode(
-            result.data_type, np.array([result.bits], result.data_type.carrier)
-        )
-        if (equal := numbers == number[0]).any():
+        equal = numbers == number_of(result.bits, result.data_type)
+        if equal.any():
             return int(equal.argmax())
     return int(np.abs(numbers.astype(float)).argmax())
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ptosim.engine import numerics
-from ptosim.engine.diagnose.history.events import Bundled
+from ptosim.engine.diagnose.history.events import Bundled, Recorder
 from ptosim.engine.diagnose.history.history import History
 from ptosim.engine.diagnose.why.bundles import results_of
 from ptosim.engine.diagnose.why.places import InTurn
@@ -12,8 +12,8 @@ from ptosim.engine.diagnose.why.places import InTurn
 def first_nan(history: History) -> InTurn | None:
     """In any bundle's result. If there is none, the first infinity."""
     infinity = None
-    for events, _ in history.forward(history.start):
-        for event in (each for each in events if isinstance(each, Bundled)):
+    for chapter, _ in history.forward(history.start, Recorder):
+        for event in (each for each in chapter.events if isinstance(each, Bundled)):
             for run in event.step.runs:
                 for ordinal, tile in enumerate(results_of(run)):
                     numbers = numerics.decode(tile.descriptor.data_type, tile.valid)

@@ -5,6 +5,7 @@ from enum import IntEnum
 
 from attrs import define
 
+from ptosim.engine.diagnose.history.events import Bundled
 from ptosim.engine.diagnose.history.history import Checkpoint
 from ptosim.engine.diagnose.why.links import Element
 from ptosim.engine.isa.registers import T1, WORD_MASK
@@ -89,6 +90,9 @@ class InTurn:
     turn: int
     element: Element
     ordinal: int = 0
+
+    def is_in(self, event: Bundled) -> bool:
+        return event.turns.get(self.pe) == self.turn and event.step.parts[self.pe].site == self.site
 
     def written(self, first: Checkpoint, last: Checkpoint) -> Written:
         within = first.turns[self.pe, self.site] < self.turn <= last.turns[self.pe, self.site]

@@ -10,7 +10,7 @@ from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import QUEUE_DEPTH, SOURCE_NAMES, SP, WORD_MASK
 from ptosim.engine.scalar.families.agu import ACCESSES
 from ptosim.engine.scalar.op import NEXT_PC, Reach
-from ptosim.engine.state.scalars import DISCARD
+from ptosim.engine.state.scalars import DISCARD, PC
 
 
 class Output(NamedTuple):
@@ -50,7 +50,6 @@ def link_of(event: Executed, output: Output, wanted: Value) -> Link:
         return _store(event, output, wanted)
     op, writes = event.op, event.writes()
     (destination, word), last = writes[output.number], output.number == len(writes) - 1
-    name = SOURCE_NAMES[NEWEST.get(destination, destination)].removesuffix("#1")
     loads, access = [each for each in event.moved if each.act == "load"], ACCESSES.get(op.meaning)
     if destination in event.frame and loads:
         ingredients = [_loaded(loads[event.frame.index(destination)], wanted.data_type)]
@@ -63,7 +62,24 @@ def link_of(event: Executed, output: Output, wanted: Value) -> Link:
         ingredients = [_loaded(load, wanted.data_type), *_address(event)]
     else:
         ingredients = _registers(event, (op.left, op.right, op.third, op.fourth))
-    return Link(maker_of(event), _typed(name, word, wanted.data_type), ingredients)
+    return Link(maker_of(event), _typed(_name(destination), word, wanted.data_type), ingredients)
+
+
+def summary_of(event: Executed) -> Link:
+    """Any instruction, with all the registers that it read. Its result is its last, or the PC."""
+    op, writes = event.op, event.writes()
+    name, word = "pc", event.after[PC] & WORD_MASK
+    if writes:
+        name, word = _name(writes[-1][0]), writes[-1][1]
+    loads = [_loaded(each, None) for each in event.moved if each.act == "load"]
+    ingredients = _registers(
+        event, (op.left, op.right, op.third, op.fourth, SP * bool(event.frame))
+    )
+    return Link(maker_of(event), Value(name, word), [*loads, *ingredients])
+
+
+def _name(destination: int) -> str:
+    return SOURCE_NAMES[NEWEST.get(destination, destination)].removesuffix("#1")
 
 
 def _store(event: Executed, output: Output, wanted: Value) -> Link:

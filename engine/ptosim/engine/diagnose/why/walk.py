@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import partial
 from time import perf_counter
 from typing import NamedTuple
@@ -36,6 +36,8 @@ class Chain:
     links: list[Link] = Factory(list)
     passed: int = 0
     """The links that only carried a NaN or an infinity on, and were not kept."""
+    origin: Link | None = None
+    """Where the NaN or infinity began that those carried."""
     unfinished: bool = False
     """Time ran out."""
 
@@ -49,18 +51,25 @@ class _Need:
 
 
 def explain(history: History, subject: Ingredient, depth: Depth) -> Chain:
-    return _Walk(history, subject, depth).finish()
+    chain = Chain(subject)
+    _Walk(history, chain, [subject], depth).finish()
+    return chain
+
+
+def find_makers(history: History, ingredients: Sequence[Ingredient]) -> None:
+    for each in ingredients[:1]:
+        _Walk(history, Chain(each), ingredients, Depth(0, links=0)).finish()
 
 
 class _Walk:
-    def __init__(self, history: History, subject: Ingredient, depth: Depth) -> None:
-        assert subject.place
-        self.history, self.depth, self.chain = history, depth, Chain(subject)
-        self.needs = [_Need(subject, subject.place, True)]
+    def __init__(
+        self, history: History, chain: Chain, wanted: Sequence[Ingredient], depth: Depth
+    ) -> None:
+        self.history, self.depth, self.chain = history, depth, chain
+        self.needs = [_Need(each, each.place, True) for each in wanted if each.place]
         self.patience, self.turns = PATIENCE, Counter[tuple[int, Site | None]]()
-        self.arisen = False
 
-    def finish(self) -> Chain:
+    def finish(self) -> None:
         for event in self.history.backward(self._wanted):
             if not self.needs:
                 break
@@ -68,7 +77,6 @@ class _Walk:
                 self._pass(event)
         for need in () if self.chain.unfinished else self.needs:
             need.ingredient.origin = "made" if need.ingredient.makers else "start"
-        return self.chain
 
     def _wanted(self, first: Checkpoint, last: Checkpoint) -> bool:
         verdicts = [need.place.written(first, last) for need in self.needs]
@@ -117,21 +125,23 @@ class _Walk:
     def _admit(
         self, maker: Maker, link_of: Callable[[], Link], need: _Need, again: bool
     ) -> Link | None:
-        """Keep a link and follow it, if there is room. A NaN is followed whether or not there is."""
+        """Keep a link and follow it, if there is room. A NaN is followed even if there is none."""
         line, depth = (maker.pe, maker.site), self.depth
         room = len(self.chain.links) < depth.links
         if not (room and (again or self.turns[line] < depth.turns)):
-            if self.arisen or not need.ingredient.value.badness or depth.links == 1:
+            if self.chain.origin or not need.ingredient.value.badness or depth.links <= 1:
                 return None
-            if carrier := link_of().carrier:
+            if carrier := (link := link_of()).carrier:
                 self.chain.passed += 1
                 if carrier.place:
                     self.needs.append(_Need(carrier, carrier.place, True))
                 return None
-            self.arisen = True
+            self.chain.origin = link
             self.turns.clear()  # to show how its ingredients came about
+        else:
+            link = link_of()
         self.turns[line] += not again
-        self.chain.links.append(link := link_of())
+        self.chain.links.append(link)
         for each in link.ingredients:
             if each.place:
                 self.needs.append(_Need(each, each.place, depth.addresses or not each.steers))

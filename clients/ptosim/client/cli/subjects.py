@@ -1,0 +1,102 @@
+"""What `why`, `diff` and `trace` share: a scenario or a program, and where to run it."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TypeVar
+
+import click
+from attrs import evolve
+
+from ptosim.client import diagnosis
+from ptosim.client.cli.common import Unusable, server_options
+from ptosim.client.cli.launching import launch_options
+from ptosim.client.client import Client, connect
+from ptosim.client.errors import RequestError
+from ptosim.client.programs import batch, outputs, tracing
+from ptosim.client.scenarios import files
+from ptosim.client.transports.local import LocalTransport, local_limits
+from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
+from ptosim.service.wire.reports import printable
+
+_Command = TypeVar("_Command", bound=Callable[..., None])
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+json_option = click.option(
+    "--json",
+    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    help="Write the answer as JSON too; - for standard output, in place of the text.",
+)
+_FLAGS = {"gprs": "gpr", "loads": "load", "files": "file", "arguments": "arg"}
+
+
+def subject_options(command: _Command) -> _Command:
+    help = "Of a file of several, the one with this name or number. By default, the first to fail."
+    chosen = click.option("--scenario", metavar="NAME", help=help)
+    return chosen(launch_options(server_options(command)))
+
+
+class Subjects:
+    """From the flags of `subject_options`."""
+
+    def __init__(
+        self, scenario: str | None, server: str | None, ca_file: Path | None, **flags: Any
+    ) -> None:
+        self._chosen, self._server, self._flags = scenario, server, flags
+        limits = local_limits(flags["max_seconds"])
+        if flags["max_seconds"]:
+            limits = evolve(limits, max_dispatch_seconds=flags["max_seconds"])
+        local = None if server else Client(LocalTransport(limits))
+        self.client = local or connect(server, ca_file=ca_file)
+
+    def of(self, path: Path) -> tuple[diagnosis.Subject, dict[str, Any]]:
+        """With its options, as the client takes them."""
+        if not diagnosis.is_scenario(path):
+            settings = batch.Settings.of(
+                **self._flags, server=None, ca_file=None, dumps=(), commit_trace=None
+            )
+            return path, settings.options | settings.given(path, kept=dict(settings.files))
+        for name, value in self._flags.items():
+            if value and name != "max_seconds":
+                flag = _FLAGS.get(name, name).replace("_", "-")
+                raise ValueError(f"--{flag} is for a program; a scenario says itself how it runs")
+        return self._scenario(path), {}
+
+    def _scenario(self, path: Path) -> dict[str, Any]:
+        found = diagnosis.scenarios_in(path)
+        if not (found and all(isinstance(each, dict) for each in found)):
+            raise ValueError(f"{path}: a scenario has keys, such as given, assembly and expect")
+        if self._chosen is not None:
+            numbered = enumerate(found, 1)
+            found = [x for n, x in numbered if self._chosen in (str(n), str(x.get("name")))][:1]
+        elif len(found) > 1:
+            results = self.client.run_scenarios(files.as_json(found)).scenarios
+            found = [x for x, result in zip(found, results, strict=True) if not result.passed][:1]
+        if not found:
+            lacking = "several that all pass" if self._chosen is None else f"no {self._chosen!r}"
+            raise ValueError(f"{path} has {lacking}; name one with --scenario")
+        return dict(found[0])
+
+    def trace(self, path: Path, **filters: Any) -> Iterator[TracePage]:
+        subject, options = self.of(path)
+        return tracing.pages(self.client if self._server else None, subject, options | filters)
+
+
+@contextmanager
+def reporting() -> Iterator[None]:
+    """Input that cannot be used ends the command with status 2."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise Unusable(printable(f"{error.filename}: {error.strerror}")) from None
+    except (RequestError, ValueError) as error:
+        raise Unusable(printable(str(error))) from None
+
+
+def show(answer: Chain | DiffResult, json: Path | None) -> None:
+    if json:
+        outputs.save(json, answer.model_dump_json(indent=2).encode() + b"\n")
+    if json != outputs.STDOUT:
+        click.echo(answer.text)

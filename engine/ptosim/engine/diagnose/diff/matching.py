@@ -1,0 +1,52 @@
+"""The first bundle at which two runs part, and its match.
+
+Results are matched by their contents, so order, names and PEs make no difference. A result that
+the other run lacks is *novel*. The first is the earliest from which novel ones lead to an output.
+"""
+
+from collections.abc import Iterable
+
+from ptosim.engine.diagnose.diff.flow import Flow, Node
+from ptosim.engine.pace import paced
+
+
+def first_novel(own: Flow, other: Flow, outputs: Iterable[int]) -> Node | None:
+    seen, waiting = set[int](), [each for each in outputs if each >= 0]
+    while waiting:
+        if (number := waiting.pop()) not in seen and other.lacks(node := own.nodes[number]):
+            seen.add(number)
+            waiting += (each for makers in node.producers for each in makers)
+    return own.nodes[min(seen)] if seen else None
+
+
+def match(node: Node, own: Flow, other: Flow) -> Node | None:
+    """Of the other run's bundles, the one that stands in its place."""
+
+    def likeness(each: Node) -> tuple[int, ...]:
+        same = each.operation == node.operation
+        shared = sum(map(int.__eq__, each.operands, node.operands))
+        novel = own.lacks(each)
+        first = not any(own.lacks(other.nodes[n]) for makers in each.producers for n in makers)
+        lines = [x.site and x.site.line for x in (each, node)]
+        alike = same, each.pe == node.pe, each.turn == node.turn, lines[0] == lines[1]
+        return bool(same or shared) and novel, 2 * same + 2 * shared + (novel and first), *alike
+
+    best = max(paced(other.nodes), key=likeness, default=None)
+    return best if best and likeness(best)[0] else None
+
+
+def to_the_root(ours: Node, theirs: Node, own: Flow, other: Flow) -> tuple[Node, Node]:
+    """A wrong operand may pass for a right one, as when a loop loads what is due a turn later.
+
+    So go back for as long as the two are fed by like bundles that gave different results.
+    """
+    operands = zip(ours.operands, theirs.operands, ours.producers, theirs.producers, strict=False)
+    for one, another, *makers in operands:
+        pairs = zip(*makers, strict=False) if one != another else ()
+        for mine, yours in ((own.nodes[m], other.nodes[y]) for m, y in pairs):
+            novel = other.lacks(mine) + own.lacks(yours)
+            alike = mine.operation == yours.operation and mine.results != yours.results
+            chained = {*mine.results} & {*yours.operands} or {*yours.results} & {*mine.operands}
+            if alike and not chained and novel + (mine.turn == yours.turn) >= 2:
+                return mine, yours
+    return ours, theirs

@@ -1,0 +1,111 @@
+"""Chains and links as text for people."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from ptosim.schema.diagnosis import Ingredient, Link, Maker, Spread, Value
+
+_LATEST, _EARLIEST = 2, 1
+"""The turns of a line that are shown, where it has many."""
+_ORIGINS = {"given": "as given", "unwritten": "never given or written", "unknown": "not traced"}
+
+
+def place_text(maker: Maker) -> str:
+    """As in `line 12 turn 3`."""
+    if maker.line is not None:
+        place = f"line {maker.line}"
+    elif maker.pc is not None:
+        place = f"{maker.pc:#x}" + f" <{maker.symbol}>" * bool(maker.symbol)
+    else:
+        place = "the open bundle" if maker.command is None else f"command {maker.command}"
+    return place + f" turn {maker.turn}" * ((maker.turns or 0) > 1)
+
+
+def name_text(value: Value) -> str:
+    if value.address is not None:
+        return f"[{value.symbol or hex(value.address)}]"
+    return value.name + (f"[{value.element[0]},{value.element[1]}]" if value.element else "")
+
+
+def value_text(value: Value) -> str:
+    pointer = f" <{value.symbol}>" * bool(value.symbol and value.address is None)
+    return f"{name_text(value)} = {value.value}{pointer}"
+
+
+def headline(subject: Ingredient, expected: str | None) -> str:
+    value = subject.value
+    text = value_text(value) + f" ({value.data_type} {value.bits})" * bool(
+        value.data_type and value.bits
+    )
+    text += f", where {expected} is expected" * bool(expected)
+    return text + ("" if subject.origin == "made" else f": {_ORIGINS[subject.origin]}")
+
+
+def link_lines(link: Link) -> Iterator[str]:
+    maker = link.maker
+    of = f" of {maker.turns}" * ((maker.turns or 0) > 1)
+    mark = f"   <- the {kind_of(link.result)} arises here" * link.arose
+    yield f"{place_text(maker)}{of}, PE{maker.pe}: {maker.operation}  gives {value_text(link.result)}{mark}"
+    if not link.exact:
+        yield "    from somewhere in these; which elements is not known for this operation:"
+    if link.products:
+        yield f"    the sum of {_spread_text(link.products, 'products')}"
+    for each in link.ingredients:
+        if each.spread:
+            rows, columns = (_span_text(*span) for span in (each.rows, each.columns))
+            many = f"{each.value.name}[{rows},{columns}]: {_spread_text(each.spread, 'values')}"
+            yield f"    {each.role}: {many}"
+            yield f"      of them {value_text(each.value)}, {_origin_text(each, maker)}"
+        else:
+            role = f"{each.role}: " * (each.role not in ("memory", "operand"))
+            yield f"    {role}{value_text(each.value)}, {_origin_text(each, maker)}"
+
+
+def kind_of(value: Value) -> str:
+    return "NaN" if value.value == "nan" else "infinity"
+
+
+def _span_text(first: int, last: int) -> str:
+    return str(first) if first == last else f"{first}..{last}"
+
+
+def _spread_text(spread: Spread, noun: str) -> str:
+    counts = {"zero": spread.zeros, "NaN": spread.nans, "infinite": spread.infinities}
+    parts = [f"{spread.count} {noun}"]
+    if spread.nans < spread.count:
+        parts = [f"{parts[0]} from {spread.least} to {spread.greatest}", f"in all {spread.sum}"]
+    return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
+
+
+def _origin_text(ingredient: Ingredient, reader: Maker) -> str:
+    makers = [
+        f"{place_text(x)}{f' on PE{x.pe}' * (x.pe != reader.pe)} ({x.operation})"
+        for x in ingredient.makers
+    ]
+    text = f"from {' and '.join(dict.fromkeys(makers))}" if makers else _ORIGINS[ingredient.origin]
+    return text + " (?)" * ingredient.doubtful
+
+
+def chain_lines(links: Sequence[Link], full: bool) -> Iterator[str]:
+    """A line that comes up in many turns is shown in its latest and its earliest."""
+    runs = defaultdict[object, dict[int, list[int]]](dict)
+    for number, link in enumerate(links):
+        maker = link.maker
+        line = maker.pe, maker.line, maker.pc, maker.command
+        runs[line].setdefault(maker.turn or number, []).append(number)
+    left_out = {
+        number
+        for turns in runs.values()
+        if len(turns) > _LATEST + _EARLIEST + 1 and not full
+        for numbers in list(turns.values())[_LATEST:-_EARLIEST]
+        for number in numbers
+        if not links[number].arose
+    }
+    for hidden, numbers in groupby(range(len(links)), left_out.__contains__):
+        group = [links[number] for number in numbers]
+        if hidden:
+            count = f"{len(group)} link{'s' * (len(group) > 1)}"
+            yield f"... {count} in other turns of the same lines, which --full shows"
+        else:
+            yield from (line for link in group for line in link_lines(link))

@@ -1,0 +1,145 @@
+"""Why a value is what it is."""
+
+from collections.abc import Iterator, Sequence
+
+from ptosim.engine.diagnose.history.history import History
+from ptosim.engine.diagnose.territory import Territory
+from ptosim.engine.diagnose.why import walk
+from ptosim.engine.diagnose.why.places import InTurn
+from ptosim.engine.errors import InvalidInput
+from ptosim.engine.pace import paced
+from ptosim.schema.diagnosis import Chain, ExplainRunRequest, ExplainSessionRequest, Link
+from ptosim.schema.execution import DispatchRequest
+from ptosim.schema.options import Question
+from ptosim.schema.places import WarningInfo
+from ptosim.schema.runs import Failure
+from ptosim.service.diagnosis import questions, subjects, texts
+from ptosim.service.diagnosis.subjects import Prepared
+from ptosim.service.diagnosis.views import Viewer
+from ptosim.service.handlers import fetched, programs
+from ptosim.service.lab.context import Context
+from ptosim.service.scenarios import runner
+from ptosim.service.wire import reports
+from ptosim.service.wire.programs import submission_of
+from ptosim.service.wire.symbols import image_of
+
+_NOTHING = "No element is wrong, and no bundle gives a NaN or an infinity. Name a value to explain."
+
+
+def explain_run(call: Context, request: ExplainRunRequest) -> Chain:
+    """Run a scenario or a program, and trace one of its values back to the inputs."""
+    run, failures = subjects.prepare(call, request), list[Failure]()
+    if run.scenario:
+        verdict = runner.run(call, run.scenario, trace=False, record=False)
+        failures, warnings = verdict.failures, verdict.warnings
+    else:
+        assert request.exec
+        watched = request.exec.model_copy(update={"warnings": True, "dump": []})
+        warnings = programs.exec_program(call, watched).warnings
+    unusual = [each for each in warnings if not each.id.startswith("departure.")]
+    return _explain(call, run, request, failures, unusual)
+
+
+def explain_session(call: Context, request: ExplainSessionRequest) -> Chain:
+    """Run a throw-away copy of a session, and trace one of its values back to where it began."""
+    call.foresee(lengthy=True)
+    call.machine = machine = call.machine.fork()
+    given = Territory.of_session(machine).given
+    if request.assembly is None:
+        if not machine.process:
+            raise InvalidInput("assembly", "no program is loaded, so give one")
+        course = subjects.fetched(machine, request)
+    else:
+        dispatch = DispatchRequest(session_id="", assembly=request.assembly, pe=request.agent)
+        if (program := submission_of(call, machine.revision, dispatch)).straight:
+            course = subjects.dispatched(machine, program, request.agent, request)
+        elif image_of(machine) or machine.bundle:
+            raise InvalidInput("assembly", f"it needs addresses; {fetched.INSTEAD}")
+        else:
+            fetched.place(call, dispatch)
+            course = subjects.fetched(machine, request)
+    return _explain(call, Prepared(History(course), given), request)
+
+
+def _explain(
+    call: Context,
+    run: Prepared,
+    asked: Question,
+    failures: Sequence[Failure] = (),
+    warnings: Sequence[WarningInfo] = (),
+) -> Chain:
+    question, expected = questions.completed(run, asked, failures)
+    subject, links, notes, lines = None, [], [], []
+    if wanted := questions.subject_of(run, question):
+        by_turn = isinstance(wanted.place, InTurn)
+        depth = walk.Depth(question.turns, question.addresses, deadline=call.take_deadline())
+        chain = walk.explain(run.history, wanted, depth)
+        # Until then, not even its type was known.
+        if len(wanted.links) == 1 and (by_turn or not (wanted.value.data_type or question.gpr)):
+            wanted.value = wanted.links[0].result
+        viewer = Viewer(run, chain.links)
+        subject, links = viewer.ingredient(wanted), list(map(viewer.link, paced(chain.links, 64)))
+        notes = list(_notes(chain, links, question))
+        lines = [texts.headline(subject, expected), *texts.chain_lines(links, question.full)]
+        lines.insert(1, "")
+    elif asked.nan:
+        notes = ["No bundle gives a NaN or an infinity."]
+    elif not failures:
+        notes = [_NOTHING]
+    notes += filter(None, [subjects.trouble(run.history.end)])
+    for each in failures:
+        if each.field != "expect":
+            details = each.mismatch.lines if each.mismatch else []
+            notes.append("\n  ".join([f"{each.field}: {each.message}", *details]))
+    parts = ["\n".join(lines).strip(), "\n".join(notes), "\n".join(reports.warning_lines(warnings))]
+    return Chain(
+        subject=subject,
+        expected=expected,
+        links=links,
+        notes=notes,
+        warnings=list(warnings),
+        text=reports.printable("\n\n".join(filter(None, parts))),
+    )
+
+
+def _notes(chain: walk.Chain, links: Sequence[Link], question: Question) -> Iterator[str]:
+    if origin := _origin(chain, links):
+        passed = f", and passes through {chain.passed:,} links that are not listed" * bool(
+            chain.passed
+        )
+        where = (
+            f"{texts.place_text(origin.maker)} ({origin.maker.operation}) on PE{origin.maker.pe}"
+        )
+        how = "arises at" if origin.arose else "is first seen at"
+        yield f"The {texts.kind_of(origin.result)} {how} {where}{passed}."
+    ingredients = [each for link in links for each in link.ingredients]
+    cut = (
+        x
+        for x in ingredients
+        if x.makers and not (x.links or (x.steers and not question.addresses))
+    )
+    if first := next(cut, None):
+        yield (
+            f"The chain is cut at {texts.place_text(first.makers[0])}: it follows "
+            f"{question.turns} turns of each line. Raise --turns, or go on with --line and --turn."
+        )
+    if chain.subject.doubtful or any(each.doubtful for each in ingredients):
+        yield (
+            "(?) marks where a value last changed. The run is long, and something later may "
+            "have written the same value again."
+        )
+    if chain.unfinished:
+        yield "Time ran out, so what is `not traced` was not looked for."
+
+
+def _origin(chain: walk.Chain, links: Sequence[Link]) -> Link | None:
+    """Where the subject's own NaN or infinity began."""
+    if not chain.subject.value.badness or chain.unfinished:
+        return None
+    last, following = None, chain.subject.links
+    while following:
+        last = next((each for each in following if each.result.badness), following[0])
+        following = last.carrier.links if last.carrier else []
+    if last and last.carrier and last.carrier.makers:
+        last = chain.origin
+    return links[chain.links.index(last)] if last and last.result.badness else None
