@@ -178,18 +178,20 @@ class TracedRun(_message.Message):
     def __init__(self, pe: _Optional[int] = ..., sources: _Optional[_Iterable[_Union[TracedOperand, _Mapping]]] = ..., destinations: _Optional[_Iterable[_Union[TracedOperand, _Mapping]]] = ..., scalars: _Optional[_Mapping[str, int]] = ..., flags: _Optional[int] = ..., accesses: _Optional[_Iterable[_Union[MemoryAccess, _Mapping]]] = ..., origins: _Optional[_Union[Origins, _Mapping]] = ...) -> None: ...
 
 class Trace(_message.Message):
-    __slots__ = ("command", "line", "pc", "steps", "runs")
+    __slots__ = ("command", "line", "pc", "steps", "runs", "text")
     COMMAND_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     PC_FIELD_NUMBER: _ClassVar[int]
     STEPS_FIELD_NUMBER: _ClassVar[int]
     RUNS_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
     command: int
     line: int
     pc: int
     steps: int
     runs: _containers.RepeatedCompositeFieldContainer[TracedRun]
-    def __init__(self, command: _Optional[int] = ..., line: _Optional[int] = ..., pc: _Optional[int] = ..., steps: _Optional[int] = ..., runs: _Optional[_Iterable[_Union[TracedRun, _Mapping]]] = ...) -> None: ...
+    text: str
+    def __init__(self, command: _Optional[int] = ..., line: _Optional[int] = ..., pc: _Optional[int] = ..., steps: _Optional[int] = ..., runs: _Optional[_Iterable[_Union[TracedRun, _Mapping]]] = ..., text: _Optional[str] = ...) -> None: ...
 
 class BundleResult(_message.Message):
     __slots__ = ("operation", "sources", "destinations", "flags", "shared_sources", "shared_destinations", "unpublished", "trace")

@@ -5,6 +5,7 @@ import warnings
 
 from ptosim.v1 import checks_pb2 as ptosim_dot_v1_dot_checks__pb2
 from ptosim.v1 import common_pb2 as ptosim_dot_v1_dot_common__pb2
+from ptosim.v1 import diagnosis_pb2 as ptosim_dot_v1_dot_diagnosis__pb2
 from ptosim.v1 import execution_pb2 as ptosim_dot_v1_dot_execution__pb2
 from ptosim.v1 import programs_pb2 as ptosim_dot_v1_dot_programs__pb2
 from ptosim.v1 import reference_pb2 as ptosim_dot_v1_dot_reference__pb2
@@ -42,6 +43,26 @@ class SimulatorStub:
         Args:
             channel: A grpc.Channel.
         """
+        self.DiffRuns = channel.unary_unary(
+                '/ptosim.v1.Simulator/DiffRuns',
+                request_serializer=ptosim_dot_v1_dot_diagnosis__pb2.DiffRunsRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.DiffResult.FromString,
+                _registered_method=True)
+        self.TraceRun = channel.unary_unary(
+                '/ptosim.v1.Simulator/TraceRun',
+                request_serializer=ptosim_dot_v1_dot_diagnosis__pb2.TraceRunRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.TracePage.FromString,
+                _registered_method=True)
+        self.ExplainSession = channel.unary_unary(
+                '/ptosim.v1.Simulator/ExplainSession',
+                request_serializer=ptosim_dot_v1_dot_diagnosis__pb2.ExplainSessionRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.Chain.FromString,
+                _registered_method=True)
+        self.ExplainRun = channel.unary_unary(
+                '/ptosim.v1.Simulator/ExplainRun',
+                request_serializer=ptosim_dot_v1_dot_diagnosis__pb2.ExplainRunRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.Chain.FromString,
+                _registered_method=True)
         self.DecodeArray = channel.unary_unary(
                 '/ptosim.v1.Simulator/DecodeArray',
                 request_serializer=ptosim_dot_v1_dot_tiles__pb2.DecodeArrayRequest.SerializeToString,
@@ -291,6 +312,34 @@ class SimulatorStub:
 
 class SimulatorServicer:
     """Missing associated documentation comment in .proto file."""
+
+    def DiffRuns(self, request, context):
+        """Find the first result in which two builds differ, or a run and a commit trace.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def TraceRun(self, request, context):
+        """List what a scenario or a program does, a line for each bundle and a page at a time.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExplainSession(self, request, context):
+        """Run a throw-away copy of a session, and trace one of its values back to where it began.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExplainRun(self, request, context):
+        """Run a scenario or a program, and trace one of its values back to the inputs.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
 
     def DecodeArray(self, request, context):
         """Read raw bytes or a .npy file as a matrix of any of the ISA's types.
@@ -639,6 +688,26 @@ class SimulatorServicer:
 
 def add_SimulatorServicer_to_server(servicer, server):
     rpc_method_handlers = {
+            'DiffRuns': grpc.unary_unary_rpc_method_handler(
+                    servicer.DiffRuns,
+                    request_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.DiffRunsRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_diagnosis__pb2.DiffResult.SerializeToString,
+            ),
+            'TraceRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.TraceRun,
+                    request_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.TraceRunRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_diagnosis__pb2.TracePage.SerializeToString,
+            ),
+            'ExplainSession': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExplainSession,
+                    request_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.ExplainSessionRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_diagnosis__pb2.Chain.SerializeToString,
+            ),
+            'ExplainRun': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExplainRun,
+                    request_deserializer=ptosim_dot_v1_dot_diagnosis__pb2.ExplainRunRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_diagnosis__pb2.Chain.SerializeToString,
+            ),
             'DecodeArray': grpc.unary_unary_rpc_method_handler(
                     servicer.DecodeArray,
                     request_deserializer=ptosim_dot_v1_dot_tiles__pb2.DecodeArrayRequest.FromString,
@@ -894,6 +963,114 @@ def add_SimulatorServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class Simulator:
     """Missing associated documentation comment in .proto file."""
+
+    @staticmethod
+    def DiffRuns(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/DiffRuns',
+            ptosim_dot_v1_dot_diagnosis__pb2.DiffRunsRequest.SerializeToString,
+            ptosim_dot_v1_dot_diagnosis__pb2.DiffResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def TraceRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/TraceRun',
+            ptosim_dot_v1_dot_diagnosis__pb2.TraceRunRequest.SerializeToString,
+            ptosim_dot_v1_dot_diagnosis__pb2.TracePage.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExplainSession(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ExplainSession',
+            ptosim_dot_v1_dot_diagnosis__pb2.ExplainSessionRequest.SerializeToString,
+            ptosim_dot_v1_dot_diagnosis__pb2.Chain.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExplainRun(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/ExplainRun',
+            ptosim_dot_v1_dot_diagnosis__pb2.ExplainRunRequest.SerializeToString,
+            ptosim_dot_v1_dot_diagnosis__pb2.Chain.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
 
     @staticmethod
     def DecodeArray(request,

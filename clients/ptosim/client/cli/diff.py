@@ -38,7 +38,7 @@ def command(
     """Run two builds on the same inputs, and give the first bundle whose result differs.
 
     A and B are two scenarios or two programs. If only A is a scenario, B takes the place of its
-    program. The exit status is 0 if they agree, 1 if they differ, and 2 if any input cannot be used.
+    program. The exit status is 0 if they agree, 1 if they differ, and 2 if any input is unusable.
     """
     if bool(b) == bool(against):
         raise click.UsageError("give B or --against, and only one of them")

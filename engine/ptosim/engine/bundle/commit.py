@@ -48,6 +48,7 @@ class Step(NamedTuple):
     """Those without which it would have been a fault."""
     parts: Mapping[int, Part] = {}
     """By PE, those at a bundle that had an effect, even if they did not run."""
+    targets: Sequence[shared.Destination] = ()
 
     @property
     def meets(self) -> bool:
@@ -108,7 +109,8 @@ def commit_cast(state: State, cast: Cast, bundle: Bundle, at: int = 0) -> Step:
             state.scalars[run.pe][run.gpr[0]] = run.gpr[1]
     sources, destinations = first.sources, first.destinations
     done = cast.operation, sources, destinations, flags, runs, at, *bundle.shared_ids
-    return Step(*done, None, work[0][0].departures if work else frozenset(), cast.parts)
+    departures = work[0][0].departures if work else frozenset()
+    return Step(*done, None, departures, cast.parts, cast.targets)
 
 
 def _plan_runs(state: State, cast: Cast) -> Work:

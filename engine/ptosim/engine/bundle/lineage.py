@@ -12,7 +12,6 @@ import numpy as np
 
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.registers import Hand
 
 
 class Elements(NamedTuple):
@@ -40,13 +39,11 @@ class InMemory(NamedTuple):
     """An element of the result's type, so many elements from an address."""
 
     address: int
-    index: int = 0
+    offset: int = 0
 
 
-class Kept(NamedTuple):
-    """The element in the same place of what was the newest tile of a hand."""
-
-    hand: Hand
+class Kept:
+    """The element in the same place of the source that the bundle reads without naming it."""
 
 
 Term = Elements | Word | InMemory | Kept

@@ -17,7 +17,7 @@ from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
 from ptosim.engine.state.descriptor import Descriptor, Shape
 from ptosim.engine.state.fault import Rule, Trap
-from ptosim.engine.state.parent import empty_parent, joined
+from ptosim.engine.state.parent import empty_parent, in_writer, joined
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
@@ -149,6 +149,9 @@ def require_unchanged(name: str, old: Mapping[str, Any], new: Mapping[str, Any])
 class Destination:
     """A write to a Shared tile. Each step checks what the specification checks at that point."""
 
+    whole: Descriptor
+    """The tile, or its parent, once it has been written."""
+
     def __init__(
         self,
         shared: SharedFile,
@@ -208,6 +211,8 @@ class Destination:
             tile = opened.parent if opened else empty_parent(tile.descriptor, self.parent_bytes)
             for writer, offset in zip(writers, self.offsets, strict=True):
                 tile = joined(self.name, tile, writer, offset)
+        self.whole = tile.descriptor
+        if self.assemble:
             if not self.assemble.last:
                 shared.generations[shared_id] = SharedGeneration(tile, self.covered)
                 return
@@ -215,6 +220,20 @@ class Destination:
         elif old := shared.occupant(shared_id):
             tile = tile.under(evolve(tile.descriptor, pe_mask=old.tile.descriptor.pe_mask))
         shared.put(shared_id, SharedTile(tile, published=True, site=site))
+
+    def author(
+        self, results: Mapping[int, Tile], element: tuple[int, int]
+    ) -> tuple[int, tuple[int, int]] | None:
+        """Once these are written: whose gave an element of the `whole`, and which of its own."""
+        for number, (pe, tile) in enumerate(results.items()):
+            own: tuple[int, int] | None = element
+            if self.assemble:
+                offset = self.offsets[number if self.apart else 0]
+                own = in_writer(self.whole, tile.descriptor, offset, *element)
+            if own:
+                quarter = pe if self.apart or len(results) == 1 else quarters(tile.descriptor)[own]
+                return int(quarter) if quarter in results else pe, own
+        return None
 
 
 def discard(shared: SharedFile, bundle: Bundle) -> None:

@@ -54,7 +54,7 @@ class Destination(shared.Destination):
         return evolve(window, capacity_bytes=self.parent_bytes, rows=rows)
 
     def write(self, results: Mapping[int, Tile], site: Site | None) -> None:
-        whole = self._parent(next(iter(results.values())).descriptor)
+        self.whole = whole = self._parent(next(iter(results.values())).descriptor)
         parent = self.generation.parent if self.generation else Tile.blank(whole)
         for pe, tile in results.items():
             old, new = parent.valid_defined, tile.valid_defined
@@ -67,6 +67,11 @@ class Destination(shared.Destination):
             self.shared.put(shared_id, SharedTile(parent, published=True, site=site))
         else:
             self.shared.generations[shared_id] = SharedGeneration(parent, _covered(parent))
+
+    def author(
+        self, results: Mapping[int, Tile], element: tuple[int, int]
+    ) -> tuple[int, tuple[int, int]] | None:
+        return next(((pe, element) for pe, x in results.items() if x.valid_defined[element]), None)
 
 
 def _covered(parent: Tile) -> int:

@@ -46,12 +46,13 @@ def link_lines(link: Link) -> Iterator[str]:
     maker = link.maker
     of = f" of {maker.turns}" * ((maker.turns or 0) > 1)
     mark = f"   <- the {kind_of(link.result)} arises here" * link.arose
-    yield f"{place_text(maker)}{of}, PE{maker.pe}: {maker.operation}  gives {value_text(link.result)}{mark}"
+    what = f"{maker.operation} gives {value_text(link.result)}"
+    yield f"{place_text(maker)}{of}, PE{maker.pe}: {what}{mark}"
     if not link.exact:
         yield "    from somewhere in these; which elements is not known for this operation:"
     if link.products:
         yield f"    the sum of {_spread_text(link.products, 'products')}"
-    for each in link.ingredients:
+    for each in (each for each in link.ingredients if not each.steers):
         if each.spread:
             rows, columns = (_span_text(*span) for span in (each.rows, each.columns))
             many = f"{each.value.name}[{rows},{columns}]: {_spread_text(each.spread, 'values')}"
@@ -60,6 +61,11 @@ def link_lines(link: Link) -> Iterator[str]:
         else:
             role = f"{each.role}: " * (each.role not in ("memory", "operand"))
             yield f"    {role}{value_text(each.value)}, {_origin_text(each, maker)}"
+    # A dimension that was given matters only where it says how much of memory is reached.
+    steering = [each for each in link.ingredients if each.steers]
+    if any(each.makers or not each.role.startswith("LB") for each in steering):
+        told = (f"{x.role} {value_text(x.value)}, {_origin_text(x, maker)}" for x in steering)
+        yield from (f"      {each}" for each in told)
 
 
 def kind_of(value: Value) -> str:

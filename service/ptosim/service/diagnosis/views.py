@@ -34,9 +34,7 @@ class Viewer:
         if origin == "start":
             given = value.address is None or self._run.was_given(value.address)
             origin = "given" if given else "unwritten"
-        rows, columns = (
-            [each[0], each[-1]] if each else [] for each in ingredient.region or ([], [])
-        )
+        rows, columns = [[each[0], each[-1]] for each in ingredient.region or ()] or ([], [])
         return Ingredient(
             role=ingredient.role,
             value=self._value(value),

@@ -114,7 +114,7 @@ class Results:
         return Trace(
             command=position,
             line=line,
-            text=f"{f'line {line}':<16} " * bool(line and not step.runs) + self._text(step),
+            text=f"{f'line {line}':<15} " * bool(line and not step.runs) + self._text(step),
             runs=[self._run(step, run) for run in step.runs],
         )
 

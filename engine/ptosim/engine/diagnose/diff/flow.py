@@ -52,10 +52,10 @@ class Flow:
         )
         self._held: dict[tuple[int | None, int], tuple[int, ...]] = {}
         self._read: set[int] = set()
-        for _, self.end in history.forward(history.start, partial(_Follower, self)):
+        for _, end in history.forward(history.start, partial(_Follower, self)):
             pace.require("max_records", len(self.nodes))
-            if self.end.leg and self.end.leg.outcome:
-                self.stdout += self.end.leg.outcome.stdout
+            self.end = end
+            self.stdout += end.leg.outcome.stdout if end.leg and end.leg.outcome else b""
         self.digests = {digest for node in self.nodes for digest in node.results}
 
     def lacks(self, node: Node) -> bool:
@@ -85,7 +85,7 @@ class Flow:
         holders = step.parts.values() if step.operation.collective else [part]
         producers = [
             tuple(n for x in holders for n in self._held.get((x.pe, x.sources[slot]), ()))
-            for slot in range(len(part.sources))
+            for slot in range(len(part.bundle.sources))
         ]
         producers += (self._held.get((None, each), ()) for each in step.shared_sources)
         digests = list(map(_digest, run.tiles))
@@ -97,6 +97,9 @@ class Flow:
             elif access.kind == "store":
                 results.append(hash((self._where(access), *operands)))
                 self.writers.store(access, len(self.nodes))
+        if part.unnamed is not None:
+            operands.append(0)
+            producers.append(self._held.get((run.pe, part.sources[-1]), ()))
         self._read.update(*producers)
         results += [run.gpr[1]] if run.gpr else []
         found = tuple(results), tuple(operands), tuple(producers)

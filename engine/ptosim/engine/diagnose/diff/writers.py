@@ -60,7 +60,8 @@ class Writers:
 
 
 def _bytes_of(access: Access) -> Addresses:
-    return (access.starts()[:, None] + np.arange(access.length, dtype=np.uint64)).ravel()
+    grid: Addresses = np.add.outer(access.starts(), np.arange(access.length, dtype=np.uint64))
+    return grid.ravel()
 
 
 def _by_page(addresses: Addresses) -> Iterator[tuple[int, NDArray[np.bool_], NDArray[np.intp]]]:

@@ -12,7 +12,6 @@ from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.stepping import Stepper, registers
 from ptosim.engine.scalar.families.templates import saved_registers
 from ptosim.engine.scalar.op import NEXT_PC, PUSH_T, PUSH_U, Op, Reach
-from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import DISCARD
 from ptosim.engine.state.site import Site
@@ -32,9 +31,6 @@ class Bundled(NamedTuple):
     step: Step
     turns: dict[int, int]
     registers: dict[int, "array[int]"]
-    ages: dict[int, list[tuple[int, ...]]]
-    shared: list[Descriptor]
-    """Each Shared destination as it now stands, or its parent."""
 
 
 class Moved(NamedTuple):
@@ -95,16 +91,10 @@ class Recorder(Watcher):
         return turns
 
     def committed(self, step: Step) -> None:
-        turns, shared = self.count(step), self.state.shared
-        if not step.runs:
-            return
-        words = {run.pe: registers(self.state.scalars[run.pe].words) for run in step.runs}
-        ages = {run.pe: self.state.tiles[run.pe].ages[:] for run in step.runs}
-        written = [
-            shared.generations[n].parent if n in shared.generations else shared.tiles[n].tile
-            for n in step.shared_destinations
-        ]
-        self.events.append(Bundled(step, turns, words, ages, [x.descriptor for x in written]))
+        turns = self.count(step)
+        if step.runs:
+            words = {run.pe: registers(self.state.scalars[run.pe].words) for run in step.runs}
+            self.events.append(Bundled(step, turns, words))
 
 
 class StepRecorder(Recorder, Stepper):

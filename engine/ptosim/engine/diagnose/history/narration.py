@@ -23,10 +23,12 @@ def narrate(
     if not runs:
         why = "" if step.unpublished is None else f": S{step.unpublished} is not published"
         return f"{step.operation.name} has no effect{why}"
-    first, count = runs[0], len(step.sources) + len(step.shared_sources)
+    first = runs[0]
     if part := step.parts.get(first.pe):
         names, place = operand_names(part), _place(part.site, image, turns.get(first.pe, 1))
+        count = len(part.tiles)
     else:  # a direct instruction
+        count = len(step.sources)
         names, place = [f"register {each}" for each in first.registers], "direct"
     read = [names[slot] + _made(step, first, slot) for slot in range(count)]
     gave = [
@@ -38,7 +40,7 @@ def narrate(
     if first.gpr:
         gave.append(_words(GPR_NAMES[first.gpr[0]], [run.gpr[1] for run in runs if run.gpr], None))
     operands = ", ".join([*read, *_scalars(step, runs, image)])
-    text = f"{place:<16} {pes_text([run.pe for run in runs]):<6} {step.operation.name} {operands}"
+    text = f"{place:<15} {pes_text([run.pe for run in runs]):<6} {step.operation.name} {operands}"
     return text.rstrip() + " -> " * bool(gave) + "; ".join(gave)
 
 
@@ -82,13 +84,15 @@ def _words(name: str, words: Sequence[int], image: Image | None) -> str:
 
 
 def _each(texts: Iterable[str]) -> str:
+    """By PE, unless they agree."""
     listed = list(texts)
     return listed[0] if len(set(listed)) == 1 else "/".join(listed)
 
 
 def _contents(tiles: Sequence[Tile]) -> str:
     data_type = tiles[0].descriptor.data_type
-    text = f"{data_type} {_each(str(each.descriptor.valid_shape) for each in tiles)}"
+    rows, columns = (_each(str(each.valid.shape[axis]) for each in tiles) for axis in (0, 1))
+    text = f"{data_type} {rows}×{columns}"
     defined = (x.valid.ravel() if x.defined is None else x.valid[x.valid_defined] for x in tiles)
     if not (bits := np.concatenate(list(defined))).size:
         return text

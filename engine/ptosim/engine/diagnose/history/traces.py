@@ -69,4 +69,4 @@ class _Narrator(Recorder):
         if pes:
             self.lines.append(narrate(step, process.image if process else None, turns, pes))
         elif step.unpublished is not None and self.only.passes(self.machine.site or Site(), ()):
-            self.lines.append(f"{self.machine.site!s:<16} {narrate(step, None, turns)}")
+            self.lines.append(f"{self.machine.site!s:<15} {narrate(step, None, turns)}")

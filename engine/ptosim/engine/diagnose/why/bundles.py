@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine import numerics
-from ptosim.engine.bundle import lineage, shared, views
+from ptosim.engine.bundle import lineage, views
 from ptosim.engine.bundle.lineage import Elements, Kept, Term, Word
 from ptosim.engine.bundle.modifiers import latched_offset
 from ptosim.engine.bundle.roles import MASK
@@ -89,20 +89,17 @@ def _in_local(event: Bundled, place: InTile, pe: int) -> list[Output]:
 
 
 def _in_shared(event: Bundled, place: InTile) -> list[Output]:
-    step, first = event.step, event.step.runs[0]
-    number, bundle = step.shared_destinations.index(place.number), step.parts[first.pe].bundle
-    ordinal, (_, assemble) = len(bundle.hands) + number, bundle.shared_destinations[number]
-    if bool(assemble and not assemble.last) != place.building:
+    """Readers see no writer before the last. One of those before it may have made the element."""
+    step = event.step
+    target = step.targets[step.shared_destinations.index(place.number)]
+    if bool(target.assemble and not target.assemble.last) != place.building:
         return []
-    whole, piece = event.shared[number], results_of(first)[ordinal].descriptor
-    element: Element | None = _whole(place, whole)
-    if assemble:
-        place.building = True
-        element = in_writer(whole, piece, latched_offset(assemble, first.pe), *place.element)
-    if not element:
+    place.building = bool(target.assemble)
+    found = target.author({run.pe: run.tiles[-1] for run in step.runs}, _whole(place, target.whole))
+    if not found:
         return []
-    owner = int(shared.quarters(piece)[element]) if step.runs[1:] else first.pe
-    return [Output(_run_of(event, owner), ordinal, element)]
+    run = _run_of(event, found[0])
+    return [Output(run, len(results_of(run)) - 1, found[1])]
 
 
 def _stored(event: Bundled, place: InMemory) -> list[Output]:
@@ -213,6 +210,8 @@ class _Reader:
         ingredients = [each for each in map(self._ingredient, terms) if each]
         followed = {each.name for each in terms if isinstance(each, Word)}
         ingredients += (self._word(name, None, True) for name in self.gprs if name not in followed)
+        if not self.exact and self.part.unnamed is not None:
+            ingredients.append(Ingredient("kept", Value(str(self.part.unnamed), None), None))
         if not self.exact:
             loads = (each.bounds()[0] for each in self.run.accesses if each.kind == "load")
             ingredients += (Ingredient(MEMORY, Value(MEMORY, None, address=x), None) for x in loads)
@@ -220,7 +219,8 @@ class _Reader:
 
     def _everything(self) -> Iterator[Term]:
         for source in self.sources:
-            yield Elements(source.slot, *map(range, self.run[source].valid.shape))
+            rows, columns = self.run[source].valid.shape
+            yield Elements(source.slot, range(rows), range(columns))
         yield from (Word(name) for name in self.run.scalars if name != "address")
 
     def _ingredient(self, term: Term) -> Ingredient | None:
@@ -230,12 +230,11 @@ class _Reader:
                 return self._elements(term)
             case Word(name, data_type):
                 return self._word(name, data_type, False) if name in self.gprs else None
-            case Kept(hand):
-                name, register = f"{hand.name.lower()}#1", self.event.ages[pe][hand.number][1]
-                value = Value(name, result.bits, result.data_type, self.element)
-                return Ingredient("inactive", value, InTile(pe, register, self.element))
+            case Kept():
+                value = Value(str(self.part.unnamed), result.bits, result.data_type, self.element)
+                return Ingredient("kept", value, InTile(pe, self.part.sources[-1], self.element))
         assert result.data_type
-        place = InMemory.of(term.address, result.data_type.bits, term.index)
+        place = InMemory.of(term.address, result.data_type.bits, term.offset)
         value = Value(MEMORY, result.bits, result.data_type, address=place.address)
         return Ingredient(MEMORY, value, place)
 

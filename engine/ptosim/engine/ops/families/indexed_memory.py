@@ -14,6 +14,7 @@ from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, when
 from ptosim.engine.bundle.facts import Root
 from ptosim.engine.bundle.header import PAD
+from ptosim.engine.bundle.lineage import Elements, InMemory, Term, having
 from ptosim.engine.bundle.operation import Effect, Operation, Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, MASK, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -135,6 +136,11 @@ def in_lanes(values: Bits, active: Mask | None, shape: Shape, padding: object = 
     return valid
 
 
+def lane_at(number: int, active: Mask | None, shape: Shape) -> tuple[int, int]:
+    """The row and column of the nth active lane."""
+    return divmod(number if active is None else int(np.flatnonzero(active)[number]), shape.columns)
+
+
 def defined_padding(call: Call) -> Pad:
     """A gather defines its whole tile, and so Null pads as Zero does."""
     return Pad.Zero if call[PAD] is Pad.Null else call[PAD]
@@ -158,7 +164,15 @@ def gather(
             valid = from_bytes(valid.view(np.uint8), data_type, destination.valid_columns)
         run.write(destination, valid, pad)
 
-    return payload.storing(destination, kernel)
+    def gathered(run: Run, _: int, row: int, column: int) -> list[Term]:
+        (addresses, active), lane = lanes(run), (row, column // (1 + paired))
+        steering = [Elements(each.slot, *lane) for each in (indices, mask) if each]
+        if active is not None and not active[lane]:
+            return [*steering]
+        address = int(in_lanes(addresses, active, shape)[lane])
+        return [InMemory(address, column % (1 + paired)), *steering]
+
+    return payload.storing(destination, having(kernel, gathered))
 
 
 def scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None = None) -> Kernel:
@@ -174,7 +188,12 @@ def scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None 
         run.memory.scatter(addresses, values)
         run.accesses += (Access("store", addresses, size, data=values),)
 
-    return kernel
+    def scattered(run: Run, _: int, number: int, half: int) -> list[Elements]:
+        row, column = lane_at(number, lanes(run)[1], indices.valid_shape)
+        steering = [Elements(each.slot, row, column) for each in (indices, mask) if each]
+        return [Elements(source.slot, row, column * (1 + (data_type.bits == 4)) + half), *steering]
+
+    return having(kernel, scattered)
 
 
 @_indexed(

@@ -101,7 +101,9 @@ def _entry(
         def line(run: Run, _: int, row: int, column: int) -> list[Elements]:
             rows, columns = map(range, source.valid_shape)
             chosen = int(run[destination].valid[row, column]) if index else None
-            return [Elements(source.slot, *((row, columns) if along else (rows, column)), chosen)]
+            return [
+                Elements(source.slot, row if along else rows, columns if along else column, chosen)
+            ]
 
         return having(kernel, line)
 

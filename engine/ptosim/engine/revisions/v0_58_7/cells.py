@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve
 
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import (
     Check,
@@ -123,7 +123,7 @@ def _grid(_: Call, destination: Operand) -> Kernel:
         offsets = (rows * down + columns * along).astype(carrier)
         run.write(destination, offsets + run.word("scalar0").astype(carrier))
 
-    return kernel
+    return lineage.having(kernel, lineage.by_element(destination.data_type))
 
 
 def _counting(old: Operation) -> Operation:

@@ -2,7 +2,7 @@
 
 from attrs import evolve
 
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, equal, expect, when
 from ptosim.engine.bundle.facts import choose
@@ -58,7 +58,7 @@ def _keeping_stores(old: Operation) -> Operation:
                 run.keeps_stores = True
                 raise
 
-        return kernel
+        return lineage.having(kernel, lineage.of(whole))
 
     return evolve(old, effect=effect)
 
@@ -108,7 +108,7 @@ def _one_element(valid: Shape, columns: int, layout: Layout) -> None:
 )
 def _copy(_: Call, destination: Operand, source: Operand) -> Kernel:
     """How compilers move a tile to the front of its hand."""
-    return lambda run: run.copy(destination, run[source])
+    return lineage.having(lambda run: run.copy(destination, run[source]), lineage.copied(source))
 
 
 CHANGES = (

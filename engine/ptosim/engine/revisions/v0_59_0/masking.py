@@ -7,12 +7,12 @@ import numpy as np
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import expect
-from ptosim.engine.bundle.lineage import Elements, Kept, Lineage, Term, Word, of, sources_of
+from ptosim.engine.bundle.lineage import Elements, Kept, Lineage, Term, Word, having, of, sources_of
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.registers import Hand, Relative
-from ptosim.engine.ops.addressing import probe
-from ptosim.engine.ops.families.indexed_memory import in_lanes, of_lanes
+from ptosim.engine.ops.addressing import loaded, probe
+from ptosim.engine.ops.families.indexed_memory import in_lanes, lane_at, of_lanes
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Place, Rule, Trap
@@ -124,7 +124,7 @@ def load(call: Call, destination: Operand) -> Kernel:
             valid &= 15
         run.write(destination, valid, pad)
 
-    return kernel
+    return having(kernel, loaded)
 
 
 def store(_: Call, source: Operand) -> Kernel:
@@ -148,7 +148,10 @@ def store(_: Call, source: Operand) -> Kernel:
             raise
         put(run, addresses, run.active)
 
-    return kernel
+    def lane(run: Run, _: int, number: int, __: int) -> list[Elements]:
+        return [Elements(source.slot, *lane_at(number, run.active, source.valid_shape))]
+
+    return having(kernel, lane)
 
 
 def newest(hand: Hand) -> Relative:
@@ -195,10 +198,12 @@ def lineage_of(inner: Kernel, hand: Hand | None, cell: str, words: Collection[st
 
     def lineage(run: Run, ordinal: int, row: int, column: int) -> Sequence[Term] | None:
         assert run.active is not None
+        if run.active.shape != run.tiles[-1].valid.shape:
+            return None  # a lane is not an element
         if run.active[row, column]:
             return of(inner)(run, ordinal, row, column)
         cells = [Elements(each.slot, row, column) for each in sources_of(run) if each.role == cell]
-        kept = [Kept(hand)] if hand else []
+        kept = [Kept()] if hand else []
         return [*kept, *cells, *(Word(name) for name in run.scalars if name in words)]
 
     return lineage

@@ -3,7 +3,7 @@
 import numpy as np
 from attrs import evolve
 
-from ptosim.engine.bundle import header, results, schema
+from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Phase, check, equal, expect, when
 from ptosim.engine.bundle.facts import derived
@@ -77,7 +77,7 @@ def _tlea(call: Call, destination: Operand, source: Operand) -> Kernel:
         indices = integers(source.data_type, run[source].valid).astype(np.uint64)
         run.write(destination, indices * np.uint64(run.scalars["scalar0"] // 8), pad)
 
-    return kernel
+    return lineage.having(kernel, lineage.by_element())
 
 
 @check(OFFSET, header.RAW_ROUNDING, BROADCAST.layout, BROADCAST.data_type, BROADCAST_COLUMNS)
