@@ -18,7 +18,7 @@ from tests.service.wire import Refused, Rest, Stream, Unary
 VALUES = {
     "index": 0, "address": 0, "length": 1, "data": bytes(16), "gprs": {"a0": 1}, "bundle": SORT,
     "check": "nonzero", "readers": ["eve"], "idle_seconds": 1, "assembly": "BSTOP", "id": "x",
-    "isa": "0.58.5", "contents": b"1234",
+    "isa": "0.58.5", "contents": b"1234", "a": {},
 }  # fmt: skip
 """For each field that some request requires."""
 
@@ -87,7 +87,8 @@ def test_a_reader_reads_and_forks_until_the_sharing_ends(lab, owned, transport):
         for method in ON_A_SESSION:
             expected = "PERMISSION_DENIED" if method.access is Access.write else "OK"
             found = outcome(bo, method, owned.id)[0]
-            assert found == ("INVALID_ARGUMENT" if method.key == "query" else expected), method.name
+            incomplete = method.key in ("query", "explain_session")
+            assert found == ("INVALID_ARGUMENT" if incomplete else expected), method.name
         assert bo.query(session_id=owned.id, check="nonzero", tile=0)["answer"] is False
         assert {each["owner"] for each in bo.list_sessions()["sessions"]} == {"ada", reader}
         owned.share_session(readers=[])

@@ -42,7 +42,7 @@ def ptosim(*arguments, status=0, stdin=None, **files):
 
 def test_the_samples_pass_anywhere(url):
     printed = ptosim("run", SAMPLES, "--trace", *(["--server", url] if url else []))
-    assert "3 passed" in printed and "store 16 bytes at 0x2000" in printed
+    assert "3 passed" in printed and "(line 9), a1=0x2000, a2=8 -> memory FP16 2×4" in printed
 
 
 def test_npy_files_are_sent_and_updated(url):

@@ -41,6 +41,10 @@ def runs(make):
     return {name: partial(make, text) for name, text in RUNS.items()}
 
 
+def briefly(text):
+    return {"assembly": text, "max_seconds": SECONDS}
+
+
 def npy(array):
     np.save(file := io.BytesIO(), array)
     return file.getvalue()
@@ -103,6 +107,11 @@ HEAVY = {
         f"{name}, debugged": fields
         for name, fields in runs(lambda text: {"loaded": text, **DEBUGGED}).items()
     },
+    "explain_session": runs(lambda text: {"loaded": text, "max_seconds": SECONDS, "nan": True}),
+    "explain_run": runs(lambda text: {"exec": briefly(text), "nan": True}),
+    "diff_runs": runs(lambda text: {"a": {"exec": briefly(text)}, "b": {"exec": briefly(text)}})
+    | {"blank lines": lambda: {"a": {"exec": {"assembly": ""}}, "against": repeated(b"\n")}},
+    "trace_run": runs(lambda text: {"exec": briefly(text), "commits": True, "page_size": 100_000}),
     "decode_array": {
         "most": lambda: {"contents": np.random.default_rng(1).bytes(1 << 23), **DECODED},
         "npy": lambda: {"contents": npy(np.ones(BYTES // 2, "i1")), **ROUNDED},

@@ -1,6 +1,7 @@
 """Running one file's scenarios, and what each came to."""
 
 import re
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -115,6 +116,9 @@ def _report(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[
             if (author := mismatch.author) and (source := reports.line_of(assembly, author.line)):
                 yield f"  {_assembly_place(job, author.line or 0)}: {source}"
     yield from _warnings(job, result, assembly)
+    if any(each.mismatch for each in result.failures) and "instruction" not in job.document.value:
+        which = f" --scenario {job.number + 1}" * bool(job.number)
+        yield f"see: ptosim why {shlex.quote(_place(job.file, None))}{which}"
     if (fault := result.fault) and result.failures:
         place = _assembly_place(job, fault.line) if fault.line else _place(job.file, None)
         yield f"{place}: {reports.fault_text(fault, reports.line_of(assembly, fault.line))}"

@@ -1,9 +1,10 @@
 """A scenario or a program, made ready to run as often as is needed."""
 
 from collections.abc import Iterator, Sequence
+from time import perf_counter
 from typing import NamedTuple
 
-from ptosim.engine.diagnose.history.courses import ENDLESS, Course, Dispatched, Fetched
+from ptosim.engine.diagnose.history.courses import ENDLESS, Allowance, Course, Dispatched, Fetched
 from ptosim.engine.diagnose.history.history import Checkpoint, History
 from ptosim.engine.diagnose.territory import own_memory
 from ptosim.engine.errors import InvalidInput
@@ -64,15 +65,16 @@ def prepare(call: Context, subject: Subject) -> Prepared:
 
 def fetched(machine: Machine, bounds: Bounds) -> Course:
     stop = None if bounds.stop is None else address_of(image_of(machine), bounds.stop, "stop")
-    return Fetched(machine, _steps(bounds), stop)
+    return Fetched(machine, *_limits(bounds), stop)
 
 
 def dispatched(machine: Machine, program: Submission, agent: Agent, bounds: Bounds) -> Course:
-    return Dispatched(machine, _steps(bounds), program.commands, program.lines, agent)
+    return Dispatched(machine, *_limits(bounds), program.commands, program.lines, agent)
 
 
-def _steps(bounds: Bounds) -> int:
-    return ENDLESS if bounds.max_steps is None else min(bounds.max_steps, ENDLESS)
+def _limits(bounds: Bounds) -> tuple[int, Allowance]:
+    steps = ENDLESS if bounds.max_steps is None else min(bounds.max_steps, ENDLESS)
+    return steps, Allowance(bounds.max_seconds, perf_counter())
 
 
 def trouble(end: Checkpoint) -> str | None:

@@ -51,7 +51,7 @@ def link_lines(link: Link) -> Iterator[str]:
     if not link.exact:
         yield "    from somewhere in these; which elements is not known for this operation:"
     if link.products:
-        yield f"    the sum of {_spread_text(link.products, 'products')}"
+        yield f"    it adds up {_spread_text(link.products, 'products')}"
     for each in (each for each in link.ingredients if not each.steers):
         if each.spread:
             rows, columns = (_span_text(*span) for span in (each.rows, each.columns))
@@ -77,11 +77,11 @@ def _span_text(first: int, last: int) -> str:
 
 
 def _spread_text(spread: Spread, noun: str) -> str:
+    if spread.nans == spread.count or (spread.least == spread.greatest and not spread.nans):
+        return f"{spread.count} {noun}, all {spread.least}"
     counts = {"zero": spread.zeros, "NaN": spread.nans, "infinite": spread.infinities}
-    parts = [f"{spread.count} {noun}"]
-    if spread.nans < spread.count:
-        parts = [f"{parts[0]} from {spread.least} to {spread.greatest}", f"in all {spread.sum}"]
-    return ", ".join([*parts, *(f"{n} {kind}" for kind, n in counts.items() if n)])
+    text = f"{spread.count} {noun} from {spread.least} to {spread.greatest}, sum {spread.sum}"
+    return ", ".join([text, *(f"{n} {kind}" for kind, n in counts.items() if n)])
 
 
 def _origin_text(ingredient: Ingredient, reader: Maker) -> str:

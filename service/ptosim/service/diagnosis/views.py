@@ -37,7 +37,7 @@ class Viewer:
         rows, columns = [[each[0], each[-1]] for each in ingredient.region or ()] or ([], [])
         return Ingredient(
             role=ingredient.role,
-            value=self._value(value),
+            value=self._value(value, ingredient.role == "base-address"),
             rows=rows,
             columns=columns,
             spread=_spread(ingredient.spread, value.data_type),
@@ -64,14 +64,14 @@ class Viewer:
             turns=history.end.turns[pe, site] if turn else None,
         )
 
-    def _value(self, value: links.Value) -> Value:
+    def _value(self, value: links.Value, points: bool = False) -> Value:
         bits, data_type, address = value.bits, value.data_type, value.address
         if bits is None:
             text = "undefined" if value.element else "unknown"
         elif data_type:
             text = number_text(number_of(bits, data_type), data_type)
         else:
-            text = word_text(bits)
+            text = hex(bits) if points else word_text(bits)
         pointer = bits if address is None and not data_type else address
         return Value(
             name=value.name,

@@ -23,6 +23,7 @@ from ptosim.service.wire import reports
 from ptosim.service.wire.programs import submission_of
 from ptosim.service.wire.symbols import image_of
 
+_SPARE_SECONDS = 0.5
 _NOTHING = "No element is wrong, and no bundle gives a NaN or an infinity. Name a value to explain."
 
 
@@ -72,7 +73,8 @@ def _explain(
     subject, links, notes, lines = None, [], [], []
     if wanted := questions.subject_of(run, question):
         by_turn = isinstance(wanted.place, InTurn)
-        depth = walk.Depth(question.turns, question.addresses, deadline=call.take_deadline())
+        deadline = min(call.take_deadline(), run.history.course.allowance.deadline - _SPARE_SECONDS)
+        depth = walk.Depth(question.turns, question.addresses, deadline=deadline)
         chain = walk.explain(run.history, wanted, depth)
         # Until then, not even its type was known.
         if len(wanted.links) == 1 and (by_turn or not (wanted.value.data_type or question.gpr)):

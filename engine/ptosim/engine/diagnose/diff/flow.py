@@ -15,6 +15,7 @@ from ptosim.engine.diagnose.history.events import Recorder, Turns
 from ptosim.engine.diagnose.history.history import History
 from ptosim.engine.diagnose.history.names import symbol_at
 from ptosim.engine.diagnose.why.places import InTurn
+from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.run.launch import stacks
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.access import Access
@@ -43,8 +44,9 @@ class Node(NamedTuple):
 
 class Flow:
     def __init__(self, history: History) -> None:
-        self.history, self.nodes, self.writers = history, list[Node](), Writers()
-        machine, self.stdout = history.start.machine, b""
+        self.history, self.nodes, self.stdout = history, list[Node](), b""
+        machine = history.start.machine
+        self.writers = Writers(machine.state.memory.limit)
         self.image = machine.process.image if machine.process else None
         hosted = self.image and machine.process and machine.process.host
         self._stacks = (
@@ -53,6 +55,8 @@ class Flow:
         self._held: dict[tuple[int | None, int], tuple[int, ...]] = {}
         self._read: set[int] = set()
         for _, end in history.forward(history.start, partial(_Follower, self)):
+            if self.writers.full:  # which the run has taken for a limit of its own
+                raise LimitExceeded("max_memory_bytes", machine.state.memory.limit)
             pace.require("max_records", len(self.nodes))
             self.end = end
             self.stdout += end.leg.outcome.stdout if end.leg and end.leg.outcome else b""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.pace import paced
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.memory import Addresses, Memory
@@ -21,13 +22,18 @@ class Page(NamedTuple):
     loaded: NDArray[np.bool_]
 
 
-def _blank() -> Page:
-    return Page(np.full(PAGE_BYTES, NOBODY, np.int32), np.zeros(PAGE_BYTES, bool))
-
-
 class Writers:
-    def __init__(self) -> None:
-        self.pages = defaultdict[int, Page](_blank)
+    """It takes five bytes for each, and in all no more than memory itself may."""
+
+    def __init__(self, limit: int) -> None:
+        self.pages, self._limit = defaultdict[int, Page](self._blank), limit
+        self.full = False
+
+    def _blank(self) -> Page:
+        self.full = 5 * PAGE_BYTES * len(self.pages) > self._limit
+        if self.full:
+            raise LimitExceeded("max_memory_bytes", self._limit)
+        return Page(np.full(PAGE_BYTES, NOBODY, np.int32), np.zeros(PAGE_BYTES, bool))
 
     def store(self, access: Access, node: int) -> None:
         for number, _, offsets in _by_page(_bytes_of(access)):

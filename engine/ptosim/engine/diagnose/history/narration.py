@@ -38,7 +38,7 @@ def narrate(
     if any(access.kind == "store" for access in first.accesses):
         gave.append(f"memory {_contents([run.tiles[0] for run in runs])}" if not gave else "memory")
     if first.gpr:
-        gave.append(_words(GPR_NAMES[first.gpr[0]], [run.gpr[1] for run in runs if run.gpr], None))
+        gave.append(_given(GPR_NAMES[first.gpr[0]], [hex(run.gpr[1]) for run in runs if run.gpr]))
     operands = ", ".join([*read, *_scalars(step, runs, image)])
     text = f"{place:<15} {pes_text([run.pe for run in runs]):<6} {step.operation.name} {operands}"
     return text.rstrip() + " -> " * bool(gave) + "; ".join(gave)
@@ -70,17 +70,20 @@ def _made(step: Step, run: Run, slot: int) -> str:
 
 def _scalars(step: Step, runs: Sequence[Run], image: Image | None) -> Iterator[str]:
     if not step.parts:
-        yield from (_words(name, [word], None) for name, word in runs[0].scalars.items())
+        yield from (_given(name, [word_text(word)]) for name, word in runs[0].scalars.items())
         return
     taken = [gprs_of(step, run) for run in runs]
     for key, (_, register, _) in taken[0].items():
         if register:
             words = [each[key].word for each in taken if key in each]
-            yield _words(GPR_NAMES[register], words, image if key == "address" else None)
+            addresses = (symbol_at(image, word) or hex(word) for word in words)
+            yield _given(
+                GPR_NAMES[register], addresses if key == "address" else map(word_text, words)
+            )
 
 
-def _words(name: str, words: Sequence[int], image: Image | None) -> str:
-    return f"{name}={_each(symbol_at(image, word) or word_text(word) for word in words)}"
+def _given(name: str, texts: Iterable[str]) -> str:
+    return f"{name}={_each(texts)}"
 
 
 def _each(texts: Iterable[str]) -> str:
