@@ -107,9 +107,12 @@ def _refusal(job: Job, error: RequestError) -> str:
 
 
 def _report(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[str]:
+    # A file's contents were sent as `data`, which is not the key that the user wrote.
+    keys = [key for key, _ in files.arrays(job.document.value, "expect")]
+    written = {f"{key.rpartition('.')[0]}.data": key for key in keys}
     for failure in result.failures:
-        place = _place(job.file, job.document.line(failure.field))
-        yield f"{place}: {failure.field}: {failure.message}"
+        key = written.get(failure.field, failure.field)
+        yield f"{_place(job.file, job.document.line(key))}: {key}: {failure.message}"
         yield from map(_difference, failure.differences)
         if mismatch := failure.mismatch:
             yield from (f"  {line}" for line in mismatch.lines)
