@@ -41,18 +41,20 @@ ROWS_OVERLAP = WarningKind(
 RACE = WarningKind(
     "memory.race",
     "Two PEs store different values to one byte, with nothing ordering them.",
-    "PEs take turns in a fixed order here, but on a machine either store may win. A PE comes after "
-    "another's store once a scalar load or an atomic of its own has seen that store or a later one "
-    "of the same PE, directly or by way of a third. So spin barriers, flags and locks order PEs. "
-    "So do queues, GMOV and every bundle with a Shared operand, and in a dispatch a tile's load.",
+    "PEs take turns in a fixed order here, but on a machine either store may win. Two stores are "
+    "ordered if, between them, the second PE reads something that the first PE wrote at or after "
+    "its store. The read must be a scalar load or an atomic, and the news may pass through a third "
+    "PE. So spin barriers, flags and locks all prevent this warning. So do queues, GMOV and any "
+    "bundle with a Shared operand. In a dispatch, a tile's load counts as such a read too.",
 )
 UNREAD = WarningKind(
     "tile.unread",
     "A result is neither read nor expected.",
-    "Most often a later bundle names t#1 where it means t#2, or the reverse. It is given only for "
-    "a run that reaches its end. A sound loop may make one tile too many, so most of a line's "
-    "results must go unread; but in a scenario whose numbers are wrong, one is enough. It is no "
-    "bug to read only one of a bundle's results, or to use on one PE what all four computed.",
+    "Most often a later bundle names t#1 where it means t#2, or the reverse. The warning is given "
+    "only if the run reaches its end. A correct loop may make one tile too many, so normally it is "
+    "given only if most of a line's results go unread. In a scenario whose numbers are wrong, one "
+    "unread result is enough. A bundle with several results is not reported if any of them is "
+    "read, and nor is a result that all four PEs computed and only one used.",
 )
 IGNORED = WarningKind(
     "header.ignored",
