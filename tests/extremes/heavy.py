@@ -97,6 +97,8 @@ HEAVY = {
     "assemble": only(ASSEMBLY, "scalars", "too many commands", "raw code"),
     "check_program": only(ASSEMBLY, "scalars", "labels", "branches", "undefined symbols", "bundles")
     | {"findings": lambda: {"assembly": repeated(b"BSTART.TEPL TADD, FP32\n", COMMANDS).decode()}},
+    "upgrade_program": only(ASSEMBLY, "scalars", "bundles")
+    | runs(lambda text: {"assembly": text, "max_seconds": SECONDS, "run": True}),
     "load_program": PROGRAMS | only(ASSEMBLY, "labels", "much data"),
     "exec_program": only(
         ASSEMBLY, "scalars", "branches", "padding", "data", "little text for much data"

@@ -11,7 +11,7 @@ import numpy as np
 from ptosim.client import arrays, diagnosis
 from ptosim.client.diagnosis import Subject, TraceOptions, WhyOptions
 from ptosim.client.errors import RequestError
-from ptosim.client.launch import ExecOptions, Loadable, launch_fields, source_fields
+from ptosim.client.launch import ExecOptions, Loadable, UpgradeOptions, launch_fields, source_fields
 from ptosim.client.program import Program
 from ptosim.client.results import ExecResult
 from ptosim.client.scenarios.files import self_contained
@@ -25,6 +25,7 @@ from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
 from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo, WarningKindInfo
 from ptosim.schema.runs import RunResult
 from ptosim.schema.tiles import DecodedArray
+from ptosim.schema.upgrades import UpgradeResult
 from ptosim.service import methods
 from ptosim.service.lab.method import Method, Reply
 from ptosim.service.wire.errors import ServiceError
@@ -162,6 +163,21 @@ class Client:
         options = {"gprs": words, "allow": allow, "isa": isa, "deny": deny}
         return self._call(methods.CHECK_PROGRAM, **source_fields(program), **options)
 
+    def upgrade(
+        self,
+        program: Loadable | None = None,
+        *,
+        scenario: str | bytes | None = None,
+        **options: Unpack[UpgradeOptions],
+    ) -> UpgradeResult:
+        """What a later revision of the ISA breaks in a program, or in the text of one scenario.
+
+        `from_isa` and `to_isa` name the revisions. With inputs, as for `exec`, both are run.
+        """
+        fields = dict(options) if program is None else launch_fields(program, options)
+        data = scenario.encode() if isinstance(scenario, str) else scenario
+        return self._call(methods.UPGRADE_PROGRAM, scenario=data, **fields)
+
     def run_scenarios(
         self,
         text: str | bytes | os.PathLike[str],
@@ -209,9 +225,9 @@ class Client:
         """The names of the ISA's revisions, oldest first. The first is the default."""
         return self._call(methods.LIST_REVISIONS).revisions
 
-    def revision(self, isa: str) -> RevisionInfo:
+    def revision(self, isa: str, *, since: str | None = None) -> RevisionInfo:
         """A revision's operations and rules, and the changes that led to it."""
-        return self._call(methods.GET_REVISION, isa=isa)
+        return self._call(methods.GET_REVISION, isa=isa, since=since)
 
     def operations(self, *, isa: str | None = None) -> list[OperationInfo]:
         """Every tile operation, with its operands, types and rules."""

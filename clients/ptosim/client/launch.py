@@ -60,6 +60,14 @@ class ExecOptions(LaunchOptions, Bounds, total=False):
     memory_bytes: int | None
 
 
+class UpgradeOptions(LaunchOptions, Bounds, total=False):
+    from_isa: str | None
+    to_isa: str | None
+    allow: Sequence[str] | str | None
+    tile_lifetime: str
+    run: bool | None
+
+
 def source_fields(program: Loadable) -> dict[str, Any]:
     if isinstance(program, Program | str):
         return {"assembly": str(program)}

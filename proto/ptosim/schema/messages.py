@@ -12,6 +12,7 @@ from ptosim.schema import (
     runs,
     sessions,
     tiles,
+    upgrades,
 )
 from ptosim.schema.fields import Model
 
@@ -27,6 +28,7 @@ MODULES = (
     runs,
     sessions,
     tiles,
+    upgrades,
 )
 
 MODELS: dict[str, type[Model]] = {

@@ -123,6 +123,8 @@ class WarningKindList(Model):
 
 class GetRevisionRequest(Model):
     isa: Isa
+    since: Isa | None = None
+    """Give only the changes after this revision, less those that others of them take back."""
 
 
 class ChangeInfo(Model):

@@ -137,10 +137,12 @@ class WarningKindList(_message.Message):
     def __init__(self, warnings: _Optional[_Iterable[_Union[WarningKindInfo, _Mapping]]] = ...) -> None: ...
 
 class GetRevisionRequest(_message.Message):
-    __slots__ = ("isa",)
+    __slots__ = ("isa", "since")
     ISA_FIELD_NUMBER: _ClassVar[int]
+    SINCE_FIELD_NUMBER: _ClassVar[int]
     isa: str
-    def __init__(self, isa: _Optional[str] = ...) -> None: ...
+    since: str
+    def __init__(self, isa: _Optional[str] = ..., since: _Optional[str] = ...) -> None: ...
 
 class ChangeInfo(_message.Message):
     __slots__ = ("id", "isa", "sentence", "remedy", "silent", "basis", "source", "touches")

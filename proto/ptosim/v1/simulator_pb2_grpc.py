@@ -13,6 +13,7 @@ from ptosim.v1 import runs_pb2 as ptosim_dot_v1_dot_runs__pb2
 from ptosim.v1 import sessions_pb2 as ptosim_dot_v1_dot_sessions__pb2
 from ptosim.v1 import simulator_pb2 as ptosim_dot_v1_dot_simulator__pb2
 from ptosim.v1 import tiles_pb2 as ptosim_dot_v1_dot_tiles__pb2
+from ptosim.v1 import upgrades_pb2 as ptosim_dot_v1_dot_upgrades__pb2
 
 GRPC_GENERATED_VERSION = '1.86.0'
 GRPC_VERSION = grpc.__version__
@@ -302,6 +303,11 @@ class SimulatorStub:
                 '/ptosim.v1.Simulator/RunScenarios',
                 request_serializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
                 response_deserializer=ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
+                _registered_method=True)
+        self.UpgradeProgram = channel.unary_unary(
+                '/ptosim.v1.Simulator/UpgradeProgram',
+                request_serializer=ptosim_dot_v1_dot_upgrades__pb2.UpgradeRequest.SerializeToString,
+                response_deserializer=ptosim_dot_v1_dot_upgrades__pb2.UpgradeResult.FromString,
                 _registered_method=True)
         self.Stream = channel.stream_stream(
                 '/ptosim.v1.Simulator/Stream',
@@ -677,6 +683,13 @@ class SimulatorServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def UpgradeProgram(self, request, context):
+        """List what a later revision breaks in a program or a scenario, and run it under both.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Stream(self, request_iterator, context):
         """Any of the calls above, applied and answered in the order in which they are sent. A refused
         call is answered with `error`, and the stream goes on.
@@ -947,6 +960,11 @@ def add_SimulatorServicer_to_server(servicer, server):
                     servicer.RunScenarios,
                     request_deserializer=ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.FromString,
                     response_serializer=ptosim_dot_v1_dot_runs__pb2.RunResult.SerializeToString,
+            ),
+            'UpgradeProgram': grpc.unary_unary_rpc_method_handler(
+                    servicer.UpgradeProgram,
+                    request_deserializer=ptosim_dot_v1_dot_upgrades__pb2.UpgradeRequest.FromString,
+                    response_serializer=ptosim_dot_v1_dot_upgrades__pb2.UpgradeResult.SerializeToString,
             ),
             'Stream': grpc.stream_stream_rpc_method_handler(
                     servicer.Stream,
@@ -2358,6 +2376,33 @@ class Simulator:
             '/ptosim.v1.Simulator/RunScenarios',
             ptosim_dot_v1_dot_runs__pb2.RunScenariosRequest.SerializeToString,
             ptosim_dot_v1_dot_runs__pb2.RunResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def UpgradeProgram(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/ptosim.v1.Simulator/UpgradeProgram',
+            ptosim_dot_v1_dot_upgrades__pb2.UpgradeRequest.SerializeToString,
+            ptosim_dot_v1_dot_upgrades__pb2.UpgradeResult.FromString,
             options,
             channel_credentials,
             insecure,

@@ -11,6 +11,7 @@ from ptosim.service.handlers import arrays, checks, execution, programs, referen
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.scenarios import runs
+from ptosim.service.upgrades.handler import upgrade_program
 
 METHODS: list[Method[Any, Any]] = []
 
@@ -97,6 +98,7 @@ DIFF_RUNS = _method("POST /v1/runs:diff", diff.diff_runs, _NONE)
 TRACE_RUN = _method("POST /v1/runs:trace", trace.trace_run, _NONE, file="scenario")
 EXEC_PROGRAM = _method("POST /v1/programs:exec", programs.exec_program, _NONE, file="program")
 CHECK_PROGRAM = _method("POST /v1/programs:check", checks.check_program, _NONE, file="program")
+UPGRADE_PROGRAM = _method("POST /v1/programs:upgrade", upgrade_program, _NONE, file="program")
 ASSEMBLE = _method("POST /v1/programs:assemble", reference.assemble, _NONE)
 DISASSEMBLE = _method("POST /v1/programs:disassemble", reference.disassemble, _NONE)
 DECODE_ARRAY = _method("POST /v1/arrays:decode", arrays.decode_array, _NONE)

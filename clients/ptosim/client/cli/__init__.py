@@ -18,6 +18,7 @@ COMMANDS = {
     "disasm": "Turn machine words, or an ELF file, into assembly text.",
     "explain": "Explain a rule that a fault names, or a warning.",
     "check": "Find the bundles of a program that are illegal whatever the data.",
+    "upgrade": "List what a later revision of the ISA breaks in a program.",
     "gfrun": "Run a program with gfrun's flags and output.",
     "compile": "Fill the cache of machine code, for an image or a CI job to keep.",
     "serve": "Serve the simulator over REST and gRPC.",

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import click
 from pydantic import ValidationError
 
-from ptosim.client.cli.common import Assignment, Unusable, isa_option
+from ptosim.client.cli.common import REPORT, Assignment, Unusable, isa_option
 from ptosim.client.findings import cases_of, lines_of
 from ptosim.client.junit import Case, as_junit
 from ptosim.client.programs import outputs
@@ -47,7 +47,7 @@ class _Checked(NamedTuple):
 @click.option("--json", "as_json", is_flag=True, help="Print one JSON document instead of text.")
 @click.option(
     "--junit",
-    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    type=REPORT,
     help="Write a JUnit XML report; - prints it instead of text.",
 )
 def command(files: tuple[str, ...], as_json: bool, junit: Path | None, **flags: Any) -> None:

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
+REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
+
 MARKS = {
     "passed": ("PASS", "green"),
     "updated": ("UPDATED", "yellow"),
@@ -27,7 +29,7 @@ class Unusable(click.ClickException):
     exit_code = 2
 
 
-def _known_revision(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+def known_revision(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
     from ptosim.engine import revisions
 
     if name in revisions.UNIMPLEMENTED:
@@ -40,7 +42,7 @@ def _known_revision(_: click.Context, __: click.Parameter, name: str | None) -> 
 isa_option = click.option(
     "--isa",
     metavar="REVISION",
-    callback=_known_revision,
+    callback=known_revision,
     help="The revision of the ISA, if the file names none: 0.58.5 (the default), 0.58.6, 0.58.7 "
     "or 0.59.0.",
 )

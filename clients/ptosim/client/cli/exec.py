@@ -10,13 +10,12 @@ import click
 
 from ptosim.client.cli.common import (
     MARKS,
+    REPORT,
     Unusable,
     deny_option,
     server_options,
 )
 from ptosim.client.cli.launching import launch_options, pairs
-
-_REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 
 
 @click.command("exec")
@@ -26,8 +25,8 @@ _REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=
 @click.option("--warnings", is_flag=True, help="Also warn of bugs that raise no fault.")
 @deny_option
 @click.option("--commit-trace", metavar="FILE", help="Write each instruction, as QEMU does.")
-@click.option("--json", type=_REPORT, help="Write a JSON report; - for standard output.")
-@click.option("--junit", type=_REPORT, help="Write a JUnit XML report; - for standard output.")
+@click.option("--json", type=REPORT, help="Write a JSON report; - for standard output.")
+@click.option("--junit", type=REPORT, help="Write a JUnit XML report; - for standard output.")
 @click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
 @server_options
 def command(

@@ -23,7 +23,6 @@ _OPTIONS = [
     ),
     pairs("--file", "files", "NAME=FILE", "Let the program open FILE as NAME, to read or write."),
     click.option("--arg", "arguments", multiple=True, metavar="TEXT", help="Add to argv."),
-    isa_option,
     click.option(
         "--allow", multiple=True, metavar="NAME", help="Permit these departures, not `toolchain`."
     ),
@@ -40,6 +39,11 @@ _OPTIONS = [
 
 
 def launch_options(command: _Command) -> _Command:
+    return isa_option(input_options(command))
+
+
+def input_options(command: _Command) -> _Command:
+    """All but the revision."""
     for option in reversed(_OPTIONS):
         command = option(command)
     return command

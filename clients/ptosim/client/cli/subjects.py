@@ -9,7 +9,7 @@ import click
 from attrs import evolve
 
 from ptosim.client import diagnosis
-from ptosim.client.cli.common import Unusable, server_options
+from ptosim.client.cli.common import REPORT, Unusable, server_options
 from ptosim.client.cli.launching import launch_options
 from ptosim.client.client import Client, connect
 from ptosim.client.errors import RequestError
@@ -24,7 +24,7 @@ _Command = TypeVar("_Command", bound=Callable[..., None])
 FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option(
     "--json",
-    type=click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path),
+    type=REPORT,
     help="Write the answer as JSON too; - for standard output, in place of the text.",
 )
 _FLAGS = {"gprs": "gpr", "loads": "load", "files": "file", "arguments": "arg"}

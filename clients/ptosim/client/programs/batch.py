@@ -36,6 +36,10 @@ class Settings(NamedTuple):
         own = {name: flags.pop(name) for name in cls._fields if name in flags}
         return cls(**own, options=flags | {"gprs": dict(gprs), "allow": ",".join(allow) or None})
 
+    @property
+    def client(self) -> Client:
+        return _client(self.server, self.ca_file, self.options["max_seconds"])
+
     def given(self, program: Path, kept: Container[str]) -> dict[str, Any]:
         """The contents of the files. One that is `kept` is the program's to write."""
         return {
@@ -95,7 +99,7 @@ def _client(server: str | None, ca_file: Path | None, seconds: int | None) -> Cl
 
 
 def _run(settings: Settings, alone: bool, program: Path) -> Run:
-    client = _client(settings.server, settings.ca_file, settings.options["max_seconds"])
+    client = settings.client
     outcome, start = Outcome(str(program), program.name, None, "unusable"), perf_counter()
     files = {name: _path(file, program) for name, file in settings.files}
     # Programs that share a file must all find it as it was.
@@ -152,6 +156,7 @@ def _bytes_of(path: Path) -> bytes:
 
 
 _FLAGS = {"memory": "--load", "gprs": "--gpr", "files": "--file", "arguments": "--arg"}
+_FLAGS |= {"from_isa": "--from", "to_isa": "--to"}
 
 
 def refusal_text(program: Path, error: Exception) -> str:

@@ -45,6 +45,12 @@ class Job(NamedTuple):
     number: int
     document: Document
 
+    @property
+    def name(self) -> str:
+        name = self.document.value.get("name") if isinstance(self.document.value, dict) else None
+        named = name and isinstance(name, str)
+        return reports.one_line(str(name)) if named else f"scenario {self.number + 1}"
+
 
 def jobs_of(file: Path) -> list[Job] | Outcome:
     try:
@@ -60,9 +66,7 @@ def run(
     runner: Runner, job: Job, trace: bool = False, record: bool = False, deny: Sequence[str] = ()
 ) -> Outcome:
     file, document, start = job.file, job.document, perf_counter()
-    name = document.value.get("name") if isinstance(document.value, dict) else None
-    name = name if name and isinstance(name, str) else f"scenario {job.number + 1}"
-    outcome = Outcome(str(file), reports.one_line(name), document.line(), "unusable")
+    outcome = Outcome(str(file), job.name, document.line(), "unusable")
     try:
         scenario = files.inlined(document.value, file.parent, record)
         outcome.result = runner(scenario, trace, record, deny)
@@ -71,7 +75,7 @@ def run(
     except RequestError as error:
         if error.reason in FATAL:
             raise
-        outcome.report = [_refusal(job, error)]
+        outcome.report = [refusal_of(job, error)]
     else:
         outcome.status = "passed" if outcome.result.passed else "failed"
         outcome.report = list(_report(job, outcome.result, _text_of(scenario)))
@@ -89,7 +93,7 @@ def _place(file: Path, line: int | None) -> str:
     return reports.one_line(f"{file}:{line}" if line else str(file))
 
 
-def _assembly_place(job: Job, line: int) -> str:
+def assembly_place(job: Job, line: int) -> str:
     """Where a line of the program is, in whichever file holds it."""
     if name := job.document.value.get("assembly_file") or job.document.value.get("program_file"):
         return _place(job.file.parent / name, line)
@@ -98,11 +102,11 @@ def _assembly_place(job: Job, line: int) -> str:
     return _place(job.file, node and node.first.start_mark.line + 1 + (line if literal else 0))
 
 
-def _refusal(job: Job, error: RequestError) -> str:
+def refusal_of(job: Job, error: RequestError) -> str:
     detail = error.detail
     if detail.line:
         cause = re.sub(r"^((assembly|program): \S*:\d+:\d+: error|line \d+): ", "", detail.message)
-        return f"{_assembly_place(job, detail.line)}: error: {cause}"
+        return f"{assembly_place(job, detail.line)}: error: {cause}"
     return f"{_place(job.file, job.document.line(detail.field or ''))}: error: {error}"
 
 
@@ -117,13 +121,13 @@ def _report(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[
         if mismatch := failure.mismatch:
             yield from (f"  {line}" for line in mismatch.lines)
             if (author := mismatch.author) and (source := reports.line_of(assembly, author.line)):
-                yield f"  {_assembly_place(job, author.line or 0)}: {source}"
+                yield f"  {assembly_place(job, author.line or 0)}: {source}"
     yield from _warnings(job, result, assembly)
     if any(each.mismatch for each in result.failures) and "instruction" not in job.document.value:
         which = f" --scenario {job.number + 1}" * bool(job.number)
         yield f"see: ptosim why {shlex.quote(_place(job.file, None))}{which}"
     if (fault := result.fault) and result.failures:
-        place = _assembly_place(job, fault.line) if fault.line else _place(job.file, None)
+        place = assembly_place(job, fault.line) if fault.line else _place(job.file, None)
         yield f"{place}: {reports.fault_text(fault, reports.line_of(assembly, fault.line))}"
 
 
@@ -138,7 +142,7 @@ def _warnings(job: Job, result: ScenarioResult, assembly: str | None) -> Iterato
     for each in (each for each in result.warnings if not each.id.startswith("departure.")):
         seen[each.id] += 1
         if seen[each.id] <= _WARNINGS_SHOWN:
-            place = _assembly_place(job, each.line) if each.line else _place(job.file, None)
+            place = assembly_place(job, each.line) if each.line else _place(job.file, None)
             yield f"{place}: {reports.warning_text(each, reports.line_of(assembly, each.line))}"
     for name, count in seen.items():
         if count > _WARNINGS_SHOWN:

@@ -7,7 +7,7 @@ from itertools import accumulate, count, islice, pairwise
 from attrs import Factory, evolve, frozen
 
 from ptosim.engine.asm.errors import AssemblyError, Refusal
-from ptosim.engine.asm.layout import arrange, read_only
+from ptosim.engine.asm.layout import arrange, read_only, segments
 from ptosim.engine.asm.reader import Reader
 from ptosim.engine.asm.source import Piece
 from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, Transfer
@@ -61,6 +61,8 @@ class Assembly:
     """The statements of those that are code, by the position of the command that stands in."""
     constants: tuple[Segment, ...] = ()
     """A fragment's read-only data."""
+    has_data: bool = False
+    """A fragment has a section of data."""
     implied: frozenset[Departure] = frozenset()
     """In a fragment, the departures by which a listing's code has been read."""
 
@@ -92,10 +94,12 @@ def read(
     assembly, stray = _read(reader, revision)
     strays = [stray] if stray and assembly.straight else []
     if fragment:
+        sections = reader.source.sections
         return evolve(
             assembly,
             errors=tuple(sorted(reader.errors + strays, key=lambda each: each.line)),
-            constants=read_only(reader.source.sections) if reader.data_is_whole else (),
+            constants=read_only(sections) if reader.data_is_whole else (),
+            has_data=any(each.data for each in segments(sections) if not each.executable),
             implied=reader.column.restore(),
         )
     if strays:

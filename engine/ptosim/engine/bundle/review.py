@@ -46,6 +46,8 @@ class Review:
     """What the broken checks read."""
     mends: list[tuple[Fault, Meanings]] = Factory(list)
     """For a fault that found the header at odds with a tile, the fields that would suit it."""
+    call: Call | None = None
+    """As it was before the review, if its maker kept one so. Any other fact can be asked of it."""
 
 
 def review(call: Call, allowed: Collection[Departure] = ()) -> Review:

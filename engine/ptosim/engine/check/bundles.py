@@ -11,6 +11,7 @@ from ptosim.engine.bundle.call import Known
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import participants
 from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.bundle.review import Review
 from ptosim.engine.check import sources, writers
 from ptosim.engine.check.knowledge import Held, Knowledge, common
 from ptosim.engine.check.report import Reason
@@ -74,6 +75,10 @@ class Judgement:
             self.departures = dict.fromkeys(review.departures, pe) | self.departures
         self._free()
         self._write({pe: writers.targets(each.bundle) for pe, each in arrivals.items()})
+
+    @property
+    def reviews(self) -> tuple[Review, ...]:
+        return tuple(each.review for each in self._readings.values())
 
     def pass_over(self) -> None:
         """For a header that is refused. Its destinations still take names."""

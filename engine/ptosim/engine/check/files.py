@@ -12,6 +12,7 @@ from ptosim.engine.check.linter import check
 from ptosim.engine.check.report import Report
 from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.run.image import Image
 from ptosim.engine.scalar.departures import as_meant
 
 
@@ -23,19 +24,27 @@ def check_file(
     allowed: Allowed = frozenset(),
 ) -> Report:
     """Raises InvalidInput, AssemblyError or LimitExceeded if no part of the file can be used."""
+    program, image = read_file(data, name, revision, allowed)
+    report = check(program, Local(Scalars.holding(gprs or {})), allowed)
+    if not image:
+        return report
+    return evolve(report, image=image, warnings=image.warnings + report.warnings)
+
+
+def read_file(
+    data: bytes, name: str, revision: Revision, allowed: Allowed, advising: bool = True
+) -> tuple[asm.Assembly, Image | None]:
+    """Its commands as they are meant, and an ELF file's image."""
     image, reading = None, allowed
     if loader.is_elf(data):
         image, code, constants = loader.dissect(data, name, revision)
         program = asm.decode_image(image, code, constants, revision)
         reading |= UNOFFICIAL | image.implied  # a listing's text says as much
     else:
-        program = asm.read(loader.text_of(data), revision, name, fragment=True)
+        program = asm.read(loader.text_of(data), revision, name, fragment=True, advising=advising)
         reading -= program.implied  # its commands are already as they were meant
     require("max_commands", len(program.commands))
     if reading:
         meant = tuple(as_meant(each, reading) for each in paced(program.commands))
         program = evolve(program, commands=meant)
-    report = check(program, Local(Scalars.holding(gprs or {})), allowed)
-    if not image:
-        return report
-    return evolve(report, image=image, warnings=image.warnings + report.warnings)
+    return program, image

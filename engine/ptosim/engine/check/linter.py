@@ -31,7 +31,8 @@ def check(program: Assembly, given: Local | None = None, allowed: Allowed = froz
     outcomes = _follow(walker, blocks, given)
     if walker.constants.written:
         outcomes = _follow(evolve(walker, constants=Constants([])), blocks, given)
-    peak, overflows = usage.measure(walker, blocks, outcomes)
+    read_later = usage.read_later(blocks)
+    peak, overflows = usage.measure(walker, blocks, outcomes, read_later)
     findings: list[Finding] = []
     bundles, notices = [], Notices()
     for number, (block, outcome) in enumerate(pace.paced(zip(blocks, outcomes, strict=True))):
@@ -41,7 +42,10 @@ def check(program: Assembly, given: Local | None = None, allowed: Allowed = froz
         )
         findings += sorted(own, key=lambda each: each.line or each.site.pc or 0)
         if block.is_bundle:
-            bundles.append(Verdict(site, block.name, own, outcome.reason))
+            outliving = usage.outliving(block, outcome.before, read_later[number])
+            bundles.append(
+                Verdict(site, block.name, own, outcome.reason, outcome.reviews, outliving)
+            )
         for departure, pe in outcome.departures.items():
             notices.add(departure.id, departure.value, pe, site.pc, site.line)
     return Report(

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from ptosim.engine.asm import AssemblyError
+from ptosim.engine.bundle.review import Review
 from ptosim.engine.isa.registers import PES
 from ptosim.engine.run.image import Image
 from ptosim.engine.state.fault import Rule
@@ -52,6 +53,10 @@ class Verdict(NamedTuple):
     operation: str | None
     findings: tuple[Finding, ...]
     reason: Reason | None
+    reviews: tuple[Review, ...]
+    """One for each PE that may run it."""
+    outliving: frozenset[str]
+    """The sources that may be read again: by a later bundle, or by whoever gave them."""
 
     @property
     def illegal(self) -> bool:

@@ -174,14 +174,16 @@ def _reviewed(
 ) -> Review:
     lacking = [DIMENSIONS[index] for index in unknown]
 
-    def reviewed(entry: Operation) -> Review:
-        return review(Call(entry, pe, bundle, map(dict, tiles), lacking, dict(gprs)), allowed)
+    def call(entry: Operation) -> Call:
+        return Call(entry, pe, bundle, map(dict, tiles), lacking, dict(gprs))
 
     # Faults that one change to the header would mend are one mistake, and a run meets the first.
-    found = reviewed(operation)
+    found = review(call(operation), allowed)
+    found.call = call(operation)
     for fault, mend in found.mends if len(found.faults) > 1 else ():
         with suppress(Unimplemented):
-            left = {(x.rule, x.operand) for x in reviewed(operation.reading(mend)).faults}
+            faults = review(call(operation.reading(mend)), allowed).faults
+            left = {(each.rule, each.operand) for each in faults}
             mended = [each for each in found.faults if (each.rule, each.operand) not in left]
             if fault in mended:
                 found.faults = [each for each in found.faults if each not in mended[1:]]

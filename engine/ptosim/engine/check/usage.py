@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import reduce
 from operator import and_, or_
 
+from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.part import participants
 from ptosim.engine.check.blocks import Block
 from ptosim.engine.check.bundles import may_not_push
@@ -30,11 +31,34 @@ _LOCAL_NAMES = [str(SourceField(value)) for value in range(TILE_REGISTERS)]
 _UNLESS = "unless tiles are free after their last read, as with tile_lifetime last_use"
 
 
+def read_later(blocks: Sequence[Block]) -> list[Names]:
+    """After each block, the names that some path reads."""
+    return _live(blocks, [0] * len(blocks), or_, None)
+
+
+def outliving(block: Block, before: Knowledge, later: Names) -> frozenset[str]:
+    """The sources of a block that may be read after it, in the text or outside."""
+    if not (bundle := block.bundle):
+        return frozenset()
+    read, pes = _renamed(block, later), before.pes.values()
+    local = (
+        str(name)
+        for name in bundle.names
+        if read >> name_value(name) & 1 or not all(each.held(name).site for each in pes)
+    )
+    shared = (
+        f"S{n}"
+        for n in bundle.shared_ids[0]
+        if read >> TILE_REGISTERS + n & 1 or not before.shared.get(n, Held()).site
+    )
+    return frozenset([*local, *shared])
+
+
 def measure(
-    walker: Walker, blocks: Sequence[Block], outcomes: Sequence[Outcome]
+    walker: Walker, blocks: Sequence[Block], outcomes: Sequence[Outcome], later: list[Names]
 ) -> tuple[Usage, dict[int, list[Finding]]]:
     """The peaks, and by block where a pool begins to overflow."""
-    pools = _Pools(walker, blocks)
+    pools = _Pools(walker, blocks, later)
     live, held, shared = [0] * len(PES), [0] * len(PES), 0
     findings = {}
     for number, (block, outcome) in enumerate(paced(zip(blocks, outcomes, strict=True), 64)):
@@ -58,9 +82,9 @@ def measure(
 class _Pools:
     """Goes through the bundles in order, and speaks only where a pool begins to overflow."""
 
-    def __init__(self, walker: Walker, blocks: Sequence[Block]) -> None:
+    def __init__(self, walker: Walker, blocks: Sequence[Block], later: list[Names]) -> None:
         self.walker, self.blocks, self.size = walker, blocks, walker.program.revision.pool_bytes
-        self.maybe_read = _live(blocks, [0] * len(blocks), or_, None)
+        self.maybe_read = later
         self._surely_read: dict[int | None, list[Names]] = {}
         self._over: set[Rule] = set()
         self._noted: set[Rule] = set()
@@ -221,14 +245,19 @@ def _live_before(block: Block, after: Names, pe: int | None) -> Names:
         return 0
     if not bundle:
         return after
+    reads = pe is None or pe in participants("all", bundle.pe_mask)
+    return _renamed(block, after) | _read(bundle) * reads
+
+
+def _renamed(block: Block, after: Names) -> Names:
+    """The same tiles by their names before the block, less those that it makes."""
     names = after & ~_made(block)
     for hand, count in _pushes(block).items():
         shift = HAND_SIZE * hand.value
         names = names & ~(_HAND << shift) | (after >> shift & _HAND) >> count << shift
-    if pe is None or pe in participants("all", bundle.pe_mask):
-        read = [
-            *map(name_value, bundle.names),
-            *(TILE_REGISTERS + n for n in bundle.shared_ids[0]),
-        ]
-        names |= sum(1 << each for each in set(read))
     return names
+
+
+def _read(bundle: Bundle) -> Names:
+    read = {*map(name_value, bundle.names), *(TILE_REGISTERS + n for n in bundle.shared_ids[0])}
+    return sum(1 << each for each in read)

@@ -12,6 +12,7 @@ from ptosim.engine.bundle.compute import ON_PE
 from ptosim.engine.bundle.modifiers import Modifier
 from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.plan import Allowed
+from ptosim.engine.bundle.review import Review
 from ptosim.engine.check.blocks import Block, spares_registers
 from ptosim.engine.check.bundles import Judgement
 from ptosim.engine.check.folding import Folder
@@ -41,6 +42,7 @@ class Outcome(NamedTuple):
     reason: Reason | None
     departures: Mapping[Departure, int]
     asked: Mapping[int, int]
+    reviews: tuple[Review, ...] = ()
 
 
 @frozen
@@ -84,7 +86,14 @@ class Walker:
         after = judgement.known if len(pes) == len(PES) else Knowledge(judgement.known.pes)
         reason = next((each for each in Reason if each in judgement.reasons), None)
         return Outcome(
-            before, after, taken, tuple(findings), reason, judgement.departures, judgement.asked
+            before,
+            after,
+            taken,
+            tuple(findings),
+            reason,
+            judgement.departures,
+            judgement.asked,
+            judgement.reviews,
         )
 
     def _fold(self, block: Block, folder: Folder) -> dict[int, int]:

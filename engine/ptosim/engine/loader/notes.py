@@ -21,6 +21,6 @@ def release_of(note: Note, asked: str | None) -> str:
 
 
 def overruled(asked: str | None, chosen: Revision) -> tuple[Notice, ...]:
-    """The warning, if a note has chosen another revision than was asked for."""
-    message = f"this file's note says that it is for {chosen.name}, so {asked} is not used"
+    """The warning, if a file has chosen another revision than was asked for."""
+    message = f"this file says that it is for {chosen.name}, so {asked} is not used"
     return (Notice(OTHER_REVISION, message),) * (asked not in (None, chosen.name))

@@ -70,6 +70,13 @@ class Revision:
             revision = revision.without_last
         return found[::-1]
 
+    def changes_since(self, earlier: "Revision") -> list["Revision"]:
+        """As `history`, less each change that another on the way takes back, and that other."""
+        steps = self.history(earlier)
+        undone = {name for each in steps for name in each.changes[-1].undoes}
+        undone &= {each.changes[-1].id for each in steps}
+        return [x for x in steps if undone.isdisjoint([x.changes[-1].id, *x.changes[-1].undoes])]
+
     def _after(self, change: Change) -> "Revision":
         entries = {each.name: each for each in (*self.entries, *change.operations)}
         mnemonics = (form.mnemonic for form in self.command_forms)

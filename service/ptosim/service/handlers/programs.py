@@ -103,11 +103,10 @@ def exec_program(call: Context, request: ExecRequest) -> ExecResult:
     )
 
 
-def machine_for(call: Context, request: ExecRequest) -> Machine:
+def machine_for(call: Context, request: ExecRequest, revision: Revision | None = None) -> Machine:
     if request.allow is None:
         request = request.model_copy(update={"allow": [] if request.strict else ["toolchain"]})
-    chosen = revision_for(request, request.isa)
-    return sessions.new_machine(call, request.model_copy(update={"isa": chosen.name}))
+    return sessions.new_machine(call, request, revision or revision_for(request, request.isa))
 
 
 def launch(

@@ -5,6 +5,7 @@ from difflib import get_close_matches
 from ptosim.engine import asm, revisions
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.diagnose.catalog import WARNINGS, WarningKind
+from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.words import Word
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions import DEFAULT
@@ -103,9 +104,13 @@ def list_revisions(call: Context, request: Empty) -> RevisionList:
 def get_revision(call: Context, request: GetRevisionRequest) -> RevisionInfo:
     """Give a revision's operations and rules, and the changes that led to it."""
     revision = revisions.named(request.isa)
+    if request.since and revisions.NAMES.index(request.since) > revisions.NAMES.index(request.isa):
+        raise InvalidInput("since", f"{request.since} is later than {request.isa}")
+    since = request.since and revisions.named(request.since)
+    steps = revision.changes_since(since) if since else revision.history()
     return RevisionInfo(
         isa=revision.name,
-        changes=list(map(change_info, revision.history())),
+        changes=list(map(change_info, steps)),
         operations=_operations(revision),
         rules=list(map(_rule_info, revision.rules.values())),
     )

@@ -7,6 +7,7 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.meter import METER
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.schema.common import ChangeRequest, Data, Empty, SessionRequest
@@ -41,10 +42,13 @@ def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
     return _info(call, call.create(new_machine(call, request), request.idle_seconds, request.name))
 
 
-def new_machine(call: Context, request: SessionOptions) -> Machine:
+def new_machine(
+    call: Context, request: SessionOptions, revision: Revision | None = None
+) -> Machine:
+    """A `revision` takes the place of the request's."""
     names, lifetime = TileNames[request.tile_names], TileLifetime[request.tile_lifetime]
     options = Options(names, lifetime, request.memory_bytes or 1 << 64, departures(request.allow))
-    return Machine(options, revisions.named(request.isa), call.limits.max_memory_bytes)
+    return Machine(options, revision or revisions.named(request.isa), call.limits.max_memory_bytes)
 
 
 def list_sessions(call: Context, request: ListSessionsRequest) -> SessionList:

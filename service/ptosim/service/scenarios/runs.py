@@ -39,6 +39,16 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
     return RunResult(passed=all(each.passed for each in results), scenarios=results)
 
 
+def documents_in(call: Context, data: bytes, field: str) -> list[documents.Document]:
+    if re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", data):
+        admit_json(call.limits, data)
+    try:
+        return documents.load(documents.decode(data))
+    except documents.DocumentError as error:
+        message = f"line {error.line}: {error}" if error.line else str(error)
+        raise ServiceError(Reason.INVALID_ARGUMENT, message, field, line=error.line) from None
+
+
 def with_isa(fields: object, isa: str | None) -> object:
     """A scenario's plain data, with this revision unless it names one."""
     if isa and isinstance(fields, dict) and isinstance(own := fields.get("options") or {}, dict):

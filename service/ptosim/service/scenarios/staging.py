@@ -5,6 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 from ptosim.engine.errors import InvalidInput
+from ptosim.engine.revisions.revision import Revision
 from ptosim.schema.execution import DispatchRequest, DispatchResult
 from ptosim.schema.options import Bounds, SessionOptions
 from ptosim.schema.programs import ExecRequest, ProgramResult
@@ -33,8 +34,13 @@ class Staged(NamedTuple):
     """That stream."""
 
 
-def stage(call: Context, scenario: Scenario, trace: bool = False) -> Staged:
-    """Give the call a new machine, with the scenario's program and given state."""
+def stage(
+    call: Context, scenario: Scenario, trace: bool = False, revision: Revision | None = None
+) -> Staged:
+    """Give the call a new machine, with the scenario's program and given state.
+
+    A `revision` takes the place of the scenario's.
+    """
     for field in "assembly", "program":
         if getattr(scenario, f"{field}_file") is not None:
             raise InvalidInput(f"{field}_file", f"{NO_FILES} `{field}`")
@@ -42,11 +48,13 @@ def stage(call: Context, scenario: Scenario, trace: bool = False) -> Staged:
     state = scenario.given or Given.model_validate({})
     whole = scenario.program is not None or scenario.launch or state.files
     if whole or (scenario.expect and is_of_a_process(scenario.expect)):
-        return _launch(call, scenario, state, trace)
-    return _dispatch(call, scenario, state, trace)
+        return _launch(call, scenario, state, trace, revision)
+    return _dispatch(call, scenario, state, trace, revision)
 
 
-def _launch(call: Context, scenario: Scenario, state: Given, trace: bool) -> Staged:
+def _launch(
+    call: Context, scenario: Scenario, state: Given, trace: bool, revision: Revision | None
+) -> Staged:
     """A whole program, with the start and the defaults of `ptosim exec`."""
     if (form := one_of(scenario, "program", *_FORMS)) not in ("program", "assembly"):
         raise InvalidInput(str(form), "a whole program is `assembly` or `program`, or their file")
@@ -60,7 +68,7 @@ def _launch(call: Context, scenario: Scenario, state: Given, trace: bool) -> Sta
         assembly=scenario.assembly,
         files=given.files_of(state),
     )
-    call.machine = programs.machine_for(call, request)
+    call.machine = programs.machine_for(call, request, revision)
     placed = partial(within, "launch", only=Launch.model_fields)
     with placed():
         programs.launch(call, request)
@@ -73,8 +81,10 @@ def _launch(call: Context, scenario: Scenario, state: Given, trace: bool) -> Sta
     return Staged(run, filled, call.machine.pes, in_step=False)
 
 
-def _dispatch(call: Context, scenario: Scenario, state: Given, trace: bool) -> Staged:
-    call.machine = sessions.new_machine(call, scenario.options or SessionOptions())
+def _dispatch(
+    call: Context, scenario: Scenario, state: Given, trace: bool, revision: Revision | None
+) -> Staged:
+    call.machine = sessions.new_machine(call, scenario.options or SessionOptions(), revision)
     forms = {name: getattr(scenario, name) for name in _FORMS}
     request = DispatchRequest.model_construct(session_id="", pe=scenario.pe, trace=trace, **forms)
     read = partial(submission_of, call, call.machine.revision, request)

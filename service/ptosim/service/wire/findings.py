@@ -1,8 +1,11 @@
 """The linter's options and its report, as the schema has them."""
 
+from collections.abc import Iterable
+
 from attrs import asdict, evolve
 
 from ptosim.engine import check, loader
+from ptosim.engine.asm import AssemblyError
 from ptosim.engine.check import Report
 from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
@@ -38,12 +41,14 @@ def check_result(report: Report, options: CheckRequest) -> CheckResult:
         },
         peak_bytes=PeakBytes(**asdict(report.peak)),
         warnings=warnings_info(report.image, report.warnings),
-        unreadable=[
-            UnreadableLine(**{name: getattr(each, name) for name in UnreadableLine.model_fields})
-            for each in report.unreadable
-        ],
+        unreadable=unreadable_lines(report.unreadable),
         isa=report.isa,
     )
+
+
+def unreadable_lines(errors: Iterable[AssemblyError]) -> list[UnreadableLine]:
+    names = UnreadableLine.model_fields
+    return [UnreadableLine(**{name: getattr(each, name) for name in names}) for each in errors]
 
 
 def _finding(report: Report, finding: check.Finding) -> Finding:

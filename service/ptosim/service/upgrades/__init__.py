@@ -1,0 +1,1 @@
+"""What a later revision of the ISA does to a program or a scenario."""
