@@ -190,3 +190,8 @@ def test_memory_is_little_endian_whatever_the_arrays_order(session, dtype):
     assert session.read_memory(0, 8).tobytes().hex() == "0000803f000000c0"
     found = session.read_memory(0, 2, dtype)
     assert (found.tolist(), found.dtype) == ([1, -2], dtype)
+
+
+def test_upgrade(client):
+    (finding,) = client.upgrade("BSTART.SFU TSORT, FP32", to_isa="0.58.6").findings
+    assert (finding.line, finding.kind, finding.change) == (1, "assembly", "retired-operations")

@@ -51,7 +51,7 @@ class Report(NamedTuple):
             notes = [each for each in own if each.kind == Kind.note.name]
             yield from (self._worded(each) for each in own if each.kind != Kind.note.name)
             if notes:
-                more = f" So do {len(notes) - 1} more." * (len(notes) > 1)
+                more = f" This is the first of {len(notes)} such places." * (len(notes) > 1)
                 yield self._worded(notes[0]) + more
             yield from [self._run(result)] if result.run and result.run.change == change.id else ()
             yield from _explained(result, change.id)

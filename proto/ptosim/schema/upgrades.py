@@ -51,7 +51,9 @@ class RunComparison(Model):
     """The two runs."""
 
     outcome: str
-    """Either "same", "differs", "incomplete" (at a limit) or "skipped" (it cannot start)."""
+    """Either "same", "differs", "skipped" (the older revision cannot run it) or "incomplete" (at a
+    limit, or at something that ptosim does not implement).
+    """
     message: str
     """The first result that differs, or how both ended, or what kept them from ending."""
     before: str | None = None

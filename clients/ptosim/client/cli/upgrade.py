@@ -47,7 +47,7 @@ def command(paths: tuple[Path, ...], json: Path | None, junit: Path | None, **fl
 
     if json == junit == outputs.STDOUT:
         raise click.UsageError("--json and --junit cannot both take standard output")
-    settings, reports = batch.Settings.of(dumps=(), **flags), []
+    settings, reports = batch.Settings.of(dumps=(), commit_trace=None, **flags), []
     try:
         outputs.discard(filter(None, [json, junit]), settings.inputs(paths))
         for report in upgrades.reports(paths, settings):

@@ -20,6 +20,7 @@ from ptosim.engine.isa.commands import (
     Start,
     TileBinding,
     Transfer,
+    keeping,
 )
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.words import split
@@ -95,7 +96,7 @@ class CodeColumn:
             return _gist(text) == _gist(shown)
         respelt = reread(format_command(other, self.revision), self.revision)
         spellings = other, _without_zeros(other), respelt and respelt.commands[0]
-        return len(shown) == 1 and (first in spellings or _kept(first) in spellings)
+        return len(shown) == 1 and (first in spellings or keeping(first) in spellings)
 
     def excuse(self, refusal: Refusal, text: str, code: bytes) -> Statement | None:
         """Tools have spellings for scalar instructions that ptosim lacks. Their code will do."""
@@ -133,18 +134,12 @@ def _without_zeros(command: Command) -> Command:
     return evolve(command, sources=tuple(sorted(command.sources, key=not_)))
 
 
-def _kept(command: Command) -> Command:
-    """Some tools that know the newer instructions still print no `.reuse`."""
-    is_binding = isinstance(command, TileBinding | SharedBinding)
-    return evolve(command, last_use=False) if is_binding else command  # type: ignore[misc]
-
-
 def _gist(commands: Sequence[Command]) -> tuple[object, ...]:
     """A bundle's operation and tiles."""
     tiles = [command for command in commands if isinstance(command, TileBinding)]
     return (
         [command for command in commands if isinstance(command, Start | Illegal)],
-        [_kept(command) for command in commands if isinstance(command, SharedBinding)],
+        [keeping(command) for command in commands if isinstance(command, SharedBinding)],
         [source for binding in tiles for source in binding.sources],
         [(binding.hand, binding.size_code) for binding in tiles if binding.hand],
     )

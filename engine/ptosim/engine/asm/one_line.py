@@ -65,7 +65,7 @@ _OPERANDS = Vocabulary("a tile or a register", spell.TILES.values | GPRS.values)
 _NO_DESTINATION: tuple[Hand | None, int] = None, 0
 _FIXED = {"start": "0", "direction": "ascending", "diagonal": "0", "orientation": "lower"}
 """What TCI and TTRI do with no B.IOR may be written out."""
-_CELL_ROWS = {DataLayout.ND2M16: 16, DataLayout.ND2M32: 32}
+_CELL_ROWS: dict[DataLayout | None, int] = {DataLayout.ND2M16: 16, DataLayout.ND2M32: 32}
 _ADDRESS_ROLES = Vocabulary("a register, base= or stride=", {"base": 0, "stride": 1})
 
 

@@ -22,6 +22,7 @@ _NUMBER = re.compile(r"(\w+)(?:\*(\d+))?(?:\+(\d+))?")
 _SELECTORS = GPRS.values | {name: selector for selector, name in enumerate(SOURCE_NAMES)}
 _SOURCES = Vocabulary("a register, t#1 to t#4 or u#1 to u#4", _SELECTORS)
 _DESTINATIONS = Vocabulary("a register, t or u", GPRS.values | {"t": TO_T, "u": TO_U})
+_ACCESSES = {"r": 1, "w": 2, "rw": 3}
 _SAME_REGISTERS = ("ra", "r10"), ("sp", "r1")
 _DESTINATION_NAMES = dict(enumerate(GPR_NAMES)) | {TO_T: "t", TO_U: "u"}
 
@@ -148,6 +149,15 @@ class Number(Part):
         return self.text + f"×{self.unit}" * (self.unit > 1) + f"+{self.bias}" * bool(self.bias)
 
 
+class _Accesses(Number):
+    """Those that a fence orders."""
+
+    def _value(self, tokens: Tokens) -> int:
+        if tokens.next in _ACCESSES:
+            return _ACCESSES[tokens.take()]
+        return super()._value(tokens)
+
+
 class _Shifted(Number):
     """One number, which takes the least shift that lets it fit."""
 
@@ -228,5 +238,7 @@ def _field(text: str, fields: Mapping[str, Field]) -> Part:
         return _Shifted(name, fields[name], shift, fields[shift])
     if text.startswith(("Src", "Reg", "Dst")):
         return _Register(text, fields[text])
+    if text in ("PRED_IMM", "SUCC_IMM"):
+        return _Accesses(text, fields[text])
     name, unit, bias = _NUMBER.findall(text)[0]
     return Number(name, fields[name], int(unit or 1), int(bias or 0))

@@ -1,6 +1,6 @@
 """Commands as values. Machine words, assembly text and binding records all become these."""
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
@@ -230,3 +230,10 @@ HeaderCommand = (
     | Assemble
 )
 Command = Start | BlockStart | Stop | TraceHint | HeaderCommand | ScalarInstruction | Illegal
+
+
+def keeping(command: Command) -> Command:
+    """The same, with `.reuse` on every source."""
+    if isinstance(command, TileBinding):
+        return evolve(command, last_use=0)
+    return evolve(command, last_use=False) if isinstance(command, SharedBinding) else command

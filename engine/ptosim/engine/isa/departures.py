@@ -40,6 +40,10 @@ class Departure(Named):
         "A TMOV with no type and no dimensions copies its source, whatever the shape and layout. "
         "From 0.58.7 on, the specification makes such a result 1×1 and RowMajor."
     )
+    hif4 = (
+        "From 0.58.7 on, a CUBE conversion may move HiF4X2. The specification refuses that type "
+        "there, although a matrix product takes it."
+    )
 
     @property
     def id(self) -> str:

@@ -61,7 +61,8 @@ class _Results(Watcher):
             part = step.parts.get(run.pe)
             ranges = [x for each in run.accesses if each.kind == "store" for x in each.ranges()]
             tiles = run.tiles[len(run.tiles) - made :]
-            self._tell(run.pe, part and part.site, step.operation.name, ranges, tiles, run.gpr)
+            site = part.site if part else None
+            self._tell(run.pe, site, step.operation.name, ranges, tiles, run.gpr)
 
     def acted(self, pe: int, site: Site, act: Act, address: int, length: int) -> None:
         if act == "store":

@@ -62,9 +62,9 @@ def survey(subject: Subject, old: Revision, new: Revision) -> Survey:
 
 def _places(uses: Uses, before: Reading, after: Reading) -> Iterator[tuple[Site, str]]:
     for site, verdict in paced(after.verdicts.items()):
-        earlier = before.verdicts.get(site)
-        if earlier and verdict.operation in uses.names and _may_hold(uses, verdict, earlier):
-            yield site, verdict.operation
+        earlier, name = before.verdicts.get(site), verdict.operation or ""
+        if earlier and name in uses.names and _may_hold(uses, verdict, earlier):
+            yield site, name
     for site, (command, *_) in paced(after.commands.items()):
         if isinstance(command, ScalarInstruction) and command.mnemonic in uses.names:
             yield site, command.mnemonic

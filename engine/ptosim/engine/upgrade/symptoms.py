@@ -4,8 +4,6 @@ from collections.abc import Iterator
 from enum import StrEnum
 from typing import NamedTuple
 
-from attrs import evolve
-
 from ptosim.engine.asm import format_command
 from ptosim.engine.bundle.call import Known
 from ptosim.engine.check import Reason, Verdict
@@ -15,6 +13,7 @@ from ptosim.engine.isa.commands import (
     ScalarInstruction,
     SharedBinding,
     TileBinding,
+    keeping,
 )
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.fetching import THIS_REVISION
@@ -79,7 +78,7 @@ def _other_commands(old: Reading, new: Reading) -> Symptoms:
         before = old.commands.get(site, after)
         if before == after or any(isinstance(each, Illegal) for each in before + after):
             continue
-        if list(map(_kept, after)) == before:
+        if list(map(keeping, after)) == before:
             freed, bundle = [x for each in after for x in _freed(each)], old.bundles.get(site)
             if needed := [x for x in freed if not bundle or x in bundle.outliving]:
                 names = " and ".join(dict.fromkeys(needed))
@@ -98,12 +97,6 @@ def _freed(command: Command) -> list[str]:
     if isinstance(command, SharedBinding) and command.last_use:
         return [f"S{command.shared_id}"]
     return []
-
-
-def _kept(command: Command) -> Command:
-    if isinstance(command, TileBinding):
-        return evolve(command, last_use=0)
-    return evolve(command, last_use=False) if isinstance(command, SharedBinding) else command
 
 
 def _other_results(old: Reading, new: Reading) -> Symptoms:

@@ -56,16 +56,6 @@ def with_isa(fields: object, isa: str | None) -> object:
     return fields
 
 
-def documents_in(call: Context, data: bytes, field: str) -> list[documents.Document]:
-    if re.match(rb"(\xef\xbb\xbf)?\s*[\[{]", data):
-        admit_json(call.limits, data)
-    try:
-        return documents.load(documents.decode(data))
-    except documents.DocumentError as error:
-        message = f"line {error.line}: {error}" if error.line else str(error)
-        raise ServiceError(Reason.INVALID_ARGUMENT, message, field, line=error.line) from None
-
-
 def run_one(
     call: Context, fields: object, trace: bool, record: bool, deny: Sequence[str] = ()
 ) -> ScenarioResult:

@@ -58,7 +58,7 @@ def upgrade_program(call: Context, request: UpgradeRequest) -> UpgradeResult:
 
 def _survey(case: Case, new: Revision, field: str) -> Survey | None:
     try:
-        return case.subject and survey(case.subject, case.revision, new)
+        return survey(case.subject, case.revision, new) if case.subject else None
     except InvalidInput as error:
         raise InvalidInput(field, error.cause) from None
 
@@ -75,12 +75,15 @@ def _compare(
     """With the step of the change that is to blame."""
     try:
         runs = Runs(call, case)
-        if case.has_inputs and isinstance(runs.before.refusal, InvalidInput):
+        if case.has_inputs and runs.before.refusal:
             raise runs.before.refusal
         if not runs.before.machine:
             message = f"Under {case.revision.name} it {runs.before.text}."
             return RunComparison(outcome="skipped", message=message), None
-        parting = runs.parting(new, runs.ending(new))
+        if (ending := runs.ending(new)).unknown:
+            message = f"Under {new.name} it {ending.text}."
+            return RunComparison(outcome="incomplete", message=message), None
+        parting = runs.parting(new, ending)
     except LimitExceeded as error:
         return RunComparison(outcome="incomplete", message=f"A run reached {error.limit}."), None
     if not parting:
@@ -93,7 +96,7 @@ def _compare(
         message=f"The first result to differ is {what}.",
         before=before,
         after=after,
-        change=step and step.changes[-1].id,
+        change=step.changes[-1].id if step else None,
         pe=parting.pe,
         **_place(parting.site, image),
     ), step

@@ -18,6 +18,7 @@ from ptosim.schema.programs import ProgramResult
 from ptosim.service.handlers.programs import written_files
 from ptosim.service.lab.context import Context
 from ptosim.service.upgrades.cases import Case
+from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.symbols import image_of
 
 _SHOWN = 200
@@ -32,7 +33,9 @@ class Ending(NamedTuple):
     """None if the program was refused."""
     output: tuple[tuple[str, object], ...] = ()
     """What else it gave, each with its name."""
-    refusal: Exception | None = None
+    refusal: InvalidInput | None = None
+    unknown: bool = False
+    """It came to something that ptosim does not implement."""
 
 
 class Parting(NamedTuple):
@@ -61,11 +64,16 @@ class Runs:
                 result, ended = staged.run()
         except AssemblyError as error:
             return Ending(f"does not assemble: {error.message}", Site(error.line))
-        except (InvalidInput, Unimplemented) as error:
+        except InvalidInput as error:
             return Ending(f"is refused: {error}", refusal=error)
+        except (Unimplemented, ServiceError) as error:
+            if isinstance(error, ServiceError) and error.reason is not Reason.UNIMPLEMENTED:
+                raise
+            return Ending(f"cannot be run: {error}", unknown=True)
         if ended and ended.limit not in (None, "max_steps"):
             raise LimitExceeded(ended.limit, getattr(self.call.limits, ended.limit, 0))
-        output = {"the output": ended and ended.stdout, "the tile flags": result.flags}
+        output: dict[str, object] = {"the output": ended and ended.stdout}
+        output["the tile flags"] = result.flags
         output |= {f"the file {name}": data for name, data in written_files(machine).items()}
         ending = Ending(_how(result, ended), machine=machine, output=tuple(output.items()))
         if fault := result.fault:

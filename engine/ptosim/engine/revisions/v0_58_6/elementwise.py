@@ -12,8 +12,10 @@ from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.elementwise.functions import INTEGERS
 from ptosim.engine.revisions import edits, groups
 from ptosim.engine.revisions.change import Basis, Change, editing
+from ptosim.engine.revisions.gaps import Uses
 
 _LEGALITY = "tile/model/legality/operand-schema.asl"
+_ON_FLOATS = edits.bundle_type(DESTINATION).map(lambda each: each.is_floating)
 
 
 def _reinterpreting(operation: Operation) -> Operation:
@@ -65,7 +67,7 @@ CHANGES = (
         "truncated-remainder",
         "A float remainder has the dividend's sign, and an infinite divisor gives the dividend.",
         remedy="Add the divisor where the remainder is not zero and their signs differ.",
-        silent=True,
+        silent=[Uses(("TREM", "TREMS"), "on floats", _ON_FLOATS)],
         basis=Basis.asl,
         source="arch/profile/reference-conversion.asl",
         numerics={numerics.remainder: numerics.truncated_remainder},

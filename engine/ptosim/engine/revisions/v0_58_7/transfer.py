@@ -38,7 +38,12 @@ def _with_stride(old: Operation) -> Operation:
 def _movable(data_type: DataType, conversion: DataLayout, forms: TileForms) -> None:
     cube = conversion.source if conversion.source.is_cube else conversion.destination
     held = forms.hold(cube, data_type) and (data_type.bits < 64 or conversion.name != "N82ND")
-    expect(held and data_type is not DataType.HiF4X2, "another type", data_type)
+    expect(held, "another type", data_type)
+
+
+@check(CUBE_TYPE, header.DATA_TYPE, departure=Departure.hif4)
+def _not_hif4(data_type: DataType) -> None:
+    expect(data_type is not DataType.HiF4X2, "another type", data_type)
 
 
 def _keeping_stores(old: Operation) -> Operation:
@@ -143,7 +148,8 @@ CHANGES = (
         basis=Basis.nearby,
         source="block/model/dispatch/tlsu-layout-conversion.asl",
         edits=editing(
-            groups.MOVES, lambda each: each.replacing(CUBE_TYPE, when(CONVERTS, _movable))
+            groups.MOVES,
+            lambda each: each.replacing(CUBE_TYPE, when(CONVERTS, _movable, _not_hif4)),
         ),
         rules=[
             evolve(
