@@ -24,7 +24,7 @@ class Later(Core):
         """A tile of raw bits, or of floats, as the newest of its hand."""
         array = np.array(rows, ndmin=2)
         kind = {"FP32": np.float32, "FP16": np.float16, "FP64": np.float64}.get(data_type)
-        if not isinstance(array.flat[0], np.floating):
+        if not isinstance(np.array(rows, object).flat[0], float | np.floating):
             array, kind = np.array(rows, object, ndmin=2), DataType[data_type].carrier
             array &= DataType[data_type].ones
         forms = self.machine.revision.tile_forms
@@ -67,3 +67,12 @@ class Later(Core):
     @property
     def flags(self):
         return self.steps[-1].flags
+
+
+def bundle(start, lb=(), *commands, datr=None):
+    """`start` is as in "TCVT FP32", and `lb` has LB0, LB1 and LB2, of which None is left out."""
+    op, data_type = start.split()
+    unit = "TLSU" if op[0] in "MG" or op in ("TLOAD", "TSTORE", "TMOV", "TIMG2COL") else "TEPL"
+    dimensions = [f"B.DIM zero, {n}, ->lb{index}" for index, n in enumerate(lb) if n is not None]
+    attributes = [f"B.DATR {datr}"] if datr else []
+    return ";".join([f"BSTART.{unit} {op}, {data_type}", *attributes, *dimensions, *commands])

@@ -114,7 +114,7 @@ def is_elsewhere(tile: Tile) -> bool:
     return descriptor == elsewhere(descriptor.capacity_bytes, descriptor.pe_mask).descriptor
 
 
-def padded(descriptor: Descriptor, valid: Bits, pad: Pad) -> Tile:
+def padded(descriptor: Descriptor, valid: Bits, pad: Pad | int) -> Tile:
     """TileWithPadding."""
     if pad is Pad.Null or valid.shape == (descriptor.rows, descriptor.columns):
         return Tile(descriptor, valid)
@@ -123,9 +123,14 @@ def padded(descriptor: Descriptor, valid: Bits, pad: Pad) -> Tile:
     return Tile(descriptor, bits)
 
 
-def pad_bits(descriptor: Descriptor, pad: Pad) -> int:
-    """TilePadValueForDataType. A type that it does not list pads with all ones, or with zeros."""
+def pad_bits(descriptor: Descriptor, pad: Pad | int) -> int:
+    """TilePadValueForDataType. A type that it does not list pads with all ones, or with zeros.
+
+    A revision that pads a type otherwise gives the bits themselves.
+    """
     data_type = descriptor.data_type
+    if isinstance(pad, int):
+        return pad
     if descriptor.storage_kind is not StorageKind.Numeric:
         return int(pad is Pad.Max)
     sign = 1 << data_type.bits - 1

@@ -11,7 +11,7 @@ from ptosim.engine.bundle.facts import choose, derived
 from ptosim.engine.bundle.header import CONVERTS, LB2, bundled
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE, role
-from ptosim.engine.isa.controls import Rounding
+from ptosim.engine.isa.controls import Pad, Rounding
 from ptosim.engine.isa.datatypes import FIRST_TYPES, SCALE_TYPES, DataType, data_types
 from ptosim.engine.isa.forms import Form
 from ptosim.engine.isa.layouts import Layout
@@ -110,6 +110,17 @@ def _fitting(size: int, columns: int, data_type: DataType, forms: TileForms) -> 
     return legal * descriptor.whole_rows(size, columns, data_type, forms)
 
 
+def _padding(pad: Pad, data_type: DataType | None) -> Pad | int:
+    if data_type in (*reference.PAIRED, *SCALE_TYPES) and pad in (Pad.Max, Pad.Min):
+        form = numerics.FORMATS[data_type]
+        return form.largest if pad is Pad.Max else form.lowest
+    return pad
+
+
+_PAD = header.ATTRIBUTES["pad_value"]
+_PADDING = choose(header.BUNDLED, derived(_padding, _PAD, header.EFFECTIVE_TYPE), Pad.Null)
+_PADDERS = "TCVT", "TLOAD", "MGATHER", "MGATHER_MASK"
+
 CHANGES = (
     Change(
         "scale-types",
@@ -160,6 +171,16 @@ CHANGES = (
         source="tile/model/numeric/{tcvt,packed}-conversion.asl",
         numerics={numerics.convert: partial(reference.convert, COMMON, OWN_RULES)},
         concerns=["TCVT"],
+    ),
+    Change(
+        "narrow-padding",
+        "Max and Min pad E2M1X2, E1M2X2 and the new scales with their largest and lowest values, "
+        "and no longer with all ones and zeros.",
+        remedy="Pad with Zero, or do not read the padding.",
+        silent=[Uses(_PADDERS, "that pads such a type with Max or Min", ~_PADDING.equals(_PAD))],
+        basis=Basis.nearby,
+        source="the test tile-fault-tcvt-format-profiles-001",
+        edits=editing(_PADDERS, lambda each: each.reading({header.PAD: _PADDING})),
     ),
     Change(
         "no-canonicalize",
