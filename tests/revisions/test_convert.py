@@ -1,5 +1,7 @@
 """TCVT in the later revisions."""
 
+import itertools
+
 import numpy as np
 import pytest
 
@@ -10,7 +12,7 @@ from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import DataType
 from tests.revisions.driver import M16, M32, Later, bundle, upstream
 
-NV, NX = 0x01, 0x10
+NV, NX, OVER, UNDER = 0x01, 0x10, 0x14, 0x18
 FLOATS = "FP16", "BF16", "FP32", "FP64"
 
 
@@ -271,3 +273,192 @@ def test_an_odd_width_keeps_its_rows_through_a_conversion():
 def test_earlier_revisions_have_no_e6m2():
     with pytest.raises(InvalidInput, match="has no E6M2"):
         Later("0.58.6").put("E6M2", [0])
+
+
+def each_converted(isa, source, to, bits, controls="Null"):
+    """Each element's result with its own flags."""
+    answers = (converted(isa, source, to, [each], controls) for each in bits)
+    return [(result, flags) for (result,), flags in answers]
+
+
+def in_a_gpr(mnemonic, bits):
+    core = Later("0.58.7")
+    core.set_gprs({2: bits % (1 << 64)})
+    core.ok(f"{mnemonic} a0, ->a0")
+    return core.gpr(2), core.state.scalars[0].flags
+
+
+@upstream("0.58.7", "tile-exec-reference-convert-012")
+def test_the_widths_and_directions_of_scalar_conversions():
+    assert in_a_gpr("fcvt.fs2fd", 0x3FC0_0000) == (0x3FF8 << 48, 0)
+    assert in_a_gpr("fcvt.fd2fs", 0x4002 << 48) == (0x4010_0000, 0)
+    assert in_a_gpr("scvtf.sd2fs", -3) == (0xC040_0000, 0)
+    assert in_a_gpr("ucvtf.uw2fd", 9) == (0x4022 << 48, 0)
+    assert in_a_gpr("fcvtn.fs2ud", 0x4020_0000) == (2, NX)
+    assert in_a_gpr("fcvtz.fd2sd", 0xC00E << 48) == ((1 << 64) - 3, NX)
+
+
+@upstream("0.58.7", "tile-exec-reference-conversion-parity-003")
+def test_gprs_and_tiles_convert_alike():
+    for mnemonic, source, to, bits in (
+        ("fcvt.fs2fh", "FP32", "FP16", 0x3DCC_CCCD),
+        ("fcvtz.fb2sb", "E4M3", "S8", 0x3C),
+        ("scvtf.sh2fs", "S16", "FP32", -2),
+    ):
+        assert [in_a_gpr(mnemonic, bits)] == each_converted("0.58.7", source, to, [bits])
+
+
+@upstream("0.58.7", "tile-bound-reference-conversion-fp16-001")
+def test_the_ends_of_a_half():
+    tie, tiny = 1 + 2**-11, 2**-25
+    for value, mode, *wanted in (
+        *((x, "RNE", *encoded("FP16", x), 0) for x in (0, 1, -2, 65504, 2**-14, 2**-24)),
+        *((tie, x, 0x3C00 + (x in "RNA RTP"), NX) for x in ("RNE", "RNA", "RTP", "RTM", "RTZ")),
+        (0.1, "RNE", 0x2E66, NX),
+        (65536, "RNE", 0x7C00, OVER),
+        (tiny, "RNE", 0, UNDER),
+        (tiny, "RTP", 1, UNDER),
+    ):
+        found = each_converted("0.58.7", "FP32", "FP16", encoded("FP32", value), f"Null, {mode}")
+        assert found == [tuple(wanted)]
+
+
+def narrowed(to, *values, controls="Null", source="FP32"):
+    return each_converted("0.58.7", source, to, encoded(source, *values), controls)
+
+
+@upstream("0.58.7", "tile-exec-packed-conversion-001")
+def test_samples_of_the_narrow_formats():
+    assert narrowed("E2M1X2", 0.25, 0.5, -0.5, 7) == [(0, UNDER), (1, 0), (9, 0), (6, OVER)]
+    assert narrowed("E1M2X2", 0.375) == [(2, NX)]
+    found = narrowed("E6M2", 1.25, 2**-48, 2**-49, 49408, source="BF16")
+    assert found == [(0xC1, 0), (0, 0), (0, UNDER), (0xFF, OVER)]
+
+
+@upstream("0.58.7", "tile-bound-packed-conversion-002")
+def test_every_value_and_tie_of_four_bits():
+    for name, values in ("E2M1X2", [0, 0.5, 1, 1.5, 2, 3, 4, 6]), ("E1M2X2", np.arange(8) / 4):
+        signed = encoded("FP32", *values, *-np.float64(values))
+        assert converted("0.58.7", name, "FP32", range(16)) == (signed, 0)
+        ties = np.convolve(values, [0.5, 0.5], "valid")
+        for (mode, step), sign in itertools.product([("RNE", 2), ("RNA", 1)], (0, 8)):
+            wanted = [(sign + (n + 1) // step * step, NX if n else UNDER) for n in range(7)]
+            assert narrowed(name, *(-ties if sign else ties), controls=f"Null, {mode}") == wanted
+    assert narrowed("E2M1X2", 0.2, 0.3, -0.2, -0.3) == [(code, UNDER) for code in (0, 1, 8, 9)]
+    for mode in "RNE", "RNA", "RTP", "RTM", "RTZ", "RTO":
+        found = narrowed("E2M1X2", 0.3, controls=f"Null, {mode}")
+        assert found == [(mode not in ("RTM", "RTZ"), UNDER)]
+    assert narrowed("E2M1X2", 7, np.inf, -7, -np.inf) == [(code, OVER) for code in (6, 6, 14, 14)]
+    assert narrowed("E1M2X2", 2) == [(7, OVER)]
+    found = each_converted("0.58.7", "FP32", "E2M1X2", [1 << 31, 0x7FC0_0000, 0x7F80_0001])
+    assert found == [(8, 0), (0, 0), (0, NV)]
+
+
+@upstream("0.58.7", "tile-bound-e6m2-conversion-002")
+def test_e6m2_has_no_zero_sign_or_infinity():
+    found = each_converted("0.58.7", "BF16", "E6M2", [0, 0x8000, 0xBF80, 0xFF80, 0x7FC0, 0x7F81])
+    assert found == [(0, UNDER), (0, UNDER), (0xFF, NV), (0xFF, NV), (0xFF, 0), (0xFF, NV)]
+    for controls, top, tie in ("RNE", 0xFF, 0xC0), ("RNA, sat", 0xFE, 0xC1):
+        found = narrowed("E6M2", np.inf, 65536, 1.125, controls=f"Null, {controls}", source="BF16")
+        assert found == [(top, OVER), (top, OVER), (tie, NX)]
+    wide = [
+        each
+        for first in range(0, 255, 15)
+        for each in converted("0.58.7", "E6M2", "BF16", range(first, first + 15))[0]
+    ]
+    assert wide == list(range(0x2780, 0x4741, 0x20))
+    found = each_converted("0.58.7", "E6M2", "FP16", [0, 0x80, 0xFE, 0xFF])
+    assert found == [(0, UNDER), (0x100, 0), (0x7A00, 0), (0x7E00, 0)]
+
+
+@upstream("0.58.7", "tile-exec-rcpe6m2-conversion-003")
+def test_a_reciprocal_is_rounded_once():
+    found = each_converted("0.58.7", "RCPE6M2", "BF16", range(0xC0, 0xC4))
+    assert found == [(0x3F80, 0), (0x3F4D, NX), (0x3F2B, NX), (0x3F12, NX)]
+    halves = {
+        0xC1: (0x3A66, NX),
+        0x81: (0x7A66, NX),
+        0x80: (0x7C00, OVER),
+        0x00: (0x7C00, OVER),
+        0xFE: (0x155, UNDER),
+        0xFF: (0x7E00, 0),
+    }
+    assert each_converted("0.58.7", "RCPE6M2", "FP16", halves) == list(halves.values())
+    assert converted("0.58.7", "RCPE6M2", "FP16", [0x80], "Null, RNE, sat") == ([0x7BFF], OVER)
+    assert refusal("0.58.7", "RCPE6M2", "FP16", [1], "Null, RTZ") == "tcvt.rounding"
+    assert refusal("0.58.7", "RCPE6M2", "FP16", [1], stored="E4M3") == "schema.source-type"
+
+
+@upstream("0.59.0", "tile-exec-reference-conversion-local64-001")
+def test_long_types_convert_to_and_from_the_reduced_floats():
+    (three,) = encoded("FP64", 3)
+    for name, bits in (
+        ("BF16", 0x4040),
+        ("TF32", 0x4040_0000),
+        ("HF32", 0x4040_0000),
+        ("E5M2", 0x42),
+    ):
+        assert converted("0.59.0", "FP64", name, [three]) == ([bits], 0)
+        assert converted("0.59.0", "U64", name, [3]) == ([bits], 0)
+        assert converted("0.59.0", name, "FP64", [bits]) == ([three], 0)
+
+
+@upstream("0.59.0", "tile-exec-tcvt-integral-matrix-001")
+@pytest.mark.parametrize("name", FLOATS)
+def test_whole_numbers_in_each_mode(name):
+    values = np.outer([1, -1], [0.5, 1.5, 2.3, 2.5, 2.7, 3.5]).ravel()
+    for mode, whole in {
+        "RNE": np.rint(values),
+        "RTZ": np.trunc(values),
+        "RTM": np.floor(values),
+        "RTP": np.ceil(values),
+        "RNA": np.floor(abs(values) + 0.5),
+        "RHB": np.floor(values + 0.5),
+    }.items():
+        found = converted("0.59.0", name, name, encoded(name, *values), f"Zero, {mode}")
+        assert found == (encoded(name, *np.copysign(whole, values)), NX)
+
+
+def masked_pair(name, bits, active, controls, layout=M16, **keywords):
+    """The U hand holds fours and sixes to merge with."""
+    core = Later("0.59.0")
+    core.put(name, bits, layout, **keywords)
+    core.cell(name, active, layout)
+    core.put(name, encoded(name, 4, 6), layout, "U")
+    text = tcvt(name, f"NORM.normal, {name}, Zero, EQ, {controls}", (2, 1, 1), 128)
+    return core, text.replace("t#1", "t#1, n#1")
+
+
+FIRST = np.array([[True, False]])
+
+
+@upstream("0.59.0", "tile-exec-mask-convert-001")
+@pytest.mark.parametrize(("zero", "second"), [(0, 6), (1, 0)])
+def test_an_inactive_element_is_not_converted(zero, second):
+    controls = f"RNONE, nosat, 0, {zero}"
+    core, text = masked_pair("FP32", [1.5, 0.0], [1, 0], controls, defined=FIRST)
+    assert core.gives(text, np.float32) == [[1.5, second]]
+
+
+@upstream("0.59.0", "tile-exec-tcvt-integral-mask-001")
+@pytest.mark.parametrize("layout", [M16, M32])
+def test_an_inactive_element_raises_no_flag(layout):
+    for active, inverted, zero, *wanted in (
+        ([1, 0], 0, 1, [[0x4200, 0]], NX),
+        ([1, 0], 1, 1, [[0, 0x7E00]], NV),
+        ([1, 0], 0, 0, [[0x4200, 0x4600]], NX),
+        ([0, 0], 0, 1, [[0, 0]], 0),
+    ):
+        controls = f"RNE, nosat, {inverted}, {zero}"
+        core, text = masked_pair("FP16", [0x4180, 0x7C01], active, controls, layout)
+        assert [core.gives(text), core.flags] == wanted
+    core, text = masked_pair("FP16", [0x4180, 0], [0, 0], "RTO, nosat, 0, 1", layout)
+    assert core.illegal(text) == "tcvt.rounding"
+    assert not core.ok(text.replace("1111", "0000")).destinations
+
+
+def test_a_writer_of_cells_may_have_any_valid_width():
+    core = Later("0.59.0")
+    core.put("FP16", [[7] * 9] * 16, M16)
+    text = tcvt("FP16", "FP32, Null", (9, 16), 1024) + ";B.ASSEMBLE 1, 1, zero, 0, "
+    assert core.illegal(text + "1", "TileAllocation") == "allocation.size"

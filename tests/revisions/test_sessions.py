@@ -5,9 +5,11 @@ import pytest
 from ptosim.engine import asm, revisions
 from ptosim.service.lab.service import Service
 from ptosim.service.wire.limits import Limits
+from tests.revisions.driver import bundle
 from tests.revisions.test_assemble import fill
 from tests.revisions.test_masks import masked
 from tests.revisions.test_scalar import ROUNDS
+from tests.revisions.test_windows import filters, named_turn, weights
 from tests.service.wire import InProcess, Session
 
 ROW = "<Row=1, Col=2, U32"
@@ -53,6 +55,23 @@ def test_after_any_word(tmp_path, isa):
     fault = expected["fault"]
     assert (fault and fault["rule"]) == ("source.freed" if isa == "0.59.0" else None)
     assert (moved.get_session()["isa"], moved.state()) == (isa, steady.state())
+    moved.caller.close()
+
+
+def test_amid_a_window_and_with_an_odd_width(tmp_path):
+    url = f"sqlite:///{tmp_path}/db"
+    steady, moved = (
+        InProcess(x).session(isa="0.58.7") for x in (Service(), Service(Limits(), url))
+    )
+    odd = bundle("TEXPANDS FP32", (5, 3, 5), "B.IOT mask=1111, last, ->t<128B>")
+    for pe in range(4):
+        text = f"{odd}; {weights((16, 16, 16), *named_turn(pe, 512))}; BSTOP".replace(";", "\n")
+        for session in steady, moved:
+            for each in range(4):
+                session.write_gprs(pe=each, gprs={"a1": str(filters(3, 16))})
+            assert not session.dispatch(assembly=text, pe=pe)["fault"]
+        moved = restarted(url, moved)
+    assert moved.state() == steady.state()
     moved.caller.close()
 
 

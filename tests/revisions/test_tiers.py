@@ -1,5 +1,7 @@
 """Compiled code gives what Python gives under 0.59.0, and replays it all."""
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -8,7 +10,7 @@ from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.run.process import Launch
 from ptosim.engine.state.options import TileLifetime
 from tests.replay.test_tiers import assert_same, snapshot
-from tests.revisions.driver import Later
+from tests.revisions.driver import Later, bundle
 from tests.revisions.test_masks import masked
 
 ROUNDS, SHAPE = 20, "<Row=4, Col=8, FP32"
@@ -26,6 +28,43 @@ PROGRAMS = {
         "B.ASSEMBLE 0, 1, zero, 1, 1;"
         "TLOAD <Row=3, Col=4, FP32, PE0>, [zero], ->S1<128B>;"
         "TMATMUL <M=4, N=3, K=4, FP32>, t#1, S1, ->u<256B>;"
+    ),
+    "conversions": (
+        f"TLOAD {SHAPE}>, [zero], ->t<128B>;"
+        + "".join(
+            bundle(
+                f"TCVT {source}", (8, 4, 8), f"B.IOT t#1, mask=1111, last, ->t<{size}B>;", datr=to
+            )
+            for source, to, size in (
+                ("FP32", "FP32, Null, RNE", 128),
+                ("FP32", "FP64, Null", 256),
+                ("FP64", "S32, Null, RTM", 128),
+                ("S32", "TF32, Null", 128),
+                ("TF32", "FP32, Null", 128),
+            )
+        )
+        + f"TSTORE {SHAPE}>, t#1, [zero]; addi a0, 77, ->a0; scvtf.sd2fh a0, ->a1;"
+        "fcvtz.fh2ub a1, ->a2;"
+    ),
+    "cells": (
+        f"BSTART.TLSU TLOAD, FP32; {CUBE}; B.IOT mask=1111, last, ->t<128B>;"
+        + "".join(
+            bundle(
+                f"TCVT {source}",
+                (2, 4),
+                "B.IOT t#1, mask=1111, last, ->t<128B>;",
+                datr=f"{to}, Null",
+            )
+            for source, to in pairwise(["FP32", "BF16", "E2M1X2", "FP16", "E4M3", "FP32"])
+        )
+        + f"BSTART.TLSU TSTORE, FP32; {CUBE.replace('ND2M16', 'M162ND')}; B.IOT t#1, mask=1111, last;"
+    ),
+    "an odd width": (
+        bundle("TLOAD FP32", (5, 3, 5), "B.IOT mask=1111, last, ->t<128B>;")
+        + bundle(
+            "TCVT FP32", (5, 3, 5), "B.IOT t#1, mask=1111, last, ->t<128B>;", datr="FP16, Null"
+        )
+        + bundle("TSTORE FP16", (5, 3, 5), "B.IOT t#1, mask=1111, last;")
     ),
     "masks": (
         "addi a0, 5, ->a1; addi zero, 1, ->a0; add a1, a2, ->a2;"

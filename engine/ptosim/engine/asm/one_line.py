@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
+from itertools import takewhile
 from typing import NamedTuple
 
 from attrs import evolve, fields_dict
@@ -145,6 +146,9 @@ class _Bundle:
         if tokens.next not in GPRS.values:
             slot = tokens.word(_ADDRESS_ROLES)
             tokens.expect("=")
+        elif tokens.next != "zero":
+            roles = [self.operation.inputs.get(name) for name in self.operation.gprs[slot:]]
+            slot += len(list(takewhile(lambda role: role == "zero", roles)))
         if slot > (5 if Trait.paired in self.operation.traits else 2) or slot in self.scalars:
             raise tokens.refusal("a bundle takes at most three registers, each role once", at=at)
         self.scalars[slot] = tokens.word(GPRS)

@@ -68,14 +68,23 @@ def commit_direct(
         fault = blame.with_others(evolve(fault, pe=run.pe), file, sources)
         return blame.on_tile(fault, file, names[operand.slot]) if operand else fault
 
-    flags = compute(state, work, agent, blamed)
-    results = {run.pe: run.tiles[count:] for _, run in work}
-    for pe, each in alike.items():
-        each.settle()
-        for register, tile in zip(each.destinations, results.get(pe, results[pes[0]]), strict=True):
-            each.file.write(register, tile)
-            each.file.sites[register] = None
+    def publish() -> None:
+        results = {run.pe: run.tiles[count:] for run in runs}
+        for pe, each in alike.items():
+            each.settle()
+            tiles = results.get(pe, results[pes[0]])
+            for register, tile in zip(each.destinations, tiles, strict=True):
+                each.file.write(register, tile)
+                each.file.sites[register] = None
+
     runs = [run for _, run in work]
+    try:
+        flags = compute(state, work, agent, blamed)
+    except Trap:
+        if destinations and any(run.keeps_stores for run in runs):
+            publish()
+        raise
+    publish()
     return Step(operation, lead.sources[:count], lead.destinations, flags, runs)
 
 

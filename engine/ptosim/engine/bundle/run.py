@@ -144,7 +144,7 @@ class Run:
         self.active: Mask | None = None
         """The elements that an execution mask selects, once a check has read it."""
         self.keeps_stores = False
-        """Set by a kernel that faults, if what was stored until then is to stay."""
+        """Set by a kernel that faults, if what it put in memory or a direct result is to stay."""
         self.flags = 0
         self.gpr: tuple[int, int] | None = None
         """A result that goes to a GPR: its number, and the word."""

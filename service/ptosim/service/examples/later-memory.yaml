@@ -143,6 +143,15 @@ assembly: |
   B.IOT mask=1111, last, ->t<256B>
 expect: {fault: {rule: tci.steps}}
 ---
+name: counting in cells with no start and no steps
+options: {isa: 0.58.7}
+assembly: |
+  BSTART.TEPL TCI, U32
+  B.DATR CUBE_M32, DTYPE_NONE, Zero
+  B.DIM 2, ->lb0
+  B.IOT mask=1111, last, ->t<256B>
+expect: {fault: {rule: tci.no-steps}}
+---
 name: rows of two words packed with rows of one
 options: {isa: 0.58.7}
 given:

@@ -17,7 +17,7 @@ from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
 
 
-@check(schema.DIMENSION, header.COLUMNS, header.VALID_COLUMNS)
+@check(schema.DIMENSION, header.RESULT_COLUMNS, header.VALID_COLUMNS)
 def _wide_enough(columns: int, valid_columns: int) -> None:
     expect(columns >= valid_columns, range(valid_columns, 65536), columns)
 

@@ -33,9 +33,10 @@ from ptosim.engine.revisions import edits
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Uses
 from ptosim.engine.revisions.v0_58_7.dimensions import written
-from ptosim.engine.state.descriptor import CUBE_SHAPE, Shape, block_shape
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.descriptor import CUBE_SHAPE, Shape, block_shape, storage_bytes
+from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.raw import row_bytes
+from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
 from ptosim.engine.state.tile import Tile
 
 STEPS = Rule(
@@ -43,6 +44,12 @@ STEPS = Rule(
     "On a CUBE tile, B.IOR's second source has the step down a column in bits 63:32 and along a "
     "row in bits 31:0. Each is -1, 0 or 1.",
     "TileOperandsLegal_TCICube",
+)
+NO_STEPS = Rule(
+    "tci.no-steps",
+    "On a CUBE tile, TCI has a B.IOR, with its start and its steps.",
+    "BundleOperationScalarBindingSchemaLegal",
+    FaultCode.BundleControl,
 )
 WORDS = Rule(
     "cells.word-count",
@@ -87,6 +94,14 @@ _GRID = results.cube(
     header.VALID,
     columns=choose(written(2), header.COLUMNS, _FEWEST),
 )
+
+
+@check(schema.DIMENSION, DESTINATION.shape, header.DATA_TYPE)
+def _fits_some_tile(shape: Shape, data_type: DataType) -> None:
+    needed = storage_bytes(shape, data_type.bits)
+    expect(needed <= LARGEST_SHARED_TILE, f"at most {LARGEST_SHARED_TILE} bytes", needed)
+
+
 _NAMED_TYPE = header.ATTRIBUTES["data_type"]
 _GIVEN_WIDTH = when(
     ~written(0), refused(schema.DIMENSION, written(0).map(lambda _: None), "the valid columns")
@@ -101,6 +116,7 @@ _GIVEN_WIDTH = when(
     gprs=("scalar0", "steps"),
     types=(),
     header=[
+        schema.scalar_binding(present=True, rule=NO_STEPS),
         schema.STANDARD,
         when(_NAMED_TYPE, refused(schema.ATTRIBUTE, _NAMED_TYPE, "none")),
         one_of(rules.LAYOUT, header.LAYOUT, edits.CUBES),
@@ -111,6 +127,7 @@ _GIVEN_WIDTH = when(
     sources=[
         _unit_steps,
         instead(schema.DIMENSION, [each for each in _GRID.checks if each.rule is CUBE_SHAPE]),
+        _fits_some_tile,
     ],
 )
 def _grid(_: Call, destination: Operand) -> Kernel:

@@ -1,10 +1,13 @@
 """Dimensions that are left out, and the shapes of CUBE tiles and their views."""
 
+from operator import attrgetter
+
 from attrs import evolve
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, fact
 from ptosim.engine.bundle.header import DIMENSIONS, LB0, LB1, LB2
+from ptosim.engine.bundle.roles import SOURCE
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.revisions import edits, groups, v0_58_6
 from ptosim.engine.revisions.change import Basis, Change
@@ -12,7 +15,7 @@ from ptosim.engine.revisions.gaps import Gap
 from ptosim.engine.state import descriptor
 
 _EVERY = tuple(v0_58_6.REVISION.operations)
-_WRITERS = *groups.ELEMENTWISE, *groups.EXPANSIONS, "TEXPANDS", "TLOAD", "TMOV", "TCVT", "TTRI"
+_WRITERS = *groups.ELEMENTWISE, *groups.EXPANSIONS, "TEXPANDS", "TLOAD", "TMOV", "TTRI"
 
 
 def _or_one(dimension: Fact[int | None], index: int) -> Fact[int]:
@@ -30,6 +33,7 @@ _ODD_WRITER = (
     & ~edits.ON_CUBE
     & header.RESULT_COLUMNS.map(descriptor.is_odd)
 )
+_INTO_PART = "into part of a tile of odd width"
 
 
 CHANGES = (
@@ -63,7 +67,10 @@ CHANGES = (
             )
         ],
         concerns=_EVERY,
-        gaps=[Gap(_WRITERS, "into part of a tile of odd width", _ODD_WRITER)],
+        gaps=[
+            Gap(_WRITERS, _INTO_PART, _ODD_WRITER),
+            Gap(["TCVT"], _INTO_PART, _ODD_WRITER & ~SOURCE.layout.map(attrgetter("is_cube"))),
+        ],
     ),
     Change(
         "cube-geometry",

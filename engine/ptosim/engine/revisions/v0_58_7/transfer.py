@@ -1,5 +1,8 @@
 """What TLOAD, TSTORE and TMOV wait for, move, and leave behind."""
 
+from collections.abc import Iterator
+
+import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle import header, lineage, results, schema
@@ -26,6 +29,7 @@ from ptosim.engine.revisions.v0_58_7.dimensions import written
 from ptosim.engine.state.descriptor import Shape, TileForms
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.raw import as_numeric
+from ptosim.engine.state.tile import Tile
 
 _STRIDE = transfer.dense_stride(choose(CONVERTS, LB0, choose(IS_SHARED, LB2, RESULT_COLUMNS)))
 
@@ -46,6 +50,35 @@ def _not_hif4(data_type: DataType) -> None:
     expect(data_type is not DataType.HiF4X2, "another type", data_type)
 
 
+def _completed(trap: Trap, columns: int) -> Iterator[tuple[int, Shape]]:
+    """The whole rows before a fault, and the start of its own row, each with its first row."""
+    assert trap.fault.element
+    row, column = trap.fault.element
+    parts = (0, Shape(row, columns)), (row, Shape(1, column))
+    return (each for each in parts if all(each[1]))
+
+
+def _keeping_loads(old: Operation) -> Operation:
+    def effect(call: Call, destination: Operand) -> Kernel:
+        whole = old.effect(call, destination)
+
+        def kernel(run: Run) -> None:
+            try:
+                whole(run)
+            except Trap as trap:
+                bits, defined = run[destination].physical()
+                for top, shape in _completed(trap, destination.valid_columns):
+                    part = np.s_[top : top + shape.rows, : shape.columns]
+                    bits[part] = Rectangle(destination, destination.data_type, shape, top).load(run)
+                    defined[part] = run.keeps_stores = True
+                run.tiles[destination.slot] = Tile.holding(destination.descriptor, bits, defined)
+                raise
+
+        return whole if call[header.BUNDLED] else kernel
+
+    return evolve(old, effect=effect)
+
+
 def _keeping_stores(old: Operation) -> Operation:
     def effect(call: Call, source: Operand) -> Kernel:
         whole, columns = old.effect(call, source), call[STORED].columns
@@ -54,12 +87,9 @@ def _keeping_stores(old: Operation) -> Operation:
             try:
                 whole(run)
             except Trap as trap:
-                assert trap.fault.element
-                (row, column), bits = trap.fault.element, as_numeric(run[source]).valid
-                for top, part in (0, bits[:row, :columns]), (row, bits[row : row + 1, :column]):
-                    if part.size:
-                        shape = Shape(*part.shape)
-                        Rectangle(source, source.data_type, shape, top).store(run, part)
+                for top, shape in _completed(trap, columns):
+                    part = as_numeric(run[source]).valid[top : top + shape.rows, : shape.columns]
+                    Rectangle(source, source.data_type, shape, top).store(run, part)
                 run.keeps_stores = True
                 raise
 
@@ -161,11 +191,12 @@ CHANGES = (
     ),
     Change(
         "partial-stores",
-        "A TSTORE that faults keeps the elements that it stored before, in row order.",
+        "A TSTORE that faults keeps the elements that it stored before, in row order. So does "
+        "the destination of a direct TLOAD.",
         remedy="Do not count on memory after such a fault.",
         basis=Basis.nearby,
         source="tile/model/memory/load-store.asl",
-        edits={"TSTORE": _keeping_stores},
+        edits={"TSTORE": _keeping_stores, "TLOAD": _keeping_loads},
     ),
     Change(
         "shared-readers-wait",

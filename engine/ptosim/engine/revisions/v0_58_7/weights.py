@@ -5,12 +5,12 @@ from attrs import evolve
 from ptosim.engine.bundle import header, schema, shared_rows
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.checks import check, expect, when
+from ptosim.engine.bundle.checks import Phase, check, expect, tested, when
 from ptosim.engine.bundle.facts import computed
 from ptosim.engine.bundle.header import CONVERSION, DATA_TYPE, LB1, LB2, MASK, OF_WEIGHTS, Input
 from ptosim.engine.bundle.operation import Bindings, Operation
 from ptosim.engine.bundle.run import Kernel, Operand, Run
-from ptosim.engine.isa.commands import DataAttributes
+from ptosim.engine.isa.commands import Assemble, DataAttributes
 from ptosim.engine.isa.datatypes import DataType, Mask
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import PES_OF
@@ -106,6 +106,14 @@ def _loading_weights(old: Operation) -> Operation:
     return evolve(both, raises=(*old.raises, shared_rows.ROWS))
 
 
+def _unassembled(old: Operation) -> Operation:
+    writer = edits.ON_CUBE & header.field("B.ASSEMBLE", lambda bundle: bundle.only(Assemble))
+    return evolve(
+        old.adding(Phase.header, tested(windows.TURN, expect, ~writer, "none", "one")),
+        bindings=evolve(old.bindings, takes_part=writer | old.bindings.takes_part),
+    )
+
+
 _LAYOUT = v0_58_6.REVISION.encodings.field("B.DATR", "data_layout").accepting(
     DataLayout.OHWI2NK, DataLayout.OIHW2NK
 )
@@ -119,5 +127,13 @@ CHANGES = (
         source="block/model/dispatch/weight-to-shared-{schema,execution}.asl",
         commands=[conversion.B_DATR.having(data_layout=_LAYOUT)],
         edits={"TLOAD": _loading_weights},
+    ),
+    Change(
+        "whole-local-windows",
+        "A TIMG2COL into Local tiles takes no B.ASSEMBLE.",
+        remedy="Write the window to a tile of its own.",
+        basis=Basis.nearby,
+        source="tests/asl/block/model/dispatch/timg2col-execution",
+        edits={"TIMG2COL": _unassembled},
     ),
 )
