@@ -57,7 +57,8 @@ PROGRAMS = {
             )
             for source, to in pairwise(["FP32", "BF16", "E2M1X2", "FP16", "E4M3", "FP32"])
         )
-        + f"BSTART.TLSU TSTORE, FP32; {CUBE.replace('ND2M16', 'M162ND')}; B.IOT t#1, mask=1111, last;"
+        + f"BSTART.TLSU TSTORE, FP32; {CUBE.replace('ND2M16', 'M162ND')};"
+        + "B.IOT t#1, mask=1111, last;"
     ),
     "an odd width": (
         bundle("TLOAD FP32", (5, 3, 5), "B.IOT mask=1111, last, ->t<128B>;")
