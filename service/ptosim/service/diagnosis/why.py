@@ -138,10 +138,10 @@ def _origin(chain: walk.Chain, links: Sequence[Link]) -> Link | None:
     """Where the subject's own NaN or infinity began."""
     if not chain.subject.value.badness or chain.unfinished:
         return None
-    last, following = None, chain.subject.links
-    while following:
+    last, carrier = None, chain.subject
+    while following := [*carrier.links, *filter(None, [carrier.beyond])]:
         last = next((each for each in following if each.result.badness), following[0])
-        following = last.carrier.links if last.carrier else []
-    if last and last.carrier and last.carrier.makers:
-        last = chain.origin
+        if not last.carrier:
+            break
+        carrier = last.carrier
     return links[chain.links.index(last)] if last and last.result.badness else None

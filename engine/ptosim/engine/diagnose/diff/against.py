@@ -16,7 +16,6 @@ from ptosim.engine.isa.registers import GPR_NAMES, TO_T, TO_U, WORD_MASK
 from ptosim.engine.pace import paced
 from ptosim.engine.scalar.families.agu import ACCESSES
 from ptosim.engine.scalar.op import NEXT_PC, Reach
-from ptosim.engine.scalar.words import ones
 
 _PE = re.compile(rb'"pe"\s*:\s*(\d+)')
 _WIDER = {"dst0_valid": "wb_valid", "dst0_value": "wb_rd", "dst0_data": "wb_data"}
@@ -49,10 +48,11 @@ def compare(history: History, trace: bytes, pe: int) -> Verdict:
     if not any(each.next for each in streams.values()):
         raise InvalidInput("against", "it has no record")
     point = history.start
-    for chapter, point in history.forward(history.start, CommitRecorder):  # noqa: B007
+    for chapter, point in history.forward(history.start, CommitRecorder):
         for step, event, ours in chapter.commits:
             if (stream := streams.get(event.pe)) and (cause := stream.differs(event, ours)):
-                return Verdict(_matched(streams), cause, stream.next, event, step)
+                end = point if event.end else None
+                return Verdict(_matched(streams), cause, stream.next, event, step, end)
     for each in streams.values():
         if each.next:
             cause = f"the trace goes on, at {each.next.fields['pc']:#x}, where the run has ended"
@@ -125,7 +125,7 @@ def _fields(record: object) -> dict[str, int]:
 
 
 def _other_word(theirs: dict[str, int], ours: Commit) -> str | None:
-    word = theirs.get("insn", ours.insn) & (1 << 8 * ours.len) - 1
+    word = _low(theirs.get("insn", ours.insn), ours.len)
     cause = f"the word is {ours.insn:#x}, and {word:#x} in the trace, which is of another file"
     return None if word == ours.insn else cause
 
@@ -158,9 +158,10 @@ def _other_result(theirs: dict[str, int], event: Executed) -> str | None:
     results, register = written(event), theirs.get("wb_rd", 0)
     own = " and ".join(f"{_DESTINATIONS[x]} = {word_text(word)}" for x, word in results)
     if not (theirs.get("wb_valid") and register in _DESTINATIONS and register):
-        # Only a result that the instruction names is sure to be traced.
-        named = "wb_valid" in theirs and event.op.reach < Reach.program
-        return f"it gives {own}, and nothing in the trace" if results and named else None
+        # Only a GPR that the instruction names is sure to be traced. Older QEMUs omit temporaries.
+        to_gpr = any(place < len(GPR_NAMES) for place, _ in results)
+        named = "wb_valid" in theirs and to_gpr and event.op.reach < Reach.program
+        return f"it gives {own}, and nothing in the trace" if named else None
     word = theirs.get("wb_data")
     if register < len(GPR_NAMES) and event.op.destination == NEXT_PC:
         results = [(register, event.after[register] & WORD_MASK)]
@@ -183,17 +184,18 @@ def _other_access(theirs: dict[str, int], event: Executed) -> str | None:
     for act, start, length, word in moved:
         inside = 0 <= address - start <= length - size and (size == length or not plain)
         if inside and act in acts:
-            other = words[act]
-            if (
-                word is None
-                or other is None
-                or not (word >> 8 * (address - start) ^ other) & ones(8 * size)
-            ):
+            if word is None or (other := words[act]) is None:
+                return None
+            if _low(word >> 8 * (address - start), size) == _low(other, size):
                 return None
     kind = next(iter(acts)) if len(acts) == 1 else moved[0].act if moved else "load"
     return f"it {own}, and in the trace it {_access_text(kind, address, size, words[kind])}"
 
 
+def _low(word: int, size: int) -> int:
+    return word & (1 << 8 * size) - 1
+
+
 def _access_text(act: str, address: int, size: int, word: int | None) -> str:
-    what = f"{size} bytes" if word is None else f"the {size} bytes {word & (1 << 8 * size) - 1:#x}"
-    return f"{act}s {what} at {address:#x}"
+    what = "" if word is None or size > 8 else f", {_low(word, size):#x},"
+    return f"{act}s {size} bytes{what} at {address:#x}"

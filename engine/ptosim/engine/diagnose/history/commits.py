@@ -86,4 +86,8 @@ def accesses(event: Executed) -> list[Moved]:
     offset = right << op.shift if op.shift else right + op.immediate
     address, size = access.address(before[op.left], offset) & WORD_MASK, abs(op.mode)
     word = before[op.third] if access.stores else next((x for _, x in event.writes()), 0)
-    return [Moved("store" if access.stores else "load", address, size, word & ones(8 * size))]
+    return [
+        Moved(
+            "store" if access.stores else "load", address, size, word & ones(8 * size) & WORD_MASK
+        )
+    ]

@@ -54,6 +54,8 @@ class Ingredient:
     origin: Literal["made", "start", "unknown"] = "unknown"
     makers: list[Maker] = Factory(list)
     links: list["Link"] = Factory(list)
+    beyond: "Link | None" = None
+    """For a NaN or an infinity with no links, the next that is kept on the way to its cause."""
     doubtful: bool = False
 
 

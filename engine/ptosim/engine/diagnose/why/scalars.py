@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from ptosim.engine.diagnose.history.commits import accesses
 from ptosim.engine.diagnose.history.events import NEWEST, Executed, Moved
 from ptosim.engine.diagnose.why.links import MEMORY, Ingredient, Link, Maker, Value
 from ptosim.engine.diagnose.why.places import InMemory, InRegister, Place
@@ -66,16 +67,19 @@ def link_of(event: Executed, output: Output, wanted: Value) -> Link:
 
 
 def summary_of(event: Executed) -> Link:
-    """Any instruction, with all the registers that it read. Its result is its last, or the PC."""
+    """Any instruction, with all the registers that it read. Its result is its last, if any."""
     op, writes = event.op, event.writes()
-    name, word = "pc", event.after[PC] & WORD_MASK
-    if writes:
-        name, word = _name(writes[-1][0]), writes[-1][1]
+    stores = [each for each in accesses(event) if each.act == "store" and each.length <= 8]
+    result = Value("pc", event.after[PC] & WORD_MASK)
+    if stores:
+        result = Value(MEMORY, stores[-1].word, address=stores[-1].address)
+    elif writes:
+        result = Value(_name(writes[-1][0]), writes[-1][1])
     loads = [_loaded(each, None) for each in event.moved if each.act == "load"]
     ingredients = _registers(
         event, (op.left, op.right, op.third, op.fourth, SP * bool(event.frame))
     )
-    return Link(maker_of(event), Value(name, word), [*loads, *ingredients])
+    return Link(maker_of(event), result, [*loads, *ingredients])
 
 
 def _name(destination: int) -> str:

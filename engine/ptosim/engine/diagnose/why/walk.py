@@ -36,8 +36,6 @@ class Chain:
     links: list[Link] = Factory(list)
     passed: int = 0
     """The links that only carried a NaN or an infinity on, and were not kept."""
-    origin: Link | None = None
-    """Where the NaN or infinity began that those carried."""
     unfinished: bool = False
     """Time ran out."""
 
@@ -48,6 +46,8 @@ class _Need:
     place: Place
     followed: bool
     """If not, only its maker is wanted."""
+    cuts: list[Ingredient] = Factory(list)
+    """Past the chain's limits, only a NaN or an infinity is followed: that of these."""
 
 
 def explain(history: History, subject: Ingredient, depth: Depth) -> Chain:
@@ -94,17 +94,35 @@ class _Walk:
     def _pass(self, event: Event) -> None:
         """All of an event's operands were read before any of its results was written."""
         waiting, self.needs = self.needs, []
-        made: dict[Hashable, Link] = {}
+        kept: dict[Hashable, Link] = {}
+        passed: dict[Hashable, _Need] = {}
         for need in waiting:
             for output, maker, link_of in self._writes(event, need):
                 need.ingredient.origin = "made"
                 need.ingredient.makers.append(maker)
-                if need.followed and output not in made:
-                    again = any(each.maker.pe == maker.pe for each in made.values())
-                    if link := self._admit(maker, link_of, need, again):
-                        made[output] = link
-                if need.followed and output in made:
-                    need.ingredient.links.append(made[output])
+                if not need.followed:
+                    continue
+                again = any(each.maker.pe == maker.pe for each in kept.values())
+                if output in kept or self._has_room(maker, again):
+                    link = kept[output] = kept.get(output) or self._keep(link_of(), again)
+                elif output in passed:
+                    passed[output].cuts += need.cuts or [need.ingredient]
+                    continue
+                elif not (need.ingredient.value.badness and self.depth.links > 1):
+                    continue
+                elif (carrier := (link := link_of()).carrier) and carrier.place:
+                    passed[output] = _Need(
+                        carrier, carrier.place, True, need.cuts or [need.ingredient]
+                    )
+                    self.needs.append(passed[output])
+                    self.chain.passed += 1
+                    continue
+                else:
+                    self.turns.clear()  # to show how the ingredients came about where it arose
+                    kept[output] = self._keep(link, again)
+                need.ingredient.links.append(link)
+                for each in need.cuts:
+                    each.beyond = link
 
     def _writes(
         self, event: Event, need: _Need
@@ -122,27 +140,15 @@ class _Walk:
         if not met:
             self.needs.append(need)
 
-    def _admit(
-        self, maker: Maker, link_of: Callable[[], Link], need: _Need, again: bool
-    ) -> Link | None:
-        """Keep a link and follow it, if there is room. A NaN is followed even if there is none."""
-        line, depth = (maker.pe, maker.site), self.depth
-        room = len(self.chain.links) < depth.links
-        if not (room and (again or self.turns[line] < depth.turns)):
-            if self.chain.origin or not need.ingredient.value.badness or depth.links <= 1:
-                return None
-            if carrier := (link := link_of()).carrier:
-                self.chain.passed += 1
-                if carrier.place:
-                    self.needs.append(_Need(carrier, carrier.place, True))
-                return None
-            self.chain.origin = link
-            self.turns.clear()  # to show how its ingredients came about
-        else:
-            link = link_of()
-        self.turns[line] += not again
+    def _has_room(self, maker: Maker, again: bool) -> bool:
+        """`again` if a link of this very turn is kept already."""
+        turns = self.turns[maker.pe, maker.site]
+        return len(self.chain.links) < self.depth.links and (again or turns < self.depth.turns)
+
+    def _keep(self, link: Link, again: bool) -> Link:
+        self.turns[link.maker.pe, link.maker.site] += not again
         self.chain.links.append(link)
         for each in link.ingredients:
             if each.place:
-                self.needs.append(_Need(each, each.place, depth.addresses or not each.steers))
+                self.needs.append(_Need(each, each.place, self.depth.addresses or not each.steers))
         return link
