@@ -59,7 +59,7 @@ def _between(runs: Sequence[Prepared], outputs: Sequence[str]) -> DiffResult:
         found = parting.Parting("No result differs, but the programs print other things.")
     counts = " and ".join(f"{len(each.nodes):,}" for each in flows)
     cause, links, details = found or parting.Parting(
-        f"The outputs are the same, after {counts} bundles."
+        f"The outputs are the same, after {counts} results."
     )
     a, b = (Viewer(run).link(x) if x else None for run, x in zip(runs, links, strict=True))
     told = [f"{name}: {x}" for name, x in zip(parting.NAMES, troubles, strict=True) if x]

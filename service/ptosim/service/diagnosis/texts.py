@@ -39,7 +39,7 @@ def headline(subject: Ingredient, expected: str | None) -> str:
         value.data_type and value.bits
     )
     text += f", where {expected} is expected" * bool(expected)
-    return text + ("" if subject.origin == "made" else f": {_ORIGINS[subject.origin]}")
+    return text + {"made": "", "unknown": ""}.get(subject.origin, ". Nothing in the run wrote it.")
 
 
 def link_lines(link: Link) -> Iterator[str]:

@@ -44,7 +44,7 @@ class Viewer:
             steers=ingredient.steers,
             origin=origin,
             makers=list(map(self._maker, ingredient.makers)),
-            links=[self._numbers[each] for each in ingredient.links],
+            links=[self._numbers[each] for each in ingredient.links if each in self._numbers],
             doubtful=ingredient.doubtful,
         )
 

@@ -24,7 +24,7 @@ from ptosim.service.wire.programs import submission_of
 from ptosim.service.wire.symbols import image_of
 
 _SPARE_SECONDS = 0.5
-_NOTHING = "No element is wrong, and no bundle gives a NaN or an infinity. Name a value to explain."
+_NO_NAN = "No bundle gives a NaN or an infinity."
 
 
 def explain_run(call: Context, request: ExplainRunRequest) -> Chain:
@@ -84,10 +84,14 @@ def _explain(
         notes = list(_notes(chain, links, question))
         lines = [texts.headline(subject, expected), *texts.chain_lines(links, question.full)]
         lines.insert(1, "")
+        if question.nan:
+            lines[0] = f"The run's first {texts.kind_of(subject.value)}: {lines[0]}"
     elif asked.nan:
-        notes = ["No bundle gives a NaN or an infinity."]
-    elif not failures:
-        notes = [_NOTHING]
+        notes = [_NO_NAN]
+    elif not (failures or subjects.trouble(run.history.end)):
+        notes = [
+            "No element is wrong. " * bool(run.scenario) + f"{_NO_NAN} Name a value to explain."
+        ]
     notes += filter(None, [subjects.trouble(run.history.end)])
     for each in failures:
         if each.field != "expect":

@@ -23,16 +23,20 @@ def match(node: Node, own: Flow, other: Flow) -> Node | None:
     """Of the other run's bundles, the one that stands in its place."""
 
     def likeness(each: Node) -> tuple[int, ...]:
-        same = each.operation == node.operation
-        shared = sum(map(int.__eq__, each.operands, node.operands))
+        same, shared = each.operation == node.operation, len({*each.operands} & {*node.operands})
+        timed = same and (each.pe, each.turn) == (node.pe, node.turn)
+        placed = timed and _line(each) == _line(node)
         novel = own.lacks(each)
         first = not any(own.lacks(other.nodes[n]) for makers in each.producers for n in makers)
-        lines = [x.site and x.site.line for x in (each, node)]
-        alike = same, each.pe == node.pe, each.turn == node.turn, lines[0] == lines[1]
-        return bool(same or shared) and novel, 2 * same + 2 * shared + (novel and first), *alike
+        points = 2 * (same + shared + placed) + (novel and first)
+        return placed or (novel and bool(same or shared)), points, timed, same, each.pe == node.pe
 
     best = max(paced(other.nodes), key=likeness, default=None)
     return best if best and likeness(best)[0] else None
+
+
+def _line(node: Node) -> object:
+    return node.site and (node.site.line or node.site)
 
 
 def to_the_root(ours: Node, theirs: Node, own: Flow, other: Flow) -> tuple[Node, Node]:

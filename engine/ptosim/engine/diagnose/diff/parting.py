@@ -7,8 +7,9 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine.asm import format_command
+from ptosim.engine.bundle.lineage import sources_of
 from ptosim.engine.bundle.run import Run
-from ptosim.engine.diagnose.diff import matching
+from ptosim.engine.diagnose.diff import matching, registers
 from ptosim.engine.diagnose.diff.flow import Flow, Node
 from ptosim.engine.diagnose.diff.outputs import differing
 from ptosim.engine.diagnose.history.events import Bundled
@@ -22,7 +23,9 @@ from ptosim.engine.isa.commands import ScalarBinding, SharedBinding, TileBinding
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.state.tile import Tile
 
+_SCRATCH = "All the memory that differs was loaded again, so it may be only scratch."
 NAMES = "A", "B"
+_DEPTH = Depth(turns=64, addresses=True, links=1000, tiles=False)
 
 
 class Parting(NamedTuple):
@@ -42,7 +45,9 @@ def part(flows: Sequence[Flow], only: Sequence[Sequence[range]], tiles: bool) ->
         stored = memory.get(own)
         outputs = [*(stored.writers if stored else ()), *(flows[own].unread() if tiles else ())]
         if node := matching.first_novel(flows[own], flows[other], outputs):
-            return _at_bundle(flows, own, node)
+            found = _at_bundle(flows, own, node)
+            scratch = not (tiles or only[own] or any(x and x.final for x in memory.values()))
+            return found._replace(details=[*found.details, *[_SCRATCH] * scratch])
     for own, stored in memory.items():
         if stored:
             addresses = (stored.address, stored.counterpart)[:: 1 - 2 * own]
@@ -57,7 +62,8 @@ def _at_bundle(flows: Sequence[Flow], own: int, node: Node) -> Parting:
     ours, theirs = flows[own], flows[1 - own]
     if not (other := matching.match(node, ours, theirs)):
         links = [_link(ours, node.place), None][:: 1 - 2 * own]
-        cause = f"{NAMES[own]}'s {node.operation} at {node.site} has no match in {NAMES[1 - own]}."
+        cause = f"{NAMES[own]}'s {node.operation} at {node.site} has no match in {NAMES[1 - own]}"
+        cause += ", which faults." if theirs.end.machine.last_fault else "."
         return Parting(cause, links)
     pair = node, other
     while (earlier := matching.to_the_root(*pair, ours, theirs)) != pair:
@@ -66,12 +72,13 @@ def _at_bundle(flows: Sequence[Flow], own: int, node: Node) -> Parting:
     ordinal, element, extent = _first_difference(a, b)
     links = [_link(x.flow, evolve(x.node.place, element=element, ordinal=ordinal)) for x in (a, b)]
     cause = f"The first result that differs is that of {a.node.site} in A and {b.node.site} in B."
-    return Parting(cause, links, [*_reasons(a, b), *extent])
+    roots = registers.roots(flows, [each for each in links if each]) if all(links) else ()
+    return Parting(cause, links, [*_reasons(a, b), *roots, *extent])
 
 
 def _link(flow: Flow, place: Place) -> Link | None:
     subject = Ingredient("", Value(MEMORY, None), place)
-    return next(iter(explain(flow.history, subject, Depth(1, links=1)).links), None)
+    return next(iter(explain(flow.history, subject, _DEPTH).links), None)
 
 
 class _Side(NamedTuple):
@@ -92,13 +99,18 @@ class _Side(NamedTuple):
         """A store's is what it stores."""
         return results_of(self.run) or self.run.tiles[:1]
 
-    def source(self, slot: int) -> str:
+    def loops(self, slot: int) -> bool:
+        """Whether the line that made a source has several turns."""
+        makers = (self.flow.nodes[each] for each in self.node.producers[slot][-1:])
+        return any(self.flow.end.turns[each.pe, each.site] > 1 for each in makers)
+
+    def source(self, slot: int, looped: bool) -> str:
         name = operand_names(self.event.step.parts[self.node.pe])[slot]
         if not (makers := self.node.producers[slot]):
-            return f"{name}, as given,"
+            return f"the given {name}"
         maker = self.flow.nodes[makers[-1]]
-        several = self.flow.end.turns[maker.pe, maker.site] > 1
-        return f"{name} from {maker.site}{f' turn {maker.turn}' * several} ({maker.operation})"
+        turn = f" turn {maker.turn}" * looped
+        return f"{name} from {maker.site}{turn} ({maker.operation})"
 
     def scalars(self) -> dict[str, tuple[str, str]]:
         """By role, a register and its value."""
@@ -146,11 +158,13 @@ def _reasons(a: _Side, b: _Side) -> Iterator[str]:
         if any(unlike):
             one, other = (f"`{'; '.join(each)}`" if each else "nothing" for each in unlike)
             yield f"The header has {one} in A, and {other} in B."
-    counts = (len(x.event.step.parts[x.node.pe].tiles) for x in (a, b))
-    for slot in range(min(counts)):
-        if a.node.operands[slot] != b.node.operands[slot]:
-            role = a.run.plan.operands[slot].role
-            yield f"Its {role} is {a.source(slot)} in A, and {b.source(slot)} in B."
+    slots = {each.role: each.slot for each in sources_of(b.run)}
+    for source in sources_of(a.run):
+        slot, other_slot = source.slot, slots.get(source.role)
+        if other_slot is not None and a.node.operands[slot] != b.node.operands[other_slot]:
+            looped = a.loops(slot) or b.loops(other_slot)
+            one, other = a.source(slot, looped), b.source(other_slot, looped)
+            yield f"Its {source.role} is {one} in A, and {other} in B."
     theirs_by_role = b.scalars()
     for role, (register, value) in a.scalars().items():
         if (found := theirs_by_role.get(role)) and found[1] != value:

@@ -13,7 +13,7 @@ from ptosim.engine.diagnose.history.events import Bundled, Event
 from ptosim.engine.diagnose.history.history import CHAPTER, Checkpoint, History
 from ptosim.engine.diagnose.why import bundles, scalars
 from ptosim.engine.diagnose.why.links import Ingredient, Link, Maker
-from ptosim.engine.diagnose.why.places import Place, Written
+from ptosim.engine.diagnose.why.places import InRegister, Place, Written
 from ptosim.engine.state.site import Site
 
 MOST_LINKS = 10_000
@@ -26,6 +26,8 @@ class Depth(NamedTuple):
     """How many runs of each line, on each PE, have their ingredients followed."""
     addresses: bool = False
     links: int = MOST_LINKS
+    tiles: bool = True
+    """If not, only registers are followed from the first link."""
     deadline: float = math.inf
     """A reading of `perf_counter`."""
 
@@ -58,7 +60,7 @@ def explain(history: History, subject: Ingredient, depth: Depth) -> Chain:
 
 def find_makers(history: History, ingredients: Sequence[Ingredient]) -> None:
     for each in ingredients[:1]:
-        _Walk(history, Chain(each), ingredients, Depth(0, links=0)).finish()
+        _Walk(history, Chain(each), ingredients, Depth(0, links=0, tiles=False)).finish()
 
 
 class _Walk:
@@ -108,7 +110,7 @@ class _Walk:
                 elif output in passed:
                     passed[output].cuts += need.cuts or [need.ingredient]
                     continue
-                elif not (need.ingredient.value.badness and self.depth.links > 1):
+                elif not (need.ingredient.value.badness and self.depth.tiles):
                     continue
                 elif (carrier := (link := link_of()).carrier) and carrier.place:
                     passed[output] = _Need(
@@ -150,5 +152,9 @@ class _Walk:
         self.chain.links.append(link)
         for each in link.ingredients:
             if each.place:
-                self.needs.append(_Need(each, each.place, self.depth.addresses or not each.steers))
+                scalar = isinstance(each.place, InRegister) or not isinstance(link.maker.what, str)
+                followed = (self.depth.tiles or scalar) and (
+                    self.depth.addresses or not each.steers
+                )
+                self.needs.append(_Need(each, each.place, followed))
         return link
