@@ -115,22 +115,27 @@ def test_a_shared_parent_is_published_when_it_is_full():
     assert (made.descriptor.shape, made.valid[:, 0].tolist()) == ((2, 128), [0x11, 0x22])
 
 
-def rows_by_pe(first, offset):
-    """Each PE loads a row of `first` plus its number to the cell that a register gives."""
-    return [
-        *("C.BSTART.SYS", "ssrget 0x26, ->a1", "C.BSTART", f"addi a1, {first}, ->a0"),
-        *("slli a1, 7, ->a2", "TEXPANDS <Row=1, Col=16, U64>, a0, ->t<128B>"),
-        *("TSTORE <Row=1, Col=16, U64>, t#1, [a2]", "BSTART.TLSU TLOAD, U64"),
-        *("B.DIM 16, ->lb0", "B.DIM 16, ->lb2", "B.IOR [a2]"),
-        *("B.IOS mask=1111, ->S19<512B>", f"B.ASSEMBLE 1, 1, {offset}, 0, 1"),
-        "BSTOP",
-    ]
+def rows_by_pe(first, offset, through_memory=False):
+    """Each PE writes a row of `first` plus its number to the cell that a register gives."""
+    shape, writer = (
+        "<Row=1, Col=16, U64>",
+        f"B.IOS mask=1111, ->S19<512B>; B.ASSEMBLE 1, 1, {offset}, 0, 1",
+    )
+    loading = f"TSTORE {shape}, t#1, [a2]; BSTART.TLSU TLOAD, U64; B.DIM 16, ->lb0; B.DIM 16, ->lb2"
+    moving = f"BSTART.TLSU TMOV, U64; {writer}; B.IOT t#1, mask=1111, last"
+    return (
+        f"C.BSTART.SYS; ssrget 0x26, ->a1; C.BSTART; addi a1, {first}, ->a0; slli a1, 7, ->a2;"
+        f"TEXPANDS {shape}, a0, ->t<128B>;"
+        + (f"{loading}; B.IOR [a2]; {writer}" if through_memory else moving)
+        + "; BSTOP"
+    ).split(";")
 
 
 @upstream("0.59.0", "block-exec-shared-tlsu-assemble-fast-slow-pe-010")
 @pytest.mark.parametrize("turn", [1, 1000])
-def test_four_pes_build_one_shared_tile_twice(turn):
-    core, lines = Later("0.59.0"), rows_by_pe(0, "a1") + rows_by_pe(10, "a1")
+@pytest.mark.parametrize("through_memory", [False, True])
+def test_four_pes_build_one_shared_tile_twice(turn, through_memory):
+    core, lines = Later("0.59.0"), rows_by_pe(0, "a1") + rows_by_pe(10, "a1", through_memory)
     core.load(lines, turn=turn)
     outcome = core.machine.resume(max_steps=1000)
     assert outcome.kind == "returned", outcome.fault

@@ -246,3 +246,25 @@ def test_a_view_of_packed_rows(k, valid, pitch, offsets, rule):
         assert core.state.shared.used == 4096 + 1024
     else:
         assert core.gives(text, np.float32) == [[194]] * 16
+
+
+def test_a_packed_tile_with_an_odd_pitch_is_no_matrix():
+    core = Later("0.59.0")
+    core.put("FP16", [1.0] * 194, M16)
+    core.ok("TLOAD <Row=1, Col=257, ValidCol=194, E2M1X2, PE0>, [zero], ->S1<1KB>")
+    bindings = "B.IOS S1, mask=1111;" + D.format("t#1, ", "128B")
+    text = cooperative((1, 1, 194), bindings, types="FP16 E2M1X2")
+    assert core.illegal(text) == "cooperative.packed-pairs"
+
+
+@upstream("0.59.0", "block-exec-tmatmul-shared-transpose-030")
+@pytest.mark.parametrize("trans_a", [0, 1])
+@pytest.mark.parametrize("trans_b", [0, 1])
+def test_every_way_round_gives_one_product(trans_a, trans_b):
+    core, a, b = Later("0.59.0"), np.zeros((2, 5), np.uint16), np.zeros((3, 5), np.uint16)
+    a[:, 0], b[:, 0] = [8, 16], [1, 2, 3]
+    for shared_id, (matrix, turned) in enumerate([(a, trans_a), (b, trans_b)]):
+        core.share(shared_id, "U16", matrix.T if turned else matrix, columns=4 if turned else 8)
+    bindings, fields = BOTH + D.format("", "256B"), f"{trans_a}, {trans_b}"
+    text = cooperative((2, 3, 5), bindings, types="U16", fields=fields)
+    assert core.gives(text) == [[8, 16, 24], [16, 32, 48]]

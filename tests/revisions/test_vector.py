@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from ptosim.engine import revisions
 from ptosim.engine.isa.commands import Family
 from tests.revisions.driver import M32, Later, upstream
 
@@ -150,3 +151,59 @@ def test_a_sum_of_floats_read_as_integers():
     source, into = core.put("U16", [[0xFFFE], [5]], columns=4), core.put("U16", [0], columns=4)
     assert not core.direct("TCOLSUM", destination0=into, source0=source)
     assert core.local(into).valid.tolist() == [[3]]
+
+
+@upstream("0.58.7", "PTO-AVS-TILE-TTRI-LB2-DEFAULT-001")
+def test_a_result_is_as_wide_as_lb0_where_there_is_no_lb2():
+    made = Later("0.58.7").result(bundle("TTRI, FP16", "", [4, 2]))
+    assert made.descriptor.columns == 4
+    assert made.valid.view(np.float16).tolist() == [[1, 0, 0, 0], [1, 1, 0, 0]]
+
+
+@upstream("0.58.7", "PTO-AVS-BLOCK-TLOAD-TSTORE-CUBE-DIMENSIONS-001")
+@pytest.mark.parametrize(
+    ("dimension", "legal"),
+    [("", True), ("1, ->lb2", True), ("0, ->lb0", False), ("0, ->lb1", False), ("4, ->lb2", False)],
+)
+def test_a_written_one_is_the_same_as_no_dimension(dimension, legal):
+    start = "BSTART.TLSU TLOAD, FP32; B.DATR ND2M16, DTYPE_NONE, Null"
+    text = f"{start}; {dimension and f'B.DIM {dimension}'}; B.IOT mask=1111, last, ->t<128B>"
+    assert (Later("0.58.7").attempt(text) is None) == legal
+
+
+def first_legal(text, *tiles):
+    """The revisions that run a bundle, and what the last of them gives."""
+    names, result = [], None
+    for isa in revisions.NAMES[1:]:
+        core = Later(isa)
+        for each in tiles:
+            core.put(*each)
+        if not core.attempt(text):
+            names, result = [*names, isa], core.local(core.steps[-1].destinations[0]).valid.tolist()
+    return names, result
+
+
+IN_CELLS = "B.DATR CUBE_M32, DTYPE_NONE, Null, EQ, {};"
+
+
+def test_a_broadcast_may_be_wider_than_its_one_column():
+    text = bundle("TROWEXPAND, U16", "t#1, ", [2, 2, 2], IN_CELLS.format("RNONE"))
+    assert first_legal(text, ("U16", [[1, 2], [3, 4]], M32)) == (
+        ["0.58.7", "0.59.0"],
+        [[1, 1], [3, 3]],
+    )
+
+
+def test_rmode_chooses_the_broadcast_s_column_by_its_byte():
+    text = bundle("TROWEXPAND, U16", "t#1, ", [2, 2, 2], IN_CELLS.format("rmode2"))
+    assert first_legal(text, ("U16", [[1, 2], [3, 4]], M32)) == (["0.59.0"], [[2, 2], [4, 4]])
+
+
+def test_cube_integers_are_divided():
+    text = bundle("TDIV, U16", "t#2, t#1, ", [2, 1, 2], IN_CELLS.format("RNONE"))
+    assert first_legal(text, ("U16", [9, 8], M32), ("U16", [2, 4], M32)) == (["0.59.0"], [[4, 2]])
+
+
+def test_a_reduction_s_source_is_limited_in_one_revision():
+    text = bundle("TROWSUM, U32", "t#1, ", [1024, 1, 1024])
+    assert first_legal(text, ("U32", [1] * 1024)) == (["0.58.7", "0.59.0"], [[1024]])

@@ -4,15 +4,14 @@ from attrs import evolve
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.checks import Checks, Phase, expect, tested, when
-from ptosim.engine.bundle.facts import Fact, derived, fact
+from ptosim.engine.bundle.facts import Fact, fact
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import LEFT, RIGHT, Role, role
-from ptosim.engine.bundle.run import Run
 from ptosim.engine.ops.families.matrix import cooperative, product, terms
 from ptosim.engine.revisions import groups
 from ptosim.engine.revisions.change import Basis, Change, editing
 from ptosim.engine.revisions.gaps import Uses
-from ptosim.engine.state.fault import Place, Rule
+from ptosim.engine.state.fault import Rule
 
 PAIRS = Rule(
     "cooperative.packed-pairs",
@@ -21,30 +20,18 @@ PAIRS = Rule(
 )
 
 _SOURCE = "block/model/dispatch/shared-cube-matrix.asl; ADR-CUBE-0007"
-_SHARED_IDS = header.field("B.IOS", lambda bundle: bundle.shared_ids[0])
 
 
 def _even(count: int, what: str) -> None:
     expect(not count % 2, f"an even {what}", count)
 
 
-def _even_parent(shared_id: int, run: Run) -> None:
-    _even(run.state.shared.tiles[shared_id].tile.descriptor.columns, "number of physical columns")
-
-
-def _shared_id(place: Place, ids: tuple[int, ...], local: int) -> int:
-    return ids[place.slot - local]
-
-
 def _whole_bytes(matrix: Role) -> Checks:
-    """A view of one row does not show how wide its parent is."""
     shared = matrix.place.map(lambda place: place.shared)
-    parent = derived(_shared_id, matrix.place, _SHARED_IDS, header.SOURCE_COUNT)
     return when(
         terms.SHARED_COUNT & shared & matrix.data_type.map(lambda each: each.bits == 4),
         tested(PAIRS, _even, header.LB2.called("LB2 (K)"), "K"),
         tested(PAIRS, _even, matrix.columns, "number of physical columns"),
-        when(matrix.is_view, tested(PAIRS, _even_parent, parent, header.RUN)),
     )
 
 
