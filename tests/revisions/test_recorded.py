@@ -1,6 +1,7 @@
 """The recorded cases under each later revision: a named change accounts for every new answer."""
 
 import random
+from itertools import pairwise
 
 import pytest
 
@@ -15,8 +16,6 @@ from ptosim.schema.tiles import AllocateTileRequest
 from ptosim.service.handlers.tiles import new_tile
 from ptosim.service.wire.programs import instruction_of
 from tests.conformance.cases import FILES, load
-
-LATEST = revisions.named(revisions.NAMES[-1])
 
 
 def prepared(given):
@@ -71,15 +70,24 @@ def names_in(case):
 def account_for(case):
     start, names = prepared(case["given"]), names_in(case)
     held = answer(start, case, DEFAULT)
-    for after in LATEST.history():
-        if names & (change := after.changes[-1]).touches:
-            assert answer(start, case, after.without_last) == held, f"changed before {change.id}"
-            old, held = held, answer(start, case, after)
-            if old != held and not old[0]:
-                assert change.remedy or held == ("Unimplemented",), f"{change.id} has no remedy"
-                quiet = {name for uses in change.silent_uses for name in uses.names}
-                assert held[0] or names & quiet, f"{change.id} is silent, and does not say so"
-    assert answer(start, case, LATEST) == held, "changed after the last change to it"
+    for before, revision in pairwise(map(revisions.named, revisions.NAMES)):
+        last = answer(start, case, revision)
+        for after in revision.history(before):
+            if held == last:
+                break
+            if names & (change := after.changes[-1]).touches:
+                old, held = held, answer(start, case, after)
+                if old != held:
+                    assert answer(start, case, after.without_last) == old, f"before {change.id}"
+                    require_warning(change, names, old, held)
+        assert held == last, f"no change of {revision.name} accounts for it"
+
+
+def require_warning(change, names, old, new):
+    if not old[0]:
+        assert change.remedy or new == ("Unimplemented",), f"{change.id} has no remedy"
+        quiet = {name for uses in change.silent_uses for name in uses.names}
+        assert new[0] or names & quiet, f"{change.id} is silent, and does not say so"
 
 
 def run(cases):

@@ -11,7 +11,7 @@ from ptosim.engine.run.process import Launch
 from ptosim.engine.state.options import TileLifetime
 from tests.replay.test_tiers import assert_same, snapshot
 from tests.revisions.driver import Later, bundle
-from tests.revisions.test_masks import masked
+from tests.revisions.test_masks import LOADED, masked, transfer
 
 ROUNDS, SHAPE = 20, "<Row=4, Col=8, FP32"
 CUBE = "B.DATR ND2M16, DTYPE_NONE, Null; B.DIM 2, ->lb0; B.DIM 4, ->lb1"
@@ -92,6 +92,15 @@ PROGRAMS = {
         + ";BSTOP;"
     ),
 }
+IN_MEMORY = {
+    "TLOAD": transfer("TLOAD", "ND2M16", 2, LOADED),
+    "TSTORE": transfer("TSTORE", "M162ND", 2, "t#1.reuse, mask=1111, last", 0),
+    "MGATHER": masked("TLSU MGATHER, U32", 2, "t#1.reuse", gprs="a1, a0", zero=1),
+    "MGATHER.ADD": masked(
+        "TLSU MGATHER.ADD, U32", 2, "t#1.reuse, t#1.reuse", gprs="a1, a0", zero=1
+    ),
+    "TLEA": masked("TEPL TLEA, U32", 2, "t#1.reuse", gprs="a2, a0", zero=1),
+}
 CASES = [(name, x) for name in PROGRAMS for x in (TileLifetime.recycle, TileLifetime.last_use)]
 
 
@@ -127,5 +136,24 @@ def test_a_fetched_program(name, lifetime):
         if tier is Tier.compiled:
             left_over = outcome.bundles - outcome.compiled_bundles
             assert left_over <= 1
+        left.append(snapshot(machine))
+    assert_same(*left)
+
+
+@pytest.mark.parametrize("name", IN_MEMORY)
+def test_a_mask_and_an_address_that_change(name):
+    start = (
+        "hl.lui 0x2545F491, ->t; madd a3, t#1, t#1, ->a3; srli a3, 9, ->a0; addi a1, 4, ->a1;"
+        "addi zero, 32, ->a2; BSTART.TEPL TEXPANDS, U32; B.DATR CUBE_M16, Null; B.DIM 2, ->lb0;"
+        "B.DIM 2, ->lb2; B.IOT mask=1111, last, ->t<128B>; B.IOR [a2];"
+    )
+    text, left = (f"{start}{IN_MEMORY[name]}; BSTOP;" * ROUNDS).replace(";", "\n"), []
+    for tier in Tier.compiled, Tier.python:
+        machine = machine_with_data(TileLifetime.last_use)
+        machine.load(loader.load(text.encode(), "test.s", machine.revision), Launch())
+        with forced(tier):
+            outcome = machine.resume(max_steps=100_000)
+        assert outcome.kind == "returned", outcome.fault
+        print(name, tier, outcome.bundles, outcome.compiled_bundles)
         left.append(snapshot(machine))
     assert_same(*left)
