@@ -62,7 +62,7 @@ def names_in(case):
             if isinstance(command, Start):
                 operation = revision.selectors.get((command.family, command.selector))
                 names.add(operation and operation.name)
-            elif not hasattr(command, "reason"):
+            if not hasattr(command, "reason"):
                 names.add(revision.encodings.form_of(command).mnemonic)
     return names
 

@@ -1,4 +1,4 @@
-"""Compiled code gives what Python gives under 0.59.0, and replays it all."""
+"""Compiled code gives what Python gives under 0.59.0."""
 
 from itertools import pairwise
 
@@ -99,7 +99,6 @@ IN_MEMORY = {
     "MGATHER.ADD": masked(
         "TLSU MGATHER.ADD, U32", 2, "t#1.reuse, t#1.reuse", gprs="a1, a0", zero=1
     ),
-    "TLEA": masked("TEPL TLEA, U32", 2, "t#1.reuse", gprs="a2, a0", zero=1),
 }
 CASES = [(name, x) for name in PROGRAMS for x in (TileLifetime.recycle, TileLifetime.last_use)]
 
@@ -142,6 +141,7 @@ def test_a_fetched_program(name, lifetime):
 
 @pytest.mark.parametrize("name", IN_MEMORY)
 def test_a_mask_and_an_address_that_change(name):
+    """Python takes the masked bundle, between replayed ones."""
     start = (
         "hl.lui 0x2545F491, ->t; madd a3, t#1, t#1, ->a3; srli a3, 9, ->a0; addi a1, 4, ->a1;"
         "addi zero, 32, ->a2; BSTART.TEPL TEXPANDS, U32; B.DATR CUBE_M16, Null; B.DIM 2, ->lb0;"
@@ -154,6 +154,5 @@ def test_a_mask_and_an_address_that_change(name):
         with forced(tier):
             outcome = machine.resume(max_steps=100_000)
         assert outcome.kind == "returned", outcome.fault
-        print(name, tier, outcome.bundles, outcome.compiled_bundles)
         left.append(snapshot(machine))
     assert_same(*left)

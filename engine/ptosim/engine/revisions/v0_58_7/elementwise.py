@@ -60,7 +60,9 @@ def _comparing(operation: Operation) -> Operation:
 CHANGES = (
     Change(
         "cube-elementwise",
-        "Elementwise bundles take CUBE_M16 and CUBE_M32 tiles, through B.DATR's Layout.",
+        "Elementwise bundles take CUBE_M16 and CUBE_M32 tiles, through B.DATR's Layout. A "
+        "dimension of 0 no longer stands for the source's.",
+        remedy="Give the source's dimension in place of 0.",
         basis=Basis.nearby,
         source="block/model/dispatch/{tile-schema,tile-scalar-schema,destination-shape}.asl",
         edits=editing(groups.ELEMENTWISE, _from_header),

@@ -83,7 +83,7 @@ def over(active: Mask, tile: Descriptor, lane_bits: int | None) -> Mask:
     """
     (rows, lanes), columns = active.shape, tile.valid_columns
     if lane_bits is None:
-        return active.repeat(columns // lanes, 1)
+        return active if lanes == columns else active.repeat(columns // lanes, 1)
     nibbles = np.zeros((rows, columns * tile.data_type.bits // 4), bool)
     spread = active.repeat(lane_bits // 4, 1)[:, : nibbles.shape[1]]
     nibbles[:, : spread.shape[1]] = spread
@@ -183,7 +183,8 @@ def blend(run: Run, destination: Operand, hand: Hand | None, lane_bits: int | No
     active: Mask | None = run.active
     assert active is not None
     result = run[destination]
-    new, old = result.valid, merge_base(run, hand).valid if hand else np.zeros_like(result.valid)
+    new = result.valid
+    old = merge_base(run, hand).valid if hand else np.zeros(new.shape, new.dtype)
     if lane_bits and lane_bits < destination.data_type.bits:  # each word has a lane of its own
         new, old = (np.ascontiguousarray(each).view(np.uint32) for each in (new, old))
     else:
