@@ -44,6 +44,12 @@ class StandIn(ABC):
         self, kernel: "Kernel[..., np.generic]", arguments: Sequence[object]
     ) -> tuple[object, object]: ...
 
+    @abstractmethod
+    def undergo(
+        self, function: Callable[..., object], arrays: Sequence[object], sizes: tuple[int, ...]
+    ) -> object:
+        """One of the `routines`, with the words that follow its addresses."""
+
 
 class Strided(NamedTuple):
     """An array, but for its address."""

@@ -6,7 +6,7 @@ never branches on data, so to run it once on these is all the translation that i
 
 from collections.abc import Callable
 from functools import wraps
-from typing import NoReturn, ParamSpec, TypeVar, cast
+from typing import Any, NoReturn, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.lib.mixins import NDArrayOperatorsMixin
@@ -160,7 +160,7 @@ class Lanes(NDArrayOperatorsMixin):
         first, *others = operands = [listing.of(each, dtype) for each in given]
         instruction = _INSTRUCTIONS.get(ufunc, ",,,").split(",")[_KINDS.index(dtype.kind)]
         if not instruction:
-            return _composed(ufunc, first)
+            return _composed(ufunc, *operands)
         if instruction.startswith("@"):
             return listing.call(instruction[1:], *operands)
         plain = listing.lanes(
@@ -175,7 +175,13 @@ class Lanes(NDArrayOperatorsMixin):
         return plain
 
 
-def _composed(ufunc: np.ufunc, x: Lanes) -> object:
+def _composed(ufunc: np.ufunc, x: Any, y: Any = None) -> object:
+    if ufunc in (np.fmod, np.remainder, np.floor_divide) and x.dtype.kind in "iu":
+        return _divided(ufunc, x, y)
+    if ufunc in (np.isnan, np.isinf, np.isfinite) and x.dtype.kind == "f":
+        return {np.isnan: x != x, np.isinf: abs(x) == np.inf, np.isfinite: abs(x) < np.inf}[ufunc]
+    if ufunc is np.signbit:
+        return x.view(f"i{x.dtype.itemsize}") < 0
     if ufunc is np.invert:
         return x ^ np.invert(np.zeros((), x.dtype))
     if ufunc is np.negative:
@@ -183,6 +189,21 @@ def _composed(ufunc: np.ufunc, x: Lanes) -> object:
     if ufunc is np.absolute:
         return x.listing.call("smax", x, -x) if x.dtype.kind == "i" else x
     raise Untranslatable(f"{ufunc.__name__} of {x.dtype}")
+
+
+def _divided(ufunc: np.ufunc, x: Any, y: Any) -> object:
+    """LLVM leaves a divisor of 0 undefined, and an overflow by -1. NumPy gives 0, and wraps."""
+    signed = x.dtype.kind == "i"
+    negating = y == -1 if signed else False
+    safe: Any = np.where((y == 0) | negating, 1, y)
+    quotient = x.listing.lanes(x.dtype, f"{'sdiv' if signed else 'udiv'} {x}, {safe.name}")
+    rest = x - quotient * safe
+    floored = (rest != 0) & ((rest < 0) != (y < 0))
+    if ufunc is np.floor_divide:
+        return np.where(
+            y == 0, 0, np.where(negating, -x, np.where(floored, quotient - 1, quotient))
+        )
+    return rest if ufunc is np.fmod else np.where(floored, rest + y, rest)
 
 
 def instruction(name: str) -> Callable[[Callable[_P, _Result]], Callable[_P, _Result]]:

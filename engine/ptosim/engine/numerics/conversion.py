@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import SCALE_TYPES, Bits, DataType
 from ptosim.engine.native.host import exact
-from ptosim.engine.native.kernels import Raised, apply
+from ptosim.engine.native.kernels import Raised, StandIn, apply
 from ptosim.engine.numerics.flags import (
     INEXACT,
     INVALID,
@@ -55,7 +55,8 @@ def encode(
 
     Give integers beyond 2^53 as an int64 or uint64 array: NumPy may read a list as floats.
     """
-    return _encode(data_type, np.asarray(values), mode_of(rounding), saturating)
+    numbers: Any = values if isinstance(values, StandIn) else np.asarray(values)
+    return _encode(data_type, numbers, mode_of(rounding), saturating)
 
 
 @exact()

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.native.host import exact
+from ptosim.engine.native.routines import take
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
@@ -238,7 +239,7 @@ def decode(data_type: DataType, bits: Bits) -> NDArray[Any]:
     if data_type.is_integer:
         return integers(data_type, bits).astype(np.int64 if data_type.is_signed else np.uint64)
     if data_type.bits <= 16:
-        return value_table(data_type).take(bits)
+        return take(value_table(data_type), bits)
     with exact():
         return bits.view(f"f{bits.itemsize}").astype(np.float64)
 

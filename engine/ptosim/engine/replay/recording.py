@@ -1,7 +1,7 @@
 """What one commit did to payloads, GPRs and memory."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -41,10 +41,15 @@ class Place(NamedTuple):
         return cls(array.buffer, address_of(array.values) - address_of(array.buffer.values))
 
 
+class Routine(NamedTuple):
+    sizes: tuple[int, ...]
+    cost: int
+
+
 @define(eq=False)
 class Pass:
     kind: int
-    what: Launch | Transfer
+    what: Launch | Routine | Transfer
     places: list[Place]
     """A kernel's result and its operands, or a transfer's data, address and stride."""
     pe: int = 0
@@ -58,6 +63,8 @@ class Pass:
         """Roughly, in nanoseconds."""
         if isinstance(self.what, Transfer):
             return self.what.rows * (4 + self.what.width // 8)
+        if isinstance(self.what, Routine):
+            return self.what.cost
         return math.prod(self.what.words[:COUNTS]) // self.what.loop.height
 
 
@@ -133,6 +140,18 @@ class Recording:
         arrays = [result, *(each for each in given if isinstance(each, Recorded))]
         result.buffer.writes += 1
         self.passes.append(Pass(KERNEL, launch, list(map(Place.of, arrays))))
+
+    def call(
+        self, function: Callable[..., Values], arrays: Sequence[Values], sizes: tuple[int, ...]
+    ) -> Recorded:
+        dense = [self.recorded(x).astype(x.dtype, "C", copy=False) for x in arrays]
+        result = self.new(np.array(function(*(each.values for each in dense)), order="C"))
+        if len(self.passes) == _MOST_PASSES:
+            raise Untranslatable("so many passes")
+        result.buffer.writes += 1
+        routine, places = Routine(sizes, 8 * dense[-1].size), list(map(Place.of, [result, *dense]))
+        self.passes.append(Pass(KERNEL, routine, places, barred=1))
+        return result
 
     def registers(self, pe: int) -> ScalarRegisters:
         return cast("ScalarRegisters", _Registers(_Gprs(self, pe)))

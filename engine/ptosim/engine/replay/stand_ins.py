@@ -67,6 +67,11 @@ class Recorded(NDArrayOperatorsMixin, StandIn):
     ) -> tuple["Recorded", Flags | int]:
         return self.buffer.recording.run(kernel, arguments)
 
+    def undergo(
+        self, function: Callable[..., Any], arrays: Sequence[Any], sizes: tuple[int, ...]
+    ) -> "Recorded":
+        return self.buffer.recording.call(function, arrays, sizes)
+
     def __array__(self, *_: object, **__: object) -> NoReturn:
         raise Untranslatable("a payload as a plain array")
 
@@ -114,6 +119,25 @@ class Recorded(NDArrayOperatorsMixin, StandIn):
 
     def copy(self) -> "Recorded":
         return self.astype(self.dtype)
+
+    def repeat(self, count: int, axis: int) -> "Recorded":
+        before, (length, *after) = self.shape[:axis], self.shape[axis:]
+        spread = np.broadcast_to(
+            np.expand_dims(self.values, axis + 1), (*before, length, count, *after)
+        )
+        return Recorded(self.buffer, spread).reshape(*before, length * count, *after)
+
+    def argmax(self, axis: int, keepdims: bool) -> "Recorded":
+        return self._place_of(self._reduced(np.maximum, axis, None, keepdims), axis)
+
+    def argmin(self, axis: int, keepdims: bool) -> "Recorded":
+        return self._place_of(self._reduced(np.minimum, axis, None, keepdims), axis)
+
+    def _place_of(self, best: "Recorded", axis: int) -> "Recorded":
+        places = np.expand_dims(np.arange(self.shape[axis]), 1 - axis)
+        return _where(self, self == best, places, places.size)._reduced(
+            np.minimum, axis, None, True
+        )
 
     def any(self) -> bool:
         return bool(self.meet(apply(_is), (self, True))[1])
@@ -198,8 +222,15 @@ def _concatenate(own: Recorded, given: Sequence[Recorded | Values], axis: int = 
     return whole
 
 
+def _clip(own: Recorded, _: object, low: int, high: int) -> Recorded:
+    if own.dtype.kind in "iu":
+        low, high = max(low, np.iinfo(own.dtype).min), min(high, np.iinfo(own.dtype).max)
+    return _where(own, own < low, low, _where(own, own > high, high, own))
+
+
 _FUNCTIONS: dict[object, Callable[..., object]] = {
     np.where: _where,
+    np.clip: _clip,
     np.concatenate: _concatenate,
     np.full_like: _full_like,
     np.zeros_like: lambda own, like, **options: _full_like(own, like, 0, **options),

@@ -19,6 +19,8 @@ from ptosim.engine.native.kernels import code_of
 from ptosim.engine.native.lanes import Untranslatable
 from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY
 from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.routines import ADDRESSES, routine
+from ptosim.engine.native.tiers import Code
 from ptosim.engine.replay import layout
 from ptosim.engine.replay.heap import LINE_BYTES, Heap
 from ptosim.engine.replay.layout import (
@@ -30,7 +32,7 @@ from ptosim.engine.replay.layout import (
     SHARED_GENERATIONS,
 )
 from ptosim.engine.replay.mirror import Held, Kinds, charge, has_payload, held, hold
-from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording
+from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording, Routine
 from ptosim.engine.replay.stand_ins import Flags, Recorded, Values
 from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.state import State
@@ -183,6 +185,10 @@ def _local_results(state: State, part: Part) -> Iterator[_Result]:
         yield _Result(part.pe, register // HAND_SIZE, index, not new.status, new, part.pe)
 
 
+def _address(code: Code) -> int:
+    return code.address if code.ready(math.inf) else 0
+
+
 class _Writer:
     """Gives each buffer its place: in a slot if it is a tile's, else in the scratch space."""
 
@@ -242,9 +248,11 @@ class _Writer:
     def _row(self, each: Pass, kept: int) -> tuple[int, ...]:
         if isinstance(each.what, Transfer):
             function, numbers, positions = 0, (0, 0, 0, *astuple(each.what)), range(3)
+        elif isinstance(each.what, Routine):
+            function, numbers = _address(routine.code), (*[0] * ADDRESSES, *each.what.sizes)
+            positions = range(len(each.places))
         else:
-            code, numbers = code_of(each.what.loop), each.what.words
-            function = code.address if code.ready(math.inf) else 0
+            function, numbers = _address(code_of(each.what.loop)), each.what.words
             positions = range(COUNTS, len(numbers), WORDS_OF_ARRAY)
         address, words = self.kept(np.array(numbers, np.int64)), self.arrays[-1]
         for position, (buffer, offset) in zip(positions, each.places, strict=True):

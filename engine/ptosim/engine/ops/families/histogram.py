@@ -14,6 +14,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.native.kernels import apply
+from ptosim.engine.native.routines import count_up_to
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
 from ptosim.engine.state.descriptor import Shape
@@ -65,12 +66,10 @@ def _filter_defined(prefix: Tile, rows: int) -> None:
     rules.DEFINED.require_all(prefix.valid_defined[:rows, :1], None, None, "undefined")
 
 
-def _bin(
-    key: Bits, prefix: Bits, first: NDArray[np.intp], byte: int
-) -> tuple[NDArray[np.intp], int]:
-    """Counted from the row's `first`. A key that the filter refuses goes in a spare one."""
+def _bin(key: Bits, prefix: Bits, byte: int) -> tuple[NDArray[np.int64], int]:
+    """A key that the filter refuses goes in a spare one."""
     high = key.astype(np.uint32) >> 8 * byte
-    return first + np.where(high >> 8 == prefix, high & BINS - 1, BINS).astype(np.intp), 0
+    return np.where(high >> 8 == prefix, high & BINS - 1, BINS).astype(np.int64), 0
 
 
 @operation(
@@ -109,19 +108,17 @@ def _bin(
 )
 def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operand) -> Kernel:
     """Count each row's keys by one byte, cumulatively, where their higher bytes match a filter."""
-    destination, rows = destination.at(Location.Any), source.valid_rows
-    byte, firsts = call[SELECTED], (BINS + 1) * np.arange(rows)[:, None]
-    filter_rows = call[_FILTER_ROWS]
+    destination, byte, rows = destination.at(Location.Any), call[SELECTED], call[_FILTER_ROWS]
+    # The higher bytes, from the top: one for each row of U16 keys, or else the same for all.
+    by_row = source.data_type is DataType.U16 and rows
+    higher = [slice(rows)] if by_row else [slice(n, n + 1) for n in range(rows)]
 
     def kernel(run: Run) -> None:
-        prefixes = np.zeros(rows, np.uint32)
-        if filter_rows:
-            higher = run[prefix].valid[:filter_rows, 0]
-            by_row = source.data_type is DataType.U16
-            prefixes[:] = higher if by_row else int.from_bytes(higher.tobytes())
-        bins, _ = apply(_bin, False)(run[source].valid, prefixes[:, None], firsts, byte)
-        counts = np.bincount(bins.ravel(), minlength=rows * (BINS + 1)).reshape(rows, BINS + 1)
-        run.write(destination, counts[:, :BINS].cumsum(axis=1, dtype=np.uint32))
+        prefixes = np.zeros((1, 1), np.uint32)
+        for each in higher:
+            prefixes = prefixes << 8 | run[prefix].valid[each, :1]
+        bins, _ = apply(_bin, False)(run[source].valid, prefixes, byte)
+        run.write(destination, count_up_to(bins, BINS))
 
     def counted(_: Run, __: int, row: int, ___: int) -> list[Elements]:
         filtering = [Elements(prefix.slot, range(filter_rows), 0)] * bool(filter_rows)

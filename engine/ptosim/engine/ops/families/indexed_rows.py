@@ -16,6 +16,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import FIRST_TYPES, Bits, data_types
 from ptosim.engine.native.kernels import apply
+from ptosim.engine.native.routines import take
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.descriptor import Shape
@@ -74,7 +75,7 @@ def _in_range(indices: Tile, rows: int, indexed: Place) -> None:
     bits, index_type = indices.valid, indices.descriptor.data_type
     # As raw bits, a negative index is above every other.
     limit = min(rows, 1 << index_type.bits - index_type.is_signed)
-    if bits.max() >= limit:
+    if not limit or (bits > limit - 1).any():
         values = bits.view(f"i{bits.itemsize}") if index_type.is_signed else bits
         expected = range(rows) if rows else f"a valid row in {indexed}"
         ROW.require_all(bits < limit, None, expected, values)
@@ -92,7 +93,7 @@ def _places(rows: Bits, width: int) -> NDArray[np.intp]:
 
 
 def _gathered(table: NDArray[Any], indices: Bits) -> NDArray[Any]:
-    return table.take(_places(indices, table.shape[1]))
+    return take(table, _places(indices, table.shape[1]))
 
 
 def _scattered(shape: Shape, elements: NDArray[Any], indices: Bits) -> NDArray[Any]:

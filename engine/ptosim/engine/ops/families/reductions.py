@@ -47,10 +47,11 @@ def _ranked(
 def _extreme_index(data_type: DataType, bits: Bits, axis: int, *, greatest: bool) -> Flagged:
     keys, nan_key, flags = _ranked(data_type, bits, axis, greatest)
     index = (keys.argmax if greatest else keys.argmin)(axis, keepdims=True).astype(np.uint32)
-    if nan_key is not None and (nan_first := keys.take([0], axis) == nan_key).any():
+    head, neck = ((*[slice(None)] * axis, slice(n, n + 1)) for n in (0, 1))
+    if nan_key is not None and (nan_first := keys[head] == nan_key).any():
         # A step selects its element if the running value changes to that. Two NaNs give the
         # canonical one, so among NaNs only the second element can be selected.
-        first, second = (bits.take([n], axis) == BINARY[data_type].nan_code for n in (0, 1))
+        first, second = (bits[at] == BINARY[data_type].nan_code for at in (head, neck))
         index[nan_first & (index == 0) & second & ~first] = 1
     return index, flags
 

@@ -17,6 +17,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.native.kernels import Raised, apply
+from ptosim.engine.native.routines import sort_groups, take
 from ptosim.engine.numerics.formats import BINARY, Binary, nans, signaling_nans
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
@@ -37,7 +38,8 @@ MERGED_LENGTH = Rule(
 VALUES = role("values")
 WIDTH = header.control("sort_width", LB0 | 32)
 
-_PLACE_BITS = 6
+_PLACE_BITS = 24
+_PLACE = (1 << _PLACE_BITS) - 1
 
 _Keys = NDArray[np.signedinteger]
 
@@ -52,7 +54,9 @@ def _key(code: Bits, form: Binary, descending: bool) -> tuple[_Keys, Raised]:
     return np.where(nans(code, form), form.magnitude, key), flags
 
 
-def _placed_key(code: Bits, place: Bits, form: Binary, descending: bool) -> tuple[_Keys, Raised]:
+def _placed_key(
+    code: Bits, place: Bits, form: Binary, descending: bool
+) -> tuple[NDArray[np.int64], Raised]:
     """With its place in the low bits every key differs, so the fastest sort is stable."""
     key, flags = _key(code, form, descending)
     return key.astype(np.int64) << _PLACE_BITS | place, flags
@@ -110,7 +114,6 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
     """Sort each group of columns in each row, and give each value's old place in its group."""
     values, indices = values.at(Location.Any), indices.at(Location.Any)
     (rows, columns), width = source.valid_shape, call[WIDTH]
-    whole = columns - columns % width
     places = (np.arange(columns) % width).astype(np.uint8)
     group_starts = np.arange(columns, dtype=np.uint32) - places
     starts = columns * np.arange(rows)[:, None] + group_starts
@@ -118,12 +121,8 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
     def kernel(run: Run) -> None:
         bits, order = run[source].valid, _order(run, source)
         keys, run.flags = apply(_placed_key)(bits, places, *order)
-        keys[:, :whole].reshape(rows, -1, width, copy=False).sort()
-        keys[:, whole:].sort()
-        keys &= (1 << _PLACE_BITS) - 1
-        old_places = keys.astype(np.uint32)
-        keys += starts
-        run.write(values, bits.take(keys))
+        old_places = sort_groups(keys, width).astype(np.uint32) & _PLACE
+        run.write(values, take(bits, starts + old_places))
         run.write(indices, old_places)
         run.origins = lambda: Origins(
             np.array(0), np.arange(rows)[:, None, None], (group_starts + old_places)[..., None]
@@ -177,12 +176,13 @@ def _short_enough(columns: int) -> None:
 def tmrgsort(_: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
     """Merge two sorted rows into one. Of equal values, the left's come first."""
     destination, split = destination.at(Location.Any), left.valid_columns
+    places = np.arange(split + right.valid_columns, dtype=np.uint32)
 
     def kernel(run: Run) -> None:
         bits = np.concatenate((run[left].valid, run[right].valid), 1)
-        keys, run.flags = apply(_key)(bits, *_order(run, left))
-        order = keys.argsort(kind="stable")  # which finds the two runs, and merges them
-        run.write(destination, bits.take(order))
+        keys, run.flags = apply(_placed_key)(bits, places, *_order(run, left))
+        order = sort_groups(keys, len(places)) & _PLACE
+        run.write(destination, take(bits, order))
 
         def origins() -> Origins:
             source = (order[..., None] >= split).astype(int)

@@ -129,10 +129,10 @@ def _lines(product: Product, side: Side, lines: slice, flip: bool, flip_scale: b
 
 def _factors(scale: Scale, words: Bits, k: int) -> NDArray[np.float64]:
     """The scale of each place along K. In float64, its product with an input is exact."""
-    group, lane = np.divmod(np.arange(k), scale.group)
     if scale.data_type is DataType.E8M0:
-        factors: NDArray[np.float64] = numerics.decode(DataType.E8M0, words)[:, group]
-        return factors
-    word = words.astype(np.int64)[:, group]
+        factors: NDArray[np.float64] = numerics.decode(DataType.E8M0, words)
+        return factors.repeat(scale.group, 1)[:, :k]
+    word, lane = words.astype(np.int64).repeat(scale.group, 1)[:, :k], np.arange(k) % scale.group
     exponent = (word >> 2 & 63) - 48 + (word >> 8 + lane // 8 & 1) + (word >> 16 + lane // 4 & 1)
-    return np.where(word & 0xFF == 0xFF, np.nan, np.ldexp(1 + (word & 3) / 4, exponent))
+    value = (exponent + 1023 << 52 | (word & 3) << 50).view(np.float64)  # two bits of fraction
+    return np.where(word & 0xFF == 0xFF, np.nan, value)
