@@ -1,10 +1,18 @@
 import os
+import threading
 
 import pytest
 
-from ptosim.engine.native import tiers
+from ptosim.engine.native import filling, tiers
 from tests.postgres import Postgres, programs
 from tests.server import Server
+
+
+def pytest_sessionstart(session):
+    """With an empty cache, workers would otherwise stand idle while one of them compiles."""
+    if getattr(session.config.option, "numprocesses", 0):
+        jobs = filling.entry_jobs()
+        threading.Thread(target=lambda: list(map(filling.keep, jobs)), daemon=True).start()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -6,6 +6,7 @@ from itertools import zip_longest
 import pytest
 
 from ptosim.engine.native.tiers import Tier, forced
+from ptosim.engine.replay.replayer import Replayer
 from ptosim.engine.revisions import DEFAULT
 from tests.conformance.cases import FILES, load, program, set_up
 from tests.service.wire import InProcess, Rest, Stream, Unary
@@ -66,9 +67,14 @@ def run(caller, cases):
 
 @pytest.mark.parametrize("tier", [Tier.python, Tier.compiled], ids=lambda tier: tier.name)
 @pytest.mark.parametrize("name", FILES)
-def test_every_case(name, tier):
+def test_every_case(name, tier, monkeypatch):
+    replayed, close, cases = [], Replayer.close, load(name)
+    monkeypatch.setattr(Replayer, "close", lambda self: replayed.append(close(self)))
     with forced(tier):
-        run(InProcess(), load(name))
+        run(InProcess(), cases)
+    # On either tier Python takes faults, direct instructions and a few operations.
+    legal = sum("commands" in case and not case["expect"].get("fault") for case in cases)
+    assert sum(replayed) > legal / 2 if tier is Tier.compiled else not replayed
 
 
 @pytest.mark.parametrize("transport", [Rest, Unary, Stream])

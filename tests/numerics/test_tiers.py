@@ -23,7 +23,7 @@ ARITY = {
     **dict.fromkeys(["minimum", "maximum", "compare"], 2),
     "fused_multiply_add": 3,
 }
-SAmonkeypatchLE = {
+SAMPLE = {
     ("add", T.FP16),
     ("divide", T.E4M3),
     ("fused_multiply_add", T.BF16),
@@ -37,7 +37,7 @@ SAmonkeypatchLE = {
 
 
 def marked(cases):
-    return [pytest.param(*case, marks=() if case in SAmonkeypatchLE else FULL) for case in cases]
+    return [pytest.param(*case, marks=() if case in SAMPLE else FULL) for case in cases]
 
 
 def assert_tiers_agree(outcomes):

@@ -12,8 +12,6 @@ def command() -> None:
     They are kept in the folder that PTOSIM_CACHE names, or else in ~/.cache/ptosim.
     """
     from ptosim.client.common_kernels import run_common_kernels
-    from ptosim.engine.diagnose import warner  # noqa: F401 (with these come all the entries)
-    from ptosim.engine.diagnose.history import counting  # noqa: F401
     from ptosim.engine.native import cache
     from ptosim.engine.native.filling import fill
     from ptosim.engine.native.tiers import CompilerError

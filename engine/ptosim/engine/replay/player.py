@@ -8,6 +8,7 @@ from ptosim.engine.native.entries import Entry, inline
 from ptosim.engine.native.pointers import array, record
 from ptosim.engine.replay import files, keys, telling
 from ptosim.engine.replay.files import file_of
+from ptosim.engine.replay.heap import LINE_BYTES
 from ptosim.engine.replay.layout import (
     APART,
     BENCH,
@@ -155,11 +156,20 @@ def _transfer(bench: np.void, words: int, action: int) -> bool:
             offset = address & PAGE_BYTES - 1
             length = min(left, PAGE_BYTES - offset)
             if action == LOAD:
-                pointers.copy(data, page + offset, length)
+                _copy(data, page + offset, length)
             elif action == STORE:
-                pointers.copy(page + offset, data, length)
+                _copy(page + offset, data, length)
             address, data, left = address + length, data + length, left - length
     return True
+
+
+@inline
+def _copy(destination: int, source: int, length: int) -> None:
+    """A copy of a known length is no call, and many tiles have rows of one cache line."""
+    if length == LINE_BYTES:
+        pointers.copy(destination, source, LINE_BYTES)
+    else:
+        pointers.copy(destination, source, length)
 
 
 @inline

@@ -207,9 +207,9 @@ def _where(own: Recorded, condition: object, *choices: Any) -> Recorded:
 
 
 def _full_like(
-    own: Recorded, _: object, value: object, order: str, shape: Sequence[int]
+    own: Recorded, _: object, value: object, order: str = "C", shape: Sequence[int] | None = None
 ) -> Recorded:
-    result = own.buffer.recording.new(np.empty(shape, own.dtype))
+    result = own.buffer.recording.new(np.empty(own.shape if shape is None else shape, own.dtype))
     result[...] = value
     return result
 

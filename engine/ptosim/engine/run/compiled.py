@@ -21,6 +21,7 @@ from ptosim.engine.run.compiled_headers import SCENE, CompiledHeaders
 from ptosim.engine.run.headers import Headers, ManyObserver
 from ptosim.engine.scalar import blocks, native
 from ptosim.engine.scalar.bus import Bus
+from ptosim.engine.scalar.families import amo
 from ptosim.engine.scalar.loop import interpreter
 from ptosim.engine.scalar.native import CORE, HALT, OP, OP_FIELDS, OP_NOTES, RECENT, NativeCpu
 from ptosim.engine.scalar.op import Meaning, Op
@@ -40,10 +41,10 @@ _ROUND = np.dtype(
 
 
 def _meanings(reaching: bool) -> list[Meaning]:
-    """Those of the first revision. One that a later revision adds is interpreted."""
+    """Of every revision. Loading the later ones is slow, so what they add is named here."""
     entries = v0_58_5.REVISION.instructions.values()
     found = [each.meaning for each in entries if bool(each.reach) == reaching]
-    found += (*blocks.MEANINGS, END.meaning) if reaching else ()
+    found += (*blocks.MEANINGS, END.meaning, amo.SUBTRACT) if reaching else ()
     return [each for each in dict.fromkeys(found) if not is_interpreted(each)]
 
 

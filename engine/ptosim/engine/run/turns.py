@@ -37,8 +37,8 @@ Pause = Callable[[int], bool]
 
 _INTERPRETED_STEPS, _COMPILED_STEPS = 1000, 1 << 20
 """The most that each tier takes before the run may pause, or change its tier."""
-_FIRST_STEPS = 32
-"""A run that is no longer is over before compiled code could be made ready for it."""
+_FEWEST_STEPS = 100
+"""Fewer are done before compiled code could be made ready for them."""
 
 
 class Turns:
@@ -108,12 +108,12 @@ class Turns:
                 raise LimitExceeded("max_steps", max_steps)
             self.poll()
             before, most = steps, max_steps - steps
-            if compiled := self._compiled(steps):
+            if compiled := self._compiled(max_steps):
                 leeway = self.lookout.leeway(busy) if self.lookout else _COMPILED_STEPS
                 taken, stuck = compiled.run(busy, min(most, leeway))
                 self.compiled_steps, most = self.compiled_steps + taken, int(stuck)
             if most:
-                self._interpret(busy, most if steps else min(most, _FIRST_STEPS))
+                self._interpret(busy, most)
             steps = self.steps
             idle = 0 if steps > before else idle + 1
         if not process.running:
@@ -121,9 +121,9 @@ class Turns:
             return "exited" if exited else "returned"
         return "stopped" if len(busy) < len(process.running) else "deadlock"
 
-    def _compiled(self, steps: int) -> CompiledLoop | None:
-        """Once its machine code is there, and the run is long enough to pay for the tables."""
-        if steps or tiers.current is tiers.Tier.compiled:
+    def _compiled(self, max_steps: int) -> CompiledLoop | None:
+        """Once its machine code is there, and the run may be long enough to pay for the tables."""
+        if max_steps >= _FEWEST_STEPS or tiers.current is tiers.Tier.compiled:
             asked, self._asked = self._asked, perf_counter()
             watcher = None if self.compiled else self.watcher
             port = watcher.port(self._asked - asked, self.headers.site_at) if watcher else 0

@@ -1,6 +1,5 @@
 """The scalar atomics, and SYNC.CORE."""
 
-import operator
 from collections.abc import Iterator
 
 from attrs import evolve
@@ -14,7 +13,7 @@ _OPERATION = 0x7000_0000
 """Where the older words have it. It moves down one bit, and `far` goes to the top."""
 _OLD = {each.form.mnemonic: each for each in amo.FORMS}
 _OPERANDS = "{.rl} [{SrcL}], {SrcR}"
-_ADD, _SUBTRACT = _OLD["sw.add"].meaning, amo.combining(operator.sub)
+_ADD = _OLD["sw.add"].meaning
 
 
 def _recoded(entry: ScalarForm) -> ScalarForm:
@@ -28,7 +27,7 @@ def _recoded(entry: ScalarForm) -> ScalarForm:
 def _stores() -> Iterator[ScalarForm]:
     for size, match in ("w", 0x300B), ("d", 0x500B), ("b", 0x8000_300B), ("h", 0x8000_500B):
         width = amo.WIDTHS[size]
-        yield amo.atomic(f"s{size}.sub{_OPERANDS}", match | 1 << 30, _SUBTRACT, mode=width)
+        yield amo.atomic(f"s{size}.sub{_OPERANDS}", match | 1 << 30, amo.SUBTRACT, mode=width)
         if size in "bh":
             yield amo.atomic(f"s{size}.add{_OPERANDS}", match, _ADD, mode=width)
 

@@ -64,6 +64,10 @@ def combining(combine: Callable[[int, int], int]) -> Meaning:
     return meaning
 
 
+SUBTRACT = combining(lambda old, operand: old - operand)
+"""Only later revisions have a form for it."""
+
+
 @interpreted
 def _copy_line(cpu: Cpu, source: int, destination: int, _: Op) -> int:
     bus, source, destination = cpu.bus, source & WORD_MASK, destination & WORD_MASK

@@ -1,0 +1,71 @@
+"""Kernels and routines against NumPy, and the cache as kernels use it."""
+
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from ptosim.engine.native.kernels import apply
+from ptosim.engine.native.tiers import Tier, forced
+
+
+def on_host(left, right, function):
+    return function(left, right), 0
+
+
+@pytest.mark.parametrize("function", [np.fmod, np.remainder, np.floor_divide])
+@pytest.mark.parametrize("dtype", [np.int8, np.uint8, np.int64])
+def test_integer_division_has_numpys_answer_for_every_divisor(dtype, function):
+    limits = np.iinfo(dtype)
+    values = np.array([limits.min, limits.max, *range(-7, 8)]).astype(dtype)
+    with forced(Tier.compiled), np.errstate(all="ignore"):
+        found, _ = apply(on_host, False)(values[:, None], values[None], function)
+        np.testing.assert_array_equal(found, function(values[:, None], values[None]))
+
+
+MODULE = """
+import numpy as np
+from ptosim.engine.native.kernels import apply
+
+def scaled(values):
+    return values * 2, 0
+
+def run():
+    print(apply(scaled)(np.full(8, 4.0))[0][0])
+"""
+
+
+@pytest.fixture
+def python(tmp_path):
+    (tmp_path / "made_up.py").write_text(MODULE)
+
+    def run(code="", **settings):
+        usual = {"PTOSIM_CACHE": str(tmp_path / "cache"), "PTOSIM_TIER": "compiled"}
+        return subprocess.check_output(
+            [sys.executable, "-c", f"import made_up, pathlib\n{code}\nmade_up.run()"],
+            cwd=tmp_path,
+            env=os.environ | usual | settings,
+            text=True,
+            stderr=subprocess.STDOUT,
+        )
+
+    return run
+
+
+def test_a_kernel_that_changes_on_disk_poisons_nothing(python):
+    pull = "p = pathlib.Path('made_up.py'); p.write_text(p.read_text().replace('* 2', '* 2.5'))"
+    assert python(pull) == "8.0\n"
+    assert python() == "10.0\n"
+
+
+def test_a_second_folder_is_read_and_a_damaged_file_is_made_again(python, tmp_path):
+    python()
+    (file,) = tmp_path.glob("cache/*.o")
+    both = f"{tmp_path / 'own'}{os.pathsep}{file.parent}"
+    assert python(PTOSIM_CACHE=both) == "8.0\n" and not (tmp_path / "own").exists()
+    whole = file.read_bytes()
+    file.write_bytes(whole[:200])
+    assert python(PTOSIM_CACHE=both) == "8.0\n"
+    assert (tmp_path / "own" / file.name).read_bytes() == whole
