@@ -79,7 +79,7 @@ def dispatched(machine, tier, commands, agent, counts):
         machine.dispatch(commands, steps.append, agent, observe_many=many)
     counts[tier.name + " in all"] += len(steps)
     told = [
-        (x.operation, *map(tuple, (x.sources, x.destinations)), x.flags, *x[6:-1]) for x in steps
+        (x.operation, *map(tuple, (x.sources, x.destinations)), x.flags, *x[6:10]) for x in steps
     ]
     return {"steps": told, **snapshot(machine)}
 

@@ -138,7 +138,8 @@ def tape_of(
     playback["departs"] = bool(step.departures)
     playback["meets"], playback["ignores"] = step.meets, bool(ignored(step))
     unnamed = {part.bundle: part.unnamed for part in parts if part.unnamed is not None}
-    return Tape(playback, writer.arrays, step._replace(flags=0, runs=[], parts={}), first, unnamed)
+    bare = step._replace(flags=0, runs=[], parts={}, targets=())
+    return Tape(playback, writer.arrays, bare, first, unnamed)
 
 
 class _Result(NamedTuple):
