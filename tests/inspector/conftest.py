@@ -5,6 +5,12 @@ from playwright.sync_api import sync_playwright
 
 from tests.inspector.inspector import DESKTOP, PLAIN_HOST, Inspector
 
+_BLANK = """async () => {
+  (await import("./inspector/drafts.js")).edit({start: "0"});
+  document.getElementById("unit").value = "bundle";
+  document.querySelector("[value=values]").checked = true;
+}"""
+
 
 @pytest.fixture(scope="package")
 def tab():
@@ -29,7 +35,8 @@ def inspector(tab, server):
     """The page with no session open. The test fails if the console shows any error."""
     tab.complaints, tab.refusals_expected = [], False
     tab.page.keyboard.press("Escape")  # closes any dialog
-    tab.open(f"{server.url}/#")["#assembly"].fill("")
+    tab.open(f"{server.url}/#")
+    tab.page.evaluate(_BLANK)
     yield tab
     tab.page.unroute_all()
     tab.page.set_viewport_size(DESKTOP)

@@ -1,5 +1,6 @@
 """The page as a user drives it."""
 
+import base64
 import re
 from urllib.parse import parse_qs, urlsplit
 
@@ -7,16 +8,40 @@ import requests
 from playwright.sync_api import expect
 
 DESKTOP, PHONE = {"width": 1366, "height": 680}, {"width": 390, "height": 700}
+HOSTILE = '<img src=x id=planted onerror="alert(1)">'
 PLAIN_HOST = "lab.test"
 """The browser resolves it to loopback, but treats it as any host that it reaches without TLS."""
 
 # Playwright's own waits back off to half a second. Grids are laid out in the next frame.
-_SETTLED = """async () => {
+SETTLED = """async () => {
   const change = (done) => new MutationObserver(done).observe(document.body, {attributes: true});
   await new Promise((done) => setTimeout(done));
-  while (document.body.ariaBusy === "true") await new Promise(change);
+  const { body } = document;
+  while (body.ariaBusy === "true" || body.dataset.aside > 0) await new Promise(change);
   await new Promise(requestAnimationFrame);
 }"""
+_COLOURS = """(distances) => {
+  const canvas = document.querySelector("#tile-grid canvas");
+  const [frame, mark] = [canvas, document.querySelector("#tile-grid .mark.cursor")].map(
+    (each) => each.getBoundingClientRect());
+  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext(
+    "2d", {willReadFrequently: true});
+  copy.drawImage(canvas, 0, 0);
+  return distances.map((across) => String(copy.getImageData(
+    mark.x - frame.x + (across + 0.5) * mark.width,
+    mark.y - frame.y + mark.height / 2, 1, 1).data));
+}"""
+DROP = """(name, base64) => {
+  const dataTransfer = new DataTransfer();
+  dataTransfer.items.add(new File([Uint8Array.from(atob(base64), (c) => c.charCodeAt(0))], name));
+  for (const type of ["dragover", "drop"]) {
+    document.body.dispatchEvent(new DragEvent(type, {dataTransfer, bubbles: true}));
+  }
+}"""
+
+
+def dropped(path):
+    return [path.name, base64.b64encode(path.read_bytes()).decode()]
 
 
 class Inspector:
@@ -42,7 +67,7 @@ class Inspector:
         return self.settle()
 
     def settle(self):
-        self.page.evaluate(_SETTLED)
+        self.page.evaluate(SETTLED)
         return self
 
     def click(self, name):
@@ -59,7 +84,7 @@ class Inspector:
 
     def choose(self, key):
         """A tile by its register, or a PE such as pe2."""
-        self[f"#file [data-key='{key}']"].click()
+        self[f":is(#file, #pes) [data-key='{key}']"].click()
         return self.settle()
 
     def new_session(self, **options):
@@ -83,14 +108,47 @@ class Inspector:
         self["#assembly"].fill(assembly)
         self.click(button)
 
+    def tab(self, name):
+        """Any of the page's radio buttons."""
+        self[f"[role=radiogroup] label:has(input[value={name}])"].click()
+        return self.settle()
+
+    def drop(self, path):
+        self.page.evaluate(f"(file) => ({DROP})(...file)", dropped(path))
+        return self.settle()
+
+    def toggle_breakpoint(self, line):
+        """A line that is in sight."""
+        top = self["#assembly"].evaluate("field => field.scrollTop")
+        self["#gutter"].click(position={"x": 8, "y": 19 * line - top})
+
+    def step(self, unit, button="Step"):
+        self["#unit"].select_option(unit)
+        self.click(button)
+
+    def lines(self, kind):
+        marks = self[f".line.{kind}"]
+        return marks.evaluate_all("all => all.map(each => Number(each.dataset.line))")
+
+    def register(self, name):
+        return int(self[f"#registers [data-name='{name}'] dd"].inner_text(), 16)
+
+    def look_at(self, **fields):
+        self.tab("memory")
+        for name, value in fields.items():
+            field = self[f"#range [name={name}]"]
+            field.select_option(value) if name == "data_type" else field.fill(str(value))
+            field.blur()
+            self.settle()
+
     def new_tile(self, values=None, file=None, **choices):
         self.click("New tile")
         for name, choice in choices.items():
-            self[f"[name={name}]"].select_option(choice)
+            self[f"#tile-form [name={name}]"].select_option(choice)
         if values:
             self["[name=values]"].fill(values)
         if file:
-            self["[name=file]"].set_input_files(file)
+            self["#tile-form [name=file]"].set_input_files(file)
         self.click("Create")
 
     def read(self, row, column):
@@ -107,6 +165,10 @@ class Inspector:
     def row(self, length):
         """The first values of the selected tile."""
         return [self.read(0, column).split()[3] for column in range(length)]
+
+    def colours(self, *distances):
+        """Of the elements so far to the right of the one that is pointed at."""
+        return self.page.evaluate(_COLOURS, list(distances))
 
     def scenario(self):
         """The copied text, once the service has passed it."""

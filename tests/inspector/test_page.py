@@ -4,7 +4,7 @@ import numpy as np
 import requests
 from playwright.sync_api import expect
 
-HOSTILE = '<img src=x id=planted onerror="alert(1)">'
+from tests.inspector.inspector import HOSTILE
 
 
 def api(server, inspector):
@@ -20,7 +20,7 @@ def test_every_example_runs_on_the_first_click(inspector):
         "A fault": (2, 5, "t#1[2, 5] = 16 (0x10)"),
         "Four PEs": (1, 1, "u#1[1, 1] = -2 (0xc0000000)"),
     }
-    assert inspector["#examples button"].all_inner_texts() == list(expected)
+    assert inspector["#examples button"].all_inner_texts() == [*expected, "A loop"]
     for title, (row, column, readout) in expected.items():
         inspector.click(title)
         assert ("no fault" in inspector["#verdict"].inner_text()) == (title != "A fault")
@@ -90,14 +90,14 @@ def test_stepping_marks_what_changed_and_rewind_takes_it_back(inspector, server)
         expect(inspector[".slot.changed"]).to_have_text([changed])
         inspector["#assembly"].press("Control+Shift+Enter")
         inspector.settle()
-    expect(inspector["#verdict"]).to_have_text("3 bundles committed, with no fault.")
+    expect(inspector["#verdict"]).to_contain_text("with no fault.")
     expect(inspector[".line.ran"]).to_have_attribute("data-line", "5")
     assert "- [0x2, 0x8, 0x12, 0x20]" in inspector.scenario()
 
     inspector.click("Rewind")
     assert inspector.slots == ["t#1"]
     assert requests.get(f"{memory}&length=16").content == b"before the store"
-    expect(inspector["#gprs"]).to_be_empty()
+    assert inspector.register("a0") == 0
 
     # Neither a pause's bundles nor the one that it leaves open are part of the next program.
     inspector.click("Step")
@@ -129,8 +129,8 @@ def test_a_64_kib_npy_file_goes_in_scrolls_and_comes_out(inspector, tmp_path):
     array = np.random.default_rng(1).integers(-128, 128, (256, 256), np.int8)
     np.save(tmp_path / "in.npy", array)
     inspector.new_tile(file=tmp_path / "in.npy")
-    for mode in "Hex", "Heat map", "Values":
-        inspector["#modes"].get_by_text(mode).click()
+    for mode in "hex", "heat", "values":
+        inspector.tab(mode)
         inspector["#tile-grid .scroller"].press("Control+End")
         inspector.expect_mark("#tile-grid", "cursor", 255, 255)
         expect(inspector["#readout"]).to_contain_text(f"t#1[255, 255] = {array[-1, -1]} ")

@@ -30,3 +30,10 @@ def test_the_list_takes_arrow_keys_and_leaves_a_phone_room_to_read(inspector):
     expect(inspector["#entry h2"]).to_have_text(second)
     box = inspector["#entry"].bounding_box()
     assert box["width"] > 0.85 * PHONE["width"] and box["height"] > PHONE["height"] / 2
+
+
+def test_the_reference_is_that_of_the_sessions_revision(inspector):
+    for isa, entry in ("0.58.5", "There is no operation TLEA in 0.58.5"), ("0.59.0", "rests on"):
+        inspector.new_session(isa=isa).open(f"{inspector.page.url}&operation=TLEA")
+        expect(inspector["#entry"]).to_contain_text(entry)
+        inspector.click("Close")

@@ -1,6 +1,8 @@
 """Sessions as a whole: naming, finding, moving and sharing them."""
 
 import re
+import sqlite3
+from contextlib import closing
 
 import pytest
 import requests
@@ -16,6 +18,8 @@ def test_sessions_are_named_forked_moved_and_deleted(inspector):
     inspector.click("New session")
     inspector["#session-dialog [name=name]"].fill("First")
     inspector["[name=tile_lifetime]"].select_option("recycle")
+    inspector["[name=isa]"].select_option("0.58.7")
+    inspector["[name=allow][value=peid]"].check()
     inspector.click("Create")
     inspector.new_tile("7")
     first, title = inspector.session_id, inspector["#session :checked"]
@@ -27,7 +31,8 @@ def test_sessions_are_named_forked_moved_and_deleted(inspector):
     inspector.click("Save")
     inspector.click("Release")
     assert inspector.slots == []
-    assert inspector.call("GET").items() >= {"name": "Second", "tile_lifetime": "recycle"}.items()
+    options = [inspector.call("GET")[each] for each in ("name", "tile_lifetime", "isa", "allow")]
+    assert options == ["Second", "recycle", "0.58.7", ["peid"]]
     inspector["#session"].select_option(first)
     assert inspector.settle().slots == ["t#1"]
     exported = inspector.download("Export").path()
@@ -35,7 +40,7 @@ def test_sessions_are_named_forked_moved_and_deleted(inspector):
     inspector["#delete-dialog .primary"].click()
     inspector.settle()
     assert requests.get(f"{inspector.origin}/v1/sessions/{first}").status_code == 404
-    inspector["#import-file"].set_input_files(exported)
+    inspector["#import-input"].set_input_files(exported)
     assert inspector.settle().read(0, 0) == "t#1[0, 0] = 7 (0x40e00000)"
 
 
@@ -71,6 +76,20 @@ def test_errors_are_in_the_pages_own_terms(inspector):
     inspector.call("DELETE")
     inspector.click("Refresh")
     expect(inspector["#notice-text"]).to_have_text(re.compile("^That session has been deleted"))
+
+
+def test_a_damaged_session_says_so_and_can_be_deleted(inspector, tmp_path):
+    with Server(f"--store=sqlite:///{tmp_path}/store.db", "--cache-bytes=0") as server:
+        inspector.open(server.url).new_session().give({"data_type": "U8", "values": [[7]]})
+        with closing(sqlite3.connect(tmp_path / "store.db")) as store, store:
+            store.execute("UPDATE payloads SET data = x'ff'")
+        inspector.page.reload()
+        expect(inspector.settle()["#welcome"]).to_contain_text("This session is damaged")
+        expect(inspector["#fork"]).to_be_disabled()
+        inspector.click("Delete")
+        inspector["#delete-dialog .primary"].click()
+        inspector.settle()
+        assert requests.get(f"{server.url}/v1/sessions").json()["sessions"] == []
 
 
 @pytest.fixture
@@ -120,7 +139,7 @@ def test_a_link_is_copied_over_plain_http_and_opens_for_its_readers(inspector, l
     share("former, raeder")
     expect(complaint).to_have_text("Nobody called raeder has a token for this server.")
     share("former, Reader")
-    expect(inspector["#copy-note"]).to_contain_text("It opens for author, reader, and runs")
+    expect(inspector["#copy-note"]).to_contain_text("The session opens for author, reader.")
     link = inspector["#copy-text"].input_value()
     inspector.click("Done")
     inspector["#assembly"].fill("")

@@ -8,17 +8,6 @@ _LABELS = """async (info) => {
   const contents = new (await import("./inspector/contents.js")).Contents(info);
   return info.values[0].map((_, column) => contents.label(0, column, false));
 }"""
-_COLOURS = """(distances) => {
-  const canvas = document.querySelector("#tile-grid canvas");
-  const [frame, mark] = [canvas, document.querySelector("#tile-grid .mark.cursor")].map(
-    (each) => each.getBoundingClientRect());
-  const copy = new OffscreenCanvas(canvas.width, canvas.height).getContext(
-    "2d", {willReadFrequently: true});
-  copy.drawImage(canvas, 0, 0);
-  return distances.map((across) => String(copy.getImageData(
-    mark.x - frame.x + (across + 0.5) * mark.width,
-    mark.y - frame.y + mark.height / 2, 1, 1).data));
-}"""
 
 
 def test_a_pe_outside_the_mask_is_shown_no_values(inspector):
@@ -91,7 +80,7 @@ def test_odd_elements_can_be_seen_counted_and_found(inspector):
 
     counts.first.click()
     inspector.settle().expect_mark("#tile-grid", "cursor", 0, 0)
-    assert len(set(inspector.page.evaluate(_COLOURS, [0, 1, 2, 3, 20]))) == 5
+    assert len(set(inspector.colours(0, 1, 2, 3, 20))) == 5
     counts.first.click()
     cursor = inspector["#tile-grid .mark.cursor"]
     small = cursor.bounding_box()["width"]

@@ -136,6 +136,8 @@ def test_a_request_id_applies_once(any_store, replica, later):
         ("dispatch", session | {"bundles": [SORT] * 30 + [BROKEN_SORT], "trace": True}),
         ("allocate_tile", session | {"index": 9, "data_type": "U64", "values": [[1 << 63]]}),
         ("write_gprs", session | {"gprs": {"a1": -1}}),
+        ("load_program", session | {"program": b"BSTOP // \xff", "with_code": True}),
+        ("resume_program", session | {"recent": 1, "pool_use": True}),
         ("delete_session", session),
     ]
     for number, (key, fields) in enumerate(calls):

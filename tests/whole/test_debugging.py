@@ -46,7 +46,7 @@ def local():
 @pytest.fixture(params=["python", pytest.param("compiled", marks=pytest.mark.full)])
 def looping(request, local):
     session = local.create_session()
-    code = session.load(LOOP, code=True).code
+    code = session.load(LOOP, with_code=True).code
     session.at = dict(reversed(list(zip(code.lines, code.addresses, strict=True))))
     with tiers.forced(tiers.Tier[request.param]):
         yield session

@@ -36,7 +36,7 @@ class Bounds(TypedDict, total=False):
 
 class LoadOptions(LaunchOptions, total=False):
     pe: int | Literal["all"] | None
-    code: bool
+    with_code: bool
 
 
 class ResumeOptions(Bounds, total=False):

@@ -43,7 +43,7 @@ class LoadRequest(Launch, ChangeRequest):
     """In place of `pes` and `call`, start it as a dispatch with this `pe` would: out of the way of
     the session's data, with the session's registers, and with no stack or host services.
     """
-    code: bool = False
+    with_code: bool = False
     """Give the `code` in the reply."""
 
 

@@ -10,7 +10,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class LoadRequest(_message.Message):
-    __slots__ = ("session_id", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "pe", "code", "request_id")
+    __slots__ = ("session_id", "pes", "call", "arguments", "strict", "program", "assembly", "name", "gprs", "memory", "files", "pe", "with_code", "request_id")
     class GprsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -37,7 +37,7 @@ class LoadRequest(_message.Message):
     MEMORY_FIELD_NUMBER: _ClassVar[int]
     FILES_FIELD_NUMBER: _ClassVar[int]
     PE_FIELD_NUMBER: _ClassVar[int]
-    CODE_FIELD_NUMBER: _ClassVar[int]
+    WITH_CODE_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     pes: int
@@ -51,9 +51,9 @@ class LoadRequest(_message.Message):
     memory: _containers.RepeatedCompositeFieldContainer[_places_pb2.Piece]
     files: _containers.ScalarMap[str, bytes]
     pe: str
-    code: bool
+    with_code: bool
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., pe: _Optional[str] = ..., code: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., pes: _Optional[int] = ..., call: _Optional[str] = ..., arguments: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., memory: _Optional[_Iterable[_Union[_places_pb2.Piece, _Mapping]]] = ..., files: _Optional[_Mapping[str, bytes]] = ..., pe: _Optional[str] = ..., with_code: _Optional[bool] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class SymbolInfo(_message.Message):
     __slots__ = ("name", "address", "size")

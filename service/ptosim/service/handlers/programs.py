@@ -54,7 +54,9 @@ def load_program(call: Context, request: LoadRequest) -> LoadResult:
         call.machine.unload()  # it lies just where this one will
     image = launch(call, request, request.pe)
     code = (
-        debugging.code_of(file_of(request), image, call.machine.revision) if request.code else None
+        debugging.code_of(file_of(request), image, call.machine.revision)
+        if request.with_code
+        else None
     )
     symbols = [
         SymbolInfo(name=name, address=each.address, size=each.size)

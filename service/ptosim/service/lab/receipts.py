@@ -77,7 +77,9 @@ def _digest(record: Model) -> bytes:
 def _plain(value: object) -> bytes:
     if isinstance(value, Model):
         return repr(_ordered(value.model_dump(exclude_defaults=True))).encode()
-    return repr(_ordered(value)).encode() if isinstance(value, dict) else to_json(value)
+    if isinstance(value, dict):
+        return repr(_ordered(value)).encode()
+    return to_json(value, bytes_mode="base64")
 
 
 def _ordered(value: object) -> object:

@@ -1,14 +1,28 @@
 // Everything that a user asks for runs here, one thing at a time, and then the page is drawn.
 
 import { token } from "./api.js";
-import { $ } from "./dom.js";
+import { $, h } from "./dom.js";
 import { explain } from "./errors.js";
 
 const views = [];
 let queue = Promise.resolve();
 let pending = 0;
+let aside = 0;
 
 export const onRender = (view) => views.push(view);
+
+/** Whether the user has asked for more than what is being done now. */
+export const othersWait = () => pending > 1;
+
+const render = () => views.forEach((view) => view());
+
+/** Long work that holds up no action. It keeps its own errors, and is drawn when it is done. */
+export async function inBackground(work) {
+  document.body.dataset.aside = ++aside;
+  await work();
+  await queue.then(render).catch(reportError);
+  document.body.dataset.aside = --aside;
+}
 
 export function act(work, complain = notify) {
   pending += 1;
@@ -22,7 +36,7 @@ export function act(work, complain = notify) {
         if (error.status === 401) askForToken(token.get() && "The service refused that token.");
         else complain(explain(error));
       }
-      for (const view of views) view();
+      render();
     })
     .catch(reportError)
     .finally(() => {
@@ -64,6 +78,23 @@ export function onSubmit(dialog, work) {
   form.onsubmit = (event) => {
     event.preventDefault();
     submit(Object.fromEntries(new FormData(form)));
+  };
+}
+
+/** A button that asks for a file, and does some work with it. */
+export function onFile(button, work) {
+  const input = h("input", {
+    id: `${button.id}-input`,
+    type: "file",
+    accept: button.dataset.accept,
+    hidden: "",
+  });
+  button.after(input);
+  button.onclick = () => input.click();
+  input.onchange = () => {
+    const [file] = input.files;
+    input.value = ""; // so that the same file can be chosen again
+    if (file) act(() => work(file));
   };
 }
 

@@ -1,4 +1,4 @@
-// What a link to the page can name: `#session=…`, and `rule=…` or `operation=…`.
+// What a link to the page can name: `#session=…`, a program (links.js), and an entry of the reference.
 
 const current = () => new URLSearchParams(location.hash.slice(1));
 
@@ -16,6 +16,12 @@ export function link(changes) {
 
 export const record = (changes) => history.replaceState(null, "", link(changes));
 
-export const ruleLink = (rule) => link({ rule, operation: null });
+export const NO_ENTRY = { rule: null, operation: null, warning: null };
 
-export const operationLink = (operation) => link({ operation, rule: null });
+const entryLink = (entry) => link({ ...NO_ENTRY, ...entry });
+
+export const ruleLink = (rule) => entryLink({ rule });
+
+export const operationLink = (operation) => entryLink({ operation });
+
+export const warningLink = (warning) => entryLink({ warning });

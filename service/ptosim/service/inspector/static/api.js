@@ -22,7 +22,7 @@ const UNANSWERED = [502, 503, 504];
 let doubtful = null;
 
 /** Plain HTTP has no `crypto.randomUUID`. */
-const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
+export const newId = () => crypto.getRandomValues(new Uint32Array(4)).join("-");
 
 /** Paths are relative, so that the page also works under a proxy's prefix. */
 function send(method, path, { body, id, keepalive }) {
@@ -62,17 +62,17 @@ export async function blob(path, body) {
 
 export const ask = async (path, body) => json(await blob(path, body));
 
-/** A call that changes something. Its request id has the service apply it once. */
-export async function change(method, path, fields) {
+/** A call that changes something. Its request id, if need be a new one, has it applied once. */
+export async function change(method, path, fields, id) {
   const file = fields instanceof File;
   const body = file ? fields : JSON.stringify(fields);
   const what = `${method} ${path} ${file ? [fields.name, fields.size, fields.lastModified] : body}`;
-  if (doubtful?.what !== what) doubtful = { what, id: newId() };
-  const reply = await insist(method, path, { body, id: doubtful.id });
+  if (!id && doubtful?.what !== what) doubtful = { what, id: newId() };
+  const reply = await insist(method, path, { body, id: id ?? doubtful.id });
   if (!reply) {
     throw new Error("The service cannot be reached. Try again: nothing will be done twice.");
   }
-  doubtful = null;
+  if (!id) doubtful = null;
   return json(await accepted(reply));
 }
 
@@ -82,10 +82,11 @@ export function sessionApi(id) {
   return {
     id,
     get: (path = "") => ask(base + path),
+    ask: (path, fields) => ask(base + path, JSON.stringify(fields)),
     blob: (path) => blob(base + path),
-    post: (path, fields = {}) => change("POST", base + path, fields),
+    post: (path, fields = {}, id) => change("POST", base + path, fields, id),
     put: (path, fields) => change("PUT", base + path, fields),
-    delete: (path = "") => change("DELETE", base + path),
+    delete: (path = "", id) => change("DELETE", base + path, undefined, id),
     /** Delete it with one try, which outlives the page, and say whether that was answered. */
     abandon: async () => Boolean(await send("DELETE", base, { id: newId(), keepalive: true })),
   };
@@ -103,6 +104,8 @@ export async function listSessions() {
 }
 
 export const createSession = (options = {}) => change("POST", "v1/sessions", options);
+
+export const decode = (fields) => ask("v1/arrays:decode", JSON.stringify(fields));
 
 /** Bytes as they travel in JSON. */
 export const base64 = (bytes) =>

@@ -17,6 +17,9 @@ const kindOf = (value) =>
   value === null ? "undefined" : typeof value === "string" && value in KINDS ? value : "number";
 
 export class Contents {
+  /** No more elements of a kind than this are rare enough to ring where cells are small. */
+  static RARE = 64;
+
   /** How many elements there are of each kind. */
   counts = { number: 0, nan: 0, inf: 0, "-inf": 0, undefined: 0 };
   #width;
@@ -44,14 +47,20 @@ export class Contents {
     return value === undefined ? "padding" : kindOf(value);
   }
 
-  /** The first element of a kind after a place, in row order and going round at the end. */
-  next(kind, after) {
+  /** The colour in which to ring an element, if it is one of a few of its kind. */
+  rare(row, column) {
+    const kind = this.kind(row, column);
+    return this.counts[kind] <= Contents.RARE && KINDS[kind]?.colour;
+  }
+
+  /** The first element after a place that passes a test, in row order and going round at the end. */
+  next(test, after) {
     const { valid_rows: rows, valid_columns: columns } = this.info;
     const from = after ? after[0] * columns + Math.min(after[1], columns - 1) : -1;
     for (let step = 1; step <= rows * columns; step++) {
       const index = (Math.min(from, rows * columns - 1) + step) % (rows * columns);
       const at = [Math.floor(index / columns), index % columns];
-      if (this.kind(...at) === kind) return at;
+      if (test(...at)) return at;
     }
   }
 

@@ -5,8 +5,12 @@ export const $ = (id) => document.getElementById(id);
 const present = (children) => children.flat(Infinity).filter((child) => child || child === 0);
 
 /** An element. Functions are listeners, `dataset` and `style` are merged, the rest are attributes. */
-export function h(tag, attributes = {}, ...children) {
-  const element = document.createElement(tag);
+export const h = (tag, ...rest) => built(document.createElement(tag), ...rest);
+
+export const svg = (tag, ...rest) =>
+  built(document.createElementNS("http://www.w3.org/2000/svg", tag), ...rest);
+
+function built(element, attributes = {}, ...children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element[name] = value;
     else if (name === "dataset" || name === "style") Object.assign(element[name], value);
@@ -22,6 +26,14 @@ export function fill(parent, ...children) {
   parent.replaceChildren(...present(children));
   if (key) parent.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus();
 }
+
+/** The value of the radio button that is chosen in a group. */
+export const chosen = (group) => $(group).querySelector(":checked").value;
+
+export const choose = (group, value) =>
+  ($(group).querySelector(`[value="${value}"]`).checked = true);
+
+export const options = (names) => names.map((name) => h("option", {}, name));
 
 export const classes = (flags) =>
   Object.keys(flags)

@@ -15,7 +15,7 @@ const BY_LIMIT = {
   max_memory_bytes: "The program writes more memory than the service allows a session.",
   max_owner_bytes: "Your sessions fill all the room that the service gives you. Delete some.",
   max_sessions: "You have as many sessions as the service allows. Delete some.",
-  max_trace_operands: "The program does more than the service will trace at once. Step through it.",
+  max_trace_operands: "The program does more than the service will trace at once.",
 };
 
 export function explain({ reason, rule, limit, field, message }) {

@@ -92,10 +92,10 @@ ${PERMUTE}`,
   },
   {
     title: "Four PEs",
-    pe: "all",
+    start: "all",
     assembly: `// A and B are Shared tiles, and each PE makes
-// 16 rows of the product. Choose a PE beside
-// the tile file to see its part.
+// 16 rows of the product. Choose a PE to see
+// its part.
 TMATMUL <M=64, N=8, K=8, FP16>, S0, S1, ->U<512B>
 `,
     tiles: [
@@ -106,5 +106,43 @@ TMATMUL <M=64, N=8, K=8, FP16>, S0, S1, ->U<512B>
         values: matrix(8, 8, (row, column) => Number(row <= column)),
       },
     ],
+  },
+  {
+    title: "A loop",
+    start: "pes=1",
+    assembly: `// y = x * x + x, a row at a time. Click a line's
+// number for a breakpoint, or look at y in Memory.
+    .data
+x:  .fill 16, 4, 0x3f800000
+    .float 1, 2, 3, 4, 5, 6, 7, 8
+    .float 9, 10, 11, 12, 13, 14, 15, 16
+    .fill 16, 4, 0xbf000000
+y:  .zero 3 * 64
+done: .ascii "done\\n"
+
+    .text
+_start:
+    C.BSTART.STD
+    addtpc %tpcrel_hi(x), ->t
+    addi t#1, %tpcrel_lo(x), ->a0
+    addi a0, 3 * 64, ->a1
+    addi a0, 3 * 64, ->a2
+row:
+    TLOAD <Row=1, Col=16, FP32>, [a0], ->T<128B>
+    TMUL <Row=1, Col=16, FP32>, T#1, T#1, ->U<128B>
+    TADD <Row=1, Col=16, FP32>, U#1, T#1, ->M<128B>
+    TSTORE <Row=1, Col=16, FP32>, M#1, [a1]
+    C.BSTART.STD COND, row
+    addi a0, 64, ->a0
+    addi a1, 64, ->a1
+    setc.ne a0, a2
+
+    C.BSTART.SYS
+    addi zero, 1, ->a0      // a1 has come to done
+    addi zero, 5, ->a2
+    addi zero, 64, ->x1     // write
+    acrc 1
+    C.BSTOP
+`,
   },
 ];

@@ -1,4 +1,5 @@
 // A scrolling view of one tile, in which the pointer or the arrow keys point at an element.
+// A click or Enter chooses it.
 
 import { h } from "./dom.js";
 import { paint } from "./paint.js";
@@ -35,8 +36,8 @@ export class Grid {
   #listening = new AbortController();
   #observer = new ResizeObserver(() => this.#layOut());
 
-  constructor(contents, mode, label, onPoint) {
-    Object.assign(this, { contents, mode, onPoint });
+  constructor(contents, mode, label, onPoint, onChoose) {
+    Object.assign(this, { contents, mode, onPoint, onChoose });
     this.scroller = h(
       "div",
       {
@@ -47,6 +48,7 @@ export class Grid {
         onscroll: () => this.#onScroll(),
         onpointermove: (event) => this.#under(event, onPoint),
         onpointerdown: (event) => this.#under(event, (...at) => this.moveTo(...at)),
+        onclick: (event) => this.#under(event, onChoose),
         onpointerleave: () => this.cursor && onPoint(...this.cursor),
         onkeydown: (event) => this.#onKey(event),
         onfocus: () => onPoint(...(this.cursor ?? this.#corner)),
@@ -85,6 +87,10 @@ export class Grid {
     if (factor > 1 ? cellHeight >= LARGEST : cellHeight <= SMALLEST) return;
     this.#zoom *= factor;
     this.#layOut();
+  }
+
+  choose() {
+    this.onChoose(...(this.cursor ?? this.#corner));
   }
 
   moveTo(row, column) {
@@ -201,6 +207,7 @@ export class Grid {
   }
 
   #onKey(event) {
+    if (event.key === "Enter") this.choose();
     const move = MOVES[event.key];
     if (!move || event.altKey || event.metaKey) return;
     event.preventDefault();

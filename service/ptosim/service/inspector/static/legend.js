@@ -23,23 +23,45 @@ export function drawLegend(grids) {
   $("cell-key").hidden = !tiles.some((tile) => tile.cube_cell_rows);
   fill(
     $("counts"),
-    Object.keys(KINDS).map((kind) => counter(grid, kind)),
+    Object.keys(KINDS)
+      .filter((kind) => contents.counts[kind])
+      .map((kind) => counter(grid, kind)),
   );
 }
 
 function counter(grid, kind) {
   const [{ name, glyph }, count] = [KINDS[kind], grid.contents.counts[kind]];
+  const isOfKind = (...at) => grid.contents.kind(...at) === kind;
   return h(
     "button",
     {
       class: "quiet",
       title: `Go to the next ${name}`,
       "aria-label": `Next ${name}, of ${count}`,
-      disabled: count ? null : "",
       dataset: { kind, repeats: "" },
-      onclick: () => grid.moveTo(...grid.contents.next(kind, grid.cursor)),
+      onclick: () => grid.moveTo(...grid.contents.next(isOfKind, grid.cursor)),
     },
     h("i", { style: { background: `var(--${KINDS[kind].colour})` } }, glyph),
     `${name}: ${count}`,
+  );
+}
+
+/** The line that sums up a comparison, and leads to its errors. */
+export function drawComparison(grid, { file, errors, misfit }) {
+  $("comparison").hidden = !file;
+  const leadTo = (text, find) =>
+    h(
+      "button",
+      { class: "link", dataset: { repeats: "" }, onclick: () => grid.moveTo(...find()) },
+      text,
+    );
+  fill(
+    $("comparison-text"),
+    misfit && h("span", { class: "failed" }, misfit),
+    errors && [
+      h("span", { class: errors.wrong ? "failed" : "passed" }, `${file.name}: ${errors.summary}`),
+      errors.worst && leadTo(errors.worstText, () => errors.worst),
+      errors.wrong > 0 && leadTo("Next", () => errors.next(errors.differs, grid.cursor)),
+    ],
   );
 }

@@ -1,8 +1,9 @@
 // The dialog that makes a tile from typed values or a .npy file.
 
 import { action, onSubmit } from "./actions.js";
-import { ask, base64 } from "./api.js";
-import { $, fill, h } from "./dom.js";
+import { base64 } from "./api.js";
+import { TILE_CHOICES, choices } from "./choices.js";
+import { $, fill, h, options } from "./dom.js";
 import { keyOf } from "./format.js";
 import { rowsOf } from "./rows.js";
 import { ensureSession, home, rewind, state } from "./workspace.js";
@@ -15,17 +16,11 @@ $("new-tile").onclick = action(async () => {
   $("tile-dialog").showModal();
 });
 
-/** The API's own schema says which types, layouts and hands there are. */
 async function loadChoices() {
-  const { paths } = await ask("openapi.json");
-  const { content } = paths["/v1/sessions/{session_id}/tiles"].post.requestBody;
-  const options = (field) => {
-    const schema = content["application/json"].schema.properties[field];
-    return (schema.anyOf?.[0] ?? schema).enum.map((name) => h("option", {}, name));
-  };
-  fill(form.data_type, h("option", { value: "" }, "The file's, or FP32"), options("data_type"));
-  fill(form.layout, options("layout"));
-  fill(form.place, options("hand"), h("option", {}, "Shared"));
+  const { data_type, layout, hand } = await choices(TILE_CHOICES);
+  fill(form.data_type, h("option", { value: "" }, "The file's, or FP32"), options(data_type));
+  fill(form.layout, options(layout));
+  fill(form.place, options([...hand, "Shared"]));
 }
 
 form.values.oninput = () => (form.file.value = "");
@@ -39,7 +34,7 @@ onSubmit($("tile-dialog"), async ({ place, data_type, layout, values, file }) =>
   const where = place === "Shared" ? { shared_id: freeSharedId() } : { hand: place };
   const tile = await home().post("/tiles", { ...where, layout, ...contents });
   $("tile-dialog").close(); // it has been made, even if it cannot be shown
-  await rewind({ selected: keyOf(tile) });
+  await rewind({ view: "tile", selected: keyOf(tile) });
 });
 
 /** By what the page shows, so that a request which is made again is the same request. */

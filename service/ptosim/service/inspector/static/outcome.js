@@ -1,139 +1,118 @@
-// What came of the program: the bundles that committed, and the fault or refusal that ended it.
+// How the run stands: paused, ended, or stopped by a fault or a refusal.
 
 import { action, onRender } from "./actions.js";
 import { operationLink, ruleLink } from "./address.js";
+import { lineLink, placeLink } from "./code.js";
 import { $, fill, h, prose } from "./dom.js";
-import { editor } from "./editor.js";
 import { explain } from "./errors.js";
 import { count, nameOf } from "./format.js";
-import { blamed, select, show, state } from "./workspace.js";
+import { hasEnded } from "./run.js";
+import { blamed, show, state } from "./workspace.js";
 
-const FLAGS = ["invalid", "divide by zero", "overflow", "underflow", "inexact"];
-const MOST_LISTED = 200;
+const MOST_CALLS = 8;
 
-/** What was last drawn. Only a new outcome may move the editor or the list. */
+/** Only a new outcome may scroll the page. */
 let drawn = null;
 
 onRender(() => {
-  const { refusal, fault } = state;
-  const run = refusal ? null : state.run;
-  const verdict = refusal ? refusalCard(refusal) : fault ? faultCard(fault) : run && summary(run);
-  const outcome = refusal ?? run;
-  fill($("verdict"), verdict);
-  const first = Math.max(0, run?.bundles.length - MOST_LISTED);
+  const { refusal, fault, run } = state;
   fill(
-    $("bundles"),
-    run?.bundles.slice(first).map((bundle, index) => bundleRow(bundle, first + index)),
+    $("verdict"),
+    refusal ? refusalCard(refusal) : fault ? faultCard(fault) : run && summary(run),
   );
-  if (outcome === drawn) return;
+  const outcome = refusal ?? run;
+  if (outcome && outcome !== drawn) $("verdict").scrollIntoView({ block: "nearest" });
   drawn = outcome;
-  markLine(refusal, run);
-  $("bundles").scrollTop = $("bundles").scrollHeight;
-  if (outcome) $("verdict").scrollIntoView({ block: "nearest" });
 });
 
-function markLine(refusal, run) {
-  if (!run || run.program.assembly !== editor.text) return editor.mark(refusal?.line, "fault");
-  const stepped = run.stepped && run.bundles.at(-1)?.trace.line;
-  editor.mark(run.fault?.line ?? run.waiting?.line ?? stepped, run.fault ? "fault" : "ran");
-}
-
-function summary({ bundles, paused, waiting }) {
-  if (waiting) {
-    return h(
-      "p",
-      { class: "paused" },
-      "The bundle at ",
-      lineButton(waiting.line),
-      ` waits for S${waiting.shared_id}, which is not published.`,
+function summary(run) {
+  const { outcome, exit_status, limit, pes, goal } = run;
+  const steps = count(run.steps, "step");
+  const line = (kind, ...text) => h("p", { class: kind }, text);
+  if (run.paused) {
+    const cause = goal.breakpoints && outcome === "stopped" ? " at a breakpoint" : "";
+    return [
+      line("paused", `Paused${cause} ${run.steps ? `after ${steps}` : "at the start"}.`),
+      next(run),
+    ];
+  }
+  if (outcome === "returned") return line("passed", `Ran to its end in ${steps}, with no fault.`);
+  if (outcome === "exited") {
+    return line(
+      exit_status ? "failed" : "passed",
+      `Exited with status ${exit_status} after ${steps}.`,
     );
   }
-  const listed = bundles.length > MOST_LISTED && ` The last ${MOST_LISTED} are listed.`;
-  const done = count(bundles.length, "bundle");
-  return h(
-    "p",
-    { class: paused ? "paused" : "passed" },
-    paused ? `Paused after ${done}.` : `${done} committed, with no fault.`,
-    listed,
+  const causes = limit
+    ? [explain({ limit, message: `It reached the service's limit \`${limit}\`.` })]
+    : pes.map((each) => each.waits_for).filter(Boolean);
+  return card(
+    [h("b", {}, limit ? "Cut short" : "Deadlock"), `after ${steps}`],
+    ...causes.map(prose),
   );
 }
 
-const lineButton = (line, column) =>
-  line && h("button", { class: "link", onclick: () => editor.goTo(line, column) }, `line ${line}`);
+/** What the PE in view does next. A text may end with its last block still open. */
+function next(run) {
+  const standing = run.solo ? run.pes[0] : run.standing(state.pe);
+  if (!standing || hasEnded(standing)) return null;
+  const { pe, pc, instruction, waits_for } = standing;
+  const inText = run.loaded.lineOf(pc) || run.program.elf;
+  const what = inText
+    ? ["Next on PE", pe, ": ", h("code", {}, instruction)]
+    : `PE${pe} is past the text's last line.`;
+  return h("p", { class: "next" }, waits_for ?? what);
+}
+
+const card = (header, ...parts) =>
+  h(
+    "div",
+    { class: "fault-card" },
+    h("header", {}, header),
+    parts.map((part) => (part instanceof Element ? part : part && h("p", {}, part))),
+  );
 
 const REFUSALS = { INVALID_ASSEMBLY: "Not valid assembly", UNIMPLEMENTED: "Not implemented" };
 
-const refusalCard = (error) =>
-  h(
-    "div",
-    { class: "fault-card" },
-    h(
-      "header",
-      {},
-      h("b", {}, REFUSALS[error.reason] ?? "Not run"),
-      lineButton(error.line, error.column),
-      error.line && "Nothing ran.",
-    ),
-    error.line
-      ? explanation(...error.message.replace(/^.*?: error: /, "").split("\n"))
-      : explanation(explain(error)),
-  );
-
-const explanation = (cause, ...excerpt) => [
-  h("p", {}, cause),
-  excerpt.length > 0 && h("pre", {}, excerpt.join("\n")),
-];
-
-const showBlamed = () => show({}, { follow: true });
-
-const faultCard = ({ code, operation, line, pe, message, rule }) =>
-  h(
-    "div",
-    { class: "fault-card" },
-    h(
-      "header",
-      {},
-      h("b", {}, code),
-      operation && h("a", { href: operationLink(operation) }, operation),
-      lineButton(line),
-      pe != null && h("span", {}, `PE${pe}`),
-      state.tiles.has(blamed()) &&
-        h(
-          "button",
-          { class: "link mono", dataset: { key: "blamed" }, onclick: action(showBlamed) },
-          nameOf(state.tiles.get(blamed())),
-        ),
-      !state.run && h("span", { class: "muted" }, "The session's last fault"),
-    ),
-    h("p", {}, prose(message)),
-    h("p", {}, "Rule ", h("a", { class: "mono", href: ruleLink(rule) }, rule)),
-  );
-
-/** A link to a tile as it was before some bundle, unless another has its place by now. */
-function tileLink(key, since, row) {
-  if (!(state.run.untouched(key, since) && state.tiles.has(key))) {
-    const title = "Another tile has taken its place. Step to this line to see it";
-    return h("span", { class: "mono muted", title }, "gone");
-  }
-  return h(
-    "button",
-    { class: "link mono", dataset: { key: `${row}:${key}` }, onclick: action(() => select(key)) },
-    nameOf(state.tiles.get(key)),
+function refusalCard(error) {
+  const { reason, line, column, message } = error;
+  const [cause, ...excerpt] = line
+    ? message.replace(/^.*?: error: /, "").split("\n")
+    : [explain(error)];
+  return card(
+    [
+      h("b", {}, REFUSALS[reason] ?? "Not run"),
+      lineLink(line, column ?? 1),
+      line && "Nothing ran.",
+    ],
+    cause,
+    excerpt.length > 0 && h("pre", {}, excerpt.join("\n")),
   );
 }
 
-function bundleRow({ operation, flags, unpublished, trace, read, wrote }, index) {
-  const accesses = new Set(trace.runs.flatMap((run) => run.accesses.map((access) => access.kind)));
-  const notes = [...accesses, ...FLAGS.filter((_, bit) => (flags >> bit) & 1)];
-  if (unpublished != null) notes.push(`no effect: S${unpublished} is not published`);
-  return h(
-    "li",
-    {},
-    h("span", { class: "at", title: "Line" }, trace.line),
-    h("a", { class: "mono operation", href: operationLink(operation) }, operation),
-    read.map((key) => tileLink(key, index, index)),
-    wrote.length > 0 && h("span", { class: "muted" }, "→"),
-    wrote.map((key) => tileLink(key, index + 1, index)),
-    h("span", { class: "notes" }, notes.join(", ")),
+const showBlamed = () => show({ view: "tile" }, { follow: true });
+
+function faultCard(fault) {
+  const { code, operation, pe, message, rule, calls } = fault;
+  const tile = state.tiles.get(blamed());
+  const callers = (calls ?? []).slice(0, MOST_CALLS);
+  return card(
+    [
+      h("b", {}, code),
+      operation && h("a", { href: operationLink(operation) }, operation),
+      placeLink(fault),
+      pe != null && h("span", {}, `PE${pe}`),
+      tile &&
+        h(
+          "button",
+          { class: "link mono", dataset: { key: "blamed" }, onclick: action(showBlamed) },
+          nameOf(tile),
+        ),
+      !state.run && h("span", { class: "muted" }, "The session's last fault"),
+    ],
+    prose(message),
+    callers.length > 0 &&
+      callers.map((call, depth) => [depth ? ", from " : "Called from ", placeLink(call)]),
+    ["Rule ", h("a", { class: "mono", href: ruleLink(rule) }, rule)],
   );
 }

@@ -6,8 +6,6 @@ const FONT = "12px ui-monospace, Menlo, Consolas, 'DejaVu Sans Mono', monospace"
 
 /** The least height of a cell that has room for a glyph. */
 const ROOMY = 10;
-/** A kind with no more elements than this is rare enough to ring where cells are small. */
-const RARE = 64;
 
 /**
  * `view` has the window (`left`, `top`, `width`, `height`), the size of a cell (`cellWidth`,
@@ -133,11 +131,10 @@ function labels({ context, contents, view, colour, x, y, rows, columns }) {
 /** A lone element of a few pixels would be missed, so a ring in its colour draws the eye. */
 function rings({ context, contents, view, colour, x, y, rows, columns }) {
   if (view.cellHeight >= ROOMY) return;
-  const rare = Object.keys(KINDS).filter((kind) => contents.counts[kind] <= RARE);
   const found = rows.flatMap((row) =>
     columns
-      .filter((column) => rare.includes(contents.kind(row, column)))
-      .map((column) => [row, column, colour(KINDS[contents.kind(row, column)].colour)]),
+      .filter((column) => contents.rare(row, column))
+      .map((column) => [row, column, colour(contents.rare(row, column))]),
   );
   for (const [row, column, strokeStyle] of found) {
     Object.assign(context, { strokeStyle, lineWidth: 1.5 }).beginPath();

@@ -1,40 +1,57 @@
-// The searchable reference of operations and rules. The address says which entry is open.
+// The searchable reference of operations, rules and warnings. The address says which entry is open.
 
 import { act, action } from "./actions.js";
-import { named, operationLink, record, ruleLink } from "./address.js";
+import { NO_ENTRY, named, operationLink, record, ruleLink, warningLink } from "./address.js";
 import { ask } from "./api.js";
 import { $, facts, fill, h, prose } from "./dom.js";
 import { hex } from "./format.js";
 import { search } from "./search.js";
+import { state } from "./workspace.js";
 
-let operations, rules;
+const BASES = {
+  cases: "answers recorded from the revision's executable specification",
+  asl: "the revision's ASL",
+  nearby: "the ASL as it stood some days or weeks from the revision",
+  prose: "a decision record or a contract's prose",
+  carried: "the revision before, since no change to it is known",
+  unimplemented: "nothing: it is refused as not implemented",
+};
+
+/** Of the session's revision, or with no session of the default one. */
+let isa, operations, rules, warnings;
+
+async function load() {
+  const wanted = state.session?.isa || (await ask("v1/revisions")).revisions[0];
+  if (wanted === isa) return;
+  const paths = [`v1/revisions/${wanted}`, "v1/warnings"];
+  [{ isa, operations, rules }, { warnings }] = await Promise.all(paths.map((path) => ask(path)));
+  $("reference-isa").textContent = `ISA ${isa}`;
+}
 
 /** Open the reference at the entry that the address names. */
 export async function showReference() {
-  if (!rules) {
-    [{ operations }, { rules }] = await Promise.all(
-      ["v1/operations", "v1/rules"].map((path) => ask(path)),
-    );
-  }
+  await load();
   if (!$("reference").open) $("reference").showModal();
   list();
   $("entries").querySelector("[aria-current=true]")?.scrollIntoView({ block: "nearest" });
-  const [id, name] = [named("rule"), named("operation")];
-  const operation = operations.find((each) => each.name === name);
-  if (id) fill($("entry"), await ask(`v1/rules/${encodeURIComponent(id)}`).then(rulePage, missing));
-  else if (operation) fill($("entry"), operationPage(operation));
-  else
-    fill(
-      $("entry"),
-      missing({
-        message: name ? `There is no operation ${name}.` : "Choose an operation or a rule.",
-      }),
-    );
+  fill($("entry"), await page());
   $("entry").scrollTop = 0;
 }
 
+function page() {
+  const [rule, warning, name] = ["rule", "warning", "operation"].map(named);
+  const within = state.session ? `?isa=${isa}` : "";
+  if (rule) return ask(`v1/rules/${encodeURIComponent(rule)}${within}`).then(rulePage, missing);
+  if (warning) return ask(`v1/warnings/${encodeURIComponent(warning)}`).then(warningPage, missing);
+  const operation = operations.find((each) => each.name === name);
+  const message = name
+    ? `There is no operation ${name} in ${isa}.`
+    : "Choose an operation, a rule or a warning.";
+  return operation ? operationPage(operation) : missing({ message });
+}
+
 $("open-reference").onclick = action(showReference);
-$("reference").onclose = () => record({ rule: null, operation: null });
+$("reference").onclose = () => record(NO_ENTRY);
 $("search").oninput = list;
 $("reference").onkeydown = (event) => {
   const move = { ArrowDown: 1, ArrowUp: -1 }[event.key];
@@ -67,11 +84,22 @@ const ruleEntry = ({ id, sentence, code, specification }) => ({
   text: [sentence, code, specification].join(" "),
 });
 
+const warningEntry = ({ id, sentence }) => ({
+  id,
+  href: warningLink(id),
+  summary: sentence,
+  text: sentence,
+});
+
 function list() {
   const query = $("search").value.trim();
-  const all = { Operations: operations.map(operationEntry), Rules: rules.map(ruleEntry) };
+  const all = {
+    Operations: operations.map(operationEntry),
+    Rules: rules.map(ruleEntry),
+    Warnings: warnings.map(warningEntry),
+  };
   const { byId, byText } = search(query, Object.values(all).flat());
-  const current = named("rule") ?? named("operation");
+  const current = Object.keys(NO_ENTRY).map(named).find(Boolean);
   const link = ({ id, href, summary }) =>
     h(
       "a",
@@ -107,6 +135,8 @@ const operationPage = (operation) => [
     Types: operation.data_types.join(", "),
     Layouts: operation.layouts.join(", "),
     Attributes: operation.attributes.join(", "),
+    Basis: `In ${isa}, ptosim's version rests on ${BASES[operation.basis]}.`,
+    "Not implemented": operation.gaps.map((gap) => h("div", {}, prose(gap))),
   }),
   h("h3", {}, "Rules"),
   h(
@@ -130,4 +160,11 @@ const rulePage = (rule) => [
     ]),
   }),
   rule.example && [h("h3", {}, "A scenario that breaks it"), h("pre", {}, rule.example)],
+];
+
+const warningPage = ({ id, sentence, details, example }) => [
+  h("h2", { class: "mono" }, id),
+  h("p", { class: "lead" }, prose(sentence)),
+  h("p", {}, prose(details)),
+  example && [h("h3", {}, "A scenario that gives it"), h("pre", {}, example)],
 ];

@@ -2,9 +2,14 @@
 
 import { ask, base64 } from "./api.js";
 import { explain } from "./errors.js";
-import { PES, hex, holds } from "./format.js";
+import { PES, hex, holds, keyOf, pick } from "./format.js";
+import { OPTIONS } from "./links.js";
+import { isWhole, loadRequest } from "./loaded.js";
+import { withFork } from "./scratch.js";
 import { capture } from "./snapshot.js";
 import { yaml } from "./yaml.js";
+
+const LARGEST_OBJECT = 1 << 20;
 
 const DESCRIPTOR = [
   "data_type",
@@ -19,7 +24,6 @@ const DESCRIPTOR = [
   "pe_mask",
 ];
 
-const pick = (object, names) => Object.fromEntries(names.map((name) => [name, object[name]]));
 const word = (bits) => (bits === null ? null : `0x${hex(bits)}`);
 const elementsOf = (tile) => tile.elements.map((row) => row.map(word));
 const alike = (a, b) => JSON.stringify(a) === JSON.stringify(b);
@@ -28,33 +32,82 @@ const age = ([tile]) => Number(tile.name?.split("#")[1] ?? 0);
 
 /** The file's text, and the service's objection if it does not pass it. */
 export async function scenarioOf(run, session) {
-  const { program, bundles, fault } = run;
-  const accesses = bundles.flatMap(({ trace }) => trace.runs).flatMap((each) => each.accesses);
-  const stores = accesses.filter(({ kind }) => kind === "store");
-  const [before, after] = [await capture(run.start, accesses), await capture(run.api, stores)];
-  const pes = program.pe === "all" ? PES : [Number(program.pe)];
-  const operations = new Set([...bundles, fault].map((each) => each?.operation).filter(Boolean));
-  const text = yaml({
-    name: [...operations].slice(0, 8).join(", "),
-    options: pick(session, ["isa", "allow", "tile_names", "tile_lifetime", "memory_bytes"]),
-    pe: program.pe === "all" ? program.pe : pes[0],
+  const { name, ...rest } = await (isWhole(run.program) ? ofWhole : ofFragment)(run);
+  const text = yaml({ name, options: pick(session, OPTIONS), ...rest });
+  return { text, objection: await objectionTo(text) };
+}
+
+const faultOf = ({ fault }) => (fault ? pick(fault, ["rule", "element"]) : "none");
+
+/** It expects how the program ends, what it prints, and each object that it changes. */
+async function ofWhole(run) {
+  const { assembly, program, name, pes, call, gprs, memory, files } = loadRequest(run.program);
+  const changed = [];
+  for (const { name, address, size } of run.loaded.objects.filter(
+    (each) => each.size <= LARGEST_OBJECT,
+  )) {
+    const read = async (api) => base64(await api.blob(`/memory?address=${address}&length=${size}`));
+    const [before, data] = await Promise.all(run.forks.map(read));
+    if (data !== before) changed.push({ address: name, data });
+  }
+  const start = await capture(run.loaded.api, []);
+  return {
+    name,
+    launch: { pes, call },
     given: {
-      // Oldest first, so that each tile gets its relative name back.
-      tiles: [...before.tiles.values()].sort((a, b) => age(b) - age(a)).flatMap(givenTile),
+      tiles: givenTiles(start),
+      gprs,
+      memory,
+      files: Object.entries(files).map(([name, data]) => ({ name, data })),
+    },
+    assembly,
+    program,
+    expect: {
+      ...pick(run, ["outcome", "exit_status", "stdout"]),
+      memory: changed,
+      fault: faultOf(run),
+    },
+  };
+}
+
+/** A scenario dispatches a fragment, so a dispatch says which memory and tiles it has to hold. */
+async function ofFragment(run) {
+  const { assembly, start: pe } = run.program;
+  const { bundles, flags } = await withFork(run.loaded.api, async (fork) => {
+    await fork.delete("/program");
+    return fork.post(":dispatch", { assembly, pe, trace: true });
+  });
+  const runs = bundles.flatMap(({ trace }) => trace.runs);
+  const accesses = runs.flatMap((each) => each.accesses);
+  const stores = accesses.filter(({ kind }) => kind === "store");
+  const wrote = new Set(runs.flatMap((each) => each.destinations).map(({ tile }) => keyOf(tile)));
+  const [before, after] = [await capture(run.loaded.api, accesses), await capture(run.api, stores)];
+  const pes = pe === "all" ? PES : [Number(pe)];
+  const operations = new Set(
+    [...bundles, run.fault].map((each) => each?.operation).filter(Boolean),
+  );
+  return {
+    name: [...operations].slice(0, 8).join(", "),
+    pe: pe === "all" ? pe : pes[0],
+    given: {
+      tiles: givenTiles(before),
       gprs: givenGprs(before.gprs),
       memory: await memoryOf(before),
     },
-    assembly: program.assembly,
+    assembly,
     expect: {
-      tiles: run.wrote.flatMap((key) => expectedTile(key, after.tiles.get(key), pes)),
-      gprs: expectedGprs(after.gprs, program.pe),
+      tiles: [...wrote].flatMap((key) => expectedTile(key, after.tiles.get(key), pes)),
+      gprs: expectedGprs(after.gprs, pe),
       memory: await memoryOf(after),
-      flags: bundles.reduce((flags, bundle) => flags | bundle.flags, 0),
-      fault: fault ? pick(fault, ["rule", "element"]) : "none",
+      flags,
+      fault: faultOf(run),
     },
-  });
-  return { text, objection: await objectionTo(text) };
+  };
 }
+
+/** Oldest first, so that each tile gets its relative name back. */
+const givenTiles = ({ tiles }) =>
+  [...tiles.values()].sort((a, b) => age(b) - age(a)).flatMap(givenTile);
 
 async function objectionTo(text) {
   try {

@@ -1,7 +1,7 @@
-// The selected tile, with the sources that it was made from, and the element being pointed at.
+// The tile or the memory in view, a tile's sources, and the element being pointed at.
 
 import { action, onRender } from "./actions.js";
-import { $, download, fill, h } from "./dom.js";
+import { $, choose, chosen, download, fill, h } from "./dom.js";
 import {
   PES,
   fileName,
@@ -12,31 +12,46 @@ import {
   keyOf,
   maskOf,
   nameOf,
+  pick,
   place,
+  address,
   shapeOf,
   size,
   titleOf,
   typeOf,
 } from "./format.js";
 import { Grid } from "./grid.js";
-import { drawLegend } from "./legend.js";
-import { blamed, home, rewind, select, show, state } from "./workspace.js";
+import { drawComparison, drawLegend } from "./legend.js";
+import { askWhy } from "./why.js";
+import { blamed, home, rewind, select, state, turnTo } from "./workspace.js";
 
-let drawn = null;
-/** The selected tile's Grid, then one for each source. Null stands for one that cannot be shown. */
+let drawn;
+/** The view's own Grid, then one for each source. Null stands for one that cannot be shown. */
 let grids = [];
 /** Where the user last was in a tile, with the tile and the fault for which that holds. */
 let last = {};
 
-const mode = () => $("modes").querySelector(":checked").value;
-
 onRender(() => {
-  if (state.shown !== drawn) draw();
-  const made = state.run && !state.run.untouched(state.selected);
-  $("release").disabled = made || state.session?.read_only;
-  $("release").title = made ? "The run made this tile, so Rewind takes it away" : "";
+  const { view, shown, run, session } = state;
+  $("contents").hidden = !shown;
+  $("welcome").hidden = Boolean(shown) || view === "pools";
+  $("welcome-title").textContent = session?.damage ? "This session is damaged" : "No tiles yet";
+  const advice = session?.damage
+    ? `${session.damage}. You can delete it above.`
+    : run && `PE${state.pe} has made none so far. The program's data is under Memory.`;
+  $("welcome-text").hidden = Boolean(advice);
+  $("welcome-advice").textContent = advice ?? "";
+  if (shown !== drawn) draw();
+  $("to-why").hidden = !run;
+  $("release").hidden = $("download").hidden = view !== "tile";
+  $("release").disabled = Boolean(run) || session?.read_only;
+  $("release").title = run ? "Press Rewind first, to see the session's own tiles" : "";
 });
 $("modes").onchange = draw;
+$("to-why").onclick = () => {
+  grids[0]?.choose();
+  $("outcome").scrollIntoView({ block: "nearest" });
+};
 $("zoom-in").onclick = () => grids[0].zoom(2);
 $("zoom-out").onclick = () => grids[0].zoom(1 / 2);
 $("download").onclick = action(async () => {
@@ -46,48 +61,78 @@ $("download").onclick = action(async () => {
   download(fileName("npy", titleOf(session), name, !isShared(selected) && `pe${pe}`), file);
 });
 $("release").onclick = action(async () => {
-  await home().delete(`/tiles/${state.selected}`);
+  const { selected, tiles } = state;
+  const outline = (tile) => JSON.stringify(pick(tile, ["name", "pe_mask", "capacity_bytes"]));
+  const files = await Promise.all(PES.map((pe) => home().get(`/tiles?pe=${pe}`)));
+  const there = files.flatMap((file) => file.tiles).filter((tile) => keyOf(tile) === selected);
+  if (there.some((tile) => outline(tile) !== outline(tiles.get(selected)))) {
+    throw new Error("Another tile has this register on some PE, and would be released with it.");
+  }
+  await home().delete(`/tiles/${selected}`);
   await rewind();
 });
 
 function draw() {
   if (grids[0]) last.place = grids[0].place;
   for (const grid of grids) grid?.dispose();
+  const gained = state.shown?.errors && state.shown.file !== drawn?.file;
   [drawn, grids] = [state.shown, []];
-  $("viewer").hidden = !drawn;
-  $("welcome").hidden = Boolean(drawn);
+  $("modes").hidden = !drawn?.contents;
+  $("zoom").hidden = true;
   if (!drawn) return;
-  const { tile, making, sources } = drawn;
-  const info = state.tiles.get(state.selected);
-  grids = [tile, ...sources].map((contents) => contents && gridOf(contents));
+  const { contents, errors, making, sources = [], problem } = drawn;
+  $("errors-mode").hidden = !errors;
+  if (gained) choose("modes", "errors");
+  if (!errors && chosen("modes") === "errors") choose("modes", "heat");
+  const mode = chosen("modes");
+  const info = state.view === "tile" ? state.tiles.get(state.selected) : contents?.info;
+  const own = mode === "errors" ? errors : contents;
+  grids = [own, ...(errors ? [] : sources)].map((each) => each && gridOf(each));
 
-  $("tile-name").textContent = nameOf(info);
-  $("tile-facts").textContent = $("tile-facts").title = factsOf(info);
-  $("zoom").hidden = !tile || mode() !== "heat";
-  $("download").disabled = !tile;
-  fill($("tile-grid"), grids[0]?.element ?? outsideMask(info));
+  $("tile-name").textContent = info ? nameOf(info) : "";
+  const facts =
+    state.view === "tile"
+      ? factsOf(info)
+      : info && [`${shapeOf(info)} ${info.data_type}`, ...drawn.facts];
+  $("tile-facts").textContent = $("tile-facts").title = facts?.filter(Boolean).join(" · ") ?? "";
+  $("zoom").hidden = !contents || !["heat", "errors"].includes(mode);
+  $("download").disabled = $("compare").disabled = !contents;
+  const absent = () => (problem ? h("p", { class: "absent" }, problem) : outsideMask(info));
+  fill($("tile-grid"), grids[0]?.element ?? absent());
   fill(
     $("sources"),
-    sources.map((_, i) => sourcePanel(making.sources[i], grids[i + 1])),
+    grids.slice(1).map((grid, index) => sourcePanel(making.sources[index], grid)),
   );
   drawLegend(grids);
-  const hint = making?.origins ? "see where it came from" : "read it in full";
-  fill($("readout"), tile && h("span", { class: "muted" }, `Point at an element to ${hint}.`));
-  returnToPlace(info);
+  drawComparison(grids[0], drawn);
+  const hints = [
+    making?.origins && !errors ? "see where it came from" : "read it in full",
+    state.run && "click to ask why",
+  ];
+  const hint = `Point at an element to ${hints.filter(Boolean).join(", or ")}.`;
+  fill($("readout"), contents && h("span", { class: "muted" }, hint));
+  if (info) returnToPlace(info);
 }
 
 /** Another mode, PE or step shows the same part of a tile, unless there is a new fault to show. */
 function returnToPlace(info) {
-  const tile = [state.session.session_id, state.selected, info.rows, info.columns].join();
+  const tile = [
+    state.session.session_id,
+    info.address ?? state.selected,
+    info.rows,
+    info.columns,
+  ].join();
   const fault = state.run?.fault ?? JSON.stringify(state.fault);
-  const same = tile === last.tile && (fault === last.fault || state.selected !== blamed());
+  const same = tile === last.tile && (fault === last.fault || keyOf(info) !== blamed());
   last = { tile, fault, place: same ? last.place : null };
   if (last.place && grids[0]) grids[0].place = last.place;
 }
 
 function gridOf(contents) {
   const { info } = contents;
-  const grid = new Grid(contents, mode(), `Tile ${nameOf(info)}`, (...at) => point(grid, ...at));
+  const mode = chosen("modes").replace("errors", "heat");
+  const why = (...at) => contents.kind(...at) !== "padding" && askWhy(questionOf(info, ...at));
+  const grid = new Grid(contents, mode, nameOf(info), (...at) => point(grid, ...at), why);
   const { element, pe } = state.fault ?? {};
   if (element && keyOf(info) === blamed() && holder(info, pe ?? state.pe) === state.pe) {
     grid.mark("fault", [element]);
@@ -96,18 +141,21 @@ function gridOf(contents) {
   return grid;
 }
 
+function questionOf(info, row, column) {
+  if (info.address == null) return { tile: keyOf(info), pe: state.pe, element: [row, column] };
+  const element = [row * info.columns + column];
+  return { address: address(info.address), data_type: info.data_type, element };
+}
+
 function factsOf(info) {
   return [
     `${shapeOf(info)} ${typeOf(info)}${isPadded(info) ? ` in ${info.rows}×${info.columns}` : ""}`,
-    info.index != null && holds(info, state.pe) && `on PE${state.pe}`,
     info.layout,
     size(info.capacity_bytes),
     `mask ${maskOf(info)}`,
     info.index != null && `register ${info.index}`,
     info.published === false && "not published",
-  ]
-    .filter(Boolean)
-    .join(" · ");
+  ];
 }
 
 const outsideMask = (info) =>
@@ -117,7 +165,7 @@ const outsideMask = (info) =>
     `PE${state.pe} holds no part of this tile, whose mask is ${maskOf(info)}. See it on`,
     PES.filter((pe) => holds(info, pe)).map((pe) => [
       " ",
-      h("button", { class: "link", onclick: action(() => show({ pe })) }, `PE${pe}`),
+      h("button", { class: "link", onclick: action(() => turnTo(pe)) }, `PE${pe}`),
     ]),
   );
 
@@ -145,17 +193,20 @@ function point(grid, row, column) {
     if (places.length) each?.reveal(...places[0]);
   });
   const { contents } = grid;
+  const { address: start, columns, element_bits } = contents.info;
+  const offset = Math.floor(((row * columns + column) * element_bits) / 8);
   fill(
     $("readout"),
     h("b", {}, nameOf(contents.info), place(row, column)),
     ` = ${contents.describe(row, column)}`,
+    start != null && h("span", { class: "muted" }, ` at ${address(start + BigInt(offset))}`),
     parts.map((part, index) => [index ? ", " : " ← ", originText(part, parts.length > 1)]),
   );
 }
 
 /** An element's parts from the lowest up, with neighbours of one origin joined. */
 function originsOf(row, column) {
-  const origins = drawn.making?.origins;
+  const origins = grids.length > 1 && drawn.making.origins;
   if (!origins || row >= origins.rows || column >= origins.columns) return [];
   const parts = [];
   for (let byte = 0; byte < origins.parts; byte++) {

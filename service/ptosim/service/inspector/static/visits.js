@@ -1,30 +1,33 @@
-// Programs that the user did not type: an example, or one in a link. Neither costs any work.
+// Programs that the user did not type: an example, a file, or one in a link. None costs any work.
 
 import { action, onRender } from "./actions.js";
 import { base64, createSession, sessionApi } from "./api.js";
 import { $, fill, h } from "./dom.js";
 import { draftOf, edit, program } from "./drafts.js";
 import { EXAMPLES } from "./examples.js";
-import { advance } from "./program.js";
-import { sameProgram } from "./run.js";
+import { optionsFor, sameProgram } from "./loaded.js";
+import { advance, toBreakpoint } from "./program.js";
 import { open, openById, state } from "./workspace.js";
 
 /** Once a visit has left the user's own work: its session's id, and its program if that was lost. */
 let left = null;
 
-export async function visit(session, given) {
+export async function visit(session, given, move = toBreakpoint) {
   const id = state.session?.session_id ?? null;
   const example = EXAMPLES.find((each) => id && madeFor(each)?.id === id);
-  const atWork = example ? !(await unchanged(example)) : id || program().assembly;
+  const atWork = example ? !(await unchanged(example)) : id || hasCode(program());
   const typed = draftOf(session.session_id);
   await open(session);
   edit(given);
-  if (typed?.assembly && !sameProgram(typed, given)) left = { id: session.session_id, typed };
+  if (typed && hasCode(typed) && !sameProgram(typed, given))
+    left = { id: session.session_id, typed };
   else if (atWork) left = { id };
-  await advance();
+  await advance(move);
 }
 
-const programOf = ({ assembly, pe = "0" }) => ({ assembly, pe });
+const hasCode = ({ assembly, elf }) => Boolean(assembly || elf);
+
+const programOf = ({ assembly, start = "0" }) => ({ assembly, start });
 
 const madeFor = ({ title }) => JSON.parse(sessionStorage.getItem(`example ${title}`));
 
@@ -39,8 +42,12 @@ async function unchanged(example) {
   return (await exported(made.id).catch(() => null)) === made.exported ? session : null;
 }
 
-async function make({ title, tiles }) {
-  const session = await createSession({ name: `Example: ${title}` });
+async function make(example) {
+  const { title, tiles = [] } = example;
+  const session = await createSession({
+    ...optionsFor(programOf(example)),
+    name: `Example: ${title}`,
+  });
   const id = session.session_id;
   for (const tile of tiles) await sessionApi(id).post("/tiles", tile);
   sessionStorage.setItem(`example ${title}`, JSON.stringify({ id, exported: await exported(id) }));
