@@ -158,17 +158,17 @@ def segments(sections: Iterable[Section]) -> Iterator[Segment]:
     """What to put in memory. A long run of zeros ends a segment, and so is never made."""
     total = 0
     for section in paced(sections):
-        start, data = section.span.start, bytearray()
+        start, parts = section.span.start, list[bytes | bytearray]()
         for fragment in paced(section.fragments):
-            data += fragment.head + fragment.tail.content()
-            zeros = fragment.end - start - len(data)
-            if zeros <= _PAGE:
-                data += bytes(zeros)
-            if total + len(data) > MAX_IMAGE_BYTES:
+            tail = fragment.tail.content()
+            zeros = fragment.end - fragment.address - len(fragment.head) - len(tail)
+            parts += fragment.head, tail, bytes(zeros if zeros <= _PAGE else 0)
+            total += sum(map(len, parts[-3:]))
+            if total > MAX_IMAGE_BYTES:
                 raise LimitExceeded("image_bytes", MAX_IMAGE_BYTES)
             if fragment.end > start and (zeros > _PAGE or fragment is section.last):
-                yield Segment(start, bytes(data), fragment.end - start, section.executable)
-                start, data, total = fragment.end, bytearray(), total + len(data)
+                yield Segment(start, b"".join(parts), fragment.end - start, section.executable)
+                start, parts = fragment.end, []
 
 
 def read_only(sections: Iterable[Section]) -> tuple[Segment, ...]:
