@@ -41,7 +41,7 @@ y:  .zero 16
 CASES = {
     "softmax, 1,010,400 bundles": "softmax",
     "a sum of 1,000,000 turns": "sum",
-    "an infinity carried for 20,000 turns": "infinity",
+    "the same, infinite from turn 2": "infinity",
 }
 
 
@@ -56,8 +56,8 @@ def rows() -> Iterator[Row]:
 def _subject(case: str, small: bool) -> tuple[str, dict[str, object], int]:
     """The text, its options, and the element of y to ask for."""
     if case != "softmax":
-        turns, last = (1_000_000, 4) if case == "sum" else (20_000, 3e38)
-        return SUM.format(turns=2000 if small else turns, last=last), {"pes": 1}, 3
+        last = 4 if case == "sum" else 3e38
+        return SUM.format(turns=500 if small else 1_000_000, last=last), {"pes": 1}, 3
     text, rows = (
         (Path(__file__).parents[1] / "examples/softmax.s").read_text(),
         32 if small else ROWS,
@@ -84,7 +84,7 @@ def _measure(case: str) -> list[float]:
             chain = client.why(text, address="y", data_type="FP32", element=[element], **options)
             figures = [perf_counter() - start, run, _peak(), run_peak]
     assert any(link.maker.operation == "TLOAD" for link in chain.links)
-    assert case != "infinity" or "arises at line 14 turn 2 " in chain.notes[0]
+    assert case != "infinity" or "arises at line 13 turn 2 " in chain.notes[0]
     return figures
 
 

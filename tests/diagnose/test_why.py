@@ -244,6 +244,15 @@ def test_a_nan_is_followed_through_any_number_of_turns(long_run):
     assert "arises at line 5 turn 128" in infinity and "170 links" in infinity
 
 
+def test_a_nan_leaps_over_the_turns_that_only_carry_it(long_run, monkeypatch):
+    monkeypatch.setattr(walk, "MOST_PASSED", 5)
+    row = "<Row=1, Col=4, FP32>"
+    for between in "", f"TSTORE {row}, t#1, [a1, a2]\nTLOAD {row}, [a1, a2], ->t<128B>\n":
+        text = POWERS["assembly"].replace("C.BSTART.STD COND", between + "C.BSTART.STD COND")
+        chain = CLIENT.why(POWERS | {"assembly": text}, line=5, element=[1], turns=2)
+        assert "arises at line 5 turn 128" in chain.notes[0] and "passed over" in chain.notes[1]
+
+
 def test_a_loop_is_cut_and_can_be_taken_up_again(long_run):
     chain = CLIENT.why(POWERS, address=OUT, turns=3)
     turns = [(x.maker.line, x.maker.turn, x.maker.turns) for x in chain.links]

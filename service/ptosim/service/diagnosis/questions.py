@@ -3,8 +3,6 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from ptosim.engine.diagnose.why.bundles import value_in
 from ptosim.engine.diagnose.why.links import MEMORY, Element, Ingredient, Value
 from ptosim.engine.diagnose.why.nans import first_nan
@@ -13,7 +11,7 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.state.descriptor import Descriptor
-from ptosim.engine.state.raw import from_bytes, row_bytes
+from ptosim.engine.state.raw import row_bytes
 from ptosim.schema.options import Question
 from ptosim.schema.runs import Failure
 from ptosim.schema.scenarios import Expect
@@ -26,6 +24,8 @@ from ptosim.service.wire.programs import one_of
 from ptosim.service.wire.symbols import address_of
 
 _NEAREST = 3
+_LONGEST_UNASKED = 200_000
+"""In steps. To search a longer run for a NaN takes a while, and so has to be asked for."""
 
 
 def completed(
@@ -59,7 +59,7 @@ def completed(
     if (fault := end.last_fault) and fault.register is not None and fault.element:
         blamed = {"tile": fault.register, "element": list(fault.element), "pe": fault.pe}
         return asked.model_copy(update=blamed), None
-    return asked.model_copy(update={"nan": True}), None
+    return asked.model_copy(update={"nan": run.history.end.step <= _LONGEST_UNASKED}), None
 
 
 def _expected(
@@ -75,7 +75,7 @@ def _expected(
 
 
 def subject_of(run: Prepared, asked: Question) -> Ingredient | None:
-    """None if there is no NaN to be found."""
+    """None if it names nothing, or a NaN that is not there."""
     machine, pe = run.history.end.machine, asked.pe or 0
     if asked.address is not None:
         return _in_memory(run, asked, address_of(run.image, asked.address, "address"))
@@ -92,7 +92,10 @@ def subject_of(run: Prepared, asked: Question) -> Ingredient | None:
         place = InTile(pe, info.index or 0, element)
         place = place if info.shared_id is None else InTile(None, info.shared_id, element)
         return Ingredient("", value_in(info.name or str(asked.tile), tile, element), place)
-    turn = first_nan(run.history) if asked.nan else _turn(run, asked)
+    if asked.line is None and asked.pc is None:
+        turn = first_nan(run.history) if asked.nan else None
+    else:
+        turn = _turn(run, asked)
     return Ingredient("", Value("result", None), turn) if turn else None
 
 
@@ -131,10 +134,8 @@ def _in_memory(run: Prepared, asked: Question, address: int) -> Ingredient:
     place = InMemory.of(address, data_type.bits if data_type else 8, index)
     machine, size = run.history.end.machine, data_type.element_bytes if data_type else 1
     sessions.require_inside(machine, place.address, size, "address")
-    data = np.frombuffer(machine.state.memory.read(place.address, size), np.uint8)[None]
-    half = place.nibbles[0] % 2
-    bits = from_bytes(data, data_type or DataType.U8, 1 + half)[0, half]
-    return Ingredient("", Value(MEMORY, int(bits), data_type, address=place.address), place)
+    bits = place.bits(machine.state.memory)
+    return Ingredient("", Value(MEMORY, bits, data_type, address=place.address), place)
 
 
 def _turn(run: Prepared, asked: Question) -> InTurn:

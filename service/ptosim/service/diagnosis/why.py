@@ -89,9 +89,8 @@ def _explain(
     elif asked.nan:
         notes = [_NO_NAN]
     elif not (failures or subjects.trouble(run.history.end)):
-        notes = [
-            "No element is wrong. " * bool(run.scenario) + f"{_NO_NAN} Name a value to explain."
-        ]
+        sound = "No element is wrong. " * bool(run.scenario) + f"{_NO_NAN} " * question.nan
+        notes = [f"{sound}Name a value to explain."]
     notes += filter(None, [subjects.trouble(run.history.end)])
     for each in failures:
         if each.field != "expect":
@@ -110,7 +109,8 @@ def _explain(
 
 def _notes(chain: walk.Chain, links: Sequence[Link], question: Question) -> Iterator[str]:
     if origin := _origin(chain, links):
-        passed = f", and passes through {chain.passed:,} links that are not listed" * bool(
+        more = " or more" * chain.leapt
+        passed = f", and passes through {chain.passed:,}{more} links that are not listed" * bool(
             chain.passed
         )
         where = (
@@ -118,6 +118,11 @@ def _notes(chain: walk.Chain, links: Sequence[Link], question: Question) -> Iter
         )
         how = "arises at" if origin.arose else "is first seen at"
         yield f"The {texts.kind_of(origin.result)} {how} {where}{passed}."
+    if chain.leapt:
+        yield (
+            "Most of those turns were passed over, since the same line or memory held such a value "
+            "before them too. If the loop starts afresh in between, this is an earlier one's cause."
+        )
     ingredients = [each for link in links for each in link.ingredients]
     cut = (
         x

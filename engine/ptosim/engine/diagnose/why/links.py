@@ -1,5 +1,6 @@
 """What a chain is made of."""
 
+from functools import cached_property
 from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from attrs import Factory, define, frozen
@@ -25,7 +26,7 @@ class Value:
     element: Element | None = None
     address: int | None = None
 
-    @property
+    @cached_property
     def badness(self) -> int:
         if self.bits is None or not (self.data_type and self.data_type.is_floating):
             return 0

@@ -1,12 +1,15 @@
-"""The first NaN of a run."""
+"""Looking for NaNs and infinities."""
 
 import numpy as np
+from attrs import evolve
 
 from ptosim.engine import numerics
 from ptosim.engine.diagnose.history.events import Bundled, Recorder
-from ptosim.engine.diagnose.history.history import History
-from ptosim.engine.diagnose.why.bundles import results_of
-from ptosim.engine.diagnose.why.places import InTurn
+from ptosim.engine.diagnose.history.history import Checkpoint, History
+from ptosim.engine.diagnose.why.bundles import results_of, value_in
+from ptosim.engine.diagnose.why.links import Value
+from ptosim.engine.diagnose.why.places import InMemory, InTile, InTurn, Place
+from ptosim.engine.isa.registers import HAND_SIZE
 
 
 def first_nan(history: History) -> InTurn | None:
@@ -27,3 +30,27 @@ def first_nan(history: History) -> InTurn | None:
                         return found
                     infinity = infinity or found
     return infinity
+
+
+def leap(place: Place, value: Value, first: Checkpoint, last: Checkpoint) -> Place | None:
+    """A NaN or an infinity lies in this place at `last`. Where a loop had it already at `first`.
+
+    That is the same memory, or the same element of the same line's latest result.
+    """
+    assert value.data_type
+    state = first.machine.state
+    if isinstance(place, InMemory):
+        found: Place = place
+        bits = place.bits(state.memory)
+    elif isinstance(place, InTile) and place.pe is not None and not place.view:
+        file, site = state.tiles[place.pe], last.machine.state.tiles[place.pe].sites[place.number]
+        alike = [each for each in file.ages[place.number // HAND_SIZE] if file.sites[each] == site]
+        if not (
+            site and alike and file.registers[alike[0]].descriptor.data_type is value.data_type
+        ):
+            return None
+        found = InTile(place.pe, alike[0], place.element)
+        bits = value_in("", file.registers[alike[0]], place.element).bits or 0
+    else:
+        return None
+    return found if evolve(value, bits=bits).badness == value.badness else None

@@ -10,6 +10,7 @@ from ptosim.engine.diagnose.history.history import Checkpoint
 from ptosim.engine.diagnose.why.links import Element
 from ptosim.engine.isa.registers import T1, WORD_MASK
 from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.pages import PAGE_BYTES
 from ptosim.engine.state.site import Site
 
@@ -57,6 +58,10 @@ class InMemory:
     @property
     def address(self) -> int:
         return self.nibbles[0] // 2
+
+    def bits(self, memory: Memory) -> int:
+        halves = (memory.read(each // 2, 1)[0] >> 4 * (each % 2) & 15 for each in self.nibbles)
+        return sum(half << 4 * number for number, half in enumerate(halves))
 
     def written(self, first: Checkpoint, last: Checkpoint) -> Written:
         tables, found = [each.machine.state.memory.pages for each in (first, last)], Written.no

@@ -9,16 +9,18 @@ from typing import NamedTuple
 
 from attrs import Factory, define
 
-from ptosim.engine.diagnose.history.events import Bundled, Event
+from ptosim.engine.diagnose.history.events import Bundled, Event, Executed
 from ptosim.engine.diagnose.history.history import CHAPTER, Checkpoint, History
-from ptosim.engine.diagnose.why import bundles, scalars
+from ptosim.engine.diagnose.why import bundles, nans, scalars
 from ptosim.engine.diagnose.why.links import Ingredient, Link, Maker
 from ptosim.engine.diagnose.why.places import InRegister, Place, Written
 from ptosim.engine.state.site import Site
 
 MOST_LINKS = 10_000
-PATIENCE = 32
+PATIENCE = 8
 """How many chapters are searched for a write that left a value as it was."""
+MOST_PASSED = 1000
+"""Through so many links a NaN is followed one by one. After that it may leap."""
 
 
 class Depth(NamedTuple):
@@ -38,6 +40,8 @@ class Chain:
     links: list[Link] = Factory(list)
     passed: int = 0
     """The links that only carried a NaN or an infinity on, and were not kept."""
+    leapt: bool = False
+    """Some were not even looked at."""
     unfinished: bool = False
     """Time ran out."""
 
@@ -75,22 +79,33 @@ class _Walk:
         for event in self.history.backward(self._wanted):
             if not self.needs:
                 break
-            if isinstance(event, Bundled) or event.moved or event.writes():
+            if isinstance(event, Bundled) or event.moved or self._may_set_a_register(event):
                 self._pass(event)
         for need in () if self.chain.unfinished else self.needs:
             need.ingredient.origin = "made" if need.ingredient.makers else "start"
 
+    def _may_set_a_register(self, event: Executed) -> bool:
+        """Most instructions set none that is wanted, and this is quick to tell."""
+        wanted = {x.place.slot for x in self.needs if isinstance(x.place, InRegister)}
+        return bool(wanted) and any(each < 0 or each in wanted for each, _ in event.writes())
+
     def _wanted(self, first: Checkpoint, last: Checkpoint) -> bool:
-        verdicts = [need.place.written(first, last) for need in self.needs]
-        if not any(verdicts):
+        verdicts = {need: need.place.written(first, last) for need in self.needs}
+        leaps = {
+            need: place
+            for need in self.needs
+            if verdicts[need] and need.cuts and self.chain.passed >= MOST_PASSED
+            if (place := nans.leap(need.place, need.ingredient.value, first, last))
+        }
+        verdict = max((verdicts[need] for need in verdicts.keys() - leaps), default=Written.no)
+        if verdict is Written.no or (verdict is Written.unchanged and not self.patience):
+            for need in self.needs:
+                need.ingredient.doubtful |= bool(verdicts[need]) and need not in leaps
+                need.place = leaps.get(need, need.place)
+            self.chain.leapt |= bool(leaps)
             return False
+        self.patience -= verdict is Written.unchanged and last.step - first.step <= CHAPTER
         self.chain.unfinished |= perf_counter() > self.depth.deadline
-        if Written.perhaps not in verdicts:
-            if not self.patience:
-                for need, verdict in zip(self.needs, verdicts, strict=True):
-                    need.ingredient.doubtful |= bool(verdict)
-                return False
-            self.patience -= last.step - first.step <= CHAPTER
         return not self.chain.unfinished
 
     def _pass(self, event: Event) -> None:
