@@ -11,8 +11,9 @@ from ptosim.engine.isa.departures import TOOLCHAIN
 from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.replay import bench, replayer
 from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.process import Launch
-from ptosim.engine.state.options import TileLifetime
+from ptosim.engine.state.options import Options, TileLifetime
 from tests.engine.pes_driver import Core
 from tests.engine.random_bundles import prepare, random_bundle
 from tests.replay.programs import arithmetic, corners, product
@@ -156,3 +157,26 @@ def test_a_bench_that_fills_up_or_runs_dry_changes_nothing(monkeypatch):
     monkeypatch.setattr(replayer, "_FUEL", 2000)
     test_dispatches(1, TileLifetime.last_use)
     test_fetched_programs(1, TileLifetime.last_use)
+
+
+STREAM = """
+    C.BSTART.STD
+    hl.liu 0x100000, ->a0
+    TEXPANDS <Row=8, Col=16, FP32>, [zero], ->T<512B>
+1:  TSTORE <Row=8, Col=16, FP32>, T#1, [a0]
+    C.BSTART.STD DIRECT, 1b
+    hl.addi a0, 6000, ->a0
+"""
+
+
+@pytest.mark.parametrize("limit", [1 << 30, 40 << 14])
+def test_pages_that_come_ahead_of_a_stream_of_stores_leave_no_trace(limit):
+    ends = []
+    for tier in Tier.compiled, Tier.python:
+        machine = Machine(Options(), DEFAULT, limit)
+        machine.load(loader.load(STREAM.encode(), "stream.s", DEFAULT), Launch(pes=(0,)))
+        with forced(tier):
+            runs = [machine.resume(steps) for steps in (130, 1000)]
+        pages = machine.state.memory.pages
+        ends.append(([(x.steps, x.limit) for x in runs], len(pages), sorted(pages)))
+    assert ends[0] == ends[1] and ends[0][1] >= 40

@@ -51,6 +51,10 @@ def copy(destination: int, source: int, length: int) -> None:
     ctypes.memmove(destination, source, length)
 
 
+def prefetch(address: int) -> None:
+    """Say that these bytes will soon be wanted. Any address will do."""
+
+
 def call(function: int, argument: int) -> int:
     """Call machine code from an int64 to an int64."""
     return int(_FUNCTION(function)(argument))
@@ -129,6 +133,21 @@ def _copy(_: Any, destination: Any, source: Any, length: Any) -> Any:
         cgutils.raw_memmove(builder, ends[0], ends[1], arguments[2], 1)
 
     return types.void(types.int64, types.int64, types.int64), emit
+
+
+@intrinsic(prefetch)
+def _prefetch(_: Any, address: Any) -> Any:
+    from llvmlite import ir
+    from numba import types
+    from numba.core import cgutils
+
+    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> None:
+        pointer, word = builder.inttoptr(arguments[0], cgutils.voidptr_t), cgutils.int32_t
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, word, word, word])
+        function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+        builder.call(function, [pointer, word(0), word(2), word(1)])  # to read, from L2, as data
+
+    return types.void(types.int64), emit
 
 
 @intrinsic(call)

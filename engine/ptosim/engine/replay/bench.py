@@ -52,13 +52,16 @@ class Bench:
     def __init__(self, revision: Revision, options: Options) -> None:
         self.revision, self.options = revision, options
         self.files = np.zeros(layout.FILES, layout.FILE)
-        self.log = np.zeros(layout.LOG_SIZE, layout.ENTRY)
+        self.log = np.zeros(layout.LOG_SIZE, np.int32)
+        self.entries = np.zeros(layout.LOG_SIZE, layout.ENTRY)
+        self._latest = np.zeros(layout.LOG_PLACES, np.int32)
         self.arena, self.scratch = aligned(_ARENA_BYTES), aligned(_SCRATCH_BYTES)
         self._record = np.zeros(1, layout.BENCH)
         self.address, self.fields = address_of(self._record), self._record[0]
         fields = self.fields
         fields["address"] = self.address
         fields["files"], fields["log"] = address_of(self.files), address_of(self.log)
+        fields["entries"], fields["latest"] = address_of(self.entries), address_of(self._latest)
         fields["arena_start"] = self.arena_address = address_of(self.arena)
         fields["arena_end"] = address_of(self.arena) + _ARENA_BYTES
         fields["memory_bytes"] = min(options.memory_bytes, np.iinfo(np.int64).max)

@@ -17,14 +17,14 @@ from ptosim.engine.replay.layout import (
     TAPE,
 )
 
-_MIXER = 0x2545_F491_4F6C_DD1D
+MIXER = 0x2545_F491_4F6C_DD1D
 
 
 @inline
 def _hash(bench: np.void, length: int) -> int:
     key, mixed = bench["key"], 0
     for n in range(length):
-        mixed = (mixed ^ mixed >> 29 ^ key[n]) * _MIXER
+        mixed = (mixed ^ mixed >> 29 ^ key[n]) * MIXER
     return mixed
 
 

@@ -16,7 +16,7 @@ REGISTER_SLOTS, RESULT_SLOTS, SLOTS = KEY_WORDS, KEY_WORDS + PE_COUNT, 2 * KEY_W
 """A slot holds an address: of the payload that a word of the key describes, of a PE's GPRs, or of
 a result."""
 
-LOG_SIZE = 1 << 15
+LOG_SIZE, LOG_PLACES = 1 << 15, 1 << 12
 WAIT = 1 << PE_COUNT
 """In place of the bits of the PEs that commit."""
 
@@ -89,11 +89,13 @@ PLAYBACK = _fields(
 """Each part is an address and a count. `next` is another for the same key, or 0. `first` is the PE
 that a Step speaks for."""
 
-ENTRY = _fields("what sources site departs")
-"""Of the log. `what` is a tape's number, the flags and the destinations. A register is a byte."""
+ENTRY = _fields("what sources site departs times")
+"""The log has the number of one for each bundle. `what` is a tape's number, the flags and the
+destinations, in which a register is a byte. `site` is 0 unless the tape `departs`."""
 
 BENCH = _fields(
-    "address commit watch files table log logged logging arena arena_start arena_end "
+    "address commit watch files table arena arena_start arena_end "
+    "log logged logging entries distinct latest "  # `latest` has an entry's number for each hash
     "readable writable memory_bytes pool_bytes explicit last_use "  # of the session
     "loaded fuel flags bundles "
     "manner group raised wrote_shared "  # of the bundle in hand; `raised` has a byte for each PE

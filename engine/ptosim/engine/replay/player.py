@@ -9,6 +9,7 @@ from ptosim.engine.native.pointers import array, record
 from ptosim.engine.replay import files, keys, telling
 from ptosim.engine.replay.files import file_of
 from ptosim.engine.replay.heap import LINE_BYTES
+from ptosim.engine.replay.keys import MIXER
 from ptosim.engine.replay.layout import (
     APART,
     BENCH,
@@ -18,6 +19,7 @@ from ptosim.engine.replay.layout import (
     FREED,
     KERNEL,
     LOAD,
+    LOG_PLACES,
     LOG_SIZE,
     PAGES,
     PARENT,
@@ -149,12 +151,17 @@ def _transfer(bench: np.void, words: int, action: int) -> bool:
         while left:
             if address >> PAGE_BITS != number:
                 number = address >> PAGE_BITS
-                page = tables.find(table, number)
+                found = tables.locate(table, number)
+                page = pointers.load(found, np.int64)
+                if page < 0:  # the Pager made it ahead, and now it is to stay
+                    page = -page
+                    pointers.store(found, np.int64, page)
                 if not page:
                     bench["miss"], bench["page"], bench["storing"] = PAGES, number, action != LOAD
                     return False
             offset = address & PAGE_BYTES - 1
             length = min(left, PAGE_BYTES - offset)
+            pointers.prefetch(page + offset + length + LINE_BYTES)  # for a tile further along
             if action == LOAD:
                 _copy(data, page + offset, length)
             elif action == STORE:
@@ -201,12 +208,26 @@ def _publish(bench: np.void, tape: np.void) -> None:
     bench["bundles"] += 1
     bench["fuel"] -= tape["cost"]
     if bench["logging"] or tape["departs"]:
-        entry, sources = array(bench["log"], ENTRY, LOG_SIZE)[bench["logged"]], 0
-        for n in range(tape["sources"]):
-            sources = sources << 8 | file_of(bench, tape["first"])["sources"][n]
-        entry["what"] = tape["number"] << 40 | flags << 32 | destinations
-        entry["sources"], entry["site"], entry["departs"] = sources, site, tape["departs"]
-        bench["logged"] += 1
+        _log(bench, tape, tape["number"] << 40 | flags << 32 | destinations, site * tape["departs"])
+
+
+def _log(bench: np.void, tape: np.void, what: int, site: int) -> None:
+    """Equal bundles share an entry, as a rule, so that Python has few to read."""
+    sources, entries = 0, array(bench["entries"], ENTRY, LOG_SIZE)
+    for n in range(tape["sources"]):
+        sources = sources << 8 | file_of(bench, tape["first"])["sources"][n]
+    latest = array(bench["latest"], np.int32, LOG_PLACES)
+    place = ((what ^ site) * MIXER + sources) * MIXER >> 40 & LOG_PLACES - 1
+    entry = entries[latest[place]]
+    same = entry["what"] == what and entry["sources"] == sources and entry["site"] == site
+    if latest[place] >= bench["distinct"] or not same:
+        latest[place], entry = bench["distinct"], entries[bench["distinct"]]
+        entry["what"], entry["sources"], entry["site"] = what, sources, site
+        entry["departs"], entry["times"] = tape["departs"], 0
+        bench["distinct"] += 1
+    entry["times"] += 1
+    array(bench["log"], np.int32, LOG_SIZE)[bench["logged"]] = latest[place]
+    bench["logged"] += 1
 
 
 @inline

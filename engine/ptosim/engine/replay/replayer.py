@@ -1,17 +1,17 @@
 """One run's use of a bench: who has the tiles, and what is learnt from a miss."""
 
 import logging
-from collections import Counter
 from collections.abc import Callable, Iterator
 
 from ptosim.engine.bundle.commit import Step
-from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.native import tiers
 from ptosim.engine.native.tables import Table
 from ptosim.engine.native.tiers import Tier
 from ptosim.engine.replay import layout, player
 from ptosim.engine.replay.bench import Bench
 from ptosim.engine.replay.mirror import Mirror
+from ptosim.engine.replay.paging import Pager
+from ptosim.engine.replay.repeats import Repeats
 from ptosim.engine.replay.tapes import Caster, Tape, tape_of
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.bus import Bus
@@ -37,7 +37,7 @@ class Replayer:
         self.state = state
         self.bench = Bench.borrow(revision, self.state.tiles[0].options)
         self.fields = fields = self.bench.fields
-        for name in "loaded", "logged", "logging", "watch", "flags", "bundles", "miss":
+        for name in "loaded", "logged", "distinct", "logging", "watch", "flags", "bundles", "miss":
             fields[name] = 0
         fields["commit"] = player.commit.code.address
         for pe, registers in enumerate(self.state.scalars):
@@ -48,7 +48,7 @@ class Replayer:
 
     def reach(self, bus: Bus, readable: Table, writable: Table) -> None:
         """Use the pages that this Bus hands out."""
-        self.bus, self._tables = bus, (readable, writable)
+        self.pager, self._tables = Pager(bus, writable), (readable, writable)
         self.fields["readable"], self.fields["writable"] = readable.address, writable.address
 
     def close(self) -> int:
@@ -78,16 +78,7 @@ class Replayer:
             return not self.rests(True) and self._load()
         if miss != layout.PAGES:
             return False
-        bus, number = self.bus, int(self.fields["page"])
-        if not self.fields["storing"]:
-            bus.offer_from(number)
-            return number in bus.readable
-        try:
-            self.state.memory.claim([number])
-        except LimitExceeded:
-            return False
-        bus.offer(number)
-        return number in bus.writable
+        return self.pager.supply(int(self.fields["page"]), bool(self.fields["storing"]))
 
     def rests(self, counted: bool) -> bool:
         """Where Python has had to take many of the bundles, it keeps the tiles for a while."""
@@ -133,17 +124,16 @@ class Replayer:
             return False
         return True
 
-    def steps(self) -> list[Step]:
-        """Those in the log. Equal ones are one object."""
-        log = self.bench.log[: self.fields["logged"]]
-        keys = zip(log["what"].tolist(), log["sources"].tolist(), strict=True)
-        return list(map(self.bench.steps.__getitem__, keys))
+    def steps(self) -> Repeats[Step]:
+        """Those in the log."""
+        entries = self.bench.entries[: self.fields["distinct"]]
+        keys = zip(entries["what"].tolist(), entries["sources"].tolist(), strict=True)
+        order = self.bench.log[: self.fields["logged"]].copy()
+        return Repeats(list(map(self.bench.steps.__getitem__, keys)), order)
 
     def departures(self) -> Iterator[tuple[Tape, Site | None, int]]:
         """How often each tape that needs one was played at each site. This empties the log."""
-        if count := self.fields["logged"]:
-            log, self.fields["logged"] = self.bench.log[:count], 0
-            log = log[log["departs"] != 0]
-            uses = Counter(zip((log["what"] >> 40).tolist(), log["site"].tolist(), strict=True))
-            for (number, site), times in uses.items():
-                yield self.bench.tapes[number], self.site_of(site), times
+        entries = self.bench.entries[: self.fields["distinct"]]
+        self.fields["logged"] = self.fields["distinct"] = 0
+        for what, _, site, _, times in entries[entries["departs"] != 0].tolist():
+            yield self.bench.tapes[what >> 40], self.site_of(site), times

@@ -215,6 +215,7 @@ class CompiledHeaders:
             int(self._scene["timed"]),
             int(self._scene["late"]),
         )
+        replayer.pager.settle()
         process.headers.clear()
         for pe in process.pes:
             if headers.scalars[pe].words[HEADER]:

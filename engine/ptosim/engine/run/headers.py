@@ -1,6 +1,6 @@
 """The header of each PE's open block in fetched code, and its commit."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from functools import lru_cache
 from typing import cast
 
@@ -24,6 +24,7 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, WORD_MASK
+from ptosim.engine.replay.repeats import Repeats
 from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
 from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.patience import UNORDERED
@@ -48,7 +49,7 @@ from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 
 Observer = Callable[[Step], None]
-ManyObserver = Callable[[Sequence[Step]], None]
+ManyObserver = Callable[[Repeats[Step]], None]
 """Is shown the bundles of compiled code, without their runs and positions."""
 
 

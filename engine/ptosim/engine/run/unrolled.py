@@ -29,11 +29,11 @@ from ptosim.engine.native.entries import Entry, inline, leave
 from ptosim.engine.native.tiers import Tier
 from ptosim.engine.replay import keys, layout, player
 from ptosim.engine.replay.layout import BENCH, NODE, PE_COUNT, REGISTER_SLOTS, TOGETHER, WAIT
+from ptosim.engine.replay.repeats import Repeats
 from ptosim.engine.replay.replayer import Replayer
 from ptosim.engine.run import straight
 from ptosim.engine.run.compiled import PageTables, calculate, op_row
 from ptosim.engine.run.headers import ManyObserver
-from ptosim.engine.run.script import Script
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.loop import interpreter
 from ptosim.engine.scalar.native import CORE, OP, NativeCpu
@@ -166,7 +166,7 @@ def _in_turns(
             pace.tick()
             port = watcher.port(spent, site_at) if watcher and not unrolled else 0
             if not unrolled and _ready(spent) and (port or not watcher):
-                unrolled = _Unrolled(machine, Script.of(script), observe, agent, first, site_at)
+                unrolled = _Unrolled(machine, Repeats.of(script), observe, agent, first, site_at)
                 unrolled.replayer.fields["watch"] = port
             if not unrolled:
                 start = perf_counter()
@@ -201,7 +201,7 @@ class _Unrolled:
     def __init__(
         self,
         machine: "Machine",
-        script: Script,
+        script: Repeats[Command],
         observe: ManyObserver,
         agent: Agent,
         first: int,
@@ -273,6 +273,7 @@ class _Unrolled:
                 machine.site = replayer.site_of(int(cursor["site"]))
                 if not self._learn(miss, at):
                     break
+        replayer.pager.settle()
         steps = replayer.steps()
         for tape, site, count in replayer.departures():
             for departure in tape.step.departures:

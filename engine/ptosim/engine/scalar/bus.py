@@ -6,13 +6,12 @@ from typing import NamedTuple
 from ptosim.engine.bundle.watcher import Act
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.state.fault import FaultCode, Rule
-from ptosim.engine.state.pages import PAGE_BYTES, ZEROS
+from ptosim.engine.state.pages import PAGE_BYTES
 from ptosim.engine.state.scalars import RESERVATION
 from ptosim.engine.state.state import State
 
 LINE_BYTES = 64
 """What a reservation covers."""
-_AHEAD = 8
 
 ALIGNED = Rule(
     "scalar.alignment",
@@ -140,14 +139,6 @@ class Bus:
         if number not in memory.pages.dirty or number in self.code or self._reserved(number):
             del self.writable[number]
         self._follower(number, page, number in self.writable)
-
-    def offer_from(self, number: int) -> None:
-        """Hand out a page. Where the one before it is out, those after it will soon be wanted."""
-        ahead = range(number + 1, number + _AHEAD) if number - 1 in self.readable else ()
-        self.offer(number)
-        for each in ahead:
-            if each not in self.readable and self.state.memory.pages.read(each) is not ZEROS:
-                self.offer(each)
 
     def refresh(self) -> None:
         """Follow the pages that memory has copied in order to write them."""

@@ -131,14 +131,14 @@ def switch(meanings: Sequence[Meaning], parameters: str) -> Callable[..., int]:
 
 @inline
 def page(table: int, address: int) -> int:
-    """Where the host has the page of this address, or 0 if it has not been handed out."""
+    """Where the host has the page of this address, if that is positive."""
     return tables.find(table, address >> PAGE_BITS & LAST_PAGE)
 
 
 @inline
 def _host(core: Any, table: int, address: int, size: int) -> int:
     start = page(table, address)
-    if not start or address & size - 1 or words.below(core.last, address + size - 1):
+    if start <= 0 or address & size - 1 or words.below(core.last, address + size - 1):
         leave()
     return start + (address & PAGE_BYTES - 1)
 

@@ -65,6 +65,11 @@ class PageTable(Mapping[int, memoryview]):
         self._count += number not in bucket
         bucket[number] = self.dirty[number] = memoryview(bytearray(bucket.get(number, ZEROS)))
 
+    def drop(self, number: int) -> None:
+        """Undo the claim that made this page."""
+        del self._buckets[number % _BUCKETS][number], self.dirty[number]
+        self._count -= 1
+
     def changed_since(self, other: "PageTable") -> list[int]:
         """The pages that the two do not share."""
         return [

@@ -12,10 +12,11 @@ from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHi
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
+from ptosim.engine.replay.repeats import Repeats
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.instruction import DirectInstruction
-from ptosim.engine.run.script import Script, numbered
+from ptosim.engine.run.splitting import numbered
 from ptosim.schema import execution
 from ptosim.schema.bundles import Bundle, BundleDataAttributes
 from ptosim.schema.fields import Model, to_integer, to_tile_name
@@ -117,7 +118,7 @@ def _from_code(budget: Budget, revision: Revision, code: bytes) -> Sequence[Comm
     budget.limits.require("max_commands", len(code) // 8)
     if words := numbered(code):
         budget.limits.require("max_commands", len(words.order))
-        return Script(list(map(decode, paced(words.distinct))), words.order)
+        return Repeats(list(map(decode, paced(words.distinct))), words.order)
     return list(map(decode, paced(split_code(budget, code))))
 
 

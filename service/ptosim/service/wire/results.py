@@ -12,6 +12,7 @@ from ptosim.engine.bundle.run import Run
 from ptosim.engine.diagnose.history.events import Turns
 from ptosim.engine.diagnose.history.narration import narrate
 from ptosim.engine.pace import paced
+from ptosim.engine.replay.repeats import Repeats
 from ptosim.engine.run.headers import ManyObserver
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.machine import Machine
@@ -87,14 +88,10 @@ class Results:
         """A trace needs each bundle's runs, which compiled code does not keep."""
         return None if self._tracing else self._extend
 
-    def _extend(self, steps: Sequence[Step]) -> None:
-        """Equal steps are one object."""
-        identities = list(map(id, steps))
-        results = {
-            key: _summary(step) for key, step in dict(zip(identities, steps, strict=True)).items()
-        }
-        self.bundles += map(results.__getitem__, identities)
-        for result in results.values():
+    def _extend(self, steps: Repeats[Step]) -> None:
+        results = steps.map(_summary)
+        self.bundles += results
+        for result in results.distinct:
             self.flags |= result.flags
 
     def observe(self, step: Step) -> None:
@@ -188,7 +185,7 @@ class FetchedResults(Results):
         self._budget.limits.require("max_commands", len(self.bundles) + 1)
         super().observe(step)
 
-    def _extend(self, steps: Sequence[Step]) -> None:
+    def _extend(self, steps: Repeats[Step]) -> None:
         self._budget.limits.require("max_commands", len(self.bundles) + len(steps))
         super()._extend(steps)
 

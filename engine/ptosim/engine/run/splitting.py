@@ -1,16 +1,12 @@
-"""A long run of commands, of which few differ."""
-
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple, overload
+"""Splitting long code into its words, of which few differ."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.words import Word, length_bits
 from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import Entry
 from ptosim.engine.pace import paced
+from ptosim.engine.replay.repeats import Repeats
 
 _MIXER = 0x2545_F491_4F6C_DD1D
 _FEWEST_BYTES = 512
@@ -19,43 +15,7 @@ _PYTHON_SECONDS = 2e-7
 """About what that takes for a byte."""
 
 
-class Script(Sequence[Command]):
-    def __init__(self, distinct: Sequence[Command], order: NDArray[np.int32]) -> None:
-        self.distinct, self.order = distinct, order
-
-    @classmethod
-    def of(cls, commands: Sequence[Command]) -> "Script":
-        """Decoding and assembling give one object for equal commands, as a rule."""
-        if isinstance(commands, Script):
-            return commands
-        identities = np.fromiter(map(id, commands), np.int64, len(commands))
-        _, firsts, order = np.unique(identities, return_index=True, return_inverse=True)
-        return cls([commands[n] for n in firsts.tolist()], order.astype(np.int32))
-
-    def __len__(self) -> int:
-        return len(self.order)
-
-    def __iter__(self) -> Iterator[Command]:
-        return map(self.distinct.__getitem__, self.order.tolist())
-
-    @overload
-    def __getitem__(self, index: int) -> Command: ...
-
-    @overload
-    def __getitem__(self, index: slice) -> "Script": ...
-
-    def __getitem__(self, index: int | slice) -> "Command | Script":
-        if isinstance(index, slice):
-            return Script(self.distinct, np.ascontiguousarray(self.order[index]))
-        return self.distinct[int(self.order[index])]
-
-
-class Numbered(NamedTuple):
-    distinct: list[Word]
-    order: NDArray[np.int32]
-
-
-def numbered(code: bytes) -> Numbered | None:
+def numbered(code: bytes) -> Repeats[Word] | None:
     """The words of long, whole code, once the machine code that splits it is there."""
     if len(code) < _FEWEST_BYTES or not _number_words.code.ready(len(code) * _PYTHON_SECONDS):
         return None
@@ -66,7 +26,7 @@ def numbered(code: bytes) -> Numbered | None:
     if (count := _number_words(source, len(code), numbers, found, slots, len(table))) < 0:
         return None
     distinct = paced(words[: order[:count].max() + 1].tolist())
-    return Numbered([Word(each, length_bits(each)) for each in distinct], order[:count])
+    return Repeats([Word(each, length_bits(each)) for each in distinct], order[:count])
 
 
 @Entry
