@@ -6,6 +6,7 @@ from itertools import groupby, pairwise
 from pathlib import Path
 
 from docs.client_page import client_page
+from docs.differences_page import differences_page
 from docs.matrix_tables import matrix_tables
 from docs.scalar_page import scalar_page
 from docs.tables import filled, table
@@ -61,8 +62,8 @@ In a function's name, a final `*` stands for the name of the operation, as in
 CHANGES_PAGE = """\
 # Changes
 
-This page lists what each [revision](revisions.md) of the ISA changes from the one before it. To
-move a program across several revisions, read the section of each in turn.
+This page lists what each [revision](revisions.md) of the ISA changes from the one before it.
+[Differences](differences.md) gathers them for any two revisions, and
 `GET /v1/revisions/{isa}` gives the same lists.
 
 A change is marked **silent** if a program can run without a fault both before and after it, and yet
@@ -203,6 +204,7 @@ def pages() -> dict[Path, str]:
             ("scalar.md", scalar_page()),
             ("rules.md", rules_page()),
             ("changes.md", changes_page()),
+            ("differences.md", differences_page(REVISIONS)),
             ("client.md", client_page()),
         )
     }

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from ptosim.engine import asm, revisions
 from ptosim.engine.asm import AssemblyError
 from tests.asm.tools import assemble, read
 from tests.engine.driver import Driver
@@ -35,3 +36,12 @@ def test_the_error_is_as_shown():
     with pytest.raises(AssemblyError) as caught:
         read(block("text", "## Errors").splitlines()[1], "k.s")
     assert str(caught.value) == block("text", "## Errors")
+
+
+def test_each_later_spelling_needs_its_revision():
+    rows = re.findall(r"^\| (0\.5[\d.]+) \| `(.*?)`", PAGE, re.MULTILINE)
+    assert rows
+    for isa, text in rows:
+        assert len(asm.assemble(text, revisions.named(isa))) == 1
+        with pytest.raises(AssemblyError):
+            asm.assemble(text, revisions.named(revisions.NAMES[revisions.NAMES.index(isa) - 1]))

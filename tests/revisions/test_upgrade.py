@@ -10,6 +10,7 @@ import pytest
 
 from ptosim.client import connect
 from ptosim.client.errors import RequestError
+from ptosim.engine import revisions
 from tests.check.tools import executable
 from tests.conformance.cases import FILES, load
 from tests.loader import elves
@@ -164,3 +165,11 @@ def test_reading_foretells_what_running_shows(client, name):
         kinds, run = {each.kind for each in result.findings}, result.run
         assert run.outcome == "same" or kinds or result.not_judged or "flags" in run.message, case
         assert "fault" not in kinds or run.outcome == "differs", case
+
+
+def test_the_changes_between_two_revisions_leave_out_what_is_taken_back():
+    def between(old, new):
+        return {x.changes[-1].id for x in revisions.named(new).changes_since(revisions.named(old))}
+
+    assert "byte-indices" in between("0.58.6", "0.59.0")
+    assert not {"element-indices", "byte-indices", "tnot-row-major"} & between("0.58.5", "0.59.0")

@@ -38,7 +38,7 @@ class Change:
     """The uses that may run on both sides of it, with no fault and other results. True is every
     use of all that it touches. `upgrade` lists them; it finds faults and encodings by itself."""
     undoes: Sequence[str] = ()
-    """The ids of silent changes that it takes back. To cross both is to cross neither."""
+    """The ids of changes that it takes back. If it is silent, to cross both is to cross neither."""
     basis: Basis = Basis.prose
     source: str = ""
     """The units and decision records of the specification that it was learnt from."""

@@ -71,11 +71,13 @@ class Revision:
         return found[::-1]
 
     def changes_since(self, earlier: "Revision") -> list["Revision"]:
-        """As `history`, less each change that another on the way takes back, and that other."""
+        """As `history`, less each change that another on the way takes back."""
         steps = self.history(earlier)
         undone = {name for each in steps for name in each.changes[-1].undoes}
         undone &= {each.changes[-1].id for each in steps}
-        return [x for x in steps if undone.isdisjoint([x.changes[-1].id, *x.changes[-1].undoes])]
+        changes = [each.changes[-1] for each in steps]
+        undone |= {each.id for each in changes if each.silent and undone & {*each.undoes}}
+        return [each for each in steps if each.changes[-1].id not in undone]
 
     def _after(self, change: Change) -> "Revision":
         entries = {each.name: each for each in (*self.entries, *change.operations)}

@@ -63,6 +63,7 @@ CHANGES = (
         "Elementwise bundles take CUBE_M16 and CUBE_M32 tiles, through B.DATR's Layout. A "
         "dimension of 0 no longer stands for the source's.",
         remedy="Give the source's dimension in place of 0.",
+        undoes=["tnot-row-major"],
         basis=Basis.nearby,
         source="block/model/dispatch/{tile-schema,tile-scalar-schema,destination-shape}.asl",
         edits=editing(groups.ELEMENTWISE, _from_header),

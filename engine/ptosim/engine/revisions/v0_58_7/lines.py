@@ -71,6 +71,7 @@ CHANGES = (
     Change(
         "reduction-limit-lifted",
         "A reduction's source may have any size again.",
+        undoes=["reduction-size-limit"],
         basis=Basis.nearby,
         source=_LEGALITY,
         edits=editing(groups.REDUCTIONS, lambda each: each.replacing(SOURCE_SIZE))
