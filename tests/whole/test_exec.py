@@ -37,6 +37,12 @@ def test_output_and_verdict_go_to_their_own_streams(url):
     assert done.stderr.startswith("PASS a.s: exited with status 0")
 
 
+@pytest.mark.parametrize("command", [["exec"], ["run"], ["upgrade", "--to", "0.59.0"]])
+def test_a_report_never_takes_the_place_of_a_program(command):
+    done = ptosim(*command, "--json", "a.s", "b.s", status=2, a_s=HELLO, b_s=HELLO)
+    assert "would overwrite a.s" in done.stderr and Path("a.s").read_text() == HELLO
+
+
 def test_the_report_of_one_file():
     found = report("a.s", "--pes", 2, "--gpr", "s0=7", a_s=HELLO, status=1)
     assert (found["outcome"], found["exit_status"], found["stdout"]) == ("exited", 7, "hi\nhi\n")

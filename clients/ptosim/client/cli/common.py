@@ -13,7 +13,21 @@ if TYPE_CHECKING:
 
 _Command = TypeVar("_Command", bound=Callable[..., None])
 
-REPORT = click.Path(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
+_INPUT_SUFFIXES = ".elf", ".o", ".s", ".diss", ".yaml", ".yml"
+
+
+class _Report(click.Path):
+    """Where a report goes. One who takes `--json` for a switch must not lose the file after it."""
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        path = Path(value)
+        is_input = path.suffix.lower() in _INPUT_SUFFIXES and path.is_file()
+        if is_input and not path.read_bytes().startswith((b"{", b"<")):
+            self.fail(f"a report would overwrite {path}; name a new file, or - to print it")
+        return super().convert(value, param, ctx)
+
+
+REPORT = _Report(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 
 MARKS = {
     "passed": ("PASS", "green"),

@@ -4,20 +4,24 @@ import gc
 import sys
 from pathlib import Path
 from time import perf_counter
-from typing import TextIO
 
 import click
 
-from ptosim.client.cli.common import MARKS, Unusable, deny_option, isa_option, server_options
-
-_REPORT = click.File("w", "utf-8", lazy=True)
+from ptosim.client.cli.common import (
+    MARKS,
+    REPORT,
+    Unusable,
+    deny_option,
+    isa_option,
+    server_options,
+)
 
 
 @click.command("run")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @server_options
-@click.option("--junit", type=_REPORT, help="Write a JUnit XML report; - for standard output.")
-@click.option("--json", type=_REPORT, help="Write a JSON report; - for standard output.")
+@click.option("--junit", type=REPORT, help="Write a JUnit XML report; - for standard output.")
+@click.option("--json", type=REPORT, help="Write a JSON report; - for standard output.")
 @click.option("--update", is_flag=True, help="Record what happened as the expectations.")
 @click.option("--trace", is_flag=True, help="List each bundle, with its operands and results.")
 @deny_option
@@ -27,8 +31,8 @@ def command(
     paths: tuple[Path, ...],
     server: str | None,
     ca_file: Path | None,
-    junit: TextIO | None,
-    json: TextIO | None,
+    junit: Path | None,
+    json: Path | None,
     update: bool,
     trace: bool,
     deny: tuple[str, ...],
@@ -42,6 +46,7 @@ def command(
     # Imports make many objects and no garbage, so collecting during them or at exit is waste.
     gc.disable()
     from ptosim.client.errors import RequestError
+    from ptosim.client.programs import outputs
     from ptosim.client.scenarios import batch, files, summaries
     from ptosim.service.wire.reports import one_line, printable
 
@@ -49,7 +54,7 @@ def command(
     gc.enable()
 
     def show(text: str) -> None:
-        click.echo(text, err=any(each and each.name in ("-", "<stdout>") for each in (junit, json)))
+        click.echo(text, err=outputs.STDOUT in (junit, json))
 
     start, outcomes = perf_counter(), []
     try:
@@ -70,9 +75,8 @@ def command(
     try:
         for file, render in (junit, summaries.as_junit), (json, summaries.as_json):
             if file:
-                Path(file.name).parent.mkdir(parents=True, exist_ok=True)
-                file.write(render(outcomes))
-    except (click.FileError, OSError) as error:
+                outputs.save(file, render(outcomes).encode())
+    except OSError as error:
         raise Unusable(f"cannot write a report: {error}") from None
     statuses = {outcome.status for outcome in outcomes}
     sys.exit(2 if "unusable" in statuses else 1 if "failed" in statuses else 0)
