@@ -6,7 +6,7 @@ from time import process_time
 
 import numpy as np
 
-from benchmarks.timing import Row, best_times, resident_mebibytes
+from benchmarks.timing import Row, best_times, compiled_at_once, resident_mebibytes
 from ptosim.client import connect
 from ptosim.engine import asm
 from ptosim.engine.revisions import DEFAULT
@@ -30,13 +30,17 @@ def small_bundles(count: int) -> Callable[[], object]:
         driver.tile("FP32", TILE)
     commands = asm.read(TADD * count, DEFAULT).commands
     assert driver.dispatch(commands) is None
-    return lambda: driver.machine.dispatch(commands, id)
+    return lambda: driver.machine.dispatch(commands, id, observe_many=id)
 
 
 def rows() -> Iterator[Row]:
     floats = TILE.ravel()
-    dispatch, bare = best_times(small_bundles(50), lambda: np.add(floats, floats), seconds=3)
-    yield Row("TADD 16×16 in a long dispatch", dispatch / 50, bare, "np.add of 256 floats", 60)
+    for length, count, target in ("long", 2000, 60), ("short", 20, None):
+        with compiled_at_once():
+            (dispatch := small_bundles(count))()
+        whole, bare = best_times(dispatch, lambda: np.add(floats, floats), seconds=1)
+        name = f"TADD 16×16 in a {length} dispatch"
+        yield Row(name, whole / count, bare, "np.add of 256 floats", target)
     yield _idle_session()
     yield from _million()
 

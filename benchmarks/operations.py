@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmarks.bundles import small_bundles
 from benchmarks.timing import Row, best_times, compiled_at_once
-from benchmarks.workloads import REPEATS, workloads
+from benchmarks.workloads import LONG, REPEATS, workloads
 from ptosim.client import Program, TileType, connect
 
 TARGETS = {"TADD FP32": 40, "TMATMUL FP16 32×128×128": 10}
@@ -18,13 +18,15 @@ def rows() -> Iterator[Row]:
     for workload in workloads():
         with compiled_at_once():
             workload.dispatch()
-        calls = workload.dispatch, workload.plain, small_bundles(REPEATS)
-        dispatch, plain, small = best_times(*calls, seconds=0.3)
-        name, bundle = workload.name, dispatch / REPEATS
+            workload.replay()
+        calls = workload.replay, workload.dispatch, workload.plain, small_bundles(REPEATS)
+        long, short, plain, small = best_times(*calls, seconds=0.3)
+        name, bundle = workload.name, long / LONG
         if name.split()[0] in MOVERS | ORDERERS:
             yield Row(name, bundle, 3 * plain + small / REPEATS, "3 × NumPy + a small bundle", 1)
         else:
             yield Row(name, bundle, plain, "NumPy", TARGETS.get(name))
+        yield Row("  in a short dispatch", short / REPEATS, bundle, "a long one")
     yield _four_pes()
 
 

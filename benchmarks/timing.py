@@ -52,16 +52,18 @@ def _burst(call: Callable[[], object], count: int) -> float:
 
 
 def print_table(title: str, rows: Iterable[Row]) -> None:
-    print(f"\n{title}\n{'':44}{'measured':>11}{'baseline':>11}{'ratio':>8}  {'target':16}against")
+    print(f"\n{title}\n{'':50}{'measured':>11}{'baseline':>11}{'ratio':>8}  {'target':16}against")
     for row in rows:
         ratio, verdict = row.measured / row.baseline, ""
         if row.target is not None:
             verdict = f"≤ {row.target:.3g} {'met' if ratio <= row.target else 'MISSED'}"
         amounts = "".join(f"{_amount(each, row.unit):>11}" for each in (row.measured, row.baseline))
-        print(f"{row.name:44}{amounts}{ratio:8.3f}  {verdict:16}{row.against}", flush=True)
+        print(f"{row.name:50}{amounts}{ratio:8.3f}  {verdict:16}{row.against}", flush=True)
 
 
 def _amount(value: float, unit: str) -> str:
+    if isinstance(value, int):
+        return f"{value} {unit}"
     if unit == "s" and value < 1:
         power = 1 if value >= 1e-3 else 2 if value >= 1e-6 else 3
         value, unit = value * 1000**power, " mµn"[power] + "s"

@@ -9,12 +9,13 @@ from ptosim.engine.bundle.commit import Step
 from ptosim.engine.isa.commands import DataAttributes, FixedPointAttributes
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.state.options import TileLifetime
 from tests.engine.driver import Driver
 
 ROWS, COLUMNS = SHAPE = 64, 256
 LB = COLUMNS, ROWS
 FULL = 4 * ROWS * COLUMNS
-REPEATS = 20
+REPEATS, LONG = 20, 200
 
 
 class Workload:
@@ -22,14 +23,22 @@ class Workload:
 
     def __init__(self, name: str, plain: Callable[[], object], *tiles: tuple, **bundle) -> None:
         self.name, self.plain, self.driver = name, plain, Driver()
-        self.driver.machine.state.memory.write(0, bytes(range(256)) * (FULL // 64))
+        self._lasting = Driver(tile_lifetime=TileLifetime.last_use)
         op, data_type = name.split()[:2]
-        sources = [self.driver.tile(*tile) for tile in tiles]
-        self.commands = self.driver.commands(op, data_type, sources, **bundle) * REPEATS
+        for driver in self.driver, self._lasting:
+            driver.machine.state.memory.write(0, bytes(range(256)) * (FULL // 64))
+            sources = [driver.tile(*tile) for tile in tiles]
+            self.commands = driver.commands(op, data_type, sources, **bundle) * REPEATS
 
     def dispatch(self) -> None:
-        """Run the bundle REPEATS times, and release each result."""
+        """Have Python take the bundle REPEATS times, and release each result."""
         fault = self.driver.machine.dispatch(self.commands, self._release)
+        assert fault is None, fault.message
+
+    def replay(self) -> None:
+        """LONG of them, as the service runs them: in the compiled loop wherever it can."""
+        commands = self.commands * (LONG // REPEATS)
+        fault = self._lasting.machine.dispatch(commands, id, observe_many=id)
         assert fault is None, fault.message
 
     def _release(self, step: Step) -> None:

@@ -8,6 +8,8 @@ import numpy as np
 import pytest
 
 from ptosim.engine.native.kernels import apply
+from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.routines import merge, routine, sort_groups
 from ptosim.engine.native.tiers import Tier, forced
 
 
@@ -69,3 +71,29 @@ def test_a_second_folder_is_read_and_a_damaged_file_is_made_again(python, tmp_pa
     file.write_bytes(whole[:200])
     assert python(PTOSIM_CACHE=both) == "8.0\n"
     assert (tmp_path / "own" / file.name).read_bytes() == whole
+
+
+def compiled(function, *arguments):
+    """A routine's loop, called as a replay calls it."""
+
+    class Dense:
+        def __init__(self, values):
+            self.values, self.shape, self.size = values, values.shape, values.size
+
+        def undergo(self, function, arrays, sizes):
+            result = np.zeros_like(function(self.values))
+            call = np.array([address_of(result), address_of(self.values), 0, *sizes])
+            with forced(Tier.compiled):
+                assert routine.code.ready() and not routine(address_of(call))
+            return result.tolist()
+
+    return function(Dense(arguments[0]), *arguments[1:])
+
+
+@pytest.mark.parametrize("width", [1, 2, 3, 5, 17, 32, 33, 63, 64])
+def test_sorts_and_merges_of_any_length(width):
+    keys = np.random.default_rng(width).integers(-50, 50, (3, 130))
+    groups = [[sorted(row[n : n + width]) for n in range(0, 130, width)] for row in keys.tolist()]
+    assert compiled(sort_groups, keys, width) == [[x for xs in row for x in xs] for row in groups]
+    halves = np.array([sorted(keys[0, :width]) + sorted(keys[0, width:70])])
+    assert compiled(merge, halves, width) == [sorted(keys[0, :70])]

@@ -6,12 +6,12 @@ constants only. `apply` runs it over arrays that broadcast, and `fold` along the
 
 import ctypes
 import math
-import struct
 from abc import ABC, abstractmethod
+from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from time import perf_counter
-from typing import Generic, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,7 +33,8 @@ _WIDTH = 8
 _PRODUCT_BLOCK = 4, 16
 """Enough totals to hide the latency of a multiply-add, and few enough to stay in registers.
 AVX-512 has room for twice either width."""
-_call = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_char_p)
+_PYTHON, _strided = Tier.python, tuple.__new__
+_callable = cache(ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p))
 
 
 class StandIn(ABC):
@@ -84,26 +85,29 @@ class Kernel(Generic[_P, _Element]):
 
     def __call__(self, *arguments: _P.args, **_: _P.kwargs) -> tuple[NDArray[_Element], int]:
         """The result, in a new array, and the union of the flags."""
+        # Each bundle that Python takes comes this way, so it makes no call that it can spare.
+        forms: list[object] = []
+        arrays: list[Any] = []
         for each in arguments:
-            if StandIn in type(each).__bases__:  # which is quicker than to ask an ABC
+            if isinstance(each, np.ndarray):
+                forms.append(_strided(Strided, (each.dtype, each.shape, each.strides)))
+                arrays.append(each)
+            elif StandIn in type(each).__bases__:  # which is quicker than to ask an ABC
                 outcome = cast("StandIn", each).meet(self, arguments)
                 return cast("tuple[NDArray[_Element], int]", outcome)
-        if tiers.current is Tier.python:
-            return self.interpret(arguments)
-        forms = [Strided.of(x) if isinstance(x, np.ndarray) else x for x in arguments]
-        found = _prepared(self, tuple(forms))
+            else:
+                forms.append(each)
+        found = tiers.current is not _PYTHON and _prepared(self, *forms)
         if not found:
             return self.interpret(arguments)
-        shape, launch, code = found
-        if not code.ready():
+        shape, dtype, usual, code = found
+        if not (code.address or code.ready()):
             start, outcome = perf_counter(), self.interpret(arguments)
             code.ready(perf_counter() - start)
             return outcome
-        result, words = np.empty(shape, launch.loop.result.dtype), list(launch.words)
-        arrays = result, *(each for each in arguments if isinstance(each, np.ndarray))
-        words[COUNTS::WORDS_OF_ARRAY] = map(address_of, arrays)
-        flags = _call(code.address)(struct.pack(f"{len(words)}q", *words))
-        return cast("NDArray[_Element]", result), flags
+        result, words = np.empty(shape, dtype), usual[:]
+        words[COUNTS::WORDS_OF_ARRAY] = array("q", map(address_of, (result, *arrays)))
+        return result, _callable(code.address)(words.buffer_info()[0])
 
     @np.errstate(all="ignore")
     def interpret(self, arguments: Sequence[object]) -> tuple[NDArray[_Element], int]:
@@ -157,15 +161,15 @@ def _spacing(dtype: Type, stride: int) -> Spacing:
 
 @lru_cache(maxsize=4096)
 def _prepared(
-    kernel: Kernel[..., np.generic], arguments: tuple[object, ...]
-) -> tuple[tuple[int, ...], Launch, Code] | None:
+    kernel: Kernel[..., np.generic], *arguments: object
+) -> "tuple[tuple[int, ...], np.dtype[Any], array[int], Code] | None":
     first, *others = (each for each in arguments if isinstance(each, Strided))
     shape = np.broadcast_shapes(first.shape, *(each.shape[kernel.folds :] for each in others))
     sample = [np.zeros(1, x.dtype) if isinstance(x, Strided) else x for x in arguments]
     with np.errstate(all="ignore"):
         dtype = kernel.function(*sample)[0].dtype
     launch = kernel.launch(Strided.of(np.empty(shape, dtype)), arguments)
-    return launch and (shape, launch, code_of(launch.loop))
+    return launch and (shape, dtype, array("q", launch.words), code_of(launch.loop))
 
 
 CODES: dict[Loop, Code] = {}

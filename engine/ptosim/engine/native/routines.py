@@ -1,6 +1,6 @@
-"""What a kernel cannot do, since it treats no element alone: look up, sort and count.
+"""What a kernel cannot do, since it treats no element alone: look up, sort, merge and count.
 
-NumPy does them for Python. A replay has no NumPy, and calls the loops below.
+Each is written with NumPy, and as a loop for machine code. None knows anything of the ISA.
 """
 
 from collections.abc import Callable, Sequence
@@ -15,42 +15,43 @@ from ptosim.engine.native.kernels import StandIn
 from ptosim.engine.native.pointers import words
 
 _Element = TypeVar("_Element", bound=np.generic)
-Integers = NDArray[np.integer[Any]]
+Keys = NDArray[np.int64]
 
 ADDRESSES = 3
 """The words of a call start with these: the result's, then those of dense arrays."""
-_TAKE, _SORT, _COUNT = range(3)
-_SHORT = 64
+_TAKE, _SORT, _MERGE, _COUNT = range(4)
 
 
-def take(table: NDArray[_Element], places: Integers) -> NDArray[_Element]:
+def take(table: NDArray[_Element], places: NDArray[np.integer[Any]]) -> NDArray[_Element]:
     """`table.take(places)`."""
     sizes = _TAKE, places.size, table.size, table.itemsize
     return _either(np.take, [table, places.astype(np.int64, copy=False)], sizes)
 
 
-def sort_groups(keys: NDArray[np.int64], width: int) -> NDArray[np.int64]:
+def sort_groups(keys: Keys, width: int) -> Keys:
     """Each row in groups of this width, of which the last may be short."""
     rows, columns = keys.shape
     whole = columns - columns % width
 
-    def sort(given: NDArray[np.int64], _: object) -> NDArray[np.int64]:
+    def sort(given: Keys) -> Keys:
         result = given.copy()
-        # The stable sort finds the runs that are in order already.
-        kind: Any = "stable" if width > _SHORT else None
-        result[:, :whole].reshape(rows, -1, width, copy=False).sort(kind=kind)
+        result[:, :whole].reshape(rows, -1, width, copy=False).sort()
         result[:, whole:].sort()
         return result
 
-    spare = keys.copy() if isinstance(keys, StandIn) else keys
-    return _either(sort, [keys, spare], (_SORT, rows, columns, width))
+    return _either(sort, [keys], (_SORT, rows, columns, width))
 
 
-def count_up_to(values: NDArray[np.int64], bins: int) -> NDArray[np.uint32]:
+def merge(keys: Keys, split: int) -> Keys:
+    """Sort one row, which is in order before `split` and from there on."""
+    return _either(lambda x: np.sort(x, kind="stable"), [keys], (_MERGE, split, keys.size))
+
+
+def count_up_to(values: Keys, bins: int) -> NDArray[np.uint32]:
     """How many of each row's values are at most 0, 1 and so on. `bins` itself counts for none."""
     rows, columns = values.shape
 
-    def count(given: NDArray[np.int64]) -> NDArray[np.uint32]:
+    def count(given: Keys) -> NDArray[np.uint32]:
         places = given + (bins + 1) * np.arange(rows)[:, None]
         counts = np.bincount(places.ravel(), minlength=rows * (bins + 1)).reshape(rows, -1)
         return counts[:, :bins].cumsum(axis=1, dtype=np.uint32)
@@ -62,8 +63,8 @@ def _either(
     function: Callable[..., NDArray[_Element]], arrays: Sequence[object], sizes: tuple[int, ...]
 ) -> NDArray[_Element]:
     for each in arrays:
-        if isinstance(each, StandIn):
-            return cast("NDArray[_Element]", each.undergo(function, arrays, sizes))
+        if not isinstance(each, np.ndarray):
+            return cast("NDArray[_Element]", cast("StandIn", each).undergo(function, arrays, sizes))
     return function(*arrays)
 
 
@@ -71,16 +72,19 @@ def _either(
 def routine(address: int) -> int:
     """Gives 1 where NumPy would raise, or count from the end."""
     given = words(address)
-    if given[3] == _TAKE:
-        return _take(given[0], given[1], words(given[2]), given[4], given[5], given[6])
-    if given[3] == _COUNT:
-        return _count(given[0], words(given[1]), given[4], given[5], given[6])
+    result, which = given[0], given[ADDRESSES]
+    if which == _TAKE:
+        return _take(result, given[1], words(given[2]), given[4], given[5], given[6])
+    if which == _COUNT:
+        return _count(result, words(given[1]), given[4], given[5], given[6])
+    if which == _MERGE:
+        _merge(words(result), words(given[1]), given[4], given[5])
+        return 0
     rows, columns, width = given[4], given[5], given[6]
-    pointers.copy(given[0], given[1], 8 * rows * columns)
+    pointers.copy(result, given[1], 8 * rows * columns)
     for row in range(rows):
-        for start in range(0, columns, width):
-            keys = words(given[0] + 8 * (row * columns + start))
-            _sort(keys, words(given[2]), min(width, columns - start))
+        _sort(words(result + 8 * row * columns), width, columns // width)
+        _sort(words(result + 8 * ((row + 1) * columns - columns % width)), columns % width, 1)
     return 0
 
 
@@ -90,12 +94,12 @@ def _take(result: int, table: int, places: Any, count: int, length: int, size: i
             return 1
         source, target = table + size * places[n], result + size * n
         if size == 4:
-            pointers.store(target, np.int32, pointers.load(source, np.int32))
+            pointers.copy(target, source, 4)
         elif size == 8:
-            pointers.store(target, np.int64, pointers.load(source, np.int64))
-        else:
-            for byte in range(size):
-                pointers.store(target + byte, np.int8, pointers.load(source + byte, np.int8))
+            pointers.copy(target, source, 8)
+        else:  # one byte, or two
+            pointers.copy(target, source, 1)
+            pointers.copy(target + size - 1, source + size - 1, 1)
     return 0
 
 
@@ -114,23 +118,29 @@ def _count(result: int, values: Any, rows: int, columns: int, bins: int) -> int:
     return 0
 
 
-def _sort(keys: Any, spare: Any, count: int) -> None:
-    """By merging runs that double in length."""
-    run = 1
-    while run < count:
-        for middle in range(run, count, 2 * run):
-            if keys[middle - 1] > keys[middle]:
-                _merge(keys, spare, middle - run, middle, min(middle + run, count))
-        run *= 2
+def _sort(keys: Any, width: int, groups: int) -> None:
+    """Batcher's merge exchange (Knuth, 5.2.2 M), in which no branch depends on a key."""
+    top = 1
+    while 2 * top < width:
+        top *= 2
+    p = top
+    while p:
+        q, r, d = top, 0, p
+        while d:
+            for first in range(width - d):
+                for group in range(groups if first & p == r else 0):
+                    n = first + group * width
+                    keys[n], keys[n + d] = min(keys[n], keys[n + d]), max(keys[n], keys[n + d])
+            q, r, d = q >> 1, p, q - p
+        p >>= 1
 
 
-def _merge(keys: Any, spare: Any, start: int, middle: int, end: int) -> None:
-    for n in range(start, middle):
-        spare[n] = keys[n]
-    left, right = start, middle
-    while left < middle and right < end:
-        earlier = int(spare[left] <= keys[right])
-        keys[left + right - middle] = min(spare[left], keys[right])
+def _merge(result: Any, keys: Any, split: int, count: int) -> None:
+    left, right = 0, split
+    while left < split and right < count:
+        result[left + right - split] = min(keys[left], keys[right])
+        earlier = int(keys[left] <= keys[right])
         left, right = left + earlier, right + 1 - earlier
-    for n in range(left, middle):
-        keys[n + end - middle] = spare[n]
+    rest = left if left < split else right
+    for n in range(left + right - split, count):
+        result[n], rest = keys[rest], rest + 1

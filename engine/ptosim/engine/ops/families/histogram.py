@@ -114,9 +114,9 @@ def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operan
     higher = [slice(rows)] if by_row else [slice(n, n + 1) for n in range(rows)]
 
     def kernel(run: Run) -> None:
-        prefixes = np.zeros((1, 1), np.uint32)
+        prefixes: Bits = np.zeros((1, 1), np.uint32)
         for each in higher:
-            prefixes = prefixes << 8 | run[prefix].valid[each, :1]
+            prefixes = np.left_shift(prefixes, 8) | run[prefix].valid[each, :1]
         bins, _ = apply(_bin, False)(run[source].valid, prefixes, byte)
         run.write(destination, count_up_to(bins, BINS))
 

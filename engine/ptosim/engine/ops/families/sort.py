@@ -17,7 +17,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.native.kernels import Raised, apply
-from ptosim.engine.native.routines import sort_groups, take
+from ptosim.engine.native.routines import merge, sort_groups, take
 from ptosim.engine.numerics.formats import BINARY, Binary, nans, signaling_nans
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
@@ -121,7 +121,7 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
     def kernel(run: Run) -> None:
         bits, order = run[source].valid, _order(run, source)
         keys, run.flags = apply(_placed_key)(bits, places, *order)
-        old_places = sort_groups(keys, width).astype(np.uint32) & _PLACE
+        old_places = (sort_groups(keys, width) & _PLACE).astype(np.uint32)
         run.write(values, take(bits, starts + old_places))
         run.write(indices, old_places)
         run.origins = lambda: Origins(
@@ -181,7 +181,7 @@ def tmrgsort(_: Call, destination: Operand, left: Operand, right: Operand) -> Ke
     def kernel(run: Run) -> None:
         bits = np.concatenate((run[left].valid, run[right].valid), 1)
         keys, run.flags = apply(_placed_key)(bits, places, *_order(run, left))
-        order = sort_groups(keys, len(places)) & _PLACE
+        order = merge(keys, split) & _PLACE
         run.write(destination, take(bits, order))
 
         def origins() -> Origins:
