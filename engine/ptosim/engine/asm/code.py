@@ -9,7 +9,7 @@ from ptosim.engine.asm.assembly import Assembly
 from ptosim.engine.asm.printer import UNOFFICIAL, format_command
 from ptosim.engine.asm.spellings import Dialect
 from ptosim.engine.asm.statements import syntax_of
-from ptosim.engine.isa.commands import BlockStart, Command, Illegal, Start, Stop, TraceHint
+from ptosim.engine.isa.commands import Command, Illegal, Opening, Stop
 from ptosim.engine.isa.words import Word, length_bits
 from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.revision import Revision
@@ -134,7 +134,7 @@ def block_around(
     lister = _Lister(revision, image, Dialect.v5)
 
     def opens(word: Word) -> bool:
-        return isinstance(lister.command(word), Start | BlockStart | TraceHint)
+        return isinstance(lister.command(word), Opening)
 
     def words(start: int, size: int) -> Iterator[tuple[int, Word]]:
         return words_in([Segment(start, read(start, size), size)], {})

@@ -9,7 +9,6 @@ from attrs import frozen
 from ptosim.engine.bundle import modifiers
 from ptosim.engine.isa.commands import (
     Assemble,
-    BlockStart,
     ControlAttributes,
     DataAttributes,
     Dimension,
@@ -17,6 +16,7 @@ from ptosim.engine.isa.commands import (
     FixedPointAttributes,
     HeaderCommand,
     Hint,
+    Opening,
     ScalarBinding,
     SharedBinding,
     Start,
@@ -94,7 +94,7 @@ _MNEMONICS = {
 
 @frozen(cache_hash=True, slots=False)  # with slots, a cached property slows every attribute
 class Bundle:
-    start: Start | BlockStart | TraceHint
+    start: Opening
     commands: tuple[HeaderCommand, ...] = ()
     paired: bool = False
     """Its operation takes two B.IOR."""

@@ -22,10 +22,10 @@ from ptosim.engine.isa.commands import (
     HeaderCommand,
     Hint,
     Illegal,
+    Opening,
     ScalarInstruction,
     Start,
     Stop,
-    TraceHint,
 )
 from ptosim.engine.isa.registers import Hand
 from ptosim.engine.pace import paced
@@ -121,7 +121,7 @@ def _seems_to_open(statement: str) -> bool:
 
 def _opens(command: Command) -> bool:
     """Compilers let a bundle run straight into a block command, so each of those ends it."""
-    return isinstance(command, Start | BlockStart | TraceHint) or mnemonic(command) in FRAMES + BULK
+    return isinstance(command, Opening) or mnemonic(command) in FRAMES + BULK
 
 
 def _block(program: Assembly, positions: range) -> Block:
@@ -174,7 +174,7 @@ def _gather(block: Block, program: Assembly) -> None:
     start, in_body = commands[first], False
     refused: dict[object, tuple[int, Fault]] = {}
     bundle = None
-    if isinstance(start, Start | BlockStart | TraceHint):
+    if isinstance(start, Opening):
         bundle = opened(program.revision, start) if block.operation else Bundle(start)
     for position in paced(block.positions):
         command = commands[position]

@@ -9,7 +9,6 @@ from ptosim.engine.asm import Assembly
 from ptosim.engine.bundle import shared
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.compute import ON_PE
-from ptosim.engine.bundle.modifiers import Modifier
 from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.plan import Allowed
 from ptosim.engine.bundle.review import Review
@@ -20,7 +19,7 @@ from ptosim.engine.check.knowledge import Knowledge, Local
 from ptosim.engine.check.memory import Constants
 from ptosim.engine.check.report import Finding, Reason, named
 from ptosim.engine.check.sources import Arrival
-from ptosim.engine.isa.commands import Dimension, ScalarInstruction
+from ptosim.engine.isa.commands import Latching, ScalarInstruction
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, T1
 from ptosim.engine.pace import paced
@@ -108,7 +107,7 @@ class Walker:
                     folder.forget()
             elif isinstance(command, ScalarInstruction):
                 folder.run(command, program.addresses[position], position not in program.unresolved)
-            elif isinstance(command, Dimension | Modifier) and command.register:
+            elif isinstance(command, Latching) and command.register:
                 latched[position] = folder.word(command.register)
         return {position: word for position, word in latched.items() if word is not None}
 
@@ -149,7 +148,7 @@ def _latching(block: Block, bundle: Bundle, words: Mapping[int, int]) -> Bundle:
         return bundle
     commands = list(bundle.commands)
     for index, (position, command) in enumerate(zip(block.header, commands, strict=True)):
-        if position in words and isinstance(command, Dimension | Modifier):
+        if position in words and isinstance(command, Latching):
             commands[index] = evolve(command, latched=(words[position],) * len(PES))
     return evolve(bundle, commands=tuple(commands))
 

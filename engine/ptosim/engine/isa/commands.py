@@ -229,7 +229,11 @@ HeaderCommand = (
     | Subview
     | Assemble
 )
-Command = Start | BlockStart | Stop | TraceHint | HeaderCommand | ScalarInstruction | Illegal
+Opening = Start | BlockStart | TraceHint
+"""The commands that open a block."""
+Latching = Dimension | Subview | Assemble
+"""The header commands that read a register as they run, and not when their bundle commits."""
+Command = Opening | Stop | HeaderCommand | ScalarInstruction | Illegal
 
 
 def keeping(command: Command) -> Command:

@@ -12,7 +12,7 @@ from ptosim.engine.bundle.facts import fact
 from ptosim.engine.bundle.header import TILE_FORMS
 from ptosim.engine.bundle.operation import Meanings, Numerics, Operation, Trait
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.commands import BlockStart, Family, Start, TraceHint
+from ptosim.engine.isa.commands import Family, Opening, Start
 from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Form
 from ptosim.engine.revisions.change import Basis, Change
@@ -208,7 +208,7 @@ class Revision:
 
 
 @lru_cache(maxsize=1024)
-def opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
+def opened(revision: Revision, start: Opening) -> Bundle:
     """One object for each start, so that `extend` finds its successors by identity."""
     paired = isinstance(start, Start) and Trait.paired in revision.select(start).traits
     return Bundle(start, (), paired, revision.tile_forms.named_parents)

@@ -5,16 +5,14 @@ from functools import lru_cache, partial
 from attrs import evolve
 
 from ptosim.engine.isa.commands import (
-    Assemble,
     BlockKind,
     BlockStart,
     Command,
-    Dimension,
     Illegal,
+    Latching,
     ScalarInstruction,
     Start,
     Stop,
-    Subview,
     TraceHint,
     Transfer,
 )
@@ -72,7 +70,7 @@ def _wired(revision: Revision, command: Command, length: int) -> Op:
             # Where an instruction stands is checked before its reserved fields.
             entry = revision.instructions.get(command.mnemonic or "")
             return refusing(encoding_fault(command), command, length, entry.needs if entry else 0)
-    register = command.register if isinstance(command, Dimension | Subview | Assemble) else 0
+    register = command.register if isinstance(command, Latching) else 0
     return Op(blocks.extend_header, command, length, needs=NO_REQUEST, left=register)
 
 

@@ -11,15 +11,14 @@ from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.meeting import Arrival, Wait, commit_fetched, meeting
 from ptosim.engine.bundle.watcher import Watcher
 from ptosim.engine.isa.commands import (
-    Assemble,
     BlockKind,
     BlockStart,
     Command,
     ControlAttributes,
-    Dimension,
     HeaderCommand,
+    Latching,
+    Opening,
     Start,
-    Subview,
     TraceHint,
 )
 from ptosim.engine.isa.departures import Departure
@@ -80,7 +79,7 @@ def successor(revision: Revision, before: Bundle | int, command: Command, value:
     """
     if isinstance(command, Start | TraceHint):
         return opened(revision, command)
-    if isinstance(command, Dimension | Subview | Assemble) and command.register:
+    if isinstance(command, Latching) and command.register:
         command = _latched(command, value)
     if isinstance(before, int):
         before = opened(revision, BlockStart(BlockKind(before).name))
@@ -102,7 +101,7 @@ class Headers:
         self.bundles, self.scalars = process.headers, bus.state.scalars
         self.notices, self.flags, self.committed = notices, 0, 0
 
-    def begin(self, pe: int, start: Start | BlockStart | TraceHint) -> None:
+    def begin(self, pe: int, start: Opening) -> None:
         self.bundles[pe], self.scalars[pe].words[HEADER] = opened(self.revision, start), GATHERING
 
     def extend(self, pe: int, command: HeaderCommand, value: int) -> None:
@@ -193,6 +192,6 @@ class Headers:
 
 
 @lru_cache(maxsize=4096)
-def _latched(command: Dimension | Subview | Assemble, value: int) -> HeaderCommand:
+def _latched(command: Latching, value: int) -> HeaderCommand:
     """With one value for every PE, so that equal headers are one Bundle."""
     return evolve(command, latched=(value,) * len(PES))

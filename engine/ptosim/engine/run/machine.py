@@ -14,17 +14,15 @@ from ptosim.engine.bundle.direct import commit_direct
 from ptosim.engine.bundle.watcher import Act, Watcher
 from ptosim.engine.errors import NeedsAddress, Unimplemented
 from ptosim.engine.isa.commands import (
-    Assemble,
     BlockStart,
     Command,
-    Dimension,
     HeaderCommand,
     Illegal,
+    Latching,
+    Opening,
     ScalarInstruction,
     Start,
     Stop,
-    Subview,
-    TraceHint,
     Transfer,
 )
 from ptosim.engine.isa.departures import Departure
@@ -55,8 +53,6 @@ from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import TileFile
 
-_OPENING = (Start, BlockStart, TraceHint)
-_LATCHING = (Dimension, Subview, Assemble)
 _OUTSIDE_BUNDLES = (ScalarInstruction, Illegal)
 
 
@@ -68,7 +64,7 @@ class Wait(NamedTuple):
 
 
 @lru_cache(maxsize=1024)
-def _opened(revision: Revision, start: Start | BlockStart | TraceHint) -> Bundle:
+def _opened(revision: Revision, start: Opening) -> Bundle:
     if isinstance(start, BlockStart) and start.transfer is not Transfer.FALL:
         raise NeedsAddress(f"{revision.encodings.form_of(start).mnemonic} {start.transfer}")
     return opened(revision, start)
@@ -241,7 +237,7 @@ class Machine:
         self, command: Command, position: int, observe: Observer, agent: Agent, lines: Sequence[int]
     ) -> None:
         # A `match` on classes takes several times as long.
-        if isinstance(command, _OPENING):
+        if isinstance(command, Opening):
             bundle = self.successor(command)
             if self.bundle:
                 self._commit(self.bundle, position, observe, agent)
@@ -259,9 +255,9 @@ class Machine:
 
     def successor(self, command: Command) -> Bundle | None:
         """The open bundle after a BSTART or a header command. Nothing changes."""
-        if isinstance(command, _OPENING):
+        if isinstance(command, Opening):
             return _opened(self.revision, command)
-        if isinstance(command, _LATCHING) and command.register:
+        if isinstance(command, Latching) and command.register:
             command = self._latched(command)
         return extend(self.bundle, cast("HeaderCommand", command))
 
@@ -289,7 +285,7 @@ class Machine:
         self.notices = self.notices or Notices()
         self.notices.add(departure.id, departure.value, pe, None, line, count)
 
-    def _latched(self, command: Dimension | Subview | Assemble) -> HeaderCommand:
+    def _latched(self, command: Latching) -> HeaderCommand:
         """The command with its register's value on each PE."""
         values = tuple([scalars.gprs[command.register] for scalars in self.state.scalars])
         return evolve(command, latched=values)

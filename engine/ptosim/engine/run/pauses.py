@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 from attrs import frozen
 
 from ptosim.engine.bundle.commit import Step
-from ptosim.engine.isa.commands import BlockStart, ScalarInstruction, Start, TraceHint
+from ptosim.engine.isa.commands import Opening, ScalarInstruction
 from ptosim.engine.pace import paced
 from ptosim.engine.run.code import Code
 from ptosim.engine.run.headers import Observer
@@ -54,7 +54,7 @@ class Lookout:
         placed: dict[int, set[int]] = {}
         for address in paced(breakpoints):
             op = self._op(address)
-            opens = op and isinstance(op.command, Start | BlockStart | TraceHint)
+            opens = op and isinstance(op.command, Opening)
             placed.setdefault(address + op.length if op and opens else address, set()).add(address)
         return placed
 

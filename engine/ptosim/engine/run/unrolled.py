@@ -13,16 +13,13 @@ from ptosim.engine import pace
 from ptosim.engine.bundle.commit import Agent, lockstep_cast
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import (
-    Assemble,
-    BlockStart,
     Command,
-    Dimension,
     HeaderCommand,
+    Latching,
+    Opening,
     ScalarInstruction,
     Start,
     Stop,
-    Subview,
-    TraceHint,
 )
 from ptosim.engine.native import pointers, tiers
 from ptosim.engine.native.entries import Entry, inline, leave
@@ -175,9 +172,7 @@ def _in_turns(
                 continue
             at, stuck = unrolled.run(at)
             while stuck and at < len(script):
-                commits = (
-                    isinstance(script[at], Start | BlockStart | TraceHint | Stop) and machine.bundle
-                )
+                commits = isinstance(script[at], Opening | Stop) and machine.bundle
                 if commits:
                     unrolled.replayer.surrender()
                 yield first + at, script[at]
@@ -234,14 +229,12 @@ class _Unrolled:
                 return
             if row := _row_of(op):
                 self.items[number], self.ops[number] = (_CALCULATION, 0, 0), row
-        elif isinstance(command, Start | BlockStart | TraceHint):
+        elif isinstance(command, Opening):
             self.items[number] = _OPENING, word(command), 0
         elif isinstance(command, Stop):
             self.items[number] = _STOP, 0, 0
         elif isinstance(command, HeaderCommand):
-            register = (
-                command.register if isinstance(command, Dimension | Subview | Assemble) else 0
-            )
+            register = command.register if isinstance(command, Latching) else 0
             self.items[number] = _HEADER, word(command), register
 
     def _take_memory(self) -> None:
@@ -251,7 +244,7 @@ class _Unrolled:
 
     def follow(self, command: Command, position: int) -> None:
         """Python has run it. A scalar instruction has its own Bus, which tells ours nothing."""
-        if isinstance(command, Start | BlockStart | TraceHint):
+        if isinstance(command, Opening):
             self.cursor["site"] = position << 1
         if not isinstance(command, ScalarInstruction):
             self.bus.refresh()

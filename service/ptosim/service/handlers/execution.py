@@ -8,7 +8,7 @@ from typing import Any
 from attrs import evolve
 
 from ptosim.engine.errors import InvalidInput, NeedsAddress, Unimplemented
-from ptosim.engine.isa.commands import Command, Stop
+from ptosim.engine.isa.commands import Command, Opening, Stop
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.ops import queries
 from ptosim.engine.revisions.fetching import SELECTOR
@@ -32,14 +32,7 @@ from ptosim.service.handlers import fetched, watching
 from ptosim.service.handlers.tiles import register_of
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.errors import Reason, ServiceError
-from ptosim.service.wire.programs import (
-    STOP,
-    Opening,
-    Submission,
-    header_of,
-    instruction_of,
-    submission_of,
-)
+from ptosim.service.wire.programs import STOP, Submission, header_of, instruction_of, submission_of
 from ptosim.service.wire.records import record_of
 from ptosim.service.wire.results import Results
 from ptosim.service.wire.views import fault_info, warnings_info

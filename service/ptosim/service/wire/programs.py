@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from ptosim.engine import asm, loader
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.commands import BlockStart, Command, Start, Stop, TraceHint
+from ptosim.engine.isa.commands import Command, Opening, Stop
 from ptosim.engine.isa.controls import Comparison, Rounding
 from ptosim.engine.isa.words import Word, split
 from ptosim.engine.pace import paced
@@ -27,7 +27,6 @@ from ptosim.service.wire.records import commands_of, tile_name
 _Parsed = TypeVar("_Parsed")
 
 STOP = Stop()
-Opening = Start | BlockStart | TraceHint
 
 
 class Submission(NamedTuple):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.part import Part
 from ptosim.engine.bundle.run import Run
-from ptosim.engine.isa.commands import Assemble, Dimension, Subview
+from ptosim.engine.isa.commands import Dimension, Latching
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.run.image import Image
 
@@ -35,7 +35,7 @@ def gprs_of(step: Step, run: Run) -> dict[str, FromGpr]:
         if not constant:
             found[name] = FromGpr(inputs.get(name, name), register, word)
     for number, command in enumerate(step.parts[run.pe].bundle.commands):
-        if isinstance(command, Dimension | Subview | Assemble) and command.latched:
+        if isinstance(command, Latching) and command.latched:
             role = f"LB{command.index}" if isinstance(command, Dimension) else "offset"
             found[str(number)] = FromGpr(role, command.register, command.latched[run.pe])
     return found
