@@ -29,7 +29,7 @@ class Territory:
 
 def own_memory(machine: Machine) -> Iterator[range]:
     """A loaded program's segments, stacks, heap and mappings."""
-    if not (machine.process and (image := machine.process.image)):
+    if not (machine.process and (image := machine.image)):
         return
     # Start-up code clears .bss by whole words.
     yield from (

@@ -44,7 +44,7 @@ class Warner(Watcher):
         self._words: dict[Site, int] = {}
         self._spent = 0.0
         self._long_stores: dict[range, int] = {}
-        image, own = machine.process.image if machine.process else None, list(own_memory(machine))
+        image, own = machine.image, list(own_memory(machine))
         self._given, named = Ranges([*own, *territory.given]), objects(image, territory)
         self._permitted = None
         if territory.outputs is not None:

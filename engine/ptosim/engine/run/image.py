@@ -37,9 +37,13 @@ class Place(NamedTuple):
     offset: int = 0
     line: int | None = None
 
+    @property
+    def name(self) -> str | None:
+        """As in `y+0x40`."""
+        return f"{self.symbol}+{self.offset:#x}" if self.offset else self.symbol
+
     def __str__(self) -> str:
-        named = f" <{self.symbol}{f'+{self.offset:#x}' if self.offset else ''}>"
-        return f"{self.pc:#x}{named if self.symbol else ''}"
+        return f"{self.pc:#x} <{self.name}>" if self.symbol else f"{self.pc:#x}"
 
 
 @frozen(eq=False, slots=False)
@@ -82,3 +86,7 @@ class Image:
             for name, symbol in self.symbols.items()
             if symbol.kind != "absolute" and not (name.startswith(".L") or name.isdigit())
         )
+
+
+def symbol_at(image: Image | None, address: int | None) -> str | None:
+    return image.place(address).name if image and address is not None else None

@@ -117,6 +117,11 @@ class Machine:
         return fork
 
     @property
+    def image(self) -> Image | None:
+        """Of the program that is loaded."""
+        return self.process.image if self.process else None
+
+    @property
     def pes(self) -> tuple[int, ...]:
         """Those that a resume runs."""
         return self.process.pes if self.process else (0,)
@@ -143,8 +148,7 @@ class Machine:
 
     def unload(self, scalars: Sequence[ScalarRegisters] = ()) -> None:
         """Clear the program's segments. The PEs keep their values, in `scalars` if given."""
-        image = self.process.image if self.process else None
-        for segment in image.segments if image else ():
+        for segment in self.image.segments if self.image else ():
             self.state.memory.fill(segment.address, segment.size, 0)
         kept = list(scalars) or [ScalarRegisters() for _ in PES]
         for registers, values in zip(kept, self.state.scalars, strict=True):

@@ -21,7 +21,7 @@ from ptosim.service.scenarios.staging import stage
 from ptosim.service.wire import reports
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.programs import Submission, one_of
-from ptosim.service.wire.symbols import address_of, image_of
+from ptosim.service.wire.symbols import address_of
 from ptosim.service.wire.views import fault_info
 
 
@@ -33,7 +33,7 @@ class Prepared(NamedTuple):
 
     @property
     def image(self) -> Image | None:
-        return image_of(self.history.start.machine)
+        return self.history.start.machine.image
 
     def was_given(self, address: int) -> bool:
         spans = *self.given, *own_memory(self.history.start.machine)
@@ -64,7 +64,7 @@ def prepare(call: Context, subject: Subject) -> Prepared:
 
 
 def fetched(machine: Machine, bounds: Bounds) -> Course:
-    stop = None if bounds.stop is None else address_of(image_of(machine), bounds.stop, "stop")
+    stop = None if bounds.stop is None else address_of(machine.image, bounds.stop, "stop")
     return Fetched(machine, *_limits(bounds), stop)
 
 

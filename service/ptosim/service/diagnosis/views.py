@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from ptosim.engine.asm import format_command
 from ptosim.engine.diagnose.history import values
-from ptosim.engine.diagnose.history.names import symbol_at
 from ptosim.engine.diagnose.history.values import number_of, number_text, word_text
 from ptosim.engine.diagnose.why import links
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.run.image import symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.schema.diagnosis import Ingredient, Link, Maker, Spread, Value
 from ptosim.service.diagnosis.subjects import Prepared
@@ -58,7 +58,7 @@ class Viewer:
             pe=pe,
             line=line,
             pc=pc,
-            symbol=None if pc is None else symbol_at(self._run.image, pc),
+            symbol=symbol_at(self._run.image, pc),
             command=command,
             turn=turn,
             turns=history.end.turns[pe, site] if turn else None,

@@ -21,7 +21,6 @@ from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import runner
 from ptosim.service.wire import reports
 from ptosim.service.wire.programs import submission_of
-from ptosim.service.wire.symbols import image_of
 
 _SPARE_SECONDS = 0.5
 _NO_NAN = "No bundle gives a NaN or an infinity."
@@ -54,7 +53,7 @@ def explain_session(call: Context, request: ExplainSessionRequest) -> Chain:
         dispatch = DispatchRequest(session_id="", assembly=request.assembly, pe=request.agent)
         if (program := submission_of(call, machine.revision, dispatch)).straight:
             course = subjects.dispatched(machine, program, request.agent, request)
-        elif image_of(machine) or machine.bundle:
+        elif machine.image or machine.bundle:
             raise InvalidInput("assembly", f"it needs addresses; {fetched.INSTEAD}")
         else:
             fetched.place(call, dispatch)

@@ -15,7 +15,6 @@ from ptosim.service.lab.context import Context
 from ptosim.service.wire import reports
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.results import FetchedResults
-from ptosim.service.wire.symbols import image_of
 
 INSTEAD = "load it with :load and run it with :resume"
 
@@ -26,7 +25,7 @@ def dispatch(call: Context, request: DispatchRequest) -> DispatchResult:
     for field in "first_command", "max_bundles":
         if getattr(request, field):
             raise InvalidInput(field, f"this text needs addresses; to step, {INSTEAD}")
-    if image_of(machine) or machine.bundle:
+    if machine.image or machine.bundle:
         hindrance = "a bundle is open" if machine.bundle else "another program is loaded"
         raise InvalidInput("assembly", f"it needs addresses, and {hindrance}; {INSTEAD}")
     place(call, request)
@@ -54,7 +53,7 @@ def observed(
     machine, results = call.machine, FetchedResults(call, options, call.machine)
     observers = (results.observe, results.observe_many) if listing or options.trace else ()
     outcome = programs.run_session(call, bounds, options.warnings, *observers)
-    image = image_of(machine)
+    image = machine.image
     ending = program_result(machine, outcome, image.warnings if image else ())
     result = DispatchResult(
         fault=ending.fault, flags=outcome.flags, bundles=results.bundles, warnings=ending.warnings

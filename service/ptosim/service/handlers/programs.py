@@ -38,7 +38,7 @@ from ptosim.service.lab.context import Context
 from ptosim.service.wire import debugging
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.programs import file_of, revision_for
-from ptosim.service.wire.symbols import address_for, address_of, image_of, span_of, symbol_of
+from ptosim.service.wire.symbols import address_for, address_of, span_of, symbol_of
 from ptosim.service.wire.views import warnings_info
 
 _ENDLESS = 1 << 62
@@ -180,7 +180,7 @@ def run(
 ) -> Outcome:
     """When its time is up it pauses, with all that it has done, where other calls are refused."""
     machine = call.machine
-    stop = None if bounds.stop is None else address_of(image_of(machine), bounds.stop, "stop")
+    stop = None if bounds.stop is None else address_of(machine.image, bounds.stop, "stop")
     until, limit = min(
         (call.take_deadline(), "max_dispatch_seconds"),
         (perf_counter() + (bounds.max_seconds or math.inf), "max_seconds"),
@@ -209,7 +209,7 @@ def run_session(
 
 def _run_whole(call: Context, request: ExecRequest) -> Outcome:
     """With warnings, on a machine that nobody will see again."""
-    machine, image = call.machine, image_of(call.machine)
+    machine, image = call.machine, call.machine.image
     starts = ((address_of(image, each.address, "memory"), each) for each in request.memory)
     given = [range(start, start + len(each.data)) for start, each in starts]
     warner = Warner(machine, Territory(given), machine.pes, in_step=False)

@@ -34,7 +34,7 @@ from ptosim.schema.sessions import (
 from ptosim.service.lab.context import Context
 from ptosim.service.store.saved.export import read_file, write_file
 from ptosim.service.store.sessions import Session, expiry
-from ptosim.service.wire.symbols import address_of, image_of
+from ptosim.service.wire.symbols import address_of
 
 
 def create_session(call: Context, request: CreateSessionRequest) -> SessionInfo:
@@ -147,7 +147,7 @@ def write_scalars(call: Context, request: WriteScalarsRequest) -> Scalars:
     """Write some of one PE's PC, temporaries, flags and rounding mode."""
     given = request.model_dump(include=set(Scalars.model_fields), exclude_none=True)
     if "pc" in given:
-        given["pc"] = address_of(image_of(call.machine), given["pc"], "pc")
+        given["pc"] = address_of(call.machine.image, given["pc"], "pc")
     for name, value in given.items():
         setattr(call.machine.state.scalars[request.pe], name, value)
     return read_scalars(call, ReadScalarsRequest(session_id=request.session_id, pe=request.pe))

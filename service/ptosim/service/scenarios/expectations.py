@@ -36,7 +36,7 @@ from ptosim.service.scenarios.mismatch import Maker, explain
 from ptosim.service.scenarios.recording import Recorder
 from ptosim.service.wire import reports
 from ptosim.service.wire.errors import ServiceError
-from ptosim.service.wire.symbols import address_of, image_of, target_of
+from ptosim.service.wire.symbols import address_of, target_of
 
 _DESCRIPTOR = [
     name
@@ -94,7 +94,7 @@ class Judge:
         warner: Warner | None,
     ) -> None:
         self._call, self._result, self._ending, self._record = call, result, ending, record
-        self._image, self._warner = image_of(call.machine), warner
+        self._image, self._warner = call.machine.image, warner
         self._failures: list[Failure] = []
         self._recorder, self._bytes_read = Recorder(call), 0
 

@@ -12,12 +12,12 @@ from ptosim.service.handlers import sessions, tiles
 from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
 from ptosim.service.scenarios.expectations import within
-from ptosim.service.wire.symbols import address_for, address_of, image_of
+from ptosim.service.wire.symbols import address_for, address_of
 
 
 def set_up(call: Context, given: Given, reserved: Sequence[range] = ()) -> list[range]:
     """Says which memory it has filled. The program is loaded first, for its symbols."""
-    image, registers = image_of(call.machine), set[int | None]()
+    image, registers = call.machine.image, set[int | None]()
     for number, tile in enumerate(paced(given.tiles, 1)):
         with within(f"given.tiles[{number}]"):
             elements.form_of(tile)

@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 from ptosim.engine.diagnose import distances, patterns
 from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.isa.datatypes import Mask
-from ptosim.engine.run.image import Image
+from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.schema.runs import Author, LargestError, Mismatch, Pattern
 from ptosim.service.scenarios.comparison import Comparison, View
 from ptosim.service.wire import reports
-from ptosim.service.wire.views import place_info
 
 SEARCHED = 1 << 18
 """Patterns are sought among so many elements, from the first wrong row."""
@@ -210,8 +209,7 @@ def _stores_text(image: Image | None, stores: Counter[tuple[int, Site]]) -> str:
 
 
 def _author(image: Image | None, element: list[int], pe: int | None, site: Site) -> Author:
-    symbol = None if site.pc is None else place_info(image, site.pc).symbol
-    return Author(element=element, pe=pe, symbol=symbol, **site._asdict())
+    return Author(element=element, pe=pe, symbol=symbol_at(image, site.pc), **site._asdict())
 
 
 def _author_text(author: Author, survey: _Survey, stored: bool) -> str:

@@ -21,7 +21,7 @@ from ptosim.service.scenarios.expectations import span_of
 from ptosim.service.scenarios.staging import Staged
 from ptosim.service.wire import reports
 from ptosim.service.wire.errors import ServiceError
-from ptosim.service.wire.symbols import image_of, target_of
+from ptosim.service.wire.symbols import target_of
 from ptosim.service.wire.views import warnings_info
 
 _NAMED = 4
@@ -36,7 +36,7 @@ def warner_for(
     anywhere: bool,
     deny: Sequence[str],
 ) -> Warner | None:
-    outputs = list(_outputs(image_of(call.machine), scenario, expect))
+    outputs = list(_outputs(call.machine.image, scenario, expect))
     # Where a fault is all that is expected, no number can be wrong.
     only_a_fault = expect.fault and expect.model_fields_set == {"fault"}
     if not deny and (only_a_fault or not scenario.warnings):
@@ -69,7 +69,7 @@ def found_by(
                 place = (info.index or 0) if info.shared_id is None else ~info.shared_id
                 warner.read_by_host(pe, [place])
     wrong = any(each.mismatch for each in failures)
-    return warnings_info(image_of(machine), warner.notices(finished, wrong))
+    return warnings_info(machine.image, warner.notices(finished, wrong))
 
 
 def unsilenced(given: list[WarningInfo], silence: Sequence[WarningMatch]) -> list[WarningInfo]:

@@ -7,7 +7,7 @@ from ptosim.engine import loader, revisions
 from ptosim.engine.errors import InvalidInput, LimitExceeded
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run.image import Image
+from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.engine.upgrade.blame import blame
 from ptosim.engine.upgrade.readings import Reading
@@ -20,7 +20,7 @@ from ptosim.service.lab.context import Context
 from ptosim.service.upgrades.cases import Case, case_of
 from ptosim.service.upgrades.runs import Parting, Runs
 from ptosim.service.wire.findings import unreadable_lines
-from ptosim.service.wire.views import place_info, warnings_info
+from ptosim.service.wire.views import warnings_info
 
 
 def upgrade_program(call: Context, request: UpgradeRequest) -> UpgradeResult:
@@ -128,5 +128,4 @@ def _finding(breakage: Breakage, case: Case, image: Image | None) -> upgrades.Br
 
 
 def _place(site: Site, image: Image | None) -> dict[str, Any]:
-    symbol = None if site.pc is None else place_info(image, site.pc).symbol
-    return {**site._asdict(), "symbol": symbol}
+    return {**site._asdict(), "symbol": symbol_at(image, site.pc)}

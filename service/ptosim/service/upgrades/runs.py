@@ -19,7 +19,6 @@ from ptosim.service.handlers.programs import written_files
 from ptosim.service.lab.context import Context
 from ptosim.service.upgrades.cases import Case
 from ptosim.service.wire.errors import Reason, ServiceError
-from ptosim.service.wire.symbols import image_of
 
 _SHOWN = 200
 
@@ -128,7 +127,7 @@ def _contrasts(before: Ending, after: Ending) -> Iterator[Contrast]:
     if before[:2] != after[:2] or not (before.machine and after.machine):
         yield Contrast("the ending", _placed(before), _placed(after))
         return
-    images = filter(None, map(image_of, (before.machine, after.machine)))
+    images = filter(None, (before.machine.image, after.machine.image))
     code = [each.span for image in images for each in image.segments if each.executable]
     yield from results.contrasts(before.machine, after.machine, code)
     ours, theirs = dict(before.output), dict(after.output)

@@ -29,7 +29,7 @@ from ptosim.schema.programs import (
 from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.programs import Submission
 from ptosim.service.wire.results import Results
-from ptosim.service.wire.symbols import address_of, image_of
+from ptosim.service.wire.symbols import address_of
 from ptosim.service.wire.views import place_info
 
 _LISTED = re.compile(r" *([0-9a-f]+): ")
@@ -54,7 +54,7 @@ def pauses_of(machine: Machine, request: ResumeRequest) -> Pauses | None:
         raise InvalidInput("pe", f"PE{request.pe} was not started, so it cannot step")
     goal = Goal(request.pe, cast("Unit", request.step), request.count) if request.step else None
     breakpoints = [
-        address_of(image_of(machine), each, f"breakpoints[{number}]")
+        address_of(machine.image, each, f"breakpoints[{number}]")
         for number, each in enumerate(request.breakpoints)
     ]
     return Pauses(breakpoints, goal) if breakpoints or goal else None
@@ -90,7 +90,7 @@ class History:
         return results.bundles[::-1]
 
     def _samples(self, pool: Pool) -> list[PoolSample]:
-        image = image_of(self._machine)
+        image = self._machine.image
         return [
             PoolSample(**dict(place_info(image, pc)), steps=steps, used_bytes=used)
             for steps, pc, used in pool.samples(_MOST_SAMPLES)

@@ -11,8 +11,9 @@ from ptosim.engine.isa.departures import departures
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions import DEFAULT
+from ptosim.engine.run.image import symbol_at
 from ptosim.schema.checks import CheckRequest, CheckResult, Finding, PeakBytes, UnreadableLine
-from ptosim.service.wire.views import place_info, warnings_info
+from ptosim.service.wire.views import warnings_info
 
 
 def report_on(data: bytes, name: str, options: CheckRequest) -> Report:
@@ -52,14 +53,13 @@ def unreadable_lines(errors: Iterable[AssemblyError]) -> list[UnreadableLine]:
 
 
 def _finding(report: Report, finding: check.Finding) -> Finding:
-    pc = finding.site.pc
     return Finding(
         line=finding.line,
         severity=finding.severity,
         code=finding.rule.code.name,
         rule=finding.rule.id,
         message=finding.message,
-        pc=pc,
-        symbol=None if pc is None else place_info(report.image, pc).symbol,
+        pc=finding.site.pc,
+        symbol=symbol_at(report.image, finding.site.pc),
         pe=min(finding.pes, default=None),
     )

@@ -7,7 +7,6 @@ from ptosim.engine.run.outcome import Outcome, Standing
 from ptosim.engine.state.notice import Notice
 from ptosim.engine.state.scalars import BPC
 from ptosim.schema.programs import PeInfo, ProgramResult
-from ptosim.service.wire.symbols import image_of
 from ptosim.service.wire.views import block_info, fault_info, place_info, warnings_info
 
 
@@ -24,7 +23,7 @@ def program_result(
         stdout=text,
         stdout_data=None if text.encode() == outcome.stdout else outcome.stdout,
         fault=fault_info(machine, outcome.fault) if outcome.fault else None,
-        warnings=warnings_info(image_of(machine), [*earlier, *outcome.warnings]),
+        warnings=warnings_info(machine.image, [*earlier, *outcome.warnings]),
         pes=[_pe_info(machine, each, waits.get(each.pe)) for each in outcome.pes],
         isa=machine.revision.name,
     )
@@ -36,7 +35,7 @@ def _pe_info(machine: Machine, pe: Standing, waits_for: str | None) -> PeInfo:
     ended = pe.state in ("exited", "returned")
     block = [] if ended else block_info(machine, pc)
     return PeInfo(
-        **dict(place_info(image_of(machine), pc)),
+        **dict(place_info(machine.image, pc)),
         pe=pe.pe,
         state=pe.state,
         instruction=next((each.text for each in block if each.pc == pc), None),

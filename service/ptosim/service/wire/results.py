@@ -30,7 +30,6 @@ from ptosim.schema.execution import (
 )
 from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.programs import Submission
-from ptosim.service.wire.symbols import image_of
 from ptosim.service.wire.views import tile_info
 
 
@@ -190,7 +189,7 @@ class FetchedResults(Results):
         super()._extend(steps)
 
     def _trace(self, step: Step) -> Trace:
-        trace, image = super()._trace(step), image_of(self._machine)
+        trace, image = super()._trace(step), self._machine.image
         if not (step.runs and image):
             return trace
         pc = self._machine.state.scalars[step.runs[0].pe][BPC]
@@ -198,7 +197,7 @@ class FetchedResults(Results):
         return trace.model_copy(update=place)
 
     def _text(self, step: Step, image: Image | None = None) -> str:
-        return super()._text(step, image_of(self._machine))
+        return super()._text(step, self._machine.image)
 
 
 def _operands(

@@ -7,7 +7,6 @@ from typing import NamedTuple
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.run.image import Image, Symbol
-from ptosim.engine.run.machine import Machine
 from ptosim.schema.fields import to_address, to_integer
 
 _OFFSET = re.compile(r"(.*\S) *([-+]) *(\d\w*)")
@@ -19,10 +18,6 @@ class Target(NamedTuple):
     address: int
     room: int | None = None
     """The bytes from there to the end of a symbol that has a size."""
-
-
-def image_of(machine: Machine) -> Image | None:
-    return machine.process.image if machine.process else None
 
 
 def target_of(image: Image | None, where: int | str, field: str) -> Target:

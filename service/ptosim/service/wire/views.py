@@ -8,7 +8,7 @@ from attrs import asdict
 
 from ptosim.engine import asm
 from ptosim.engine.isa.named import Named
-from ptosim.engine.run.image import Image
+from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import fault as engine
 from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor
@@ -17,7 +17,6 @@ from ptosim.schema.execution import Fault
 from ptosim.schema.places import CodeLine, Place, WarningInfo
 from ptosim.schema.tiles import TileInfo
 from ptosim.service.wire.records import record_of
-from ptosim.service.wire.symbols import image_of
 
 _DESCRIBED = [name for name in TileInfo.model_fields if hasattr(UNALLOCATED, name)]
 
@@ -66,8 +65,7 @@ def fault_info(machine: Machine, fault: engine.Fault, **where: Any) -> Fault:
 
 
 def place_info(image: Image | None, pc: int) -> Place:
-    _, symbol, offset, line = image.place(pc) if image else (pc, None, 0, None)
-    return Place(pc=pc, symbol=f"{symbol}+{offset:#x}" if offset else symbol, line=line)
+    return Place(pc=pc, symbol=symbol_at(image, pc), line=image.lines.get(pc) if image else None)
 
 
 def block_info(machine: Machine, pc: int) -> list[CodeLine]:
@@ -80,17 +78,12 @@ def block_info(machine: Machine, pc: int) -> list[CodeLine]:
             else b""
         )
 
-    listed = asm.block_around(read, pc, machine.revision, image_of(machine))
+    listed = asm.block_around(read, pc, machine.revision, machine.image)
     return [CodeLine(pc=each.address, text=each.text) for each in listed]
 
 
 def warnings_info(image: Image | None, notices: Iterable[Notice]) -> list[WarningInfo]:
-    return [
-        WarningInfo(
-            **asdict(each), symbol=None if each.pc is None else place_info(image, each.pc).symbol
-        )
-        for each in notices
-    ]
+    return [WarningInfo(**asdict(each), symbol=symbol_at(image, each.pc)) for each in notices]
 
 
 def _spelled(fields: dict[str, Any]) -> dict[str, Any]:

@@ -13,9 +13,9 @@ from ptosim.engine.bundle.watcher import Act
 from ptosim.engine.diagnose.diff.writers import Writers
 from ptosim.engine.diagnose.history.events import Recorder, Turns
 from ptosim.engine.diagnose.history.history import History
-from ptosim.engine.diagnose.history.names import symbol_at
 from ptosim.engine.diagnose.why.places import InTurn
 from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.run.image import symbol_at
 from ptosim.engine.run.launch import stacks
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.access import Access
@@ -47,7 +47,7 @@ class Flow:
         self.history, self.nodes, self.stdout = history, list[Node](), b""
         machine = history.start.machine
         self.writers = Writers(machine.state.memory.limit)
-        self.image = machine.process.image if machine.process else None
+        self.image = machine.image
         hosted = self.image and machine.process and machine.process.host
         self._stacks = (
             stacks(machine.state.memory, self.image) if self.image and hosted else range(0)

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 
 from ptosim.engine.asm import format_command
 from ptosim.engine.diagnose.diff.flow import Flow
-from ptosim.engine.diagnose.history.names import symbol_at
 from ptosim.engine.diagnose.why.links import Ingredient, Link, Maker
 from ptosim.engine.isa.commands import ScalarInstruction
+from ptosim.engine.run.image import symbol_at
 
 _Pair = Sequence[Ingredient]
 

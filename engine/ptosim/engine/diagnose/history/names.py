@@ -7,7 +7,6 @@ from ptosim.engine.bundle.part import Part
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.commands import Dimension, Latching
 from ptosim.engine.isa.registers import WORD_MASK
-from ptosim.engine.run.image import Image
 
 
 class FromGpr(NamedTuple):
@@ -39,9 +38,3 @@ def gprs_of(step: Step, run: Run) -> dict[str, FromGpr]:
             role = f"LB{command.index}" if isinstance(command, Dimension) else "offset"
             found[str(number)] = FromGpr(role, command.register, command.latched[run.pe])
     return found
-
-
-def symbol_at(image: Image | None, address: int) -> str | None:
-    """As in `y+0x40`."""
-    _, symbol, offset, _ = image.place(address) if image else (address, None, 0, None)
-    return f"{symbol}+{offset:#x}" if offset else symbol

@@ -61,12 +61,12 @@ class _Narrator(Recorder):
         self.only, self.machine, self.lines = only, machine, list[str]()
 
     def committed(self, step: Step) -> None:
-        turns, process, pes = self.count(step), self.machine.process, []
+        turns, pes = self.count(step), []
         for run in step.runs:
             site, reached = step.parts[run.pe].site, [each.bounds() for each in run.accesses]
             if run.pe in self.only.pes and self.only.passes(site or Site(), reached):
                 pes.append(run.pe)
         if pes:
-            self.lines.append(narrate(step, process.image if process else None, turns, pes))
+            self.lines.append(narrate(step, self.machine.image, turns, pes))
         elif step.unpublished is not None and self.only.passes(self.machine.site or Site(), ()):
             self.lines.append(f"{self.machine.site!s:<15} {narrate(step, None, turns)}")
