@@ -1,14 +1,16 @@
 """A rule speaks of operands. Only the commit knows the PE, and the tile that an operand was."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 
 from attrs import evolve
 
+from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.operation import Operation, View
 from ptosim.engine.bundle.part import Part
 from ptosim.engine.isa.registers import TileName
 from ptosim.engine.state.fault import Fault, Trap
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile_file import TileFile
 
@@ -27,13 +29,30 @@ def on_tile(fault: Fault, file: TileFile, name: TileName) -> Fault:
 
 
 def with_others(fault: Fault, file: TileFile, sources: Sequence[TileName]) -> Fault:
-    """Say which tiles the other sources are, if the finding compares the operand with them."""
+    def source(ordinal: int) -> tuple[str, Site | None]:
+        return file.spelled(sources[ordinal]), file.sites[file.resolve(sources[ordinal])]
+
+    return naming_others(fault, len(sources), source)
+
+
+def naming_others(
+    fault: Fault, count: int, source: Callable[[int], tuple[str, Site | None]]
+) -> Fault:
+    """If it compares its operand with other sources, add the name and maker that `source` gives."""
     sentences = [fault.cause] if fault.cause else []
-    for ordinal in (each.slot for each in fault.others if each.slot < len(sources)):
-        site = file.sites[file.resolve(sources[ordinal])]
+    for ordinal in (each.slot for each in fault.others if each.slot < count):
+        name, site = source(ordinal)
         made = f", made at {site}" if site else ""
-        sentences.append(f"source{ordinal} is {file.spelled(sources[ordinal])}{made}.")
+        sentences.append(f"source{ordinal} is {name}{made}.")
     return evolve(fault, cause=" ".join(sentences) or None)
+
+
+def in_view(fault: Fault, operation: Operation, bundle: Bundle) -> Fault:
+    """The program knows only a view's parent, so say what the operation saw of it."""
+    if not (fault.place and fault.place.slot in bundle.views and fault.actual):
+        return fault
+    copy = "" if operation.view(fault.place.role) is View.cube else "'s RowMajor copy"
+    return evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
 
 
 def on_source(fault: Fault, part: Part, ordinal: int) -> Fault:
@@ -49,10 +68,7 @@ def in_bundle(fault: Fault, state: State, operation: Operation, part: Part) -> F
     slot = operand.slot - len(bundle.sources)
     ordinal = slot - len(bundle.shared_sources)
     if slot < 0:
-        if operand.slot in bundle.views and fault.actual:
-            # The program knows only the view's parent, so say what the operation saw of it.
-            copy = "" if operation.view(operand.role) is View.cube else "'s RowMajor copy"
-            fault = evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
+        fault = in_view(fault, operation, bundle)
         return on_source(fault, part, operand.slot) if part.sources else fault
     if ordinal < 0:
         held = state.shared.tiles.get(bundle.shared_ids[0][slot])

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from ptosim.engine.bundle import last_use, views
+from ptosim.engine.bundle.blame import in_view, naming_others
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import PARTS, Call, Known
 from ptosim.engine.bundle.compute import ON_PE
 from ptosim.engine.bundle.header import DIMENSIONS, Input
 from ptosim.engine.bundle.modifiers import Modifier, latched_offset, tracing
-from ptosim.engine.bundle.operation import Operation, View
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.plan import Allowed
 from ptosim.engine.bundle.review import Review, review
 from ptosim.engine.check.knowledge import Held, Local, only, parts, whole
@@ -112,7 +113,7 @@ def read(
         reasons |= {Reason.dimension} if unknown else set()
     # A PE with nothing to do binds no Local source.
     faults = [_named(each, bundle, held) for at, each in refused if found.takes_part or at.shared]
-    faults += [_named(_seen(each, operation, bundle), bundle, held) for each in found.faults]
+    faults += [_named(in_view(each, operation, bundle), bundle, held) for each in found.faults]
     for slot in range(len(bundle.sources)) if found.takes_part else ():
         if not (mask := held[slot].tile.get("pe_mask", pe_bit(pe))) & pe_bit(pe):
             absent = ON_PE.broken(_place(bundle, slot), f"a mask with PE{pe}", f"{mask:04b}")
@@ -190,22 +191,11 @@ def _reviewed(
     return found
 
 
-def _seen(fault: Fault, operation: Operation, bundle: Bundle) -> Fault:
-    """The program knows only a view's parent, so say what the operation saw of it."""
-    if not (fault.place and fault.place.slot in bundle.views and fault.actual):
-        return fault
-    copy = "" if operation.view(fault.place.role) is View.cube else "'s RowMajor copy"
-    return evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
-
-
 def _named(fault: Fault, bundle: Bundle, held: list[Held]) -> Fault:
     """With its tiles as the program names them, and where each was made."""
-    sentences = [fault.cause] if fault.cause else []
-    for slot in (each.slot for each in fault.others if each.slot < len(bundle.sources)):
-        made = f", made at {site}" if (site := held[slot].site) else ""
-        sentences.append(f"source{slot} is {bundle.sources[slot]}{made}.")
-    fault = evolve(fault, cause=" ".join(sentences) or None)
+    sources = bundle.sources
+    fault = naming_others(fault, len(sources), lambda n: (str(sources[n]), held[n].site))
     if not (fault.place and (slot := fault.place.slot) < len(held)):
         return fault
-    name = None if fault.place.shared else str(bundle.sources[slot])
+    name = None if fault.place.shared else str(sources[slot])
     return evolve(fault, tile=name, made=held[slot].site)

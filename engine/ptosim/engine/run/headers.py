@@ -24,13 +24,13 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, WORD_MASK
 from ptosim.engine.replay.repeats import Repeats
-from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION
+from ptosim.engine.revisions.fetching import AFTER_BODY, DIMENSION_REDUCTION, SELECTOR
 from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.patience import UNORDERED
 from ptosim.engine.run.process import Process
 from ptosim.engine.scalar.barrier import parked
 from ptosim.engine.scalar.bus import Bus
-from ptosim.engine.state.fault import Trap
+from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.scalars import (
     ARRIVED,
@@ -70,6 +70,16 @@ def at_barrier(state: State, pe: int, running: Collection[int]) -> Wait | None:
 
 def require_control(bundle: Bundle) -> None:
     DIMENSION_REDUCTION.require(bundle.may_reduce)
+
+
+def in_open_bundle(fault: Fault, revision: Revision, bundle: Bundle | None) -> Fault:
+    """A BSTART that is itself illegal is no fault of the operation before it."""
+    if not bundle:
+        return fault
+    fault = evolve(fault, bundle=(bundle.start, *bundle.commands))
+    if isinstance(bundle.start, Start) and fault.rule is not SELECTOR:
+        return evolve(fault, operation=revision.select(bundle.start).name)
+    return fault
 
 
 def successor(revision: Revision, before: Bundle | int, command: Command, value: int) -> Bundle:

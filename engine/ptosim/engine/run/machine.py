@@ -28,11 +28,10 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
-from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run import stepping, straight, unrolled
 from ptosim.engine.run.decoding import encoding_fault
-from ptosim.engine.run.headers import ManyObserver, Observer, require_control
+from ptosim.engine.run.headers import ManyObserver, Observer, in_open_bundle, require_control
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.launch import place_and_start
@@ -311,9 +310,5 @@ class Machine:
 
     def _handle(self, fault: Fault) -> None:
         """Act as the trap handler: record the fault with its bundle, and close that bundle."""
-        if bundle := self.bundle:
-            fault = evolve(fault, bundle=(bundle.start, *bundle.commands))
-            # A BSTART that is itself illegal is no fault of the operation before it.
-            if isinstance(bundle.start, Start) and fault.rule is not SELECTOR:
-                fault = evolve(fault, operation=self.revision.select(bundle.start).name)
+        fault = in_open_bundle(fault, self.revision, self.bundle)
         self.last_fault, self.bundle = self.revision.stating(fault), None

@@ -13,12 +13,18 @@ from ptosim.engine.isa.commands import HeaderCommand, Start
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.native import tiers
 from ptosim.engine.replay import player
-from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import services, stepping
 from ptosim.engine.run.code import Code, Halted
 from ptosim.engine.run.compiled import CompiledLoop, take_turns
-from ptosim.engine.run.headers import Headers, ManyObserver, Observer, Waiting, at_barrier
+from ptosim.engine.run.headers import (
+    Headers,
+    ManyObserver,
+    Observer,
+    Waiting,
+    at_barrier,
+    in_open_bundle,
+)
 from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
 from ptosim.engine.run.pauses import Lookout, Paused, Pauses
@@ -190,10 +196,7 @@ class Turns:
     def _placed(self, fault: Fault) -> Fault:
         pe = self.pe if fault.pe is None else fault.pe
         registers = self.state.scalars[pe]
-        if bundle := self.process.headers.get(pe):
-            fault = evolve(fault, bundle=(bundle.start, *bundle.commands))
-            if isinstance(bundle.start, Start) and fault.rule is not SELECTOR:
-                fault = evolve(fault, operation=self.revision.select(bundle.start).name)
+        fault = in_open_bundle(fault, self.revision, self.process.headers.get(pe))
         pc = registers.pc if fault.pc is None else fault.pc
         block = registers[BPC] if registers.in_block else fault.block
         fault = evolve(fault, pe=pe, pc=pc, block=block, calls=registers.calls)
