@@ -107,6 +107,7 @@ RESULT_COLUMNS = RESULT_LB2 | VALID_COLUMNS
 TILE_BINDINGS = field("B.IOT", lambda bundle: bundle.tile_bindings)
 SHARED_BINDINGS = field("B.IOS", lambda bundle: bundle.shared_bindings)
 SCALAR_BINDING = field("B.IOR", lambda bundle: bundle.scalar_binding)
+SCALAR_BINDING_COUNT = field("B.IOR", lambda bundle: len(bundle.scalar_bindings))
 SOURCE_COUNT = field("B.IOT", lambda bundle: len(bundle.sources))
 FIXED_POINT = field("B.FPATR", lambda bundle: bundle.only(FixedPointAttributes))
 MASK = field("PE mask", lambda bundle: bundle.pe_mask or ALL_PES)

@@ -76,6 +76,11 @@ class DataLayout(Named):
         return self.source.is_cube != self.destination.is_cube
 
     @property
+    def cube(self) -> Layout:
+        """Of a CUBE conversion, the end that is a CUBE layout."""
+        return self.source if self.source.is_cube else self.destination
+
+    @property
     def is_of_weights(self) -> bool:
         return self.name.endswith("NK")
 

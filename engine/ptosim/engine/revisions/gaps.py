@@ -10,9 +10,7 @@ from ptosim.engine.bundle.facts import Fact
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.schema import unimplemented
 from ptosim.engine.errors import Unimplemented
-from ptosim.engine.isa.commands import Family
 from ptosim.engine.native.entries import interpreted
-from ptosim.engine.ops.entry import operation
 from ptosim.engine.scalar.entry import ScalarForm
 from ptosim.engine.scalar.op import Reach
 
@@ -43,13 +41,3 @@ class Gap(Uses):
 
     def _wording(self, name: str, change: str) -> str:
         return " ".join(filter(None, [name, self.case, f"(change {change})"]))
-
-
-def known_by_name(name: str, family: Family, selector: int, summary: str) -> Operation:
-    """An entry that assembles and disassembles. It needs a Gap."""
-
-    def effect(*_: object) -> NoReturn:
-        raise Unimplemented(name)
-
-    bare: dict[str, Any] = dict.fromkeys(["takes", "gives", "types", "layouts", "header"], ())
-    return operation(name, selector, family=family, summary=summary, **bare)(effect)

@@ -76,17 +76,9 @@ _UPDATES: dict[str, tuple[str, Update, str]] = {
     "ADD": ("FP64 FP32 FP16 BF16 S32 U64 U32", _add, "Add a value to each element in memory"),
     "INC": ("U32", _increment, "Count each element in memory up, and from its limit to zero"),
     "DEC": ("U32", _decrement, "Count each element in memory down, and from zero to its limit"),
-    "AND": (
-        "U64 U32",
-        _bitwise(np.bitwise_and),
-        "AND a value into each element in memory",
-    ),
+    "AND": ("U64 U32", _bitwise(np.bitwise_and), "AND a value into each element in memory"),
     "OR": ("U64 U32", _bitwise(np.bitwise_or), "OR a value into each element in memory"),
-    "XOR": (
-        "U64 U32",
-        _bitwise(np.bitwise_xor),
-        "XOR a value into each element in memory",
-    ),
+    "XOR": ("U64 U32", _bitwise(np.bitwise_xor), "XOR a value into each element in memory"),
     "POPC": ("U32", _add, "Add one to the element in memory that each index names"),
 }
 

@@ -30,7 +30,6 @@ _BY_CHANNEL = DataLayout.DN2ND, DataLayout.CUBE_M16, DataLayout.CUBE_M32
 _BY_PIXEL = DataLayout.NORM, DataLayout.ND2M16, DataLayout.ND2M32
 _LOCAL = edits.ON_CUBE
 _BY_FOUR = _LOCAL | ASSEMBLE.map(bool)
-_BINDINGS = header.field("B.IOR", lambda bundle: len(bundle.scalar_bindings))
 
 
 class _Axis(NamedTuple):
@@ -138,7 +137,7 @@ _MOST_ROWS = LAYOUT.map(lambda layout: range(1, 65 if layout is Layout.CUBE_M16 
         ),
         when(~_LOCAL, windows.SHARED_HEADER),
         when(_BY_FOUR, equal(windows.TURN, MASK.map("{:04b}".format), f"{ALL_PES:04b}")),
-        equal(schema.SCALARS, _BINDINGS, 2),
+        equal(schema.SCALARS, header.SCALAR_BINDING_COUNT, 2),
         _only_an_address,
     ],
     sources=[

@@ -22,7 +22,6 @@ from ptosim.engine.state.tile import pad_bits
 _WORDS = "word0", "word1", "word2", "word3"
 _LAYOUT = choose(header.VALID_ROWS.equals(32), Layout.CUBE_M32, Layout.CUBE_M16)
 _PAD = choose(header.HAS_ATTRIBUTES, header.ATTRIBUTES["pad_value"], Pad.Zero)
-_BINDINGS = header.field("B.IOR", lambda bundle: len(bundle.scalar_bindings))
 
 
 @check(schema.ATTRIBUTE, header.RAW_ROUNDING)
@@ -45,7 +44,7 @@ def _an_offset(code: int) -> None:
     header=[
         schema.local_only,
         schema.complete(schema.UNIT_BINDINGS),
-        equal(schema.SCALARS, _BINDINGS, 2),
+        equal(schema.SCALARS, header.SCALAR_BINDING_COUNT, 2),
         schema.attributes(),
         _an_offset,
         one_of(schema.ATTRIBUTE, _PAD, (Pad.Zero, Pad.Max)),

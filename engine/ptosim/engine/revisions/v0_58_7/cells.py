@@ -32,7 +32,7 @@ from ptosim.engine.ops.families.cells.shuffle import CONTROLS
 from ptosim.engine.revisions import edits
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Uses
-from ptosim.engine.revisions.v0_58_7.dimensions import written
+from ptosim.engine.revisions.v0_58_7.dimensions import GIVEN_WIDTH, written
 from ptosim.engine.state.descriptor import CUBE_SHAPE, Shape, block_shape, storage_bytes
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.raw import row_bytes
@@ -103,9 +103,6 @@ def _fits_some_tile(shape: Shape, data_type: DataType) -> None:
 
 
 _NAMED_TYPE = header.ATTRIBUTES["data_type"]
-_GIVEN_WIDTH = when(
-    ~written(0), refused(schema.DIMENSION, written(0).map(lambda _: None), "the valid columns")
-)
 
 
 @operation(
@@ -151,7 +148,7 @@ def _counting(old: Operation) -> Operation:
         layouts=edits.VECTOR_LAYOUTS,
         summary=f"{old.summary} On a CUBE tile, count along both axes.",
     )
-    return edits.with_form(both, BUNDLED & edits.ON_CUBE, _grid).adding(Phase.header, _GIVEN_WIDTH)
+    return edits.with_form(both, BUNDLED & edits.ON_CUBE, _grid).adding(Phase.header, GIVEN_WIDTH)
 
 
 def _from_peer(old: Operation) -> Operation:

@@ -4,7 +4,8 @@ from operator import attrgetter
 
 from attrs import evolve
 
-from ptosim.engine.bundle import header
+from ptosim.engine.bundle import header, schema
+from ptosim.engine.bundle.checks import refused, when
 from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, fact
 from ptosim.engine.bundle.header import DIMENSIONS, LB0, LB1, LB2
 from ptosim.engine.bundle.roles import SOURCE
@@ -28,11 +29,13 @@ def written(index: int) -> Fact[bool]:
     return header.field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
 
 
-_ODD_WRITER = (
-    header.field("B.ASSEMBLE", lambda bundle: bundle.only(Assemble))
-    & ~edits.ON_CUBE
-    & header.RESULT_COLUMNS.map(descriptor.is_odd)
+GIVEN_WIDTH = when(
+    ~written(0), refused(schema.DIMENSION, written(0).map(lambda _: None), "the valid columns")
 )
+"""For an operation whose LB0 has no default."""
+ASSEMBLES = header.field("B.ASSEMBLE", lambda bundle: bundle.only(Assemble))
+
+_ODD_WRITER = ASSEMBLES & ~edits.ON_CUBE & header.RESULT_COLUMNS.map(descriptor.is_odd)
 _INTO_PART = "into part of a tile of odd width"
 
 

@@ -2,7 +2,6 @@
 
 from ptosim.engine.bundle import results, schema
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.checks import refused, when
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import DESTINATION, LEFT, MASK, RIGHT
 from ptosim.engine.bundle.run import Kernel, Operand
@@ -13,7 +12,7 @@ from ptosim.engine.ops.families.elementwise import operands
 from ptosim.engine.revisions import edits, groups
 from ptosim.engine.revisions.change import Basis, Change, editing
 from ptosim.engine.revisions.v0_58_6 import carriers
-from ptosim.engine.revisions.v0_58_7.dimensions import written
+from ptosim.engine.revisions.v0_58_7.dimensions import GIVEN_WIDTH
 
 
 def _from_header(operation: Operation) -> Operation:
@@ -29,10 +28,7 @@ def _from_header(operation: Operation) -> Operation:
     attributes="data_type pad_value",
     header=[
         operands.closed("ssd"),
-        when(
-            ~written(0),
-            refused(schema.DIMENSION, written(0).map(lambda _: None), "the valid columns"),
-        ),
+        GIVEN_WIDTH,
         schema.SUPPORTED_TYPE,
     ],
     sources=[

@@ -40,9 +40,8 @@ def _with_stride(old: Operation) -> Operation:
 
 @check(CUBE_TYPE, header.DATA_TYPE, CONVERSION, header.TILE_FORMS)
 def _movable(data_type: DataType, conversion: DataLayout, forms: TileForms) -> None:
-    cube = conversion.source if conversion.source.is_cube else conversion.destination
-    held = forms.hold(cube, data_type) and (data_type.bits < 64 or conversion.name != "N82ND")
-    expect(held, "another type", data_type)
+    wide_store = data_type.bits == 64 and conversion is DataLayout.N82ND
+    expect(forms.hold(conversion.cube, data_type) and not wide_store, "another type", data_type)
 
 
 @check(CUBE_TYPE, header.DATA_TYPE, departure=Departure.hif4)

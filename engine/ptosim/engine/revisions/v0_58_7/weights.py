@@ -10,7 +10,7 @@ from ptosim.engine.bundle.facts import computed
 from ptosim.engine.bundle.header import CONVERSION, DATA_TYPE, LB1, LB2, MASK, OF_WEIGHTS, Input
 from ptosim.engine.bundle.operation import Bindings, Operation
 from ptosim.engine.bundle.run import Kernel, Operand, Run
-from ptosim.engine.isa.commands import Assemble, DataAttributes
+from ptosim.engine.isa.commands import DataAttributes
 from ptosim.engine.isa.datatypes import DataType, Mask
 from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import PES_OF
@@ -20,6 +20,7 @@ from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.v0_58_6 import windows
 from ptosim.engine.revisions.v0_58_6.windows import ASSEMBLE, Indices
 from ptosim.engine.revisions.v0_58_7 import conversion
+from ptosim.engine.revisions.v0_58_7.dimensions import ASSEMBLES
 from ptosim.engine.state.descriptor import Shape, is_odd
 
 
@@ -107,7 +108,7 @@ def _loading_weights(old: Operation) -> Operation:
 
 
 def _unassembled(old: Operation) -> Operation:
-    writer = edits.ON_CUBE & header.field("B.ASSEMBLE", lambda bundle: bundle.only(Assemble))
+    writer = edits.ON_CUBE & ASSEMBLES
     return evolve(
         old.adding(Phase.header, tested(windows.TURN, expect, ~writer, "none", "one")),
         bindings=evolve(old.bindings, takes_part=writer | old.bindings.takes_part),

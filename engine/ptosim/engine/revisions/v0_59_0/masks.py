@@ -57,7 +57,6 @@ _WORDS = "execution_low", "execution_high"
 _INVERTED, _ZEROES = header.ATTRIBUTES["mask_inverted"], header.ATTRIBUTES["mask_zeroes"]
 _COUNT = header.field("B.IOT", lambda bundle: len(bundle.sources))
 _HAND = header.field("B.IOT", lambda bundle: bundle.hands[0] if bundle.hands else None)
-_BINDINGS = header.field("B.IOR", lambda bundle: len(bundle.scalar_bindings))
 _GROUPS = header.field("B.IOT", schema.groups_of)
 IN_GPRS = BUNDLED & header.field(
     "B.IOR", lambda bundle: any(each.execution_mask for each in bundle.scalar_bindings)
@@ -97,8 +96,7 @@ def _words(data_type: DataType) -> tuple[str, ...]:
 def _domain(operation: Operation) -> tuple[Fact[Shape], Fact[Layout]]:
     """The elements that the mask stands for."""
     if Trait.converts in operation.traits:
-        cube = header.CONVERSION.map(lambda x: x.source if x.source.is_cube else x.destination)
-        return header.VALID, cube
+        return header.VALID, header.CONVERSION.map(lambda conversion: conversion.cube)
     if not (tiles := [each for each in edits.sources_of(operation) if each is not MASK]):
         return header.VALID, header.LAYOUT
     if operation.name in _PACKING:
@@ -153,7 +151,11 @@ def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Chec
         ),
         when(
             IN_GPRS,
-            equal(schema.SCALARS, _BINDINGS, gprs.map(lambda names: 1 + (len(names) > 3))),
+            equal(
+                schema.SCALARS,
+                header.SCALAR_BINDING_COUNT,
+                gprs.map(lambda names: 1 + (len(names) > 3)),
+            ),
             fits,
             tested(
                 CONTROLS, _from_gprs, RUN, header.DATA_TYPE.map(_words), valid, layout, _INVERTED
@@ -219,7 +221,9 @@ def maskable(
             {
                 header.SOURCE_COUNT: derived(int.__sub__, _COUNT, in_cell),
                 schema.GROUPS: choose(in_cell, _GROUPS.map(_without_mask), _GROUPS),
-                schema.OWN_SCALARS: choose(IN_GPRS, own.gprs, _BINDINGS).map(bool),
+                schema.OWN_SCALARS: choose(IN_GPRS, own.gprs, header.SCALAR_BINDING_COUNT).map(
+                    bool
+                ),
             }
         )
         .adding(Phase.header, _controls(masked, operation))
