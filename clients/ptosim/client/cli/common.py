@@ -2,11 +2,12 @@
 
 from collections.abc import Callable
 from contextlib import suppress
-from difflib import get_close_matches
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
+
+from ptosim.engine.prose import did_you_mean
 
 if TYPE_CHECKING:
     from ptosim.engine.revisions.revision import Revision
@@ -68,8 +69,7 @@ def _known_warnings(_: click.Context, __: click.Parameter, given: tuple[str, ...
         from ptosim.engine.diagnose.catalog import NAMES
 
         if name not in NAMES:
-            hint = "".join(f"; did you mean {x}?" for x in get_close_matches(name, NAMES, 1))
-            raise click.BadParameter(f"there is no warning {name!r}{hint}")
+            raise click.BadParameter(f"there is no warning {name!r}{did_you_mean(name, NAMES)}")
     return names
 
 

@@ -9,6 +9,7 @@ from attrs import frozen
 from ptosim.engine.asm import AssemblyError
 from ptosim.engine.bundle.review import Review
 from ptosim.engine.isa.registers import PES
+from ptosim.engine.prose import listed
 from ptosim.engine.run.image import Image
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.notice import Notice
@@ -105,7 +106,4 @@ class Report:
 
 
 def named(pes: Sequence[int]) -> str:
-    if len(pes) == len(PES):
-        return "PE0 to PE3"
-    *others, last = (f"PE{pe}" for pe in pes)
-    return f"{', '.join(others)} and {last}" if others else last
+    return "PE0 to PE3" if len(pes) == len(PES) else listed(f"PE{pe}" for pe in pes)

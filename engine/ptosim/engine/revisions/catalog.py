@@ -4,6 +4,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from ptosim.engine.errors import Unimplemented
+from ptosim.engine.prose import listed
 from ptosim.engine.revisions.revision import Revision
 
 NAMES = "0.58.5", "0.58.6", "0.58.7", "0.59.0"
@@ -48,10 +49,9 @@ def elsewhere(
         f"is from {'a newer' if newer else 'an older'} revision of the ISA than {revision.name}"
     )
     if whole := list(filter(reads_all, readers)):
-        return f"{origin}: {_listed(whole)} would read the file"
-    return f"{origin}: {_listed(readers)} would read it, but not the whole file"
+        return f"{origin}: {_either(whole)} would read the file"
+    return f"{origin}: {_either(readers)} would read it, but not the whole file"
 
 
-def _listed(revisions: list[Revision]) -> str:
-    *most, last = (each.name for each in revisions)
-    return f"{', '.join(most)} or {last}" if most else last
+def _either(revisions: list[Revision]) -> str:
+    return listed((each.name for each in revisions), "or")

@@ -1,7 +1,6 @@
 """What a revision of the ISA decides. A machine holds one such value."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from itertools import chain
 
@@ -15,6 +14,7 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Opening, Start
 from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Form
+from ptosim.engine.prose import did_you_mean
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.gaps import Gap
@@ -188,8 +188,7 @@ class Revision:
     def find(self, name: str) -> Operation:
         """The operation of this name, in any letter case, as the catalog or assembly spells it."""
         if not (operation := self._by_spelling.get(spelled := name.upper().replace(".", "_"))):
-            nearest = get_close_matches(spelled, self.operations, 1)
-            hint = "".join(f"; did you mean {each}?" for each in nearest)
+            hint = did_you_mean(spelled, self.operations)
             raise InvalidInput("op", f"revision {self.name} has no operation {name!r}{hint}")
         return operation
 

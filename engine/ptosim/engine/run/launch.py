@@ -1,13 +1,13 @@
 """Placing an image in memory, and starting its PEs as gfrun and Linux do."""
 
 import struct
-from difflib import get_close_matches
 
 from attrs import evolve
 
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, RA, SP
+from ptosim.engine.prose import did_you_mean
 from ptosim.engine.run.files import Files
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.process import MAPPINGS, RETURN_ADDRESS, STACKS, Host, Launch, Process
@@ -70,7 +70,7 @@ def stacks(memory: Memory, image: Image) -> range:
 
 def _function(image: Image, name: str) -> int:
     if name not in image.symbols:
-        nearest = "".join(f"; did you mean {x}?" for x in get_close_matches(name, image.symbols, 1))
+        nearest = did_you_mean(name, image.symbols)
         raise InvalidInput("call", f"{image.name} has no symbol {name!r}{nearest}")
     return image.symbols[name].address
 

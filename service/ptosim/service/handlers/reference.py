@@ -1,13 +1,12 @@
 """Assembly text, and the reference of operations and rules."""
 
-from difflib import get_close_matches
-
 from ptosim.engine import asm, revisions
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.diagnose.catalog import WARNINGS, WarningKind
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.words import Word
 from ptosim.engine.pace import paced
+from ptosim.engine.prose import did_you_mean
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.fault import Rule
@@ -74,10 +73,9 @@ def get_rule(call: Context, request: GetRuleRequest) -> RuleInfo:
         known.update(revision.rules)
     if name in WARNINGS:
         raise ServiceError(Reason.RULE_NOT_FOUND, f"{name} is a warning, not a rule", "id")
-    nearest = get_close_matches(name, [*known, *WARNINGS], 1)
-    hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
+    hint = did_you_mean(name, [*known, *WARNINGS]) or "; `ptosim explain` lists them"
     where = f" in {request.isa}" if request.isa else ""
-    raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no rule {name!r}{where}; {hint}", "id")
+    raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no rule {name!r}{where}{hint}", "id")
 
 
 def list_warnings(call: Context, request: Empty) -> WarningKindList:
@@ -89,9 +87,8 @@ def get_warning(call: Context, request: GetWarningRequest) -> WarningKindInfo:
     """Explain one warning."""
     if kind := WARNINGS.get(name := request.id[:100].lower()):
         return _warning_info(kind)
-    nearest = get_close_matches(name, WARNINGS, 1)
-    hint = f"did you mean {nearest[0]}?" if nearest else "`ptosim explain` lists them"
-    raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no warning {name!r}; {hint}", "id")
+    hint = did_you_mean(name, WARNINGS) or "; `ptosim explain` lists them"
+    raise ServiceError(Reason.RULE_NOT_FOUND, f"there is no warning {name!r}{hint}", "id")
 
 
 def list_revisions(call: Context, request: Empty) -> RevisionList:

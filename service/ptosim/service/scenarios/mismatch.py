@@ -1,7 +1,7 @@
 """A mismatch explains itself: where the wrong elements lie, how wrong, and who wrote them."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from ptosim.engine.diagnose import distances, patterns
 from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.isa.datatypes import Mask
+from ptosim.engine.prose import listed
 from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.schema.runs import Author, LargestError, Mismatch, Pattern
@@ -173,15 +174,11 @@ def _spread(wrong: Mask, noun: str) -> str:
         for start, stop in zip(starts[:_LISTED], stops, strict=False)
     ]
     if len(starts) <= _LISTED:
-        return f"{noun}{'s' * (count > 1)} {_and(runs)}"
+        return f"{noun}{'s' * (count > 1)} {listed(runs)}"
     if not (np.ptp(np.diff(starts)) or np.ptp(stops - starts)):
         period = starts[1] - starts[0]
         return f"{noun}s {runs[0]}, {runs[1]} and so on every {period}, up to {stops[-1] - 1}"
     return f"{count:,} {noun}s from {starts[0]} to {stops[-1] - 1}"
-
-
-def _and(items: Sequence[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))
 
 
 def _error_text(comparison: Comparison, error: LargestError, ulps: LargestError) -> str:
@@ -201,7 +198,7 @@ def _stores_text(image: Image | None, stores: Counter[tuple[int, Site]]) -> str:
         counts[site] += count
         pes.setdefault(site, []).append(f"PE{pe}")
     parts = [
-        f"{_and(pes[site])} stored {count:,} at {reports.place_text(_author(image, [], 0, site))}"
+        f"{listed(pes[site])} stored {count:,} at {reports.place_text(_author(image, [], 0, site))}"
         for site, count in counts.most_common(_LISTED)
     ]
     others = len(counts) - len(parts)

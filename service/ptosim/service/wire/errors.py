@@ -2,7 +2,6 @@
 
 # ruff: noqa: PIE796 (reasons share codes, but each has a value of its own)
 
-from difflib import get_close_matches
 from enum import Enum
 from typing import Any, Self
 
@@ -10,6 +9,7 @@ from pydantic import ValidationError
 
 from ptosim.engine.asm import AssemblyError
 from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
+from ptosim.engine.prose import did_you_mean
 from ptosim.schema.common import Error
 from ptosim.schema.fields import fields_at
 
@@ -109,9 +109,8 @@ def _first_invalid_field(error: ValidationError) -> ServiceError:
     if first["type"] == "extra_forbidden":
         *above, key = first["loc"]
         names = fields_at(error.title, above)
-        hint = f"; expected {', '.join(names)}" if names else ""
-        if nearest := get_close_matches(str(key)[:100].lower(), names, 1, 0.7):
-            hint = f"; did you mean {nearest[0]}?"
+        expected = f"; expected {', '.join(names)}" if names else ""
+        hint = did_you_mean(str(key)[:100].lower(), names, 0.7) or expected
         cause = f"there is no such field{hint}"
     return ServiceError(Reason.INVALID_ARGUMENT, cause, "".join(parts).removeprefix(".") or "body")
 
