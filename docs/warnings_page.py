@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ptosim.engine.diagnose.catalog import WARNINGS, WATCHED, WarningKind
+from ptosim.engine.isa.departures import is_departure
 from ptosim.service.examples import warning_examples
 
 
@@ -11,7 +12,7 @@ def warning_entries() -> Iterator[str]:
     for kind in WATCHED:
         yield from _entry(kind)
     yield "## Warnings that are always on"
-    departures = [each for each in WARNINGS.values() if each.id.startswith("departure.")]
+    departures = [each for each in WARNINGS.values() if is_departure(each.id)]
     for kind in WARNINGS.values():
         if kind not in (*WATCHED, *departures):
             yield from _entry(kind)

@@ -13,6 +13,7 @@ from attrs import define, field
 from ptosim.client.errors import RequestError
 from ptosim.client.scenarios import files
 from ptosim.client.scenarios.runners import Runner
+from ptosim.engine.isa.departures import is_departure
 from ptosim.schema.runs import Difference, ScenarioResult
 from ptosim.service.scenarios import documents
 from ptosim.service.scenarios.documents import Document, DocumentError
@@ -136,10 +137,10 @@ def _warnings(job: Job, result: ScenarioResult, assembly: str | None) -> Iterato
     expect = job.document.value.get("expect") or {}
     if result.passed and expect.get("warnings") is not None:
         return
-    departures = [each for each in result.warnings if each.id.startswith("departure.")]
+    departures = [each for each in result.warnings if is_departure(each.id)]
     yield from reports.warning_lines(() if result.passed else departures)
     seen = Counter[str]()
-    for each in (each for each in result.warnings if not each.id.startswith("departure.")):
+    for each in (each for each in result.warnings if not is_departure(each.id)):
         seen[each.id] += 1
         if seen[each.id] <= _WARNINGS_SHOWN:
             place = assembly_place(job, each.line) if each.line else _place(job.file, None)

@@ -7,14 +7,14 @@ from attrs import define, evolve
 from ptosim.engine.bundle import generations, shared, shared_rows
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.modifiers import latched_offset, tracing, value_of
+from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import Agent, Part, participants
 from ptosim.engine.bundle.plan import screen
 from ptosim.engine.bundle.run import Recorder
 from ptosim.engine.bundle.views import local_view
 from ptosim.engine.isa.commands import Family
-from ptosim.engine.isa.registers import HAND_SIZE, Hand, size_bytes
+from ptosim.engine.isa.registers import HAND_SIZE, Hand, size_bytes, value_of
 from ptosim.engine.state.claim import require_room
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.state import State

@@ -22,6 +22,7 @@ from ptosim.engine.isa.registers import (
     Hand,
     TileName,
     signed,
+    value_of,
 )
 from ptosim.engine.state.fault import FaultCode, Rule, Trap
 
@@ -176,10 +177,6 @@ def with_writers_as_destinations(found: list[Group]) -> list[Group]:
                     )
         restated.append(group)
     return restated
-
-
-def value_of(name: TileName) -> int:
-    return name if isinstance(name, int) else name.value
 
 
 def _role(modifier: Modifier) -> int:

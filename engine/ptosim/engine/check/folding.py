@@ -16,7 +16,7 @@ from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar import blocks
 from ptosim.engine.scalar.families import agu, alu, system, templates
 from ptosim.engine.scalar.op import CONDITION, PUSH_T, PUSH_U, Op, Reach
-from ptosim.engine.scalar.words import modified, wrap
+from ptosim.engine.scalar.words import wrap
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import CORE_STATE, DISCARD, PC, ROUNDING_SHIFT
 
@@ -125,13 +125,13 @@ class Folder:
         if isinstance(left, int) and isinstance(right, int):
             with suppress(Unknown, Trap, Unimplemented):
                 if op.reach is Reach.operands:
-                    return None, wrap(op.meaning(left, _second(op, right)))
+                    return None, wrap(op.meaning(left, op.second(right)))
                 cpu, results = _Reachable(self.pe, self.memory, self.registers), set()
                 # The rounding mode is never known, so a result must be the same in each.
                 for rounding in _ROUNDINGS if op.reach is Reach.status else [None]:
                     if rounding is not None:
                         cpu.r[CORE_STATE] = rounding << ROUNDING_SHIFT
-                    results.add(wrap(op.meaning(cpu, left, _second(op, right), op)))
+                    results.add(wrap(op.meaning(cpu, left, op.second(right), op)))
                 return cpu.r.get(DISCARD), results.pop() if len(results) == 1 else None
         return None, None
 
@@ -142,7 +142,7 @@ class Folder:
         adds = op.meaning is alu.add
         if isinstance(left, OnStack) and isinstance(right, int):
             if adds or mnemonic in _SUBTRACTIONS:
-                return OnStack(wrap(op.meaning(left.offset, _second(op, right))))
+                return OnStack(wrap(op.meaning(left.offset, op.second(right))))
         elif isinstance(left, int) and isinstance(right, OnStack) and adds:
             return None if op.shift or op.modifier else OnStack(wrap(left + right.offset))
         return None
@@ -159,7 +159,7 @@ class Folder:
                 memory.overwrite(None, 0)
             return None, None
         memory.on_stack = isinstance(base, OnStack)
-        start, offset = base.offset if isinstance(base, OnStack) else base, _second(op, index)
+        start, offset = base.offset if isinstance(base, OnStack) else base, op.second(index)
         located = OnStack if memory.on_stack else int
         if access.stores:
             address = wrap(access.address(start, offset))
@@ -187,8 +187,3 @@ class Folder:
                     self.put(register, memory.load(self.pe, slot, 8, True))
         step, old = -op.immediate if entering else op.immediate, self.registers.get(SP)
         self.put(SP, wrap(old + step) if isinstance(old, int) else OnStack(sp.offset + step))
-
-
-def _second(op: Op, right: int) -> int:
-    right = modified(right, op.modifier) if op.modifier else right
-    return right << op.shift if op.shift else right + op.immediate

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self, TypeVar
 from attrs import Factory, evolve, field, frozen
 
 from ptosim.engine.bundle.call import PARTS, Known
-from ptosim.engine.isa.registers import HAND_SIZE, PES, SP, Hand, TileName, signed
+from ptosim.engine.isa.registers import HAND_SIZE, PES, SP, Hand, TileName, signed, value_of
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.site import Site
 
@@ -117,14 +117,14 @@ class Local:
     """It gets here if the four PEs start together. A branch may keep any other away."""
 
     def held(self, name: TileName) -> Held:
-        hand, age = divmod(name_value(name), HAND_SIZE)
+        hand, age = divmod(value_of(name), HAND_SIZE)
         return self.hands[hand][age] if age < len(self.hands[hand]) else Held()
 
     def pushed(self, hand: Hand, tile: Held) -> "Local":
         return self.with_hand(hand, (tile, *self.hands[hand.value])[:HAND_SIZE])
 
     def replaced(self, name: TileName, tile: Held) -> "Local":
-        hand, age = divmod(name_value(name), HAND_SIZE)
+        hand, age = divmod(value_of(name), HAND_SIZE)
         newer = (*self.hands[hand], *[Held()] * age)[:age]
         return self.with_hand(Hand(hand), (*newer, tile, *self.hands[hand][age + 1 :]))
 
@@ -179,12 +179,6 @@ class Knowledge:
             for pe, each in self.pes.items()
         }
         return evolve(self, pes=pes)
-
-
-def name_value(name: TileName) -> int:
-    """Sixteen times the hand, plus the age."""
-    assert not isinstance(name, int), "code has no register numbers"
-    return name.value
 
 
 def whole(tile: Known) -> Descriptor | None:

@@ -13,11 +13,11 @@ from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.part import participants
 from ptosim.engine.check.blocks import Block
 from ptosim.engine.check.bundles import may_not_push
-from ptosim.engine.check.knowledge import Held, Knowledge, Local, name_value
+from ptosim.engine.check.knowledge import Held, Knowledge, Local
 from ptosim.engine.check.report import Finding, Severity, Usage, named
 from ptosim.engine.check.walker import Outcome, Walker
 from ptosim.engine.check.writers import targets
-from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, Hand, SourceField
+from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, Hand, SourceField, value_of
 from ptosim.engine.pace import paced, tick
 from ptosim.engine.state import claim, shared_file
 from ptosim.engine.state.fault import Rule
@@ -44,7 +44,7 @@ def outliving(block: Block, before: Knowledge, later: Names) -> frozenset[str]:
     local = (
         str(name)
         for name in bundle.names
-        if read >> name_value(name) & 1 or not all(each.held(name).site for each in pes)
+        if read >> value_of(name) & 1 or not all(each.held(name).site for each in pes)
     )
     shared = (
         f"S{n}"
@@ -259,5 +259,5 @@ def _renamed(block: Block, after: Names) -> Names:
 
 
 def _read(bundle: Bundle) -> Names:
-    read = {*map(name_value, bundle.names), *(TILE_REGISTERS + n for n in bundle.shared_ids[0])}
+    read = {*map(value_of, bundle.names), *(TILE_REGISTERS + n for n in bundle.shared_ids[0])}
     return sum(1 << each for each in read)

@@ -6,6 +6,7 @@ from attrs import evolve
 
 from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Known
 from ptosim.engine.bundle.modifiers import tracing
 from ptosim.engine.check.knowledge import Generation, Generations, Held, Place, only, parts, whole
 from ptosim.engine.check.report import Reason
@@ -91,8 +92,7 @@ def write_named(
     if assemble.init:
         old = new and parents.opened(new, target.takes)
         parent = Held(result.tile, result.charge and target.takes, result.site)
-    kept = *parents.common_fields(parent.tile.get("layout")), "pe_mask", "contents_defined"
-    vague = evolve(parent, tile=only(parent.tile, *kept, *_FROM_INIT))
+    vague = evolve(parent, tile=_lasting(parent.tile, *_FROM_INIT))
     try:
         if not assemble.init and "covered" in parent.tile:
             generations.require_open(name, parent.tile["covered"])
@@ -112,6 +112,12 @@ def write_named(
     except Trap as trap:
         return Written(known, vague, fault=trap.fault)
     return Written(known, evolve(parent, tile={**parts(grown), "contents_defined": True}))
+
+
+def _lasting(tile: Known, *more: str) -> Known:
+    """The parts that a parent has in common with each of its writers, and these."""
+    alike = parents.common_fields(tile.get("layout"))
+    return only(tile, *alike, "pe_mask", "contents_defined", *more)
 
 
 def _can_tell(known: Generations, target: Target) -> bool:
@@ -138,18 +144,15 @@ def _assembled(
     known: Generations, target: Target, assemble: Assemble, result: Held, offset: int | None
 ) -> Written:
     key, name, writer = (target.place, target.mask), target.name, result.tile
-    alike = *parents.common_fields(writer.get("layout")), "pe_mask", "contents_defined"
     if assemble.init:
-        parent = {**only(writer, *alike, *_FROM_INIT), "capacity_bytes": target.takes}
+        parent = {**_lasting(writer, *_FROM_INIT), "capacity_bytes": target.takes}
         if descriptor := whole(writer):
             parent = dict(parts(parents.opened(descriptor, target.takes)))
         generation = Generation(Held(parent, result.charge and target.takes, result.site))
     elif key in known.opened:
         generation = known.opened[key]
     else:
-        return Written(
-            known, Held(only(writer, *alike), result.charge, result.site), Reason.generation
-        )
+        return Written(known, Held(_lasting(writer), result.charge, result.site), Reason.generation)
 
     (held, covered, exact), tile = generation, generation.parent.tile
     if offset is not None and "capacity_bytes" in tile:
@@ -163,8 +166,7 @@ def _assembled(
     if old and new and offset is not None:
         tile, reason = parts(parents.grown(name, old, new, offset)), None
     else:
-        kept = *parents.common_fields(tile.get("layout")), "pe_mask", "contents_defined"
-        tile = only(tile, *kept, *_FROM_INIT, "capacity_bytes")
+        tile = _lasting(tile, *_FROM_INIT, "capacity_bytes")
         reason = Reason.offset if offset is None else None if assemble.init else Reason.generation
 
     held = Held(tile, held.charge, result.site)

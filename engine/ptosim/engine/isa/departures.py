@@ -5,6 +5,8 @@ from functools import cached_property
 
 from ptosim.engine.isa.named import Named
 
+_GROUP = "departure."
+
 
 class Departure(Named):
     """Each is a switch, and its value says what the switch permits."""
@@ -48,7 +50,7 @@ class Departure(Named):
     @property
     def id(self) -> str:
         """The id of the warning that reports a use."""
-        return f"departure.{self.name}"
+        return _GROUP + self.name
 
     @cached_property
     def bit(self) -> int:
@@ -68,3 +70,7 @@ def departures(names: Iterable[str]) -> frozenset[Departure]:
     return frozenset().union(
         *(TOOLCHAIN if name.lower() == "toolchain" else [Departure.parse(name)] for name in names)
     )
+
+
+def is_departure(warning_id: str) -> bool:
+    return warning_id.startswith(_GROUP)

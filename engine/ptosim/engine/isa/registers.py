@@ -105,3 +105,8 @@ class SourceField:
 
 TileName = int | Relative | SourceField
 """An int is a register number."""
+
+
+def value_of(name: TileName) -> int:
+    """A register's number, or else sixteen times the hand plus the age."""
+    return name if isinstance(name, int) else name.value

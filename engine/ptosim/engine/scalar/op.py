@@ -7,6 +7,7 @@ from attrs import frozen
 
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.registers import GPR_NAMES, TO_T, TO_U
+from ptosim.engine.scalar.words import modified
 from ptosim.engine.state.scalars import DISCARD
 
 Meaning = Callable[..., int]
@@ -60,6 +61,11 @@ class Op:
     first: int = DISCARD
     """Of two results, where the meaning itself puts the first."""
     destination: int = DISCARD
+
+    def second(self, right: int) -> int:
+        """The second operand that the loop gives the meaning, where `right` is in that register."""
+        right = modified(right, self.modifier) if self.modifier else right
+        return right << self.shift if self.shift else right + self.immediate
 
 
 def destination_of(selector: int) -> int:

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from ptosim.engine.asm import format_command
 from ptosim.engine.diagnose.history import values
 from ptosim.engine.diagnose.history.values import number_of, number_text, word_text
 from ptosim.engine.diagnose.why import links
@@ -49,12 +48,10 @@ class Viewer:
         )
 
     def _maker(self, maker: links.Maker) -> Maker:
-        what, pe, site, turn = maker
+        _, pe, site, turn = maker
         history, (line, pc, command) = self._run.history, site or Site()
-        if not isinstance(what, str):
-            what = " ".join(format_command(what, history.start.machine.revision, pc=pc).split())
         return Maker(
-            operation=what,
+            operation=maker.spelled(history.start.machine.revision),
             pe=pe,
             line=line,
             pc=pc,

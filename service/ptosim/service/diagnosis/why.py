@@ -7,6 +7,7 @@ from ptosim.engine.diagnose.territory import Territory
 from ptosim.engine.diagnose.why import walk
 from ptosim.engine.diagnose.why.places import InTurn
 from ptosim.engine.errors import InvalidInput
+from ptosim.engine.isa.departures import is_departure
 from ptosim.engine.pace import paced
 from ptosim.schema.diagnosis import Chain, ExplainRunRequest, ExplainSessionRequest, Link
 from ptosim.schema.execution import DispatchRequest
@@ -36,7 +37,7 @@ def explain_run(call: Context, request: ExplainRunRequest) -> Chain:
         assert request.exec
         watched = request.exec.model_copy(update={"warnings": True, "dump": []})
         warnings = programs.exec_program(call, watched).warnings
-    unusual = [each for each in warnings if not each.id.startswith("departure.")]
+    unusual = [each for each in warnings if not is_departure(each.id)]
     return _explain(call, run, request, failures, unusual)
 
 

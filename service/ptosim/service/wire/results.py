@@ -9,7 +9,7 @@ import numpy as np
 
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
-from ptosim.engine.diagnose.history.events import Turns
+from ptosim.engine.diagnose.history.events import Turns, count_turn
 from ptosim.engine.diagnose.history.narration import narrate
 from ptosim.engine.pace import paced
 from ptosim.engine.replay.repeats import Repeats
@@ -115,10 +115,7 @@ class Results:
         )
 
     def _text(self, step: Step, image: Image | None = None) -> str:
-        turns = {}
-        for pe, part in step.parts.items():
-            turns[pe] = self._turns[pe, part.site] = self._turns[pe, part.site] + 1
-        return narrate(step, image, turns)
+        return narrate(step, image, count_turn(self._turns, step))
 
     def _run(self, step: Step, run: Run) -> TracedRun:
         count, operation = len(step.sources) + len(step.shared_sources), step.operation

@@ -11,7 +11,7 @@ from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.bundle.watcher import Act
 from ptosim.engine.diagnose.diff.writers import Writers
-from ptosim.engine.diagnose.history.events import Recorder, Turns
+from ptosim.engine.diagnose.history.events import Recorder, Turns, count_turn
 from ptosim.engine.diagnose.history.history import History
 from ptosim.engine.diagnose.why.places import InTurn
 from ptosim.engine.errors import LimitExceeded
@@ -133,7 +133,7 @@ class _Follower(Recorder):
         self.flow, self.machine = flow, machine
 
     def committed(self, step: Step) -> None:
-        turns = self.count(step)
+        turns = count_turn(self.turns, step)
         if step.runs:
             self.flow.add(step, turns)
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator, Sequence
 
-from ptosim.engine.asm import format_command
 from ptosim.engine.diagnose.diff.flow import Flow
 from ptosim.engine.diagnose.why.links import Ingredient, Link, Maker
 from ptosim.engine.isa.commands import ScalarInstruction
@@ -51,9 +50,5 @@ def _origin(flow: Flow, ingredient: Ingredient) -> str:
         address = ingredient.value.address
         place = address is not None and f"[{symbol_at(flow.image, address) or hex(address)}]"
         return f"the given {place or ingredient.value.name}"
-    what, _, site, _ = ingredient.makers[0]
-    if not isinstance(what, str):
-        what = " ".join(
-            format_command(what, flow.end.machine.revision, pc=site and site.pc).split()
-        )
-    return f"{site} ({what})"
+    maker = ingredient.makers[0]
+    return f"{maker.site} ({maker.spelled(flow.end.machine.revision)})"

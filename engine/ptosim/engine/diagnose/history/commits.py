@@ -9,7 +9,7 @@ from ptosim.engine.run.linux import Exit
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.scalar.families.agu import ACCESSES
 from ptosim.engine.scalar.op import PUSH_T, PUSH_U, Op
-from ptosim.engine.scalar.words import extend, modified, ones
+from ptosim.engine.scalar.words import extend, ones
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.scalars import PC
@@ -82,8 +82,7 @@ def accesses(event: Executed) -> list[Moved]:
     op, before, access = event.op, event.before, ACCESSES.get(event.op.meaning)
     if event.moved or not access or isinstance(event.end, Trap):
         return event.moved
-    right = modified(before[op.right], op.modifier) if op.modifier else before[op.right]
-    offset = right << op.shift if op.shift else right + op.immediate
+    offset = op.second(before[op.right])
     address, size = access.address(before[op.left], offset) & WORD_MASK, abs(op.mode)
     word = before[op.third] if access.stores else next((x for _, x in event.writes()), 0)
     return [

@@ -76,6 +76,13 @@ class Executed(NamedTuple):
 Event = Bundled | Executed
 
 
+def count_turn(turns: Turns, step: Step) -> dict[int, int]:
+    """Count a bundle that has committed. Gives each PE's turn at it."""
+    for pe, part in step.parts.items():
+        turns[pe, part.site] += 1
+    return {pe: turns[pe, part.site] for pe, part in step.parts.items()}
+
+
 class Recorder(Watcher):
     """It keeps the bundles, and counts their turns."""
 
@@ -83,15 +90,8 @@ class Recorder(Watcher):
         self.state, self.turns = machine.state, turns
         self.events: list[Event] = []
 
-    def count(self, step: Step) -> dict[int, int]:
-        """Gives each PE's turn."""
-        turns = {}
-        for pe, part in step.parts.items():
-            turns[pe] = self.turns[pe, part.site] = self.turns[pe, part.site] + 1
-        return turns
-
     def committed(self, step: Step) -> None:
-        turns = self.count(step)
+        turns = count_turn(self.turns, step)
         if step.runs:
             words = {run.pe: registers(self.state.scalars[run.pe].words) for run in step.runs}
             self.events.append(Bundled(step, turns, words))

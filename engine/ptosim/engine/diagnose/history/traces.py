@@ -8,7 +8,7 @@ from attrs import frozen
 
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.diagnose.history.commits import CommitRecorder
-from ptosim.engine.diagnose.history.events import Recorder, Turns
+from ptosim.engine.diagnose.history.events import Recorder, Turns, count_turn
 from ptosim.engine.diagnose.history.history import Checkpoint, History
 from ptosim.engine.diagnose.history.narration import narrate
 from ptosim.engine.run.machine import Machine
@@ -61,7 +61,7 @@ class _Narrator(Recorder):
         self.only, self.machine, self.lines = only, machine, list[str]()
 
     def committed(self, step: Step) -> None:
-        turns, pes = self.count(step), []
+        turns, pes = count_turn(self.turns, step), []
         for run in step.runs:
             site, reached = step.parts[run.pe].site, [each.bounds() for each in run.accesses]
             if run.pe in self.only.pes and self.only.passes(site or Site(), reached):

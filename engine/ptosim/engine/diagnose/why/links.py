@@ -5,9 +5,11 @@ from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from attrs import Factory, define, frozen
 
+from ptosim.engine.asm import format_command
 from ptosim.engine.diagnose.history.values import Spread, badness, number_of
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.site import Site
 
 if TYPE_CHECKING:
@@ -39,6 +41,11 @@ class Maker(NamedTuple):
     pe: int
     site: Site | None
     turn: int | None = None
+
+    def spelled(self, revision: Revision) -> str:
+        if isinstance(self.what, str):
+            return self.what
+        return " ".join(format_command(self.what, revision, pc=self.site and self.site.pc).split())
 
 
 @define(eq=False)
