@@ -9,7 +9,7 @@ import pytest
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import Family, Start
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.run.machine import Wait
+from ptosim.engine.run.machine import SharedWait
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.tile import Tile
 from tests.asm.tools import read
@@ -214,7 +214,7 @@ def test_a_matrix_bundle_waits_and_is_tried_again():
     header = "B.FPATR 0,0,0,0,0,0,0,0,0,0", "B.IOS S7, mask=1111"
     lines = bundle("TMATMUL FP32", *header, "B.IOT t#1, mask=1111, last, ->u<512B>", lb=(16, 8, 8))
     assert core.ok([*lines, "addi zero, 1, ->a2"]) is None
-    assert core.machine.waiting == Wait(shared_id=7, command=len(lines) - 1)
+    assert core.machine.waiting == SharedWait(shared_id=7, command=len(lines) - 1)
     assert core.state.scalars[0].gprs[A2] == 0
     core.share(7, "FP32", b)
     step = core.ok(["BSTOP"])

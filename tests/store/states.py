@@ -14,7 +14,7 @@ from ptosim.engine.isa.departures import TOOLCHAIN
 from ptosim.engine.isa.layouts import StorageKind
 from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run.machine import Wait
+from ptosim.engine.run.machine import SharedWait
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.feature_map import FeatureMap
 from ptosim.engine.state.options import TileLifetime
@@ -58,7 +58,7 @@ def everything():
     core.ok(bundle("TMOV U16", *lines, stop=False))
     core.dispatch([TileBinding((5, Relative(Hand.T, 2)))])
     core.machine.last_fault = fault  # as a direct instruction leaves one beside an open bundle
-    core.machine.waiting = Wait(9, 3)
+    core.machine.waiting = SharedWait(9, 3)
     return core.machine
 
 

@@ -63,7 +63,7 @@ def scenarios_in(path: Path) -> list[Any]:
     try:
         found = documents.load(documents.decode(path.read_bytes()))
         return [files.inlined(each.value, path.parent) for each in found]
-    except (documents.DocumentError, files.Unusable) as error:
+    except (documents.DocumentError, files.BadField) as error:
         line = getattr(error, "line", None)
         raise ValueError(f"{path}{f':{line}' * bool(line)}: {error}") from None
 

@@ -159,7 +159,7 @@ def _scenario(job: Job, settings: batch.Settings) -> Report:
     try:
         text = files.as_json([files.inlined(job.document.value, job.file.parent)])
         result = settings.client.upgrade(scenario=text, **options)
-    except files.Unusable as error:
+    except files.BadField as error:
         return report(f"{file}:{job.document.line(error.field) or 1}: error: {error}")
     except RequestError as error:
         if error.reason in FATAL:

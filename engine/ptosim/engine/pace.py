@@ -1,7 +1,7 @@
 """Lets whoever asked for long work end it, without the work knowing why.
 
 A loop whose length a user chooses runs over `paced(items)`, or calls `tick()`, and work that grows
-calls `require`. Inside `Watch(watcher)` these ask the watcher, who may raise. Elsewhere they do
+calls `require`. Inside `Pacing(pacer)` these ask the pacer, who may raise. Elsewhere they do
 nothing.
 """
 
@@ -15,41 +15,41 @@ _Item = TypeVar("_Item")
 Limit = Literal["max_commands", "max_records"]
 
 
-class Watcher(Protocol):
+class Pacer(Protocol):
     def tick(self) -> None: ...
 
     def require(self, limit: Limit, amount: int) -> None: ...
 
 
-_watcher: ContextVar[Watcher | None] = ContextVar("watcher", default=None)
+_pacer: ContextVar[Pacer | None] = ContextVar("pacer", default=None)
 
 
-class Watch:
+class Pacing:
     """It also ticks when the work fails, since a library may disguise what a tick raised."""
 
-    __slots__ = "_token", "_watcher"
+    __slots__ = "_pacer", "_token"
 
-    def __init__(self, watcher: Watcher) -> None:
-        self._watcher = watcher
+    def __init__(self, pacer: Pacer) -> None:
+        self._pacer = pacer
 
     def __enter__(self) -> None:
-        self._token = _watcher.set(self._watcher)
+        self._token = _pacer.set(self._pacer)
 
     def __exit__(self, failure: type[BaseException] | None, *_: object) -> None:
-        _watcher.reset(self._token)
+        _pacer.reset(self._token)
         if failure:
-            self._watcher.tick()
+            self._pacer.tick()
 
 
 def tick() -> None:
-    if watcher := _watcher.get():
-        watcher.tick()
+    if pacer := _pacer.get():
+        pacer.tick()
 
 
 def require(limit: Limit, amount: int) -> None:
     """Say how much the work has come to so far."""
-    if watcher := _watcher.get():
-        watcher.require(limit, amount)
+    if pacer := _pacer.get():
+        pacer.require(limit, amount)
 
 
 def paced(items: Iterable[_Item], step: int = 1024) -> Iterator[_Item]:

@@ -51,7 +51,9 @@ class Use:
     """How many B.IOR names."""
 
 
-class Header(NamedTuple):
+class Chosen(NamedTuple):
+    """A header, and the results that it gives."""
+
     text: str
     data_type: DataType
     results: tuple[Sketch, ...]
@@ -60,7 +62,7 @@ class Header(NamedTuple):
 
 
 @lru_cache(maxsize=4096)
-def header_of(use: Use) -> Header:
+def header_of(use: Use) -> Chosen:
     """The first that breaks no rule. If all do, the likeliest, and its run will say why."""
     data_type = DataType.parse(use.data_type) if use.data_type else _typed(use).descriptor.data_type
     bounds = [each for tile in (*use.sources, *map(sketch_of, use.out)) for each in tile.bounds]
@@ -70,7 +72,7 @@ def header_of(use: Use) -> Header:
     draft, sizes = next(legal, None) or (drafts[0], next(drafts[0].sizes()))
     results = draft.results(sizes)
     types = (*use.out, *(each.type for each in results[len(use.out) :]))
-    return Header(draft.text({}), data_type, results, types[: len(results)])
+    return Chosen(draft.text({}), data_type, results, types[: len(results)])
 
 
 def carried(operation: Operation) -> list[str]:

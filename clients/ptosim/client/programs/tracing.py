@@ -11,7 +11,7 @@ from ptosim.client.client import Client
 from ptosim.client.diagnosis import Subject, trace_fields
 from ptosim.client.errors import RequestError
 from ptosim.client.transports.local import local_limits
-from ptosim.engine.pace import Watch
+from ptosim.engine.pace import Pacing
 from ptosim.schema.diagnosis import TracePage
 from ptosim.service import methods
 from ptosim.service.diagnosis import trace
@@ -32,7 +32,7 @@ def pages(
     call = Context(limits, MemorySessions(limits), math.inf, perf_counter(), LOCAL)
     try:
         request = methods.TRACE_RUN.parse(trace_fields(subject, options) | {"page_size": 1})
-        with Watch(call):
+        with Pacing(call):
             yield from trace.pages(call, request)
     except (*REFUSALS, ServiceError) as error:
         refused = error if isinstance(error, ServiceError) else refusal(error)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ptosim.client.client import connect
 from ptosim.client.scenarios import outcomes, runners
-from ptosim.client.scenarios.goldens import Recorder
+from ptosim.client.scenarios.goldens import Updater
 from ptosim.client.scenarios.outcomes import Job, Outcome
 from ptosim.service.scenarios.runs import with_isa
 
@@ -69,14 +69,14 @@ def _run_file(file: Path, settings: Settings, part: int, parts: int) -> Iterator
 
 def _update(files: list[Path], settings: Settings) -> Iterator[Outcome]:
     run = partial(outcomes.run, _runner(settings), trace=settings.trace, deny=settings.deny)
-    recorder = Recorder(files, partial(run, record=True))
+    updater = Updater(files, partial(run, record=True))
     for file in files:
         jobs = outcomes.jobs_of(file)
-        yield from [jobs] if isinstance(jobs, Outcome) else _updated(file, jobs, run, recorder)
+        yield from [jobs] if isinstance(jobs, Outcome) else _updated(file, jobs, run, updater)
 
 
 def _updated(
-    file: Path, jobs: list[Job], run: Callable[..., Outcome], recorder: Recorder
+    file: Path, jobs: list[Job], run: Callable[..., Outcome], updater: Updater
 ) -> list[Outcome]:
     """A scenario counts as updated only once its new text has passed."""
     before = [run(job, record=True) for job in jobs]
@@ -84,7 +84,7 @@ def _updated(
     if not failed:
         return before
     try:
-        recorder.record(file, failed)
+        updater.record(file, failed)
     except (ValueError, OSError) as error:
         failed[0][1].report.append(f"{file}: error: {error}")
         return before

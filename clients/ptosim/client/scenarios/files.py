@@ -15,7 +15,7 @@ SUFFIXES = ".yaml", ".yml", ".json"
 _PIECE = 3 << 20
 
 
-class Unusable(ValueError):
+class BadField(ValueError):
     def __init__(self, field: str, cause: str) -> None:
         super().__init__(f"{field}: {cause}")
         self.field = field
@@ -27,7 +27,7 @@ def find(paths: Iterable[Path]) -> list[Path]:
     for path in paths:
         files = [path]
         if path.is_dir():
-            files = sorted(each for each in path.rglob("*") if is_scenario(each, path))
+            files = sorted(each for each in path.rglob("*") if is_listed(each, path))
         if not files:
             raise FileNotFoundError(f"{path} holds no scenario ({', '.join(SUFFIXES)})")
         for file in files:
@@ -35,7 +35,8 @@ def find(paths: Iterable[Path]) -> list[Path]:
     return list(found.values())
 
 
-def is_scenario(file: Path, folder: Path) -> bool:
+def is_listed(file: Path, folder: Path) -> bool:
+    """Whether it counts among the folder's scenario files."""
     hidden = any(part.startswith(".") for part in file.relative_to(folder).parts)
     return file.suffix.lower() in SUFFIXES and not (hidden or file.is_dir())
 
@@ -50,20 +51,20 @@ def inlined(scenario: Any, folder: Path, record: bool = False) -> Any:
     scenario = json.loads(json.dumps(scenario))  # a copy in which aliases share nothing
     if isinstance(name := scenario.get("assembly_file"), str):
         if "assembly" in scenario:
-            raise Unusable("assembly_file", "give this or `assembly`, not both")
+            raise BadField("assembly_file", "give this or `assembly`, not both")
         del scenario["assembly_file"]
         scenario["assembly"] = assembly_text(_read(folder, name, "assembly_file"))
     if isinstance(name := scenario.get("program_file"), str):
         if "program" in scenario:
-            raise Unusable("program_file", "give this or `program`, not both")
+            raise BadField("program_file", "give this or `program`, not both")
         del scenario["program_file"]
         scenario["program"] = _read(folder, name, "program_file")
     for field, entry in (*arrays(scenario, "given"), *arrays(scenario, "expect")):
         if other := sorted(entry.keys() & {"values", "elements", "data", "format"}):
-            raise Unusable(field, f"give this or `{other[0]}`, not both")
+            raise BadField(field, f"give this or `{other[0]}`, not both")
         name, raw = file_of(entry), field.endswith("file")
         if raw and name.lower().endswith(".npy") and ".files[" not in field:
-            raise Unusable(field, f"this is for raw bytes; write `npy: {name}`")
+            raise BadField(field, f"this is for raw bytes; write `npy: {name}`")
         del entry["file" if raw else "npy"]
         entry["format"] = "raw" if raw else "npy"
         if not (record and field.startswith("expect")) or os.path.exists(folder / name):
@@ -79,8 +80,8 @@ def self_contained(file: Path) -> bytes:
     try:
         for document in documents.load(documents.decode(file.read_bytes())):
             scenarios.append(inlined(document.value, file.parent))
-    except (Unusable, documents.DocumentError) as error:
-        line = document.line(error.field) if isinstance(error, Unusable) else error.line
+    except (BadField, documents.DocumentError) as error:
+        line = document.line(error.field) if isinstance(error, BadField) else error.line
         raise ValueError(f"{file}{f':{line}' if line else ''}: {error}") from None
     return as_json(scenarios)
 
@@ -125,7 +126,7 @@ def assembly_text(data: bytes) -> str:
 def _read(folder: Path, name: str, field: str) -> bytes:
     try:
         if not (folder / name).is_file():
-            raise Unusable(field, f"there is no file {folder / name}")
+            raise BadField(field, f"there is no file {folder / name}")
         return (folder / name).read_bytes()
     except OSError as error:
-        raise Unusable(field, f"cannot read {name}: {error.strerror}") from None
+        raise BadField(field, f"cannot read {name}: {error.strerror}") from None

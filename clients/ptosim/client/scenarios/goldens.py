@@ -12,7 +12,7 @@ from ptosim.client.scenarios.outcomes import Job, Outcome
 from ptosim.service.scenarios import documents
 
 
-class Recorder:
+class Updater:
     """For one command, which runs these files. `run` gives an outcome with what it recorded."""
 
     def __init__(self, running: Sequence[Path], run: Callable[[Job], Outcome]) -> None:
@@ -63,7 +63,7 @@ class Recorder:
         """By expected file, the scenario files that name it, among these and their neighbours."""
         known = dict(self._running)
         for folder in {each.parent for each in self._running.values()}:
-            beside = (each for each in sorted(folder.iterdir()) if files.is_scenario(each, folder))
+            beside = (each for each in sorted(folder.iterdir()) if files.is_listed(each, folder))
             known = {each.resolve(): each for each in beside if each.is_file()} | known
         users: dict[Path, list[tuple[Path, Path]]] = {}
         for file in known.values():

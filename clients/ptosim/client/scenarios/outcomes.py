@@ -71,7 +71,7 @@ def run(
     try:
         scenario = files.inlined(document.value, file.parent, record)
         outcome.result = runner(scenario, trace, record, deny)
-    except files.Unusable as error:
+    except files.BadField as error:
         outcome.report = [f"{_place(file, document.line(error.field))}: error: {error}"]
     except RequestError as error:
         if error.reason in FATAL:

@@ -11,7 +11,7 @@ from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Root
 from ptosim.engine.bundle.header import COPIES_VIEWS, GPRS, LB2, SCALAR_BINDING, Controls
 from ptosim.engine.bundle.operation import Operation, View
-from ptosim.engine.bundle.roles import Part
+from ptosim.engine.bundle.roles import TilePart
 from ptosim.engine.isa.registers import size_bytes
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Place
@@ -94,13 +94,13 @@ class Call:
                 return place
         raise Absent
 
-    def definition(self, part: Part) -> Fact[Any] | None:
+    def definition(self, part: TilePart) -> Fact[Any] | None:
         """What the entry makes this part of a bundle's destination."""
         if self[part.role.place].slot < len(self.tiles):
             return None
         return self.operation.results[part.role.name].parts[part.field]
 
-    def part(self, part: Part) -> Any:
+    def part(self, part: TilePart) -> Any:
         if definition := self.definition(part):
             return self[definition]
         slot = self[part.role.place].slot

@@ -10,7 +10,7 @@ from ptosim.engine.bundle.call import DESTINATIONS, Call, Known
 from ptosim.engine.bundle.checks import Check, Phase
 from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Reads, Root, fact
 from ptosim.engine.bundle.operation import Meanings
-from ptosim.engine.bundle.roles import Part, role
+from ptosim.engine.bundle.roles import TilePart, role
 from ptosim.engine.bundle.verdicts import applies, at_fault, trail, verdict
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
@@ -107,7 +107,7 @@ def _mend(piece: Check, call: Call) -> Iterator[tuple[Fact[object], Fact[object]
 
 def _dependants(root: Fact[object]) -> list[Fact[object]]:
     """A tile that is wrong in one part is bound to differ in these too."""
-    if not isinstance(root, Part):
+    if not isinstance(root, TilePart):
         return []
     return [getattr(root.role, name) for name in _DEPENDANTS.get(root.field, ())]
 

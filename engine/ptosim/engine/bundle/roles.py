@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 
 
-class Part(Root[Any]):
+class TilePart(Root[Any]):
     """One field of an operand's descriptor. In a bundle, the entry describes a destination's."""
 
     def __init__(self, role: Role, field: str) -> None:
@@ -80,14 +80,14 @@ class Role:
 
     def __init__(self, name: str) -> None:
         self.name = name
-        self.parts = tuple(Part(self, each.name) for each in fields(Descriptor))
+        self.parts = tuple(TilePart(self, each.name) for each in fields(Descriptor))
         for part in self.parts:
             setattr(self, part.field, part)
         self.place: Fact[Place] = _Place(name, None, lambda call: call.place(name))
         self.operand = derived(Operand.made, self.place, *self.parts)
         """The whole descriptor, as an effect takes it."""
 
-        self.stored_type: Fact[DataType] = Part(self, "data_type")
+        self.stored_type: Fact[DataType] = TilePart(self, "data_type")
         """The same as `data_type`, unless the operation reads the bits as another."""
         self.shape = shape(self.rows, self.columns)
         self.valid_shape = shape(self.valid_rows, self.valid_columns)

@@ -15,7 +15,7 @@ from ptosim.engine.bundle.review import Review
 from ptosim.engine.check import sources, writers
 from ptosim.engine.check.knowledge import Held, Knowledge, common
 from ptosim.engine.check.report import Reason
-from ptosim.engine.check.sources import Arrival, offset_of
+from ptosim.engine.check.sources import Visit, offset_of
 from ptosim.engine.check.writers import Target
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Family, Start
@@ -45,7 +45,7 @@ class Judgement:
     def judge(
         self,
         operation: Operation,
-        arrivals: Mapping[int, Arrival],
+        arrivals: Mapping[int, Visit],
         doubted: frozenset[int],
         allowed: Allowed,
     ) -> None:

@@ -8,7 +8,7 @@ from typing import NoReturn
 from attrs import evolve
 
 from ptosim.engine.check.knowledge import OnStack, Scalars, Value
-from ptosim.engine.check.memory import Constants, Memory, Unknown
+from ptosim.engine.check.memory import Constants, KnownMemory, Unknown
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.registers import QUEUE_DEPTH, RA, SP, T1, U1, WORD_MASK
@@ -37,7 +37,7 @@ class _Reachable:
     readable = writable = dict[int, memoryview]()  # with no page at hand, each access asks the bus
     allowed = 0
 
-    def __init__(self, pe: int, bus: Memory, registers: Mapping[int, Value]) -> None:
+    def __init__(self, pe: int, bus: KnownMemory, registers: Mapping[int, Value]) -> None:
         self.pe, self.bus = pe, bus
         self.r = _Numbers({n: each for n, each in registers.items() if isinstance(each, int)})
 
@@ -61,7 +61,7 @@ class Folder:
     def __init__(self, revision: Revision, constants: Constants, pe: int, before: Scalars) -> None:
         self.revision, self.pe = revision, pe
         self.registers: dict[int, Value] = {**before.registers, 0: 0}
-        self.memory = Memory(constants, before)
+        self.memory = KnownMemory(constants, before)
         self.taken: bool | None = None
         """The block's condition."""
 
@@ -75,7 +75,7 @@ class Folder:
 
     def forget(self) -> None:
         self.registers = {0: 0, SP: OnStack(0)}
-        self.memory = Memory(self.memory.constants, Scalars())
+        self.memory = KnownMemory(self.memory.constants, Scalars())
 
     def put(self, destination: int, value: Value | None) -> None:
         registers = self.registers

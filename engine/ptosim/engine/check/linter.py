@@ -14,7 +14,7 @@ from ptosim.engine.check.flow import linked_blocks
 from ptosim.engine.check.knowledge import Knowledge, Local
 from ptosim.engine.check.memory import Constants
 from ptosim.engine.check.report import Finding, Report, Verdict
-from ptosim.engine.check.walker import Outcome, Walker
+from ptosim.engine.check.walker import Walked, Walker
 from ptosim.engine.isa.registers import PES
 from ptosim.engine.state.notice import Notices
 
@@ -60,11 +60,11 @@ def check(program: Assembly, given: Local | None = None, allowed: Allowed = froz
     )
 
 
-def _follow(walker: Walker, blocks: list[Block], given: Local) -> list[Outcome]:
+def _follow(walker: Walker, blocks: list[Block], given: Local) -> list[Walked]:
     """Each block's outcome. A block is walked again whenever a new path leaves less known."""
     start = Knowledge.alike(given)
     before = {n: start if x.function else _NOTHING for n, x in enumerate(blocks) if x.entry}
-    outcomes: dict[int, Outcome] = {}
+    outcomes: dict[int, Walked] = {}
     _settle(walker, blocks, before, outcomes, sorted(before), frozenset())
     # Code that no path reaches is checked as a fragment, but counts as no path to the rest.
     live = frozenset(outcomes)
@@ -79,7 +79,7 @@ def _settle(
     walker: Walker,
     blocks: list[Block],
     before: dict[int, Knowledge],
-    outcomes: dict[int, Outcome],
+    outcomes: dict[int, Walked],
     pending: list[int],
     final: frozenset[int],
 ) -> None:
@@ -97,7 +97,7 @@ def _settle(
                     queued.add(successor)
 
 
-def _onward(block: Block, outcome: Outcome) -> Iterator[tuple[int, Knowledge]]:
+def _onward(block: Block, outcome: Walked) -> Iterator[tuple[int, Knowledge]]:
     for edge in block.edges:
         if pes := dict(_travellers(block, edge, outcome)):
             # While the PEs are apart, the others may change a Shared tile at any time.
@@ -105,7 +105,7 @@ def _onward(block: Block, outcome: Outcome) -> Iterator[tuple[int, Knowledge]]:
             yield edge.to, evolve(outcome.after, pes=pes) if together else Knowledge(pes)
 
 
-def _travellers(block: Block, edge: Edge, outcome: Outcome) -> Iterator[tuple[int, Local]]:
+def _travellers(block: Block, edge: Edge, outcome: Walked) -> Iterator[tuple[int, Local]]:
     """The PEs that may take an edge, and what each then knows."""
     everyone = outcome.after.pes
     for pe, local in everyone.items():

@@ -32,7 +32,7 @@ class Constants:
         return data
 
 
-class Memory:
+class KnownMemory:
     """As one PE sees it during one block. It is the bus of the loads and stores that are run."""
 
     def __init__(self, constants: Constants, before: Scalars) -> None:

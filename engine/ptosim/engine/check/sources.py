@@ -40,7 +40,7 @@ _KEPT_BY_A_VIEW = (
 _Items = tuple[tuple[Any, Any], ...]
 
 
-class Arrival(NamedTuple):
+class Visit(NamedTuple):
     """A PE at the end of a bundle."""
 
     pe: int
@@ -62,7 +62,7 @@ def offset_of(modifier: Modifier, pe: int) -> int | None:
 
 def read(
     operation: Operation,
-    arrival: Arrival,
+    arrival: Visit,
     shared: Mapping[int, Held],
     doubted: frozenset[int],
     allowed: Allowed,
@@ -121,7 +121,7 @@ def read(
     return Reading(faults, reasons, found)
 
 
-def _views(arrival: Arrival) -> Iterator[tuple[int, Subview, int | None]]:
+def _views(arrival: Visit) -> Iterator[tuple[int, Subview, int | None]]:
     """Each source's slot, its view and that view's offset."""
     pe, bundle, gprs, _ = arrival
     for slot, view in bundle.views.items():

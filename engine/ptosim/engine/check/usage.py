@@ -15,7 +15,7 @@ from ptosim.engine.check.blocks import Block
 from ptosim.engine.check.bundles import may_not_push
 from ptosim.engine.check.knowledge import Held, Knowledge, Local
 from ptosim.engine.check.report import Finding, Severity, Usage, named
-from ptosim.engine.check.walker import Outcome, Walker
+from ptosim.engine.check.walker import Walked, Walker
 from ptosim.engine.check.writers import targets
 from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, Hand, SourceField, value_of
 from ptosim.engine.pace import paced, tick
@@ -55,7 +55,7 @@ def outliving(block: Block, before: Knowledge, later: Names) -> frozenset[str]:
 
 
 def measure(
-    walker: Walker, blocks: Sequence[Block], outcomes: Sequence[Outcome], later: list[Names]
+    walker: Walker, blocks: Sequence[Block], outcomes: Sequence[Walked], later: list[Names]
 ) -> tuple[Usage, dict[int, list[Finding]]]:
     """The peaks, and by block where a pool begins to overflow."""
     pools = _Pools(walker, blocks, later)
@@ -94,7 +94,7 @@ class _Pools:
             self._surely_read[pe] = _live(self.blocks, self.maybe_read, and_, pe)
         return self._surely_read[pe][number]
 
-    def local(self, number: int, outcome: Outcome, held: dict[int, int]) -> Iterator[Finding]:
+    def local(self, number: int, outcome: Walked, held: dict[int, int]) -> Iterator[Finding]:
         block, rule, needs = self.blocks[number], claim.POOL_FULL, {}
         if not any(outcome.asked.values()):
             return

@@ -18,7 +18,7 @@ from ptosim.engine.check.folding import Folder
 from ptosim.engine.check.knowledge import Knowledge, Local
 from ptosim.engine.check.memory import Constants
 from ptosim.engine.check.report import Finding, Reason, named
-from ptosim.engine.check.sources import Arrival
+from ptosim.engine.check.sources import Visit
 from ptosim.engine.isa.commands import Latching, ScalarInstruction
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, T1
@@ -32,7 +32,7 @@ _ONLY_NOTES = {ON_PE.id: "", shared.SAME_DESCRIPTOR.id: _LAST_USE, shared.PRODUC
 _MAYBE_AWAY = "A branch that is not known may keep that PE away."
 
 
-class Outcome(NamedTuple):
+class Walked(NamedTuple):
     before: Knowledge
     after: Knowledge
     taken: Mapping[int, bool | None]
@@ -54,7 +54,7 @@ class Walker:
         lines = self.program.lines
         return Site(lines[position]) if lines else Site(pc=self.program.addresses[position])
 
-    def walk(self, block: Block, before: Knowledge) -> Outcome:
+    def walk(self, block: Block, before: Knowledge) -> Walked:
         arrivals, taken = {}, {}
         pes: dict[int, Local] = {}
         for pe, local in before.pes.items():
@@ -62,12 +62,12 @@ class Walker:
             latched = self._fold(block, folder)
             if bundle := block.bundle:
                 gprs = {n: word for n in range(T1) if (word := folder.word(n)) is not None}
-                arrivals[pe] = Arrival(pe, _latching(block, bundle, latched), gprs, local)
+                arrivals[pe] = Visit(pe, _latching(block, bundle, latched), gprs, local)
                 _commit(block, bundle, folder)
             pes[pe], taken[pe] = evolve(local, scalars=folder.known()), folder.taken
         after, site = evolve(before, pes=pes), self.site(block.positions.start)
         findings = [self._finding(block, self.site(at), fault) for at, fault in block.faults]
-        outcome = Outcome(before, after, taken, tuple(findings), block.obstacle, {}, {})
+        outcome = Walked(before, after, taken, tuple(findings), block.obstacle, {}, {})
         if block.opaque:
             return outcome._replace(after=Knowledge(dict.fromkeys(pes, Local())), taken={})
         for place in block.spoiled:
@@ -84,7 +84,7 @@ class Walker:
         # While the PEs are apart, the others may change a Shared tile at any time.
         after = judgement.known if len(pes) == len(PES) else Knowledge(judgement.known.pes)
         reason = next((each for each in Reason if each in judgement.reasons), None)
-        return Outcome(
+        return Walked(
             before,
             after,
             taken,

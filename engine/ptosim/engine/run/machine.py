@@ -55,7 +55,7 @@ from ptosim.engine.state.tile_file import TileFile
 _OUTSIDE_BUNDLES = (ScalarInstruction, Illegal)
 
 
-class Wait(NamedTuple):
+class SharedWait(NamedTuple):
     """A dispatch stopped at `command`, because the open bundle needs this Shared tile published."""
 
     shared_id: int
@@ -103,7 +103,7 @@ class Machine:
         self.site: Site | None = None
         """Where the latest bundle was opened."""
         self.last_fault: Fault | None = None
-        self.waiting: Wait | None = None
+        self.waiting: SharedWait | None = None
         self.watcher: Watcher | None = None
 
     def fork(self) -> "Machine":
@@ -214,7 +214,7 @@ class Machine:
         except Trap as trap:
             self._handle(evolve(trap.fault, command=position))
         except Unpublished as wait:
-            self.waiting = Wait(wait.shared_id, position)
+            self.waiting = SharedWait(wait.shared_id, position)
         except Unimplemented as error:
             raise type(error)(error.name, position) from None
         return self.last_fault

@@ -74,10 +74,10 @@ def unload_program(call: Context, request: ChangeRequest) -> Empty:
 
 def resume_program(call: Context, request: ResumeRequest) -> ResumeResult:
     """Run from the PCs until a pause, a limit, a fault or the end."""
-    history = debugging.History(call, call.machine, request)
+    log = debugging.ResumeLog(call, call.machine, request)
     pauses = debugging.pauses_of(call.machine, request)
-    outcome = run_session(call, request, request.warnings, history.observer, None, pauses)
-    return history.added_to(program_result(call.machine, outcome))
+    outcome = run_session(call, request, request.warnings, log.observer, None, pauses)
+    return log.added_to(program_result(call.machine, outcome))
 
 
 def read_files(call: Context, request: SessionRequest) -> FileList:

@@ -7,7 +7,7 @@ from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from ptosim.engine.errors import LimitExceeded
-from ptosim.engine.pace import Watch
+from ptosim.engine.pace import Pacing
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.lab.receipts import Ticket
@@ -48,7 +48,7 @@ class Service:
         """
         arrived = time.perf_counter()
         try:
-            with Watch(Budget(self.limits, hurry_until, arrived)):
+            with Pacing(Budget(self.limits, hurry_until, arrived)):
                 request = read()
         except LimitExceeded as error:
             raise refusal(error) from None
@@ -98,7 +98,7 @@ class Service:
             if found.damage and not method.despite_damage:
                 raise found.damage.refusal()
             call.machine = found.machine.fork() if writes else found.machine
-        with Watch(call):  # nothing is stored yet, so a late reply can still be refused
+        with Pacing(call):  # nothing is stored yet, so a late reply can still be refused
             rendered = render(reply := method.handler(call, request))
         new: Session | None
         if call.created:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.pace import Watch
+from ptosim.engine.pace import Pacing
 from ptosim.schema.runs import RunResult, RunScenariosRequest, ScenarioResult
 from ptosim.schema.scenarios import Scenario
 from ptosim.service.lab.context import Context
@@ -61,7 +61,7 @@ def run_one(
 ) -> ScenarioResult:
     """A scenario from plain data. Raises ServiceError."""
     try:
-        with Watch(call):
+        with Pacing(call):
             if not isinstance(fields, dict):
                 raise InvalidInput(
                     "body", "a scenario has keys, such as given, assembly and expect"

@@ -60,7 +60,7 @@ def pauses_of(machine: Machine, request: ResumeRequest) -> Pauses | None:
     return Pauses(breakpoints, goal) if breakpoints or goal else None
 
 
-class History:
+class ResumeLog:
     """What one resume keeps of its bundles. It is bounded, however long the run."""
 
     def __init__(self, budget: Budget, machine: Machine, request: ResumeRequest) -> None:

@@ -7,7 +7,7 @@ from ptosim.engine.bundle import header, results
 from ptosim.engine.bundle.checks import Phase, equal, tested, when
 from ptosim.engine.bundle.facts import Fact, Root, derived
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.bundle.roles import DESTINATION, SOURCE, Part
+from ptosim.engine.bundle.roles import DESTINATION, SOURCE, TilePart
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.ops import rules
@@ -25,8 +25,8 @@ _ACROSS, _DOWN = groups.by_axis(groups.EXPANSIONS)
 
 LINE = Root("the revision", None, lambda call: 0)
 """Which of a broadcast tile's columns, or rows, is spread."""
-BROADCAST_COLUMNS: Fact[int] = Part(BROADCAST, "valid_columns")
-_BROADCAST_ROWS: Fact[int] = Part(BROADCAST, "valid_rows")
+BROADCAST_COLUMNS: Fact[int] = TilePart(BROADCAST, "valid_columns")
+_BROADCAST_ROWS: Fact[int] = TilePart(BROADCAST, "valid_rows")
 
 
 def _reducing(operation: Operation, axis: Axis) -> Operation:

@@ -8,7 +8,7 @@ from pydantic_core import to_json
 from ptosim.engine import revisions
 from ptosim.engine.isa.departures import departures
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run.machine import Machine, Wait
+from ptosim.engine.run.machine import Machine, SharedWait
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.engine.state.scalars import MOST_CALLS
@@ -93,7 +93,7 @@ class Head(Model):
         state.shared.liveness = load_liveness(self.shared_liveness, state.shared.liveness)
         machine.site = self.site
         machine.bundle = load_header(self.bundle, revision)
-        machine.waiting = Wait(*self.waiting) if self.waiting else None
+        machine.waiting = SharedWait(*self.waiting) if self.waiting else None
         machine.last_fault = _load_fault(self.fault, revision) if self.fault else None
 
 
