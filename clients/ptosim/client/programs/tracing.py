@@ -35,5 +35,4 @@ def pages(
         with Pacing(call):
             yield from trace.pages(call, request)
     except (*REFUSALS, ServiceError) as error:
-        refused = error if isinstance(error, ServiceError) else refusal(error)
-        raise RequestError(refused.error) from None
+        raise RequestError(refusal(error).error) from None

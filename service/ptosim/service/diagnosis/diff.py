@@ -35,11 +35,10 @@ def _prepared(call: Context, subject: Subject, field: str) -> Prepared:
     try:
         return subjects.prepare(call, subject)
     except (*REFUSALS, ServiceError) as error:
-        refused = error if isinstance(error, ServiceError) else refusal(error)
+        refused = refusal(error)
         if inner := refused.error.field:
             message = f"{field}.{inner}: {str(refused).removeprefix(f'{inner}: ')}"
-            refused.args, placed = (message,), {"field": f"{field}.{inner}", "message": message}
-            refused.error = refused.error.model_copy(update=placed)
+            refused.reword(message, field=f"{field}.{inner}")
         raise refused from None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from time import perf_counter
 from typing import NamedTuple
 
-from ptosim.engine.diagnose.history.courses import ENDLESS, Allowance, Course, Dispatched, Fetched
+from ptosim.engine.diagnose.history.courses import Allowance, Course, Dispatched, Fetched
 from ptosim.engine.diagnose.history.history import Checkpoint, History
 from ptosim.engine.diagnose.territory import own_memory
 from ptosim.engine.errors import InvalidInput
@@ -21,7 +21,6 @@ from ptosim.service.scenarios.staging import stage
 from ptosim.service.wire import reports
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.programs import Submission, one_of
-from ptosim.service.wire.symbols import address_of
 from ptosim.service.wire.views import fault_info
 
 
@@ -45,9 +44,8 @@ def prepare(call: Context, subject: Subject) -> Prepared:
     call.foresee(lengthy=True)
     if request := subject.exec:
         call.machine = programs.machine_for(call, request)
-        image = programs.launch(call, request)
-        starts = ((address_of(image, each.address, "memory"), each) for each in request.memory)
-        given = [range(start, start + len(each.data)) for start, each in starts]
+        programs.launch(call, request)
+        given = programs.given_memory(call.machine, request)
         return Prepared(History(fetched(call.machine, request)), given)
     found = documents_in(call, subject.scenario or b"", "scenario")
     if len(found) != 1 or not isinstance(found[0].value, dict):
@@ -64,8 +62,7 @@ def prepare(call: Context, subject: Subject) -> Prepared:
 
 
 def fetched(machine: Machine, bounds: Bounds) -> Course:
-    stop = None if bounds.stop is None else address_of(machine.image, bounds.stop, "stop")
-    return Fetched(machine, *_limits(bounds), stop)
+    return Fetched(machine, *_limits(bounds), programs.stop_of(machine, bounds))
 
 
 def dispatched(machine: Machine, program: Submission, agent: Agent, bounds: Bounds) -> Course:
@@ -73,8 +70,7 @@ def dispatched(machine: Machine, program: Submission, agent: Agent, bounds: Boun
 
 
 def _limits(bounds: Bounds) -> tuple[int, Allowance]:
-    steps = ENDLESS if bounds.max_steps is None else min(bounds.max_steps, ENDLESS)
-    return steps, Allowance(bounds.max_seconds, perf_counter())
+    return programs.steps_of(bounds), Allowance(bounds.max_seconds, perf_counter())
 
 
 def trouble(end: Checkpoint) -> str | None:

@@ -1,16 +1,12 @@
 """The linter, as a call."""
 
-from ptosim.engine.errors import InvalidInput
 from ptosim.schema.checks import CheckRequest, CheckResult
 from ptosim.service.lab.context import Context
 from ptosim.service.wire.findings import check_result, report_on
-from ptosim.service.wire.programs import file_of
+from ptosim.service.wire.programs import file_of, reading
 
 
 def check_program(call: Context, request: CheckRequest) -> CheckResult:
     """Find the bundles of an ELF file, a listing or assembly that are illegal whatever the data."""
-    form = "assembly" if request.program is None else "program"
-    try:
+    with reading(request):
         return check_result(report_on(file_of(request), request.name, request), request)
-    except InvalidInput as error:
-        raise InvalidInput(form if error.field == "file" else error.field, error.cause) from None

@@ -9,6 +9,7 @@ from attrs import evolve
 
 from ptosim.engine import loader
 from ptosim.engine.bundle.part import Agent, participants
+from ptosim.engine.diagnose.history.courses import ENDLESS
 from ptosim.engine.diagnose.territory import Territory
 from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.errors import InvalidInput
@@ -37,11 +38,10 @@ from ptosim.service.handlers import sessions, watching
 from ptosim.service.lab.context import Context
 from ptosim.service.wire import debugging
 from ptosim.service.wire.outcomes import program_result
-from ptosim.service.wire.programs import file_of, revision_for
+from ptosim.service.wire.programs import file_of, reading, revision_for
 from ptosim.service.wire.symbols import address_for, address_of, span_of, symbol_of
 from ptosim.service.wire.views import warnings_info
 
-_ENDLESS = 1 << 62
 _ORIGIN, _ALIGNMENT = 0x7F00_0000, 64
 _Loader = Callable[[bytes, str, Revision, int], Image]
 
@@ -119,8 +119,7 @@ def launch(
     With an `agent` it starts as a dispatch does, and is read by `load`.
     """
     machine, limits = call.machine, call.limits
-    form = "assembly" if request.program is None else "program"
-    try:
+    with reading(request):
         file = file_of(request), request.name, machine.revision
         if agent is None:
             image = loader.load(*file)
@@ -150,8 +149,6 @@ def launch(
             max_file_bytes=limits.max_file_bytes,
         )
         machine.load(image, start)
-    except InvalidInput as error:
-        raise InvalidInput(form if error.field == "file" else error.field, error.cause) from None
     for number, piece in enumerate(paced(request.memory)):
         field = f"memory[{number}].address"
         address = address_for(image, piece.address, len(piece.data), field)
@@ -179,17 +176,29 @@ def run(
     pauses: Pauses | None = None,
 ) -> Outcome:
     """When its time is up it pauses, with all that it has done, where other calls are refused."""
-    machine = call.machine
-    stop = None if bounds.stop is None else address_of(machine.image, bounds.stop, "stop")
+    machine, stop = call.machine, stop_of(call.machine, bounds)
     until, limit = min(
         (call.take_deadline(), "max_dispatch_seconds"),
         (perf_counter() + (bounds.max_seconds or math.inf), "max_seconds"),
     )
-    steps = _ENDLESS if bounds.max_steps is None else min(bounds.max_steps, _ENDLESS)
     outcome = machine.resume(
-        steps, stop, observe, lambda _: perf_counter() > until, observe_many, pauses
+        steps_of(bounds), stop, observe, lambda _: perf_counter() > until, observe_many, pauses
     )
     return evolve(outcome, limit=limit) if outcome.limit == "pause" else outcome
+
+
+def steps_of(bounds: Bounds) -> int:
+    return ENDLESS if bounds.max_steps is None else min(bounds.max_steps, ENDLESS)
+
+
+def stop_of(machine: Machine, bounds: Bounds) -> int | None:
+    return None if bounds.stop is None else address_of(machine.image, bounds.stop, "stop")
+
+
+def given_memory(machine: Machine, request: Launch) -> list[range]:
+    """What `launch` has written for this request, beside the program."""
+    starts = ((address_of(machine.image, each.address, "memory"), each) for each in request.memory)
+    return [range(start, start + len(each.data)) for start, each in starts]
 
 
 def run_session(
@@ -209,9 +218,7 @@ def run_session(
 
 def _run_whole(call: Context, request: ExecRequest) -> Outcome:
     """With warnings, on a machine that nobody will see again."""
-    machine, image = call.machine, call.machine.image
-    starts = ((address_of(image, each.address, "memory"), each) for each in request.memory)
-    given = [range(start, start + len(each.data)) for start, each in starts]
+    machine, given = call.machine, given_memory(call.machine, request)
     warner = Warner(machine, Territory(given), machine.pes, in_step=False)
     with machine.watched(warner):
         outcome = run(call, request)

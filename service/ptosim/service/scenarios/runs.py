@@ -28,9 +28,7 @@ def run_scenarios(call: Context, request: RunScenariosRequest) -> RunResult:
             result = run_one(call, fields, request.trace, request.record, request.deny)
         except ServiceError as refused:
             if len(found) > 1:
-                message = f"scenario {number}: {refused}"
-                refused.args = (message,)
-                refused.error = refused.error.model_copy(update={"message": message})
+                refused.reword(f"scenario {number}: {refused}")
             raise
         if listed >= MAX_FAILURES:
             result = result.model_copy(update={"failures": result.failures[:1]})

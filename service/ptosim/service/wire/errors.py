@@ -59,6 +59,11 @@ class ServiceError(Exception):
         self.reason = reason
         self.error = Error(reason=reason.name, message=message, field=field, **details)
 
+    def reword(self, message: str, **fields: Any) -> None:
+        """For a caller that knows more of where it arose."""
+        self.args = (message,)
+        self.error = self.error.model_copy(update={"message": message, **fields})
+
 
 REFUSALS = InvalidInput, LimitExceeded, Unimplemented, AssemblyError, ValidationError
 """What the layers below raise on purpose. Anything else is a bug, and is not disguised."""
@@ -71,8 +76,10 @@ _QUOTAS = (
 
 
 def refusal(error: Exception) -> ServiceError:
-    """One of REFUSALS as a ServiceError."""
+    """One of REFUSALS as a ServiceError. What is one already stays as it is."""
     match error:
+        case ServiceError():
+            return error
         case InvalidInput():
             return ServiceError(Reason.INVALID_ARGUMENT, error.cause, error.field)
         case LimitExceeded():

@@ -1,7 +1,8 @@
 """The forms in which a program arrives, each made into the engine's commands."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, TypeVar
 
 from pydantic import ValidationError
@@ -67,6 +68,16 @@ def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
 def file_of(request: Source) -> bytes:
     one_of(request, "program", "assembly")
     return request.program or (request.assembly or "").encode(errors="replace")
+
+
+@contextmanager
+def reading(request: Source) -> Iterator[None]:
+    """The engine calls it `file`. A refusal names the field that the request gave it in."""
+    try:
+        yield
+    except InvalidInput as error:
+        form = "assembly" if request.program is None else "program"
+        raise InvalidInput(form if error.field == "file" else error.field, error.cause) from None
 
 
 def revision_for(request: Source, asked: str | None) -> Revision:

@@ -196,8 +196,13 @@ def record_of(machine: Machine, commands: Sequence[isa.Command]) -> records.Bund
     return records.Bundle(**fields)
 
 
+def spelled(fields: dict[str, Any]) -> dict[str, Any]:
+    """With names in place of the members of enumerations."""
+    return {key: value.name if isinstance(value, Named) else value for key, value in fields.items()}
+
+
 def _plain(command: isa.Command) -> dict[str, Any]:
-    return {k: v.name if isinstance(v, Named) else v for k, v in asdict(command).items()}
+    return spelled(asdict(command))
 
 
 def _offset(command: isa.Dimension | isa.Subview | isa.Assemble, *more: str) -> dict[str, Any]:

@@ -7,7 +7,6 @@ from typing import Any
 from attrs import asdict
 
 from ptosim.engine import asm
-from ptosim.engine.isa.named import Named
 from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state import fault as engine
@@ -16,7 +15,7 @@ from ptosim.engine.state.notice import Notice
 from ptosim.schema.execution import Fault
 from ptosim.schema.places import CodeLine, Place, WarningInfo
 from ptosim.schema.tiles import TileInfo
-from ptosim.service.wire.records import record_of
+from ptosim.service.wire.records import record_of, spelled
 
 _DESCRIBED = [name for name in TileInfo.model_fields if hasattr(UNALLOCATED, name)]
 
@@ -29,11 +28,11 @@ def tile_info(
     shared_id: int | None = None,
     published: bool | None = None,
 ) -> TileInfo:
-    fields = _spelled({field: getattr(descriptor, field) for field in _DESCRIBED})
+    fields = spelled({field: getattr(descriptor, field) for field in _DESCRIBED})
     if descriptor.predicate_basis:
         fields["predicate_basis"] = descriptor.predicate_basis.name
     if descriptor.feature_map:
-        fields["feature_map"] = _spelled(asdict(descriptor.feature_map))
+        fields["feature_map"] = spelled(asdict(descriptor.feature_map))
     return TileInfo(index=index, name=name, shared_id=shared_id, published=published, **fields)
 
 
@@ -84,7 +83,3 @@ def block_info(machine: Machine, pc: int) -> list[CodeLine]:
 
 def warnings_info(image: Image | None, notices: Iterable[Notice]) -> list[WarningInfo]:
     return [WarningInfo(**asdict(each), symbol=symbol_at(image, each.pc)) for each in notices]
-
-
-def _spelled(fields: dict[str, Any]) -> dict[str, Any]:
-    return {key: value.name if isinstance(value, Named) else value for key, value in fields.items()}
