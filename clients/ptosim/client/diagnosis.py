@@ -3,12 +3,11 @@
 import os
 from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from ptosim.client.launch import Bounds, ExecOptions, Loadable, Where, launch_fields, source_fields
 from ptosim.client.scenarios import files
 from ptosim.engine.loader import is_elf
-from ptosim.service.scenarios import documents
 
 Subject = Loadable | Mapping[str, Any]
 """A whole program, or a scenario: as the Path of a .yaml, .yml or .json file, or as plain data."""
@@ -58,16 +57,6 @@ def is_scenario(subject: object) -> bool:
     return named or isinstance(subject, Mapping)
 
 
-def scenarios_in(path: Path) -> list[Any]:
-    """With the contents of the files that they name. Raises ValueError."""
-    try:
-        found = documents.load(documents.decode(path.read_bytes()))
-        return [files.inlined(each.value, path.parent) for each in found]
-    except (documents.DocumentError, files.BadField) as error:
-        line = getattr(error, "line", None)
-        raise ValueError(f"{path}{f':{line}' * bool(line)}: {error}") from None
-
-
 def subject_fields(subject: Subject, options: Mapping[str, Any]) -> Fields:
     if not (isinstance(subject, Mapping) or is_scenario(subject)):
         return {"exec": _given(launch_fields(subject, options))}
@@ -77,7 +66,7 @@ def subject_fields(subject: Subject, options: Mapping[str, Any]) -> Fields:
 
 
 def _scenarios(subject: Any) -> list[Any]:
-    return [subject] if isinstance(subject, Mapping) else scenarios_in(Path(subject))
+    return [subject] if isinstance(subject, Mapping) else files.scenarios_in(Path(subject))
 
 
 def _given(fields: Mapping[str, Any]) -> dict[str, Any]:
@@ -100,14 +89,12 @@ def trace_fields(subject: Subject, options: Mapping[str, Any]) -> Fields:
 def diff_fields(a: Subject, b: Subject | None, options: Mapping[str, Any]) -> Fields:
     """A program beside a scenario takes the place of the scenario's own."""
     fields = {"a": subject_fields(a, options)}
-    if b is not None and is_scenario(a) and not (isinstance(b, Mapping) or is_scenario(b)):
-        both = [_running(each, b) for each in _scenarios(a)]
+    if b is None:
+        return fields
+    if is_scenario(a) and not is_scenario(b):
+        both = [_running(each, cast(Loadable, b)) for each in _scenarios(a)]
         return fields | {"b": {"scenario": files.as_json(both)}}
-    return (
-        fields
-        if b is None
-        else fields | {"b": subject_fields(b, {} if is_scenario(b) else options)}
-    )
+    return fields | {"b": subject_fields(b, {} if is_scenario(b) else options)}
 
 
 def _running(scenario: Mapping[str, Any], program: Loadable) -> Fields:

@@ -14,9 +14,9 @@ from ptosim.client.junit import Case, as_junit
 from ptosim.client.programs import outputs
 from ptosim.engine.asm import AssemblyError
 from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
-from ptosim.schema.checks import CheckRequest, UnreadableLine
+from ptosim.schema.checks import CheckRequest
 from ptosim.service.wire.errors import refusal
-from ptosim.service.wire.findings import check_result, report_on
+from ptosim.service.wire.findings import check_result, report_on, unreadable_lines
 from ptosim.service.wire.reports import one_line, printable
 
 
@@ -94,8 +94,7 @@ def _check(file: str, options: CheckRequest) -> _Checked:
         with click.open_file(file, "rb") as stream:
             report = report_on(stream.read(), name, options)
     except AssemblyError as error:
-        details = {field: getattr(error, field) for field in UnreadableLine.model_fields}
-        return _unusable(name, str(error), details)
+        return _unusable(name, str(error), unreadable_lines([error])[0].model_dump())
     except (OSError, InvalidInput, LimitExceeded, Unimplemented) as error:
         message = getattr(error, "strerror", None) or getattr(error, "cause", str(error))
         return _unusable(name, f"{name}: error: {message}", {"message": message})

@@ -1,7 +1,8 @@
 """What several subcommands share."""
 
-from collections.abc import Callable
-from contextlib import suppress
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -12,7 +13,7 @@ from ptosim.engine.prose import did_you_mean
 if TYPE_CHECKING:
     from ptosim.engine.revisions.revision import Revision
 
-_Command = TypeVar("_Command", bound=Callable[..., None])
+Command = TypeVar("Command", bound=Callable[..., None])
 
 _INPUT_SUFFIXES = ".elf", ".o", ".s", ".diss", ".yaml", ".yml"
 
@@ -28,6 +29,7 @@ class _Report(click.Path):
         return super().convert(value, param, ctx)
 
 
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 REPORT = _Report(dir_okay=False, allow_dash=True, readable=False, path_type=Path)
 
 MARKS = {
@@ -115,7 +117,7 @@ class Integer(click.ParamType[int]):
         return number
 
 
-def server_options(command: _Command) -> _Command:
+def server_options(command: Command) -> Command:
     server = click.option(
         "--server",
         metavar="URL",
@@ -126,9 +128,31 @@ def server_options(command: _Command) -> _Command:
     )
     ca_file = click.option(
         "--ca-file",
-        type=click.Path(exists=True, dir_okay=False, path_type=Path),
+        type=FILE,
         envvar="PTOSIM_CA_FILE",
         show_envvar=True,
         help="The PEM certificates to trust for the server.",
     )
     return server(ca_file(command))
+
+
+def report_options(command: Command) -> Command:
+    json = click.option("--json", type=REPORT, help="Write a JSON report; - for standard output.")
+    junit = click.option(
+        "--junit", type=REPORT, help="Write a JUnit XML report; - for standard output."
+    )
+    return json(junit(command))
+
+
+jobs_option = click.option(
+    "--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use."
+)
+
+
+@contextmanager
+def importing() -> Iterator[None]:
+    """Imports make many objects and no garbage, so collecting during them or at exit is waste."""
+    gc.disable()
+    yield
+    gc.freeze()
+    gc.enable()

@@ -7,7 +7,8 @@ from typing import Any
 import click
 
 from ptosim.client import diagnosis
-from ptosim.client.cli.subjects import FILE, Subjects, json_option, reporting, show, subject_options
+from ptosim.client.cli.common import FILE
+from ptosim.client.cli.subjects import Subjects, json_option, reporting, show, subject_options
 
 
 @click.command("diff")

@@ -1,6 +1,5 @@
 """`ptosim exec`."""
 
-import gc
 import sys
 from pathlib import Path
 from time import perf_counter
@@ -10,9 +9,11 @@ import click
 
 from ptosim.client.cli.common import (
     MARKS,
-    REPORT,
     Unusable,
     deny_option,
+    importing,
+    jobs_option,
+    report_options,
     server_options,
 )
 from ptosim.client.cli.launching import launch_options, pairs
@@ -25,9 +26,8 @@ from ptosim.client.cli.launching import launch_options, pairs
 @click.option("--warnings", is_flag=True, help="Also warn of bugs that raise no fault.")
 @deny_option
 @click.option("--commit-trace", metavar="FILE", help="Write each instruction, as QEMU does.")
-@click.option("--json", type=REPORT, help="Write a JSON report; - for standard output.")
-@click.option("--junit", type=REPORT, help="Write a JUnit XML report; - for standard output.")
-@click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
+@report_options
+@jobs_option
 @server_options
 def command(
     programs: tuple[Path, ...], json: Path | None, junit: Path | None, jobs: int, **flags: Any
@@ -41,16 +41,12 @@ def command(
     The exit status is 0 if each exits with 0 or returns, 2 if any input cannot be used, and
     otherwise 1.
     """
-    # Imports make many objects and no garbage, so collecting during them or at exit is waste.
-    gc.disable()
-    from ptosim.client.errors import RequestError
-    from ptosim.client.programs import batch, outputs, summaries
-    from ptosim.client.programs.progress import Progress
-    from ptosim.client.scenarios.summaries import as_junit, counts
-    from ptosim.service.wire.reports import printable
-
-    gc.freeze()
-    gc.enable()
+    with importing():
+        from ptosim.client.errors import RequestError
+        from ptosim.client.programs import batch, outputs, summaries
+        from ptosim.client.programs.progress import Progress
+        from ptosim.client.scenarios.summaries import as_junit, counts, exit_status
+        from ptosim.service.wire.reports import printable
 
     start, runs, settings = perf_counter(), [], batch.Settings.of(**flags)
     reports = [each for each in (json, junit) if each]
@@ -78,5 +74,4 @@ def command(
             outputs.save(junit, as_junit(outcomes).encode())
     except (RequestError, OSError, ValueError) as error:
         raise Unusable(str(error)) from None
-    statuses = {outcome.status for outcome in outcomes}
-    sys.exit(2 if "unusable" in statuses else 1 if "failed" in statuses else 0)
+    sys.exit(exit_status(outcomes))

@@ -5,11 +5,11 @@ from typing import BinaryIO
 
 import click
 
-from ptosim.client.cli.common import Unusable
+from ptosim.client.cli.common import FILE, Unusable
 
 
 @click.command("inline")
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=FILE)
 @click.option("--output", "-o", type=click.File("wb", lazy=True), default="-", help="Write here.")
 def command(file: Path, output: BinaryIO) -> None:
     """Print FILE's scenarios as JSON, with the contents of each file that they name.

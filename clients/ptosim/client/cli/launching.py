@@ -1,16 +1,13 @@
 """The flags that say how a whole program starts, and where it is given up."""
 
 from collections.abc import Callable
-from typing import TypeVar
 
 import click
 
-from ptosim.client.cli.common import Assignment, Integer, isa_option
-
-_Command = TypeVar("_Command", bound=Callable[..., None])
+from ptosim.client.cli.common import Assignment, Command, Integer, isa_option
 
 
-def pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[_Command], _Command]:
+def pairs(flag: str, name: str, metavar: str, help: str) -> Callable[[Command], Command]:
     return click.option(flag, name, type=Assignment(), multiple=True, metavar=metavar, help=help)
 
 
@@ -38,11 +35,11 @@ _OPTIONS = [
 ]
 
 
-def launch_options(command: _Command) -> _Command:
+def launch_options(command: Command) -> Command:
     return isa_option(input_options(command))
 
 
-def input_options(command: _Command) -> _Command:
+def input_options(command: Command) -> Command:
     """All but the revision."""
     for option in reversed(_OPTIONS):
         command = option(command)

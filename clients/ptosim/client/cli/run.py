@@ -1,6 +1,5 @@
 """`ptosim run`."""
 
-import gc
 import sys
 from pathlib import Path
 from time import perf_counter
@@ -9,10 +8,12 @@ import click
 
 from ptosim.client.cli.common import (
     MARKS,
-    REPORT,
     Unusable,
     deny_option,
+    importing,
     isa_option,
+    jobs_option,
+    report_options,
     server_options,
 )
 
@@ -20,13 +21,12 @@ from ptosim.client.cli.common import (
 @click.command("run")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
 @server_options
-@click.option("--junit", type=REPORT, help="Write a JUnit XML report; - for standard output.")
-@click.option("--json", type=REPORT, help="Write a JSON report; - for standard output.")
+@report_options
 @click.option("--update", is_flag=True, help="Record what happened as the expectations.")
 @click.option("--trace", is_flag=True, help="List each bundle, with its operands and results.")
 @deny_option
 @isa_option
-@click.option("--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use.")
+@jobs_option
 def command(
     paths: tuple[Path, ...],
     server: str | None,
@@ -43,15 +43,11 @@ def command(
 
     The exit status is 0 if all pass, 1 if any fails, and 2 if any cannot be run.
     """
-    # Imports make many objects and no garbage, so collecting during them or at exit is waste.
-    gc.disable()
-    from ptosim.client.errors import RequestError
-    from ptosim.client.programs import outputs
-    from ptosim.client.scenarios import batch, files, summaries
-    from ptosim.service.wire.reports import one_line, printable
-
-    gc.freeze()
-    gc.enable()
+    with importing():
+        from ptosim.client.errors import RequestError
+        from ptosim.client.programs import outputs
+        from ptosim.client.scenarios import batch, files, summaries
+        from ptosim.service.wire.reports import one_line, printable
 
     def show(text: str) -> None:
         click.echo(text, err=outputs.STDOUT in (junit, json))
@@ -78,5 +74,4 @@ def command(
                 outputs.save(file, render(outcomes).encode())
     except OSError as error:
         raise Unusable(f"cannot write a report: {error}") from None
-    statuses = {outcome.status for outcome in outcomes}
-    sys.exit(2 if "unusable" in statuses else 1 if "failed" in statuses else 0)
+    sys.exit(summaries.exit_status(outcomes))

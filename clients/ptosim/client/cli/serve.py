@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 from attrs import fields
 
+from ptosim.client.cli.common import FILE
 from ptosim.service.wire.limits import Limits
 
 if TYPE_CHECKING:
@@ -17,7 +18,6 @@ if TYPE_CHECKING:
     from ptosim.service.transport.settings import Settings
 
 _Command = Callable[..., None]
-_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 
 
 def _option(name: str, **settings: Any) -> Callable[[_Command], _Command]:
@@ -70,8 +70,8 @@ def _address(text: str) -> tuple[str, int]:
     metavar="NAME",
     help="Another name that Host may have where no token is needed. May be repeated.",
 )
-@_option("tls_cert", type=_FILE, help="A PEM certificate chain, for both REST and gRPC.")
-@_option("tls_key", type=_FILE, help="Its PEM key, not encrypted.")
+@_option("tls_cert", type=FILE, help="A PEM certificate chain, for both REST and gRPC.")
+@_option("tls_key", type=FILE, help="Its PEM key, not encrypted.")
 @_option(
     "log_level",
     type=click.Choice(["debug", "info", "warning", "error"], case_sensitive=False),

@@ -1,15 +1,15 @@
 """What `why`, `diff` and `trace` share: a scenario or a program, and where to run it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import click
 from attrs import evolve
 
 from ptosim.client import diagnosis
-from ptosim.client.cli.common import REPORT, Unusable, server_options
+from ptosim.client.cli.common import REPORT, Command, Unusable, server_options
 from ptosim.client.cli.launching import launch_options
 from ptosim.client.client import Client, connect
 from ptosim.client.errors import RequestError
@@ -19,9 +19,6 @@ from ptosim.client.transports.local import LocalTransport, local_limits
 from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
 from ptosim.service.wire.reports import printable
 
-_Command = TypeVar("_Command", bound=Callable[..., None])
-
-FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
 json_option = click.option(
     "--json",
     type=REPORT,
@@ -30,7 +27,7 @@ json_option = click.option(
 _FLAGS = {"gprs": "gpr", "loads": "load", "files": "file", "arguments": "arg"}
 
 
-def subject_options(command: _Command) -> _Command:
+def subject_options(command: Command) -> Command:
     help = "Of a file of several, the one with this name or number. By default, the first to fail."
     chosen = click.option("--scenario", metavar="NAME", help=help)
     return chosen(launch_options(server_options(command)))
@@ -63,7 +60,7 @@ class Subjects:
         return self._scenario(path), {}
 
     def _scenario(self, path: Path) -> dict[str, Any]:
-        found = diagnosis.scenarios_in(path)
+        found = files.scenarios_in(path)
         if not (found and all(isinstance(each, dict) for each in found)):
             raise ValueError(f"{path}: a scenario has keys, such as given, assembly and expect")
         if self._chosen is not None:

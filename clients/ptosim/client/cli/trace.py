@@ -6,7 +6,8 @@ from typing import Any
 
 import click
 
-from ptosim.client.cli.subjects import FILE, Subjects, reporting, subject_options
+from ptosim.client.cli.common import FILE
+from ptosim.client.cli.subjects import Subjects, reporting, subject_options
 from ptosim.service.wire.reports import printable
 
 

@@ -7,9 +7,9 @@ from typing import Any
 import click
 
 from ptosim.client.cli.common import (
-    REPORT,
     Unusable,
     known_revision,
+    report_options,
     server_options,
 )
 from ptosim.client.cli.launching import input_options
@@ -27,8 +27,7 @@ _REVISION: dict[str, Any] = {"metavar": "REVISION", "callback": known_revision}
     "--run/--no-run", default=None, help="Run both, or not. By default, what has inputs or data."
 )
 @input_options
-@click.option("--json", type=REPORT, help="Write a JSON report; - for standard output.")
-@click.option("--junit", type=REPORT, help="Write a JUnit XML report; - for standard output.")
+@report_options
 @server_options
 def command(paths: tuple[Path, ...], json: Path | None, junit: Path | None, **flags: Any) -> None:
     """List what a later revision of the ISA breaks, with the change behind it and the remedy.

@@ -6,8 +6,8 @@ from typing import Any
 
 import click
 
-from ptosim.client.cli.common import Integer
-from ptosim.client.cli.subjects import FILE, Subjects, json_option, reporting, show, subject_options
+from ptosim.client.cli.common import FILE, Integer
+from ptosim.client.cli.subjects import Subjects, json_option, reporting, show, subject_options
 from ptosim.client.diagnosis import Question
 from ptosim.engine.isa.registers import GPR_NAMES
 

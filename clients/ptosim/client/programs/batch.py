@@ -12,6 +12,7 @@ import numpy as np
 
 from ptosim.client.client import Client, connect
 from ptosim.client.errors import RequestError
+from ptosim.client.processes import in_processes
 from ptosim.client.programs import outputs, tracing
 from ptosim.client.results import ExecResult
 from ptosim.client.scenarios.outcomes import FATAL, Outcome
@@ -79,16 +80,8 @@ def run_programs(programs: Sequence[Path], settings: Settings, processes: int) -
     """The results come in the programs' order."""
     run = partial(_run, settings, len(programs) == 1)
     if min(processes, len(programs)) == 1:
-        yield from map(run, programs)
-        return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
-    pool = ProcessPoolExecutor(processes, get_context("spawn"))
-    try:
-        yield from pool.map(run, programs)
-    finally:
-        pool.shutdown(cancel_futures=True)
+        return map(run, programs)
+    return in_processes(run, programs, processes)
 
 
 @cache

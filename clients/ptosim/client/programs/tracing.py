@@ -1,8 +1,6 @@
 """A trace for a command, here or from a server."""
 
-import math
 from collections.abc import Iterator, Mapping
-from time import perf_counter
 from typing import Any
 
 from attrs import evolve
@@ -10,14 +8,11 @@ from attrs import evolve
 from ptosim.client.client import Client
 from ptosim.client.diagnosis import Subject, trace_fields
 from ptosim.client.errors import RequestError
-from ptosim.client.transports.local import local_limits
+from ptosim.client.transports.local import local_call, local_limits
 from ptosim.engine.pace import Pacing
 from ptosim.schema.diagnosis import TracePage
 from ptosim.service import methods
 from ptosim.service.diagnosis import trace
-from ptosim.service.lab.context import Context
-from ptosim.service.store.memory import MemorySessions
-from ptosim.service.store.sessions import LOCAL
 from ptosim.service.wire.errors import REFUSALS, ServiceError, refusal
 
 
@@ -29,7 +24,7 @@ def pages(
         yield from server.trace_pages(subject, **options)
         return
     limits = evolve(local_limits(), max_dispatch_seconds=options.get("max_seconds") or 0)
-    call = Context(limits, MemorySessions(limits), math.inf, perf_counter(), LOCAL)
+    call = local_call(limits)
     try:
         request = methods.TRACE_RUN.parse(trace_fields(subject, options) | {"page_size": 1})
         with Pacing(call):

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ptosim.client.client import connect
+from ptosim.client.processes import in_processes
 from ptosim.client.scenarios import outcomes, runners
 from ptosim.client.scenarios.goldens import Updater
 from ptosim.client.scenarios.outcomes import Job, Outcome
@@ -29,19 +30,12 @@ def run_files(files: list[Path], settings: Settings, processes: int) -> Iterator
         for file in files:
             yield from _run_file(file, settings, 0, 1)
         return
-    from concurrent.futures import ProcessPoolExecutor
-    from multiprocessing import get_context
-
     # With few files, each is cut into parts, so that no process stands idle.
     parts = -(-4 * processes // len(files))
     work = [(file, part) for file in files for part in range(parts)]
-    pool = ProcessPoolExecutor(processes, get_context("spawn"))
-    try:
-        chunk = max(1, len(work) // (32 * processes))
-        for done in pool.map(partial(_run_part, settings, parts), work, chunksize=chunk):
-            yield from done
-    finally:
-        pool.shutdown(cancel_futures=True)
+    chunk = max(1, len(work) // (32 * processes))
+    for done in in_processes(partial(_run_part, settings, parts), work, processes, chunk):
+        yield from done
 
 
 @cache

@@ -75,7 +75,12 @@ def inlined(scenario: Any, folder: Path, record: bool = False) -> Any:
 
 
 def self_contained(file: Path) -> bytes:
-    """A file's scenarios as JSON that names no other file. Raises ValueError, with the place."""
+    """A file's scenarios as JSON that names no other file."""
+    return as_json(scenarios_in(file))
+
+
+def scenarios_in(file: Path) -> list[Any]:
+    """With the contents of the files that they name. Raises ValueError, with the place."""
     scenarios = []
     try:
         for document in documents.load(documents.decode(file.read_bytes())):
@@ -83,7 +88,7 @@ def self_contained(file: Path) -> bytes:
     except (BadField, documents.DocumentError) as error:
         line = document.line(error.field) if isinstance(error, BadField) else error.line
         raise ValueError(f"{file}{f':{line}' if line else ''}: {error}") from None
-    return as_json(scenarios)
+    return scenarios
 
 
 def as_json(value: object) -> bytes:

@@ -1,18 +1,14 @@
 """Where a scenario runs. It is plain data, with the contents of its files as bytes."""
 
-import math
 from collections.abc import Sequence
-from time import perf_counter
 from typing import Protocol
 
 from ptosim.client.client import Client
 from ptosim.client.errors import RequestError
 from ptosim.client.scenarios.files import as_json
+from ptosim.client.transports.local import local_call
 from ptosim.schema.runs import ScenarioResult
-from ptosim.service.lab.context import Context
 from ptosim.service.scenarios.runs import run_one
-from ptosim.service.store.memory import MemorySessions
-from ptosim.service.store.sessions import LOCAL
 from ptosim.service.wire.errors import ServiceError
 from ptosim.service.wire.limits import Limits
 
@@ -26,10 +22,8 @@ class Runner(Protocol):
 
 def here(scenario: object, trace: bool, record: bool, deny: Sequence[str]) -> ScenarioResult:
     """Its files never become text, which would take many times their size."""
-    limits = Limits()
-    call = Context(limits, MemorySessions(limits), math.inf, perf_counter(), LOCAL)
     try:
-        return run_one(call, scenario, trace, record, deny)
+        return run_one(local_call(Limits()), scenario, trace, record, deny)
     except ServiceError as refused:
         raise RequestError(refused.error) from None
 

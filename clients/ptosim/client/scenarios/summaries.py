@@ -14,6 +14,11 @@ def counts(outcomes: list[Outcome]) -> str:
     return ", ".join(f"{n} {status}" for status, n in Counter(o.status for o in outcomes).items())
 
 
+def exit_status(outcomes: list[Outcome]) -> int:
+    statuses = {each.status for each in outcomes}
+    return 2 if "unusable" in statuses else 1 if "failed" in statuses else 0
+
+
 def as_junit(outcomes: list[Outcome]) -> str:
     return junit.as_junit(
         [
