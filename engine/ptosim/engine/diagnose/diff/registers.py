@@ -14,8 +14,8 @@ def roots(flows: Sequence[Flow], links: Sequence[Link]) -> Iterator[str]:
     """Of two bundles whose registers have been followed. A sentence for each that differs."""
     theirs = {each.role: each for each in links[1].ingredients}
     for ours in links[0].ingredients:
-        other, register = theirs.get(ours.role), ours.value.element is ours.value.address is None
-        if other and register and _differ(flows, (ours, other)):
+        in_register = ours.value.element is None and ours.value.address is None
+        if in_register and (other := theirs.get(ours.role)) and _differ(flows, (ours, other)):
             a, b = map(_origin, flows, _earliest(flows, (ours, other)))
             origin = a if a == b else f"{a} in A, and {b} in B"
             yield f"The difference in {ours.value.name} comes from {origin}."
