@@ -99,7 +99,13 @@ HEAVY = {
     | {"findings": lambda: {"assembly": repeated(b"BSTART.TEPL TADD, FP32\n", COMMANDS).decode()}},
     "upgrade_program": only(ASSEMBLY, "scalars", "bundles")
     | runs(lambda text: {"assembly": text, "max_seconds": SECONDS, "run": True}),
-    "load_program": PROGRAMS | only(ASSEMBLY, "labels", "much data"),
+    "load_program": PROGRAMS
+    | only(ASSEMBLY, "labels", "much data")
+    | {"fragment": lambda: {**ASSEMBLY["scalars"](), "pe": "all", "with_code": True}}
+    | {
+        f"{name}, listed": lambda fields=fields: {**fields(), "with_code": True}
+        for name, fields in PROGRAMS.items()
+    },
     "exec_program": only(
         ASSEMBLY, "scalars", "branches", "padding", "data", "little text for much data"
     )

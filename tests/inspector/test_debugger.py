@@ -86,8 +86,10 @@ def test_breakpoints_and_steps_go_both_ways(squares):
     expect(squares["#registers .changed dt"]).to_have_text(["a0"])
     squares.step("instruction", "Back")
     assert squares.register("a0") == before
-    squares.step("block", "Back")
-    assert squares.lines("here") == [10]
+    squares.step("instruction")
+    for line in 12, 10:  # to the start of its own block, and then of the one before
+        squares.step("block", "Back")
+        assert (squares.lines("here"), squares.register("a0")) == ([line], before)
 
     squares.choose("pe2").step("block")
     assert places(squares) == ["ended", "ended", "line 3", "line 2"]

@@ -129,7 +129,7 @@ def test_a_register_that_is_used_again_is_not_taken_for_its_old_tile(inspector):
     inspector.run("TADD <S32, LB0=2>, t#1, t#1, ->t<128B>\n" * 17)
     rows = inspector["#bundles .row"]
     expect(rows.nth(0)).to_have_text("1TADDgone→gone")
-    rows.nth(1).get_by_role("button").click()
+    rows.nth(1).get_by_role("button").last.click()
     assert inspector.settle().row(1) == ["4"]
 
     # The destination that breaks a rule here would have taken the oldest tile's register.

@@ -40,9 +40,9 @@ onRender(() => {
   const marks = inEditor(run) ? marksOf(run, pe) : [{ line: refusal?.line, kind: "fault" }];
   const fresh = run !== drawn.run || refusal !== drawn.refusal || pe !== drawn.pe;
   if (run || fresh) editor.marks = marks;
-  const focus = marks.findLast(({ line, kind }) => line && ["here", "fault", "ran"].includes(kind));
+  const focus = marks.filter(({ line, kind }) => line && ["here", "fault", "ran"].includes(kind));
   // The other views are drawn first, since a fault's card takes room from the editor.
-  if (fresh && focus) queueMicrotask(() => editor.reveal(focus.line));
+  if (fresh) queueMicrotask(() => focus.forEach(({ line }) => editor.reveal(line)));
   drawn = { run, refusal, pe };
 });
 

@@ -8,7 +8,7 @@ import { count, place, shapeOf } from "./format.js";
 /** The types whose bits are a sign and a magnitude, in which each step is one ULP. */
 const ORDERED = /^(FP\d+|BF16|E4M3|E5M2)$/;
 /** The least error still has this much of the full colour, so that none is lost among zeros. */
-const FAINTEST = 0.2;
+const FAINTEST = 0.12;
 
 /**
  * The `errors`, or else the `misfit` for which there are none. A `file` has a `name` and base64
@@ -63,7 +63,11 @@ class Errors extends Contents {
     );
     super({ ...actual.info, values });
     Object.assign(this, { actual, expected, reach: Math.max(-this.low, this.high) });
-    this.wrong = values.flat().filter((error) => error !== 0).length;
+    const errors = values.flat().filter((error) => error !== 0);
+    this.wrong = errors.length;
+    this.least = errors
+      .filter(Number.isFinite)
+      .reduce((a, b) => Math.min(a, Math.abs(b)), Infinity);
     this.worst = this.reach > 0 && this.next((row, c) => Math.abs(values[row][c]) === this.reach);
     // Too much and too little have their own colours, even if only one of them occurs.
     [this.low, this.high] = this.reach > 0 ? [-this.reach, this.reach] : [Infinity, -Infinity];
@@ -71,9 +75,12 @@ class Errors extends Contents {
 
   differs = (row, column) => this.info.values[row][column] !== 0;
 
+  /** On a logarithmic scale, so that a bug stands out from errors of rounding. */
   heat(row, column) {
     const error = this.info.values[row][column];
-    return error && Math.sign(error) * (FAINTEST + ((1 - FAINTEST) * Math.abs(error)) / this.reach);
+    const below = Math.log(this.reach) - Math.log(Math.abs(error));
+    const range = Math.log(this.reach) - Math.log(this.least);
+    return error && Math.sign(error) * (1 - (range && ((1 - FAINTEST) * below) / range));
   }
 
   /** Rings draw the eye to a few wrong elements among many. */

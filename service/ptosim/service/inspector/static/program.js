@@ -62,7 +62,7 @@ function forward(run) {
   return run.advance(run.ahead(stepper(run, able), $("unit").value), goesOn);
 }
 
-const backward = (run) => run.seek(run.behind(stepper(run, run.pes), $("unit").value), goesOn);
+const backward = (run) => run.back(stepper(run, run.pes), $("unit").value, goesOn);
 
 $("run").onclick = action(() => advance(toBreakpoint));
 $("pause").onclick = () => (interrupted = true);

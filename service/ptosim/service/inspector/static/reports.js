@@ -66,7 +66,11 @@ function bundleRow({ operation, flags, pc, steps, read, wrote, runs }, index) {
   return h(
     "div",
     { class: "row" },
-    h("span", { class: "at", title: "Go to this line", onclick: () => editor.goTo(line) }, line),
+    h(
+      "button",
+      { class: "link at", title: "Go to this line", onclick: () => editor.goTo(line) },
+      line,
+    ),
     h("a", { class: "mono operation", href: operationLink(operation) }, operation),
     read.map((key) => tileLink(key, steps, index)),
     wrote.length > 0 && h("span", { class: "muted" }, "→"),

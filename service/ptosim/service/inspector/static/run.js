@@ -110,14 +110,17 @@ export class Run {
     return { pe, unit, count: this.standing(pe)[COUNTERS[unit]] + 1 };
   }
 
-  behind(pe, unit) {
+  /** The run as it was when a PE last committed a bundle, opened a block or ran an instruction. */
+  async back(pe, unit, goesOn) {
     if (unit === "bundle") {
-      return {
-        pe,
-        steps: this.bundlesOf(pe).findLast(({ steps }) => steps < this.steps)?.steps ?? 0,
-      };
+      const last = this.bundlesOf(pe).findLast(({ steps }) => steps < this.steps);
+      return this.seek({ pe, steps: last?.steps ?? 0 }, goesOn);
     }
-    return { pe, unit, count: Math.max(0, this.standing(pe)[COUNTERS[unit]] - 1) };
+    const count = this.standing(pe)[COUNTERS[unit]];
+    const to = (count) => this.seek({ pe, unit, count: Math.max(0, count) }, goesOn);
+    const justThere = this.outcome === "stopped" && this.goal.unit === unit && this.goal.pe === pe;
+    const opening = unit === "block" && !justThere && (await to(count));
+    return opening?.steps < this.steps ? opening : to(count - 1);
   }
 
   #bounds() {
