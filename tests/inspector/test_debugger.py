@@ -110,6 +110,7 @@ def test_a_breakpoint_moves_with_its_line(inspector):
         assert inspector.register("a0") == a0
 
 
+@pytest.mark.full
 def test_an_endless_program_can_be_paused(inspector):
     inspector.page.route("**/*:resume", shorten_the_survey)
     inspector["#assembly"].fill("1: C.BSTART.STD DIRECT, 1b\naddi a0, 1, ->a0")
@@ -161,6 +162,7 @@ def test_memory_is_shown_by_symbol_and_compared_with_a_file(squares, tmp_path):
     expect(squares["#comparison"]).to_contain_text("golden.npy is 2×4, and this is 1×4.")
 
 
+@pytest.mark.full
 def test_inputs_reach_the_program_and_its_scenario(squares, tmp_path):
     np.save(tmp_path / "in.npy", np.float32([[-3, 0.5]]))
     alone(squares).click("Inputs")
@@ -194,6 +196,7 @@ def test_the_pools_chart_leads_to_its_peak(squares):
     expect(squares["#file-title"]).to_have_text("Tiles of PE1")
 
 
+@pytest.mark.full
 def test_a_link_carries_the_program_to_its_pause_with_no_session(squares):
     squares.toggle_breakpoint(12)
     squares.click("Continue")
@@ -212,6 +215,7 @@ def test_a_link_carries_the_program_to_its_pause_with_no_session(squares):
     expect(squares["#notice"]).to_contain_text("Was the link cut short?")
 
 
+@pytest.mark.full
 def test_a_phone_has_nothing_out_of_reach(squares):
     squares.page.set_viewport_size(PHONE)
     squares.step("bundle")

@@ -65,6 +65,7 @@ def firefox(tmp_path):
         driver.cleanup()
 
 
+@pytest.mark.full
 def test_a_tour_of_the_debugger(firefox, tmp_path):
     (tmp_path / "squares.s").write_text(SQUARES)
     np.save(tmp_path / "x.npy", np.float32([[1, 4, 9, 17], [5, 6, 7, 8]]))

@@ -1,6 +1,7 @@
 """The inspector in real Chromium, against a real server."""
 
 import numpy as np
+import pytest
 import requests
 from playwright.sync_api import expect
 
@@ -107,6 +108,7 @@ def test_stepping_marks_what_changed_and_rewind_takes_it_back(inspector, server)
     assert requests.get(f"{memory}&length=16").content == np.array([1, 2, 3, 4], "<i4").tobytes()
 
 
+@pytest.mark.full
 def test_typed_values_are_told_apart(inspector):
     inspector.new_tile("[[1.5, NaN, inf],\r\n [-inf, ?, -0]]", data_type="FP16", place="Shared")
     places = (0, 0), (0, 1), (0, 2), (0, 3), (1, 0), (1, 1), (1, 2)
@@ -125,6 +127,7 @@ def test_typed_values_are_told_apart(inspector):
     assert inspector.read(0, 0) == "n#1[0, 0] = 18446744073709551615 (0xffffffffffffffff)"
 
 
+@pytest.mark.full
 def test_a_64_kib_npy_file_goes_in_scrolls_and_comes_out(inspector, tmp_path):
     array = np.random.default_rng(1).integers(-128, 128, (256, 256), np.int8)
     np.save(tmp_path / "in.npy", array)

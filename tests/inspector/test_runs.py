@@ -117,6 +117,7 @@ def test_rewind_spares_another_clients_tile_and_leaves_no_copy(ready):
     assert scratch_copies(ready) <= others
 
 
+@pytest.mark.full
 def test_a_register_that_is_used_again_is_not_taken_for_its_old_tile(inspector):
     inspector.new_session(tile_lifetime="recycle").give({"data_type": "S32", "values": [[1, 0]]})
     inspector.run(DIVIDE)
@@ -139,6 +140,7 @@ def test_a_register_that_is_used_again_is_not_taken_for_its_old_tile(inspector):
     expect(inspector[".slot.blamed, #verdict [data-key=blamed]"]).to_have_count(0)
 
 
+@pytest.mark.full
 def test_a_scenario_expects_every_gpr(ready):
     for pe in "0", "2":
         ready["#start"].select_option(pe)
@@ -148,6 +150,7 @@ def test_a_scenario_expects_every_gpr(ready):
         assert not ready.passes(text.replace("zero, 0", "zero, 1"))
 
 
+@pytest.mark.full
 def test_a_scenario_that_fails_gives_the_services_reason(ready):
     ready.call("POST", ":dispatch", assembly="addi zero, 7, ->t")  # no scenario gives a queue
     ready.run("addi t#1, 0, ->a0")
@@ -156,6 +159,7 @@ def test_a_scenario_that_fails_gives_the_services_reason(ready):
     expect(ready["#copy-note"]).to_contain_text("t#1")
 
 
+@pytest.mark.full
 def test_an_example_costs_no_work(inspector):
     inspector["#assembly"].fill("// typed with no session")
     inspector.click("Sort")

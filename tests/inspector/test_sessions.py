@@ -56,6 +56,7 @@ def test_the_list_has_every_page(inspector):
     assert made <= set(listed)
 
 
+@pytest.mark.full
 def test_refresh_without_the_service_loses_nothing(inspector):
     inspector.click("Sort")
     before, inspector.refusals_expected = (inspector.session_id, inspector.slots), True
@@ -78,6 +79,7 @@ def test_errors_are_in_the_pages_own_terms(inspector):
     expect(inspector["#notice-text"]).to_have_text(re.compile("^That session has been deleted"))
 
 
+@pytest.mark.full
 def test_a_damaged_session_says_so_and_can_be_deleted(inspector, tmp_path):
     with Server(f"--store=sqlite:///{tmp_path}/store.db", "--cache-bytes=0") as server:
         inspector.open(server.url).new_session().give({"data_type": "U8", "values": [[7]]})
@@ -90,6 +92,7 @@ def test_a_damaged_session_says_so_and_can_be_deleted(inspector, tmp_path):
         inspector["#delete-dialog .primary"].click()
         inspector.settle()
         assert requests.get(f"{server.url}/v1/sessions").json()["sessions"] == []
+        inspector.page.goto("about:blank")  # before its server goes
 
 
 @pytest.fixture
@@ -104,6 +107,7 @@ def lab(tmp_path):
         yield server
 
 
+@pytest.mark.full
 def test_a_link_is_copied_over_plain_http_and_opens_for_its_readers(inspector, lab):
     urls, inspector.refusals_expected = [], True
     inspector.page.on("request", lambda request: urls.append(request.url))

@@ -1,6 +1,7 @@
 """What goes into a tile, and what is shown of it."""
 
 import numpy as np
+import pytest
 from playwright.sync_api import expect
 
 _CALL = "async ([file, name, given]) => (await import(`./inspector/${file}`))[name](given)"
@@ -37,6 +38,7 @@ def test_a_rounded_value_says_so(inspector):
         assert inspector.page.evaluate(_LABELS, info) == list(labels.values())
 
 
+@pytest.mark.full
 def test_typed_rows_are_read_whole_or_refused(inspector):
     for text in (
         "1 2\r\n\r\n3 4\r\n",
@@ -68,6 +70,7 @@ def test_typed_rows_are_read_whole_or_refused(inspector):
     assert inspector.slots == []
 
 
+@pytest.mark.full
 def test_odd_elements_can_be_seen_counted_and_found(inspector):
     values = np.zeros((128, 256), object)
     values[64:] = "-inf"
