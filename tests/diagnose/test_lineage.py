@@ -31,7 +31,7 @@ def check(name, run, chance):
         return False
     element = tuple(map(chance.randrange, results[0].valid.shape))
     terms = lineage.of(run.plan.kernel)(run, 0, *element)
-    if terms is None:
+    if terms is None or not results[0].valid_defined[element]:
         return False
     found, data_type = int(results[0].valid[element]), results[0].descriptor.data_type
     for address, offset in (each for each in terms if isinstance(each, lineage.InMemory)):

@@ -39,7 +39,9 @@ def headline(subject: Ingredient, expected: str | None) -> str:
         value.data_type and value.bits
     )
     text += f", where {expected} is expected" * bool(expected)
-    return text + {"made": "", "unknown": ""}.get(subject.origin, ". Nothing in the run wrote it.")
+    if subject.origin in ("given", "unwritten"):
+        text += f". Nothing in the run {'changed it (?)' if subject.doubtful else 'wrote it'}."
+    return text
 
 
 def link_lines(link: Link) -> Iterator[str]:

@@ -130,9 +130,12 @@ def _notes(chain: walk.Chain, links: Sequence[Link], question: Question) -> Iter
         if x.makers and not (x.links or (x.steers and not question.addresses))
     )
     if first := next(cut, None):
+        maker = first.makers[0]
+        where = f"--line {maker.line}" if maker.line else f"--pc {maker.pc or 0:#x}"
+        onward = f", or go on with {where} --turn {maker.turn} --pe {maker.pe}" * bool(maker.turn)
         yield (
-            f"The chain is cut at {texts.place_text(first.makers[0])}: it follows "
-            f"{question.turns} turns of each line. Raise --turns, or go on with --line and --turn."
+            f"The chain is cut at {texts.place_text(maker)}: it follows "
+            f"{question.turns} turns of each line. Raise --turns{onward}."
         )
     if chain.subject.doubtful or any(each.doubtful for each in ingredients):
         yield (

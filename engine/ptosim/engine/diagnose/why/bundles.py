@@ -162,7 +162,8 @@ def link_of(event: Bundled, output: Output) -> Link:
     else:
         slot = len(lineage.sources_of(run)) + ordinal
         result = value_in(reader.names[slot], run.tiles[slot], element)
-        terms = reader.terms(ordinal) if _is_valid(run.tiles[slot], element) else []
+        made = result.bits is not None and _is_valid(run.tiles[slot], element)
+        terms = reader.terms(ordinal) if made else []
     link = reader.link(result, terms)
     if ordinal == STORED and terms:
         stored = link.ingredients[0].value

@@ -90,21 +90,18 @@ def _left(product: Product) -> Reader:
     """This PE's rows of A. A Local A holds no others."""
     side, rows = product.left, product.rows
     lines = slice(rows.start, rows.stop) if side.shared else slice(None)
-    return _lines(product, side, lines, side.transposed, side.transposed)
+    return _lines(product, side, lines)
 
 
 def _right(product: Product) -> Reader:
-    """B. Its Local scale is stored N×G, but a Shared one may lie as its matrix does."""
-    side = product.right
-    flipped = not side.transposed
-    columns = _lines(product, side, slice(product.n), flipped, flipped and side.shared)
+    columns = _lines(product, product.right, slice(product.n))
     return lambda run: columns(run).T
 
 
-def _lines(product: Product, side: Side, lines: slice, flip: bool, flip_scale: bool) -> Reader:
-    """A side's exact values, with K along the second axis. `flip` if it is stored the other way."""
+def _lines(product: Product, side: Side, lines: slice) -> Reader:
+    """A side's exact values, with K along the second axis."""
     matrix, data_type, k = product.operands[side.role], side.data_type, product.k
-    scale = side.scale
+    scale, (flip, flip_scale) = side.scale, product.flips(side)
 
     def unscaled(run: Run) -> NDArray[Any]:
         # Decode in the order of storage, in which the elements are contiguous.
@@ -115,7 +112,7 @@ def _lines(product: Product, side: Side, lines: slice, flip: bool, flip_scale: b
 
     if scale is None:
         return unscaled
-    scales, flip_scale = product.operands[side.scale_role], flip_scale and product.scales_turn
+    scales = product.operands[side.scale_role]
 
     def scaled(run: Run) -> NDArray[Any]:
         words = run[scales].valid

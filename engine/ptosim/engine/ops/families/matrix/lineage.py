@@ -22,11 +22,10 @@ def lineage_of(product: Product) -> Lineage:
     def lineage(run: Run, ordinal: int, row: int, column: int) -> list[Term] | None:
         if ordinal:
             return None
-        line, flipped = row + product.rows.start * left.shared, not right.transposed
         others = map(product.operands.get, (ACCUMULATOR, C_SCALE, BIAS, QUANT, SLOPES))
         return [
-            *_side(product, left, line, left.transposed, left.transposed),
-            *_side(product, right, column, flipped, flipped and right.shared),
+            *_side(product, left, row + product.rows.start * left.shared),
+            *_side(product, right, column),
             *(Elements(x.slot, row % x.valid_rows, column % x.valid_columns) for x in others if x),
             *map(Word, run.scalars),
         ]
@@ -34,8 +33,8 @@ def lineage_of(product: Product) -> Lineage:
     return lineage
 
 
-def _side(product: Product, side: Side, line: int, flip: bool, flip_scale: bool) -> Iterator[Term]:
-    """As the kernel's `_lines` reads it."""
+def _side(product: Product, side: Side, line: int) -> Iterator[Term]:
+    flip, flip_scale = product.flips(side)
     yield _line(product.operands[side.role], line, product.k, flip)._replace(factor=True)
     if scale := side.scale:
         yield _line(product.operands[side.scale_role], line, scale.groups(product.k), flip_scale)

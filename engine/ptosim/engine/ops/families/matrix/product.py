@@ -121,3 +121,11 @@ class Product:
     @property
     def mode(self) -> Mode:
         return MODES[self.fixed_point.pre_quant_mode]
+
+    def flips(self, side: Side) -> tuple[bool, bool]:
+        """Whether K runs down a side's matrix as it is stored, and whether down its scale.
+
+        B's Local scale is stored N×G, but a Shared one may lie as its matrix does.
+        """
+        flip = side.transposed != (side is self.right)
+        return flip, flip and side.shared and self.scales_turn
