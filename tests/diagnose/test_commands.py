@@ -98,6 +98,7 @@ def test_a_trace_says_what_cut_it_short():
     ("asked", "first"),
     [
         ("a.s y[1] --type fp32", "[y+0x4] = nan (FP32 0x7fc00000)"),
+        ("a.s y[2]", "[y+0x8] = 0 (FP32 0x00000000)"),
         ("a.s y+8", "[y+0x8] = 0 (FP32 0x00000000)"),
         ("a.s t#20", None),
         ("a.s T#2[0,2] --pe 1", "t#2[0,2] = 0 (FP32 0x00000000)"),

@@ -23,7 +23,13 @@ def names(text, name):
     return LABELS[name] in text if name in LABELS else re.search(rf"line {BUGS[name].line}\b", text)
 
 
-@pytest.mark.parametrize("name", BUGS)
+@pytest.mark.parametrize(
+    "name",
+    [
+        x if BUGS[x].example != "flash_attention" else pytest.param(x, marks=pytest.mark.full)
+        for x in BUGS
+    ],
+)
 def test_planted_bugs_are_found_as_the_guide_says(name):
     bug = BUGS[name]
     result = CLIENT.diff(planted.scenario(bug.example), bug.scenario())

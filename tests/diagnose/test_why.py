@@ -272,6 +272,16 @@ def test_the_first_nan_is_found_and_else_the_first_infinity():
     assert (first.maker.turn, first.result.element, first.arose) == (128, [0, 1], True)
 
 
+def test_what_a_faulting_store_left_is_not_blamed_on_an_earlier_one():
+    text = """
+        TLOAD <Row=2, Col=2, U32>, [a0, a2], ->t<128B>
+        TSTORE <Row=2, Col=2, U32>, t#1, [a1, zero]
+        TSTORE <Row=2, Col=2, U32>, t#1, [a1, a3]"""
+    given = scenario(text, gprs={"a2": 8, "a3": 9}, options={"isa": "0.58.7"})
+    chain = CLIENT.why(given, address=OUT + 4, data_type="U32")
+    assert (chain.subject.value.value, chain.subject.origin, chain.links) == ("1", "unknown", [])
+
+
 def test_with_no_question_it_is_what_went_wrong():
     text = "TLOAD <Row=2, Col=2, U32>, [a0, a2], ->t<128B>\n"
     copy = text + "TSTORE <Row=2, Col=2, U32>, t#1, [a1, a2]"
@@ -297,7 +307,7 @@ def test_with_no_question_it_is_what_went_wrong():
         ({"line": 6}, "line", "the nearest are 3, 4, 5"),
         ({"line": 5, "turn": 301}, "turn", "1..300"),
         ({"line": 10, "element": [9]}, "element", "1×4"),
-        ({"address": OUT, "element": [3]}, "data_type", "needs one"),
+        ({"address": IN, "element": [3]}, "data_type", "needs one"),
         ({"address": "y"}, "address", "no symbol"),
         ({"address": OUT, "gpr": "a0"}, "gpr", "one of"),
         ({"turn": 1}, "turn", "goes with"),

@@ -1,5 +1,6 @@
 """What `why`, `diff` and `trace` share: a scenario or a program, and where to run it."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,7 @@ from ptosim.client.programs import batch, outputs, tracing
 from ptosim.client.scenarios import files
 from ptosim.client.transports.local import LocalTransport, local_limits
 from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
+from ptosim.service.scenarios.runs import with_isa
 from ptosim.service.wire.reports import printable
 
 json_option = click.option(
@@ -25,6 +27,15 @@ json_option = click.option(
     help="Write the answer as JSON too; - for standard output, in place of the text.",
 )
 _FLAGS = {"gprs": "gpr", "loads": "load", "files": "file", "arguments": "arg"}
+_FILLED_BY = {
+    **{name: f"--{flag}" for name, flag in _FLAGS.items()},
+    **{name: f"--{name}" for name in ("line", "pc", "turn", "turns", "call", "stop", "against")},
+    **{f"{name}s": f"--{name}" for name in ("symbol", "line", "output")},
+    "memory": "--load",
+    "data_type": "--type",
+    "commits": "--commits",
+    "allow": "--allow",
+}
 
 
 def subject_options(command: Command) -> Command:
@@ -54,13 +65,13 @@ class Subjects:
             )
             return path, settings.options | settings.given(path, kept=dict(settings.files))
         for name, value in self._flags.items():
-            if value and name != "max_seconds":
+            if value and name not in ("max_seconds", "isa"):
                 flag = _FLAGS.get(name, name).replace("_", "-")
                 raise ValueError(f"--{flag} is for a program; a scenario says itself how it runs")
         return self._scenario(path), {}
 
     def _scenario(self, path: Path) -> dict[str, Any]:
-        found = files.scenarios_in(path)
+        found: list[Any] = [with_isa(x, self._flags["isa"]) for x in files.scenarios_in(path)]
         if not (found and all(isinstance(each, dict) for each in found)):
             raise ValueError(f"{path}: a scenario has keys, such as given, assembly and expect")
         if self._chosen is not None:
@@ -88,8 +99,21 @@ def reporting() -> Iterator[None]:
         raise
     except OSError as error:
         raise Unusable(printable(f"{error.filename}: {error.strerror}")) from None
-    except (RequestError, ValueError) as error:
+    except RequestError as error:
+        raise Unusable(printable(_in_flags(error))) from None
+    except ValueError as error:
         raise Unusable(printable(str(error))) from None
+
+
+def _in_flags(error: RequestError) -> str:
+    """A field that a flag has filled goes by that flag. A scenario's own keeps its name."""
+    if not (field := error.detail.field):
+        return str(error)
+    side, name = re.findall(r"^(?:([ab])\.)?(?:exec\.)?(\w*)", field)[0]
+    cause = str(error).removeprefix(f"{field}: ")
+    if not (error.detail.line or name in ("address", "tile", "gpr", "element")):
+        cause = f"{_FILLED_BY.get(name) or field.removeprefix(f'{side}.')}: {cause}"
+    return f"{side.upper()}: {cause}" if side else cause
 
 
 def show(answer: Chain | DiffResult, json: Path | None) -> None:

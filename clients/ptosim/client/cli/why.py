@@ -47,7 +47,7 @@ def command(file: Path, value: str, json: Path | None, **flags: Any) -> None:
     \b
     VALUE is one of these. Without it, it is a scenario's first wrong element.
       0x3000, y+8   memory, by address or symbol
-      y[17]         an element of an array, of the type that --type gives
+      y[17]         an element of an array, of the type stored there or of --type
       [3,5]         of a scenario's expected array, or of the result at --line
       t#1[3,5]      of a Local tile, or as S0[3,5] of a Shared one
       a0            a register

@@ -7,6 +7,7 @@ from ptosim.engine.diagnose.why.bundles import value_in
 from ptosim.engine.diagnose.why.links import MEMORY, Element, Ingredient, Value
 from ptosim.engine.diagnose.why.nans import first_nan
 from ptosim.engine.diagnose.why.places import InMemory, InRegister, InTile, InTurn
+from ptosim.engine.diagnose.why.walk import Depth, explain
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import GPR_NAMES
@@ -130,12 +131,20 @@ def _in_memory(run: Prepared, asked: Question, address: int) -> Ingredient:
         row, index = _within(array, asked)
         address += row * row_bytes(array.columns, array.data_type)
     if index and not data_type:
-        raise InvalidInput("data_type", "an index needs one, such as FP32")
+        data_type = _stored_type(run, address)
     place = InMemory.of(address, data_type.bits if data_type else 8, index)
     machine, size = run.history.end.machine, data_type.element_bytes if data_type else 1
     sessions.require_inside(machine, place.address, size, "address")
     bits = place.bits(machine.state.memory)
     return Ingredient("", Value(MEMORY, bits, data_type, address=place.address), place)
+
+
+def _stored_type(run: Prepared, address: int) -> DataType:
+    first = Ingredient("", Value(MEMORY, None), InMemory.of(address, 8))
+    for link in explain(run.history, first, Depth(1, links=1, tiles=False)).links:
+        if link.result.data_type:
+            return link.result.data_type
+    raise InvalidInput("data_type", "an index needs one, such as FP32, as no tile was stored there")
 
 
 def _turn(run: Prepared, asked: Question) -> InTurn:

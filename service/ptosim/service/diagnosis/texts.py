@@ -41,7 +41,7 @@ def headline(subject: Ingredient, expected: str | None) -> str:
     text += f", where {expected} is expected" * bool(expected)
     if subject.origin in ("given", "unwritten"):
         text += f". Nothing in the run {'changed it (?)' if subject.doubtful else 'wrote it'}."
-    return text
+    return text + ". What wrote it was not traced." * (subject.origin == "unknown")
 
 
 def link_lines(link: Link) -> Iterator[str]:

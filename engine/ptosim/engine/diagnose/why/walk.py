@@ -13,7 +13,7 @@ from ptosim.engine.diagnose.history.events import Bundled, Event, Executed
 from ptosim.engine.diagnose.history.history import CHAPTER, Checkpoint, History
 from ptosim.engine.diagnose.why import bundles, nans, scalars
 from ptosim.engine.diagnose.why.links import Ingredient, Link, Maker
-from ptosim.engine.diagnose.why.places import InRegister, Place, Written
+from ptosim.engine.diagnose.why.places import InMemory, InRegister, Place, Written
 from ptosim.engine.state.site import Site
 
 MOST_LINKS = 10_000
@@ -57,9 +57,22 @@ class _Need:
 
 
 def explain(history: History, subject: Ingredient, depth: Depth) -> Chain:
-    chain = Chain(subject)
+    chain, place = Chain(subject), subject.place
+    if isinstance(place, InMemory) and _stored_by_a_fault(history, place):
+        return chain
     _Walk(history, chain, [subject], depth).finish()
     return chain
+
+
+def _stored_by_a_fault(history: History, place: InMemory) -> bool:
+    """In later revisions a bundle that faults may have stored a part, and no watcher is told."""
+    end = history.end
+    if not (fault := end.machine.last_fault):
+        return False
+    before = history.after(
+        history.start, end.step - 1 if fault.pc is not None else fault.command or 0
+    )
+    return place.bits(before.machine.state.memory) != place.bits(end.machine.state.memory)
 
 
 def find_makers(history: History, ingredients: Sequence[Ingredient]) -> None:
