@@ -25,14 +25,12 @@ def rows() -> Iterator[Row]:
             times.append(perf_counter() - start)
         yield Row("ptosim compile", *times, "the same with nothing to do")
         for name in *(f"{each}.py" for each in NAMES), *whole_programs():
-            never = _first_run(name, tier="python")
-            yield Row(f"{name}: empty cache", _first_run(name), never, "PTOSIM_TIER=python")
-            yield Row(f"{name}: filled cache", _first_run(name, filled), never, "the same")
+            yield Row(name, _first_run(name), _first_run(name, filled), "a filled cache")
 
 
-def _first_run(name: str, filled: str = "", tier: str = "auto") -> float:
+def _first_run(name: str, filled: str = "") -> float:
     with TemporaryDirectory() as own:
-        settings = {"PTOSIM_CACHE": f"{own}{os.pathsep}{filled}", "PTOSIM_TIER": tier}
+        settings = {"PTOSIM_CACHE": f"{own}{os.pathsep}{filled}", "PTOSIM_TIER": "auto"}
         printed = subprocess.check_output(
             [sys.executable, "-m", __name__, name], env=os.environ | settings
         )

@@ -1,7 +1,9 @@
 """The loop itself: a scalar instruction, a small bundle, and what must not grow."""
 
 from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
 from functools import partial
+from multiprocessing import get_context
 
 import numpy as np
 
@@ -112,7 +114,8 @@ def rows() -> Iterator[Row]:
     yield _small_bundle(f"The same under {LATEST}", bundles(text=last_uses, isa=LATEST), 2)
     yield _small_bundle("A 128-byte TADD under a changing mask", bundles(text=MASKED, isa=LATEST))
     yield from _touched()
-    yield _billion()
+    with ProcessPoolExecutor(1, get_context("spawn")) as fresh:  # whose RAM is all its own
+        yield fresh.submit(_billion).result()
 
 
 def _scalars(name: str, text: str, isa: str = FIRST) -> Iterator[Row]:
@@ -149,7 +152,7 @@ def _touched() -> Iterator[Row]:
 
 
 def _billion() -> Row:
-    """One call, on four PEs, in which one step in 300 commits a bundle."""
+    """One call, on four PEs, in which about one step in 300 commits a bundle."""
     text = BUNDLES.replace("C.BSTART.STD DIRECT, 1b", _COUNT_TO_300)
     machine, sizes = warm(loaded(text)), []
 

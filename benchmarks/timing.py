@@ -12,7 +12,8 @@ from ptosim.engine.native import tiers
 
 BURST_SECONDS = 0.002
 """Short enough that many bursts fall between the turns of other processes."""
-FEWEST_ROUNDS = 5
+FEWEST_ROUNDS, LONGEST_SECONDS = 7, 10
+"""A slow subject gets fewer rounds than that."""
 
 
 class Row(NamedTuple):
@@ -33,9 +34,12 @@ def compiled_at_once() -> AbstractContextManager[None]:
 
 def best_times(*calls: Callable[[], object], seconds: float = 0.5) -> list[float]:
     """Each call's seconds in its quickest burst. They take turns, so all meet the same noise."""
-    counts = [math.ceil(BURST_SECONDS / min(_burst(call, 1) for _ in range(2))) for call in calls]
-    rounds, end = [], perf_counter() + seconds
-    while len(rounds) < FEWEST_ROUNDS or perf_counter() < end:
+    start = perf_counter()
+    rounds = [[_burst(call, 1) for call in calls] for _ in range(2)]
+    counts = [math.ceil(BURST_SECONDS / min(times)) for times in zip(*rounds, strict=True)]
+    while (spent := perf_counter() - start) < seconds or (
+        len(rounds) < FEWEST_ROUNDS and spent < LONGEST_SECONDS
+    ):
         rounds.append([_burst(call, count) for call, count in zip(calls, counts, strict=True)])
     return [min(times) for times in zip(*rounds, strict=True)]
 

@@ -9,13 +9,17 @@ from types import SimpleNamespace
 import pytest
 
 from ptosim.client import connect
+from ptosim.engine.native import tiers
+from ptosim.engine.native.tiers import Tier
 
 EXAMPLES = sorted((Path(__file__).parents[2] / "examples").glob("*.py"))
 each_example = pytest.mark.parametrize("path", EXAMPLES, ids=lambda path: path.stem)
 
 
 @each_example
-def test_small(path):
+@pytest.mark.parametrize("tier", [Tier.python, Tier.compiled], ids=lambda tier: tier.name)
+def test_small(path, tier, monkeypatch):
+    monkeypatch.setattr(tiers, "current", tier)
     example = SimpleNamespace(**runpy.run_path(path))
     given = example.inputs(**example.SMALL)
     session = connect().create_session(tile_lifetime="recycle")

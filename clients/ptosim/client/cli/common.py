@@ -47,11 +47,13 @@ class Unusable(click.ClickException):
 
 
 def known_revision(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
+    if name is None:  # and the engine is imported later, with no garbage collection
+        return None
     from ptosim.engine import revisions
 
     if name in revisions.UNIMPLEMENTED:
         raise click.BadParameter(f"PTO ISA {name} is not implemented")
-    if name not in (None, *revisions.NAMES):
+    if name not in revisions.NAMES:
         raise click.BadParameter(f"expected one of {', '.join(revisions.NAMES)}, found {name!r}")
     return name
 
