@@ -20,6 +20,8 @@ from pathlib import Path
 
 import pytest
 
+from ptosim.client.cli import main
+
 ROOT = Path(__file__).parents[1]
 BLOCK = re.compile(
     r"^(?:<!-- (?P<mark>[^\n]*) -->\n)?```(?P<language>\w*)\n(?P<code>.*?)^```\n"
@@ -115,3 +117,11 @@ def test_links_resolve():
                 dead.append(f"{page.name}: {link}")
     assert dead == []
     assert pages.keys() <= reached
+
+
+def test_the_readme_lists_every_page_and_command():
+    readme = (ROOT / "README.md").read_text()
+    index = readme.partition("## Manual")[2]
+    rows = "\n".join(line for line in readme.splitlines() if line.startswith("| `ptosim "))
+    assert [each.name for each in ROOT.glob("docs/*.md") if f"/{each.name})" not in index] == []
+    assert [each for each in main.list_commands(None) if f"`ptosim {each}" not in rows] == []
