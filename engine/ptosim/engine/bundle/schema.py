@@ -30,9 +30,8 @@ from ptosim.engine.isa.commands import DataAttributes, ScalarBinding, SharedBind
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import GPR_NAMES, signed
-from ptosim.engine.state.descriptor import block_shape
+from ptosim.engine.state.descriptor import in_whole_cells
 from ptosim.engine.state.fault import FaultCode, Rule
 
 
@@ -297,14 +296,8 @@ def source_valid_shape(source: Role, wording: str = "{}") -> Check:
 
 
 def source_columns(source: Role) -> Check:
-    wanted = derived(_in_whole_cells, header.COLUMNS, source.layout, source.data_type)
+    wanted = derived(in_whole_cells, header.COLUMNS, source.layout, source.data_type)
     return equal(SOURCE_SHAPE, source.columns, wanted, "{} physical columns")
-
-
-def _in_whole_cells(columns: int, layout: Layout, data_type: DataType) -> int:
-    return (
-        columns + -columns % block_shape(layout, data_type).columns if layout.is_cube else columns
-    )
 
 
 @cache

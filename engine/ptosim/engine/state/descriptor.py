@@ -196,6 +196,12 @@ def block_shape(layout: Layout, data_type: DataType) -> Shape:
     return Shape(1, 1)
 
 
+def in_whole_cells(columns: int, layout: Layout, data_type: DataType) -> int:
+    """So many columns, rounded up in a CUBE layout."""
+    width = block_shape(layout, data_type).columns if layout.is_cube else 1
+    return columns + -columns % width
+
+
 def power_of_two_above(value: int) -> int:
     """The smallest power of two that is not less than `value`."""
     return 1 << max(value - 1, 0).bit_length()

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.isa.named import Named
+from ptosim.engine.prose import listed
 from ptosim.engine.state.site import Site
 
 
@@ -182,5 +183,5 @@ def _text(value: object) -> str | None:
     if isinstance(value, range):
         return str(value.start) if len(value[:2]) == 1 else f"{value.start}..{value.stop - 1}"
     if type(value) is tuple:
-        return _joined(" or ", [", ".join(map(str, value[:-1])), str(value[-1])])
+        return listed(map(str, value), "or")
     return None if value is None else str(value)

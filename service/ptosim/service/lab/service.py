@@ -71,7 +71,7 @@ class Service:
                             waiting = turn(self.sessions, call.session.id, call.tick)
                             claimant = held.enter_context(waiting)
                 except (*REFUSALS, ServiceError) as error:
-                    refused = error if isinstance(error, ServiceError) else refusal(error)
+                    refused = refusal(error)
                     reachable = refused.reason is not Reason.UNAVAILABLE
                     if reachable and (earlier := ticket and ticket.earlier_reply(call)):
                         return render(earlier)

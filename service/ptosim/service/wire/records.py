@@ -196,13 +196,13 @@ def record_of(machine: Machine, commands: Sequence[isa.Command]) -> records.Bund
     return records.Bundle(**fields)
 
 
-def spelled(fields: dict[str, Any]) -> dict[str, Any]:
+def with_names(fields: dict[str, Any]) -> dict[str, Any]:
     """With names in place of the members of enumerations."""
     return {key: value.name if isinstance(value, Named) else value for key, value in fields.items()}
 
 
 def _plain(command: isa.Command) -> dict[str, Any]:
-    return spelled(asdict(command))
+    return with_names(asdict(command))
 
 
 def _offset(command: isa.Dimension | isa.Subview | isa.Assemble, *more: str) -> dict[str, Any]:

@@ -15,7 +15,7 @@ from ptosim.engine.state.notice import Notice
 from ptosim.schema.execution import Fault
 from ptosim.schema.places import CodeLine, Place, WarningInfo
 from ptosim.schema.tiles import TileInfo
-from ptosim.service.wire.records import record_of, spelled
+from ptosim.service.wire.records import record_of, with_names
 
 _DESCRIBED = [name for name in TileInfo.model_fields if hasattr(UNALLOCATED, name)]
 
@@ -28,11 +28,11 @@ def tile_info(
     shared_id: int | None = None,
     published: bool | None = None,
 ) -> TileInfo:
-    fields = spelled({field: getattr(descriptor, field) for field in _DESCRIBED})
+    fields = with_names({field: getattr(descriptor, field) for field in _DESCRIBED})
     if descriptor.predicate_basis:
         fields["predicate_basis"] = descriptor.predicate_basis.name
     if descriptor.feature_map:
-        fields["feature_map"] = spelled(asdict(descriptor.feature_map))
+        fields["feature_map"] = with_names(asdict(descriptor.feature_map))
     return TileInfo(index=index, name=name, shared_id=shared_id, published=published, **fields)
 
 

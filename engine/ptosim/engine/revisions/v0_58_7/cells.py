@@ -33,7 +33,12 @@ from ptosim.engine.revisions import edits
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Uses
 from ptosim.engine.revisions.v0_58_7.dimensions import GIVEN_WIDTH, written
-from ptosim.engine.state.descriptor import CUBE_SHAPE, Shape, block_shape, storage_bytes
+from ptosim.engine.state.descriptor import (
+    CUBE_SHAPE,
+    Shape,
+    in_whole_cells,
+    storage_bytes,
+)
 from ptosim.engine.state.fault import FaultCode, Rule
 from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE
@@ -83,11 +88,7 @@ def _unit_steps(word: int) -> None:
     expect(max(map(abs, _steps(word))) <= 1, "two steps of -1, 0 or 1", f"{word:#018x}")
 
 
-def _whole_cells(columns: int, layout: Layout, data_type: DataType) -> int:
-    return columns + -columns % block_shape(layout, data_type).columns
-
-
-_FEWEST = derived(_whole_cells, header.VALID_COLUMNS, header.LAYOUT, header.DATA_TYPE)
+_FEWEST = derived(in_whole_cells, header.VALID_COLUMNS, header.LAYOUT, header.DATA_TYPE)
 _GRID = results.cube(
     header.DATA_TYPE,
     header.LAYOUT,

@@ -18,7 +18,7 @@ from ptosim.engine.revisions.change import Basis, Change, editing
 from ptosim.engine.revisions.gaps import Uses
 from ptosim.engine.revisions.v0_58_6 import atomics
 from ptosim.engine.revisions.v0_58_6.indexed import STRIDE
-from ptosim.engine.state.descriptor import block_shape
+from ptosim.engine.state.descriptor import in_whole_cells
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.tile import Tile
 
@@ -38,7 +38,7 @@ def _in_bytes(old: Operation) -> Operation:
 
 @check(ROW_PITCH, LB2, LB0, LAYOUT, DATA_TYPE)
 def _just_its_cells(columns: int, valid: int, layout: Layout, data_type: DataType) -> None:
-    fewest = valid + -valid % block_shape(layout, data_type).columns
+    fewest = in_whole_cells(valid, layout, data_type)
     expect(columns == fewest, fewest, columns)
 
 

@@ -27,9 +27,8 @@ def _even(count: int, what: str) -> None:
 
 
 def _whole_bytes(matrix: Role) -> Checks:
-    shared = matrix.place.map(lambda place: place.shared)
     return when(
-        terms.SHARED_COUNT & shared & matrix.data_type.map(lambda each: each.bits == 4),
+        terms.SHARED_COUNT & matrix.is_shared & matrix.data_type.map(lambda each: each.bits == 4),
         tested(PAIRS, _even, header.LB2.called("LB2 (K)"), "K"),
         tested(PAIRS, _even, matrix.columns, "number of physical columns"),
     )

@@ -14,7 +14,6 @@ from ptosim.schema.fields import Model
 from ptosim.service.store.saved import require
 from ptosim.service.store.saved.fields import Word
 
-_Latching = isa.Dimension | isa.Subview | isa.Assemble
 _READINGS = {SourceField: "field", Relative: "relative", int: "absolute"}
 
 
@@ -32,7 +31,7 @@ def save_header(commands: Sequence[isa.Command], revision: Revision) -> list[dic
 
 def _save(command: isa.Command, revision: Revision) -> dict[str, Any]:
     saved: dict[str, Any] = {"word": str(revision.encodings.encode(command))}
-    if isinstance(command, _Latching):
+    if isinstance(command, isa.Latching):
         saved["latched"] = command.latched
     elif isinstance(command, isa.TileBinding):
         saved["sources"] = [_READINGS[type(name)] for name in command.sources]
@@ -43,7 +42,7 @@ def load_header(saved: Sequence[SavedCommand], revision: Revision) -> Bundle | N
     """The bundle is built as a program builds it, so the same rules hold. Raises Trap if not."""
     bundle = None
     for command in (_load(each, revision) for each in saved):
-        if bundle is None and isinstance(command, isa.Start | isa.BlockStart | isa.TraceHint):
+        if bundle is None and isinstance(command, isa.Opening):
             bundle = opened(revision, command)
         else:
             require(isinstance(command, isa.HeaderCommand), "a word does not belong in a header")
@@ -53,7 +52,7 @@ def load_header(saved: Sequence[SavedCommand], revision: Revision) -> Bundle | N
 
 def _load(saved: SavedCommand, revision: Revision) -> isa.Command:
     command = revision.encodings.decode_hex(saved.word)
-    if isinstance(command, _Latching):
+    if isinstance(command, isa.Latching):
         expected = len(PES) if command.register else 0
         require(len(saved.latched) == expected, f"{saved.word} latches {expected} values")
         return evolve(command, latched=saved.latched)
