@@ -36,10 +36,8 @@ def check(program: Assembly, given: Local | None = None, allowed: Allowed = froz
     findings: list[Finding] = []
     bundles, notices = [], Notices()
     for number, (block, outcome) in enumerate(pace.paced(zip(blocks, outcomes, strict=True))):
-        own, site = (
-            (*outcome.findings, *overflows.get(number, ())),
-            walker.site(block.positions.start),
-        )
+        own = (*outcome.findings, *overflows.get(number, ()))
+        site = walker.site(block.positions.start)
         findings += sorted(own, key=lambda each: each.line or each.site.pc or 0)
         if block.is_bundle:
             outliving = usage.outliving(block, outcome.before, read_later[number])

@@ -63,10 +63,8 @@ def load_fragment(data: bytes, name: str, revision: Revision, origin: int) -> Im
         return load(data, name, revision, origin)
     code = b"".join(map(bytes, text.words))
     addresses = accumulate((word.bits // 8 for word in text.words), initial=origin)
-    lines, segment = (
-        zip(addresses, text.lines, strict=False),
-        Segment(origin, code, len(code), True),
-    )
+    lines = zip(addresses, text.lines, strict=False)
+    segment = Segment(origin, code, len(code), True)
     return Image(name, (segment,), origin, lines=dict(lines), end=segment.span.stop)
 
 

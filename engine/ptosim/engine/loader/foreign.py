@@ -22,8 +22,8 @@ def survey(
 ) -> tuple[dict[int, str], list[Notice]]:
     """What to say if each foreign word is reached, and what to say now."""
     release = release_of(elf.note, revision.name) if elf.note else None
-    if release == revision.name == (elf.note and release_of(elf.note, None)):
-        return {}, []
+    if elf.note and release_of(elf.note, None) == release == revision.name:
+        return {}, []  # it was built for this very revision, and not for a draft of the next
     places: dict[Word, list[int]] = {}
     for count, (address, word) in enumerate(words, 1):
         require("max_commands", count)

@@ -161,11 +161,9 @@ class _Linker:
         }
         for source, each in self.patches:
             with self._blaming(source, each):
-                kind, place, target = (
-                    each.r_info_type,
-                    source.place(each.r_offset),
-                    self._target(each),
-                )
+                kind = each.r_info_type
+                place = source.place(each.r_offset)
+                target = self._target(each)
                 how = kinds.PATCHES.get(kind)
                 if not how or (bool(how.opcodes) != source.section.executable and kind > 5):
                     raise ValueError("ptosim does not know it there")

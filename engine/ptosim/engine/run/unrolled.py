@@ -209,10 +209,8 @@ class _Unrolled:
         fields = self.replayer.fields
         fields["logging"], fields["group"] = True, WAIT - 1
         fields["manner"] = TOGETHER if agent == "all" else agent
-        self.items, self.ops = (
-            np.zeros(len(script.distinct), _ITEM),
-            np.zeros(len(script.distinct), OP),
-        )
+        self.items = np.zeros(len(script.distinct), _ITEM)
+        self.ops = np.zeros(len(script.distinct), OP)
         for number, command in enumerate(pace.paced(script.distinct)):
             self._prepare(number, command)
         self.record = np.zeros(1, _CURSOR)

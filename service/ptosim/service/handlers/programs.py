@@ -125,10 +125,8 @@ def launch(
             image = loader.load(*file)
             pes = tuple(PES[: request.pes or (1 if request.call else len(PES))])
         else:
-            image, pes = (
-                _out_of_the_way(call, partial(load, *file)),
-                tuple(participants(agent, None)),
-            )
+            image = _out_of_the_way(call, partial(load, *file))
+            pes = tuple(participants(agent, None))
         if isinstance(request, ExecRequest):
             overruled = loader.overruled(request.isa, machine.revision)
             image = evolve(image, warnings=overruled + image.warnings)

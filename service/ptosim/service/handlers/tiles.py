@@ -59,10 +59,8 @@ def allocate_tile(call: Context, request: AllocateTileRequest) -> TileInfo:
 
 def give_fragment(machine: Machine, register: int, pe: int, request: AllocateTileRequest) -> None:
     """Put the tile that a request describes in one PE's part of an allocated register."""
-    tile, held = (
-        new_tile(request, machine.revision.tile_forms),
-        _held(machine, register, pe).descriptor,
-    )
+    tile = new_tile(request, machine.revision.tile_forms)
+    held = _held(machine, register, pe).descriptor
     for field in "data_type", "layout", "storage_kind", "capacity_bytes", "pe_mask":
         if (found := getattr(tile.descriptor, field)) != (expected := getattr(held, field)):
             raise InvalidInput(field, f"expected {expected}, as on the other PEs; found {found}")

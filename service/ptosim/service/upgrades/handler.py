@@ -40,11 +40,10 @@ def upgrade_program(call: Context, request: UpgradeRequest) -> UpgradeResult:
         run, blamed = _compare(call, case._replace(has_inputs=asked), new, breakages, image)
     steps = {each.step for each in breakages} | {blamed}
     broken = any(each.kind is not Kind.note for each in breakages)
+    parted = bool(run and run.outcome in ("differs", "incomplete"))
     notices = loader.overruled(request.from_isa, case.revision) + (image.warnings if image else ())
     return UpgradeResult(
-        status=2
-        if unreadable
-        else int(broken or bool(run and run.outcome in ("differs", "incomplete"))),
+        status=2 if unreadable else int(broken or parted),
         from_isa=case.revision.name,
         to_isa=new.name,
         findings=[_finding(each, case, image) for each in paced(breakages)],

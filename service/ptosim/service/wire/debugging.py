@@ -113,7 +113,7 @@ class _OwnResults(Results):
     def _trace(self, step: Step) -> Trace:
         return super()._trace(step).model_copy(update=self._place)
 
-    def _text(self, step: Step, image: Image | None = None) -> str:
+    def _text(self, step: Step) -> str:
         """It can be told only while the state is as the bundle left it."""
         return ""
 

@@ -81,6 +81,7 @@ class Results:
         self._tracing, self._with_origins = options.trace or options.origins, options.origins
         self._operands = self._origins = 0
         self._turns: Turns = Counter()
+        self._image: Image | None = None
 
     @property
     def observe_many(self) -> ManyObserver | None:
@@ -114,8 +115,8 @@ class Results:
             runs=[self._run(step, run) for run in step.runs],
         )
 
-    def _text(self, step: Step, image: Image | None = None) -> str:
-        return narrate(step, image, count_turn(self._turns, step))
+    def _text(self, step: Step) -> str:
+        return narrate(step, self._image, count_turn(self._turns, step))
 
     def _run(self, step: Step, run: Run) -> TracedRun:
         count, operation = len(step.sources) + len(step.shared_sources), step.operation
@@ -175,7 +176,7 @@ class FetchedResults(Results):
 
     def __init__(self, budget: Budget, options: CommitBundleRequest, machine: Machine) -> None:
         super().__init__(budget, options, Submission(()))
-        self._machine = machine
+        self._machine, self._image = machine, machine.image
 
     def observe(self, step: Step) -> None:
         self._budget.limits.require("max_commands", len(self.bundles) + 1)
@@ -186,15 +187,12 @@ class FetchedResults(Results):
         super()._extend(steps)
 
     def _trace(self, step: Step) -> Trace:
-        trace, image = super()._trace(step), self._machine.image
+        trace, image = super()._trace(step), self._image
         if not (step.runs and image):
             return trace
         pc = self._machine.state.scalars[step.runs[0].pe][BPC]
         place = {"pc": pc, "line": image.lines.get(pc), "steps": self._machine.steps}
         return trace.model_copy(update=place)
-
-    def _text(self, step: Step, image: Image | None = None) -> str:
-        return super()._text(step, self._machine.image)
 
 
 def _operands(

@@ -104,7 +104,9 @@ def _records(trace: bytes, pe: int, default: int) -> Iterator[Record]:
                 if fields := _fields(json.loads(line)):
                     yield Record(number, fields)
             except (ValueError, RecursionError) as error:
-                cause = "expected a JSON object" if hasattr(error, "pos") else error
+                cause = (
+                    "expected a JSON object" if isinstance(error, json.JSONDecodeError) else error
+                )
                 raise InvalidInput("against", f"line {number}: {cause}") from None
 
 
@@ -146,10 +148,8 @@ def _difference(theirs: dict[str, int], event: Executed, ours: Commit, repeats: 
         return None
     if cause := _other_access(theirs, event) or _other_result(theirs, event):
         return cause
-    if not (repeats or event.end) and (following := theirs.get("next_pc")) not in (
-        None,
-        ours.next_pc,
-    ):
+    following = theirs.get("next_pc", ours.next_pc)
+    if following != ours.next_pc and not (repeats or event.end):
         return f"it goes on to {ours.next_pc:#x}, and to {following:#x} in the trace"
     return None
 

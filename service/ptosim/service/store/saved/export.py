@@ -46,9 +46,8 @@ def read_file(data: bytes, limits: Limits, tick: Callable[[], None]) -> Machine:
         invariants.check(machine)
     except (Damaged, gzip.BadGzipFile, EOFError, zlib.error) as error:
         raise InvalidInput("data", f"not a sound session file: {error}") from None
-    if machine.process and (
-        host := machine.process.host
-    ):  # a file cannot raise this server's limits
+    # A file cannot raise this server's limits.
+    if machine.process and (host := machine.process.host):
         host.files.limit = min(host.files.limit, limits.max_file_bytes)
         host.max_output_bytes = min(host.max_output_bytes, limits.max_output_bytes)
     return machine
