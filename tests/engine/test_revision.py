@@ -14,6 +14,7 @@ from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.revisions.change import Change
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.options import Options
+from ptosim.service.wire.errors import ServiceError
 from tests.engine.driver import Driver
 from tests.engine.toy_revision import TOY, WIDTH
 from tests.service.wire import InProcess, Session
@@ -93,7 +94,7 @@ def test_a_saved_session_keeps_its_revision(sessions):
 
 
 def test_a_session_of_an_unknown_revision_is_refused_by_name():
-    with InProcess() as caller, pytest.raises(Exception, match="it follows ISA toy"):
+    with InProcess() as caller, pytest.raises(ServiceError, match="it follows ISA toy"):
         caller.import_session(data=exported(Machine(Options(), TOY)))
 
 

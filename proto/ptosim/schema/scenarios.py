@@ -233,7 +233,7 @@ class Query(QueryRequest):
     session_id: ClassVar[str] = ""  # type: ignore[misc]
 
 
-class Launch(Start, Bounds):
+class ScenarioLaunch(Start, Bounds):
     """How to run a whole program, as `ptosim exec` does."""
 
 
@@ -255,7 +255,7 @@ class Scenario(Model):
     program_file: str | None = Field(
         default=None, description="`ptosim run` sends it as `program`."
     )
-    launch: Launch | None = None
+    launch: ScenarioLaunch | None = None
     bundles: list[Bundle] | None = None
     commands: list[str] | None = None
     code: Binary | None = None

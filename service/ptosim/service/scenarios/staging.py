@@ -9,7 +9,7 @@ from ptosim.engine.revisions.revision import Revision
 from ptosim.schema.execution import DispatchRequest, DispatchResult
 from ptosim.schema.options import Bounds, SessionOptions
 from ptosim.schema.programs import ExecRequest, ProgramResult
-from ptosim.schema.scenarios import Given, Launch, Scenario
+from ptosim.schema.scenarios import Given, Scenario, ScenarioLaunch
 from ptosim.service.handlers import execution, fetched, programs, sessions
 from ptosim.service.handlers.watching import pes_of
 from ptosim.service.lab.context import Context
@@ -63,13 +63,13 @@ def _launch(
     options = scenario.options or SessionOptions()
     request = ExecRequest.model_construct(
         **{name: getattr(options, name) for name in options.model_fields_set},
-        **dict(scenario.launch or Launch()),
+        **dict(scenario.launch or ScenarioLaunch()),
         program=scenario.program,
         assembly=scenario.assembly,
         files=given.files_of(state),
     )
     call.machine = programs.machine_for(call, request, revision)
-    placed = partial(within, "launch", only=Launch.model_fields)
+    placed = partial(within, "launch", only=ScenarioLaunch.model_fields)
     with placed():
         programs.launch(call, request)
         filled = given.set_up(call, state)
