@@ -56,7 +56,7 @@ def test_the_maxima_are_those_of_the_quantised_result():
     core, scales = Later("0.58.7"), np.array([0.5, 1, 1, 1, 1, 1, 1, 65536, 1, 4], np.float32)
     core.put("U64", scales.view(np.uint32).tolist(), N8)
     core.put("FP16", [[5.0]], M16)
-    core.put("FP16", [2, 1, 1, 1, 1, 1, 1, 1.5, 1, 1.5], N8)
+    core.put("FP16", [2.0, 1, 1, 1, 1, 1, 1, 1.5, 1, 1.5], N8)
     core.put("FP16", [[1.0]], M16)
     step = core.ok(
         "BSTART.CUBE TMATMUL, FP16; B.FPATR 33, 0, 1, 1, 1, 1, 1, 0, 0, 0; B.DIM 10, ->lb1;"

@@ -19,17 +19,17 @@ SAVED = {
     "Options": "allow memory_bytes tile_lifetime tile_names",
     "State": "memory queues scalars shared tiles",
     "TileFile": "ages generations liveness options pe pool_bytes registers sites used",
-    "SharedFile": "generations liveness options pool_bytes tiles",
+    "SharedFile": "generations liveness options pool_bytes reserves tiles",
     "Memory": "pages size",
     "ScalarRegisters": "gprs words",
     "Tile": "bits defined descriptor valid",
-    "Descriptor": "capacity_bytes columns contents_defined data_type feature_map layout location"
-    " pe_mask predicate_basis rows storage_kind valid_columns valid_rows",
+    "Descriptor": "capacity_bytes columns contents_defined covered data_type feature_map freed"
+    " layout location pe_mask predicate_basis rows storage_kind valid_columns valid_rows",
     "LocalGeneration": "covered register",
     "SharedGeneration": "covered parent",
     "SharedTile": "published site tile",
-    "Bundle": "commands paired start",
-    "Wait": "command shared_id",
+    "Bundle": "commands named_parents paired start",
+    "SharedWait": "command shared_id",
     "Fault": "actual address block bundle calls cause command element expected made operand"
     " operation pc pe register rule tag tile",
 }
