@@ -1,6 +1,8 @@
 """Breakpoints, steps and what else a debugger asks of a session."""
 
 import io
+from pathlib import Path
+from random import Random
 
 import numpy as np
 import pytest
@@ -85,6 +87,36 @@ def test_a_pe_steps_by_each_unit_while_the_others_take_their_turns(looping):
     assert looping.read("t#1", pe=2).tolist() == [[2] * 4]
     result = looping.resume(step="block", pe=2, count=9)
     assert [each.state for each in result.pes] == ["returned"] * 3 + ["running"]
+
+
+def test_any_address_is_a_breakpoint_on_any_transport(client):
+    with client.create_session(memory_bytes=1 << 20) as session:
+        code = session.load(LIVES, pe="all", with_code=True).code
+        assert session.resume(step="block", count=0).steps == 0
+        third = code.addresses[code.lines.index(3)]
+        result = session.resume(breakpoints=[third, third + 1, (1 << 20) - 1, (1 << 64) - 2])
+        assert stopped(result) == [(0, 3)]
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("tier", ["python", "compiled"])
+def test_pes_that_wait_for_each_other_are_found_again_at_any_pause(local, tier):
+    start, random = local.create_session(tile_lifetime="last_use"), Random(1)
+    code = start.load(Path(__file__).parents[2] / "examples/gemm_four_pes.s", with_code=True).code
+    session, steps, result = start.fork(), 0, None
+    with tiers.forced(tiers.Tier[tier]):
+        while not result or result.outcome == "stopped":
+            result = session.resume(
+                breakpoints=random.sample(code.addresses, 2),
+                step=random.choice(["instruction", "block", "bundle"]),
+                count=random.randint(1, 9),
+                pe=random.randrange(4),
+            )
+            steps += result.steps
+            with start.fork() as again:
+                found = again.resume(max_steps=steps)
+            assert [each.steps for each in found.pes] == [each.steps for each in result.pes]
+    assert (result.outcome, steps) == ("exited", start.resume().steps)
 
 
 def test_a_traced_bundles_steps_lead_back_to_it(session):

@@ -78,8 +78,9 @@ def _writer(descriptor: Descriptor) -> _Convert:
 def _field_writer(field: FieldDescriptor) -> _Convert | None:
     kind = field.message_type
     if kind is None:
-        # Tile names and PEs may be numbers in a model.
-        return str if field.type == field.TYPE_STRING and not field.is_repeated else None
+        # Tile names, addresses and PEs may be numbers in a model.
+        text: _Convert = (lambda values: list(map(str, values))) if field.is_repeated else str
+        return text if field.type == field.TYPE_STRING else None
     if kind.GetOptions().map_entry:
         convert = _field_writer(kind.fields_by_name["value"])
         return convert and (lambda values: {key: convert(each) for key, each in values.items()})
