@@ -11,6 +11,7 @@ from ptosim.engine.run.process import Launch
 from ptosim.engine.state.options import TileLifetime
 from tests.replay.test_tiers import assert_same, snapshot
 from tests.revisions.driver import Later, bundle
+from tests.revisions.test_cells import on_cells
 from tests.revisions.test_masks import LOADED, masked, transfer
 
 ROUNDS, SHAPE = 20, "<Row=4, Col=8, FP32"
@@ -154,5 +155,34 @@ def test_a_mask_and_an_address_that_change(name):
         with forced(tier):
             outcome = machine.resume(max_steps=100_000)
         assert outcome.kind == "returned", outcome.fault
+        left.append(snapshot(machine))
+    assert_same(*left)
+
+
+@pytest.mark.full
+def test_what_reads_its_gprs_gives_the_same_as_they_change():
+    """Not all of it is replayed. Each result is stored, so that every round counts."""
+    lb, cube = (2, 4, 2), "M322ND, DTYPE_NONE, Null"
+    keep = bundle(
+        "TSTORE U32", lb[:2], "B.IOT u#1.reuse, mask=1111, last", "B.IOR [a5, a4]", datr=cube
+    )
+    rounds = [
+        on_cells("TCI U32", "", 256, lb, gprs="a0, a1"),
+        on_cells("TUNPACK U32", "u#1.reuse", 256, gprs="a2"),
+        on_cells("TPACK U32", "u#1, u#2", 256, gprs="a3"),
+        on_cells("TANDS U32", "u#1", 256, lb, gprs="a6"),
+        on_cells("MGATHER_ADD U32", "u#1.reuse, u#1.reuse", 256, lb, gprs="zero"),
+        on_cells("MGATHER U32", "u#2", 256, lb, gprs="zero"),
+    ]
+    text = (
+        "addi a0, 77, ->a0; xori a1, 1, ->a1; andi a0, 3, ->t; addi t#1, 0x100, ->a2;"
+        "addi a1, 0x101, ->a3; addi zero, 8, ->a4; addi zero, 0x1c, ->a6;"
+        + "".join(f"{each}; BSTOP; addi a5, 0x100, ->a5; {keep}; BSTOP;" for each in rounds)
+    )
+    commands, left = asm.read((text * ROUNDS).replace(";", "\n"), revisions.named("0.59.0")), []
+    for tier in Tier.compiled, Tier.python:
+        machine = machine_with_data(TileLifetime.recycle)
+        with forced(tier):
+            assert not machine.dispatch(commands.commands, id, "all", True, observe_many=len)
         left.append(snapshot(machine))
     assert_same(*left)
