@@ -72,6 +72,13 @@ def test_scheduling_names_and_layout_are_no_difference():
     assert CLIENT.diff(ONE, OTHER, pes=1).same and CLIENT.diff(OTHER, ONE, pes=1).same
 
 
+def test_a_wrong_result_that_leaves_a_later_operand_unchanged_is_still_the_first():
+    steps = f"TADD {ROW}, t#1, t#1, ->m<128B>\nTSUB {ROW}, u#1, m#1"
+    right = ONE.replace(f"TSUB {ROW}, u#1, t#1", steps)
+    result = CLIENT.diff(right, right.replace("TADD", "TXOR"), pes=1)
+    assert "The operation is TADD in A and TXOR in B." in result.cause
+
+
 def test_past_all_those_the_first_difference_is_found():
     wrong = OTHER.replace("TSUB", "TADD")
     result = CLIENT.diff(ONE, wrong, pes=1)

@@ -49,8 +49,14 @@ def to_the_root(ours: Node, theirs: Node, own: Flow, other: Flow) -> tuple[Node,
         pairs = zip(*makers, strict=False) if one != another else ()
         for mine, yours in ((own.nodes[m], other.nodes[y]) for m, y in pairs):
             novel = other.lacks(mine) + own.lacks(yours)
-            alike = mine.operation == yours.operation and mine.results != yours.results
-            chained = {*mine.results} & {*yours.operands} or {*yours.results} & {*mine.operands}
-            if alike and not chained and novel + (mine.turn == yours.turn) >= 2:
+            alike = mine.operation == yours.operation or mine.operands == yours.operands
+            apart = mine.results != yours.results and not _chained(mine, yours)
+            if alike and apart and novel + (mine.turn == yours.turn) >= 2:
                 return mine, yours
     return ours, theirs
+
+
+def _chained(one: Node, other: Node) -> bool:
+    """Whether one reads what the other makes. To hand an operand on unchanged is not to make it."""
+    pairs = (one, other), (other, one)
+    return any(({*x.results} - {*x.operands}) & {*y.operands} for x, y in pairs)
