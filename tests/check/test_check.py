@@ -11,6 +11,9 @@ USE = "TMULS <Row=8, Col=32, FP32>, T#1, a2, ->U<1KB>"
 WRONG_USE = "TMULS <Row=8, Col=32, S32>, T#1, a2, ->U<1KB>"
 TOO_WIDE = "addi zero, 64, ->a3"
 LOAD_BY_A3 = "TLOAD <ValidCol=a3, ValidRow=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
+VAGUE = "LB0=a3, LB1=a4, LB2=a5"
+VAGUE_LOAD = f"TLOAD <{VAGUE}, FP32>, [a0, a1], ->T<1KB>"
+OTHER_PHYSICAL_SHAPE = "operands.physical-shape-mismatch"
 BLOCK = "C.BSTART.STD"
 SHAPE = "C.B.DIMI 32, ->lb0\nC.B.DIMI 8, ->lb1\nC.B.DIMI 32, ->lb2"
 
@@ -54,6 +57,26 @@ CASES = {
     "a known source beside an unknown one": (
         [NARROW_LOAD, "TADD <Row=8, Col=32, FP32>, T#2, T#1, ->U<1KB>"],
         ["operands.valid-shape-mismatch"],
+    ),
+    **{
+        f"whatever is not known: {text}": ([*before, text], [rule, *["dimension"] * len(before)])
+        for before, text, rule in (
+            ([], "TEXP <LB0=a3, S32>, T#1, ->U<1KB>", "operand.data-type"),
+            ([], "TAND <LB0=a3, FP32>, T#1, T#2, ->U<1KB>", "operand.data-type"),
+            ([], "TROWARGMAX <LB0=a3, FP64>, T#1, ->U<1KB>", "operand.data-type"),
+            ([], "TSORT <LB0=32, LB1=a3, FP32>, T#1, ->U<1KB>, ->M<1KB>", "schema.dimension"),
+            ([], "TLOAD <LB0=a3, LB1=4, LB2=20, FP32>, [a0], ->T<1KB>", "allocation.columns"),
+            ([], "TLOAD <LB0=a3, LB1=a4, LB2=512, FP32>, [a0], ->T<1KB>", "allocation.size"),
+            ([], "TLOAD <LB0=64, LB1=8, LB2=a3, FP32>, [a0], ->T<1KB>", "allocation.size"),
+            ([], "TLOAD <LB0=a3, LB1=32, FP16, ND2M16>, [a0], ->T<1KB>", "allocation.cube-shape"),
+            ([], "TLOAD <LB0=64, LB1=a3, FP16, ND2M16>, [a0], ->T<1KB>", "allocation.size"),
+            ([VAGUE_LOAD], f"TNEG <{VAGUE}, FP32>, T#1, ->U<2KB>", OTHER_PHYSICAL_SHAPE),
+            ([VAGUE_LOAD], f"TCVT <{VAGUE}, FP32, FP16>, T#1, ->U<1KB>", OTHER_PHYSICAL_SHAPE),
+        )
+    },
+    "sizes that may agree": (
+        [VAGUE_LOAD, f"TCVT <{VAGUE}, FP32, FP16>, T#1, ->U<512B>"],
+        ["dimension", "dimension"],
     ),
     "no cascade": ([LOAD, WRONG_USE, USE.replace("T#", "U#")], ["schema.source-type", "tile"]),
     "a type that is known without the rows": (

@@ -50,6 +50,28 @@ CASES = {
         "TADDS <LB0=8, LB1=4, LB2=8, FP32>, t#3, t#3, ->u<128B>",
         "TADDS takes scalar from B.IOR",
     ),
+    "an address": (
+        "TLOAD <LB0=8, LB1=2, LB2=8, FP32>, [a0, a3], ->u<128B>",
+        "row-stride-bytes from a3, which holds 3",
+    ),
+    "a scalar's register": ("TSORT <LB0=8, FP32>, t#3, a2, ->u<128B>, ->m<128B>", "holds -64"),
+    "a peer": ("GMOV <FP32>, t#3, a2, ->u<128B>", "found -64 in a2"),
+    "one size of two": (
+        "TEXPANDS <Row=8, Col=8, FP32>, a0, ->n<256B>\nTSORT <FP32>, n#1, ->u<256B>, ->m<128B>",
+        "destination1 is 128 bytes; source0 has 8 valid rows",
+    ),
+    "a shape that follows from the sources": (
+        "TCONCAT <FP32>, t#3, t#3, ->u<128B>",
+        "source1 has 8 valid columns",
+    ),
+    "a Shared tile's other shape": (
+        "TLOAD <LB0=2, LB1=a3, LB2=2, FP16, PE0>, [a0, a0], ->S0<128B>",
+        "LB1 (valid rows) is 3, from a3",
+    ),
+    "a missing accumulator": (
+        "TMATMUL.ACC <M=32, N=2, K=2, FP16>, t#2, t#1, ->u<256B>",
+        "reads the accumulator too",
+    ),
     "a view's offset": (
         "BSTART.SFU TEXP, FP16\nB.IOT t#2, mask=1111, last, ->u<128B>\nB.SUBVIEW 0, a3, 0, 1",
         "The offset comes from a3, and a3 holds 3",

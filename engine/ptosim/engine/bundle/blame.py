@@ -2,12 +2,17 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 from attrs import evolve
 
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.call import Call
+from ptosim.engine.bundle.facts import Fact
+from ptosim.engine.bundle.header import OPERATION, Input
 from ptosim.engine.bundle.operation import Operation, View
 from ptosim.engine.bundle.part import Part
+from ptosim.engine.bundle.verdicts import cause
 from ptosim.engine.isa.registers import TileName
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.site import Site
@@ -59,8 +64,19 @@ def on_source(fault: Fault, part: Part, ordinal: int) -> Fault:
     return on_tile(fault, part.file, part.bundle.sources[ordinal])
 
 
+def with_cause(
+    fault: Fault, state: State, operation: Operation, part: Part, facts: Sequence[Fact[Any]]
+) -> Fault:
+    """Say where the header got these values, for a fault that no check has found."""
+    gprs = dict(enumerate(state.scalars[part.pe].gprs))
+    call = Call(operation, part.pe, part.bundle, [x.descriptor for x in part.tiles], gprs=gprs)
+    return evolve(fault, cause=fault.cause or cause(call, [OPERATION, *facts]))
+
+
 def in_bundle(fault: Fault, state: State, operation: Operation, part: Part) -> Fault:
     fault, bundle = evolve(fault, pe=part.pe), part.bundle
+    if fault.address is not None:
+        fault = with_cause(fault, state, operation, part, [*map(Input, operation.gprs)])
     if part.sources:
         fault = with_others(fault, part.file, bundle.sources)
     if not (operand := fault.place):

@@ -34,6 +34,8 @@ class Check(NamedTuple):
     also: tuple[Rule, ...] = ()
     narrower: tuple[Check, ...] = ()
     """The same check piece by piece, to find the piece at fault, or to judge those known."""
+    implies: tuple[Check, ...] = ()
+    """Weaker checks that any legal bundle passes, for the linter to make if it lacks a fact."""
     voids: tuple[Fact[Any], ...] = ()
     """What else means nothing once it is broken, so that the linter reports no echo."""
     departure: Departure | None = None
@@ -107,7 +109,10 @@ def when(condition: Fact[Any] | bool, *checks: Checks) -> list[Check]:
 
 def instead(rule: Rule, *checks: Checks) -> list[Check]:
     """The same checks, where the specification gives them another rule."""
-    return [each._replace(rule=rule, also=()) for each in flat(checks)]
+    return [
+        each._replace(rule=rule, also=(), implies=tuple(instead(rule, each.implies)))
+        for each in flat(checks)
+    ]
 
 
 def equal(rule: Rule, found: Fact[Any], wanted: object, wording: str = "{}") -> Check:

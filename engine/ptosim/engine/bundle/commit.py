@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ptosim.engine.bundle import blame, generations, last_use, shared
+from ptosim.engine.bundle import blame, generations, header, last_use, shared
 from ptosim.engine.bundle.binding import Cast, bind
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.compute import Work, compute, require_on_pe
@@ -17,6 +17,7 @@ from ptosim.engine.bundle.plan import Plan, plan_bundle
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import ALL_PES, pe_bit
+from ptosim.engine.state import parent
 from ptosim.engine.state.claim import require_room
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.site import Site
@@ -26,6 +27,8 @@ from ptosim.engine.state.tile import elsewhere
 __all__ = ["Agent", "Step", "commit_bundle", "commit_cast", "lockstep_cast"]
 
 _DESCRIPTOR = attrgetter("descriptor")
+_UNLIKE_WRITERS = shared.SAME_DESCRIPTOR, parent.WRITERS_AGREE
+_DESCRIBING = *header.DIMENSIONS, header.DATA_TYPE
 
 
 class Step(NamedTuple):
@@ -97,7 +100,12 @@ def commit_cast(state: State, cast: Cast, bundle: Bundle, at: int = 0) -> Step:
         flags = _compute(state, cast, bundle, work)
         _spread(cast, bundle, work)
         _publish(state, cast, bundle, work, first)
-    except Trap:
+    except Trap as trap:
+        if trap.fault.pe is None and len(cast.runners) == 1:
+            trap.fault = evolve(trap.fault, pe=cast.runners[0].pe)
+        if trap.fault.rule in _UNLIKE_WRITERS and cast.runners:
+            blamed = cast.runners[0] if trap.fault.pe is None else cast.parts[trap.fault.pe]
+            trap.fault = blame.with_cause(trap.fault, state, cast.operation, blamed, _DESCRIBING)
         for part in cast.parts.values():
             generations.discard(part.file, part.bundle)
         if cast.runners:

@@ -20,7 +20,7 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.controls import Comparison, Pad, Rounding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import DataLayout, Layout
-from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, WORD_MASK
+from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, WORD_MASK, word_text
 from ptosim.engine.state.descriptor import FIRST_FORMS, Shape
 
 if TYPE_CHECKING:
@@ -52,6 +52,11 @@ def direct(*checks: Checks) -> list[Check]:
 
 def field(name: str, find: Callable[[Bundle], T]) -> Root[T]:
     return Root(name, Reads.header, lambda call: find(call.bundle))
+
+
+def written(index: int) -> Fact[bool]:
+    """Whether a command gives this dimension, which is known even if its value is not."""
+    return field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
 
 
 def shape(rows: Fact[int] | int, columns: Fact[int] | int) -> Fact[Shape]:
@@ -194,7 +199,11 @@ class Input(Live[int]):
         role = call.operation.inputs.get(self.name, self.name)
         if not call[SCALAR_BINDING]:
             return f"the bundle has no B.IOR, so {role} is {constant}"
-        return f"B.IOR takes {role} from {GPR_NAMES[register]}"
+        taken = f"B.IOR takes {role} from {GPR_NAMES[register]}"
+        if not register or register not in call.gprs:
+            return taken
+        spell = hex if self.name == "address" else word_text
+        return f"{taken}, which holds {spell(call.gprs[register])}"
 
 
 SCALAR0, SCALAR1, FLAG0 = map(Input, ("scalar0", "scalar1", "flag0"))

@@ -46,8 +46,6 @@ class _Size(Root[int]):
         self.role = role
 
     def remark(self, call: "Call", blamed: Fact[Any]) -> str | None:
-        if blamed is self.role.capacity_bytes:
-            return None
         return f"the size of {call[self.role.place].name} is {call[self]} bytes"
 
 
@@ -77,9 +75,21 @@ def ordinary(
 ) -> Result:
     """ConfigureTile. By default it is as the header says; `columns` of None are the fewest."""
     size, kind = role.capacity_bytes, (role.data_type, header.TILE_FORMS)
+    bits = role.data_type.map(attrgetter("bits"))
+
+    def wide(valid_columns: object) -> Check:
+        return tested(COLUMNS, descriptor.require_columns, role.columns, valid_columns, *kind)
+
+    def tall(valid_rows: object) -> Check:
+        return tested(SIZE, descriptor.require_rows, size, valid_rows, role.columns, *kind)
+
+    fits = (
+        tested(SIZE, descriptor.require_size, size, each, bits)
+        for each in (role.valid_shape, *_edges(role))
+    )
     checks = [
-        tested(COLUMNS, descriptor.require_columns, role.columns, role.valid_columns, *kind),
-        tested(SIZE, descriptor.require_rows, size, role.valid_rows, role.columns, *kind),
+        wide(role.valid_columns)._replace(implies=(wide(1),)),
+        tall(role.valid_rows)._replace(implies=(tall(1), *fits)),
     ]
     return _result(
         role,
@@ -92,6 +102,11 @@ def ordinary(
         valid_columns=valid.parts[1],
         **parts,
     )
+
+
+def _edges(role: Role) -> tuple[Fact[Shape], Fact[Shape]]:
+    """One row, and one column, of the valid region."""
+    return header.shape(1, role.valid_columns), header.shape(role.valid_rows, 1)
 
 
 def inherited(source: Role, data_type: Fact[DataType] = header.EFFECTIVE_TYPE) -> Result:
@@ -111,14 +126,20 @@ def cube(
     **parts: object,
 ) -> Result:
     """ConfigureCubeTile. By default it has the fewest cells that hold the valid region."""
-    least = derived(_cube_shape, role.valid_shape, role.layout, role.data_type, header.TILE_FORMS)
+    kind = role.layout, role.data_type, header.TILE_FORMS
+    least, *edges = (derived(_cube_shape, x, *kind) for x in (role.valid_shape, *_edges(role)))
     rows, fewest = least.map(attrgetter("rows")), least.map(attrgetter("columns"))
     shape = least if columns is None else header.shape(rows, columns)
     bits = role.data_type.map(attrgetter("bits"))
+    shaped = [tested(CUBE_SHAPE, _cube_shape, *each.parts) for each in (least, *edges)]
+    sized = [
+        tested(SIZE, descriptor.require_size, role.capacity_bytes, each, bits)
+        for each in (shape, *edges)
+    ]
     checks = [
-        tested(CUBE_SHAPE, _cube_shape, *least.parts),
+        shaped[0]._replace(implies=tuple(shaped[1:])),
         when(columns is not None, tested(CUBE_SHAPE, _whole_cells, role.columns, *least.parts)),
-        tested(SIZE, descriptor.require_size, role.capacity_bytes, shape, bits),
+        sized[0]._replace(implies=tuple(sized[1:])),
     ]
     return _result(
         role,

@@ -76,7 +76,7 @@ def _make(check: Check, call: Call, allowed: Collection[Departure], found: Revie
     try:
         if not applies(check, call):
             return
-        pieces = check.narrower
+        pieces = check.narrower + check.implies
         fault = verdict(check, call)
     except Lacking as lack:
         found.skipped.append((check, lack.fact))

@@ -24,6 +24,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
+_EXTENTS = {
+    "valid_rows": "valid rows",
+    "valid_columns": "valid columns",
+    "columns": "physical columns",
+}
+
 
 class TilePart(Root[Any]):
     """One field of an operand's descriptor. In a bundle, the entry describes a destination's."""
@@ -41,6 +47,14 @@ class TilePart(Root[Any]):
 
     def subject(self, call: Call) -> Place:
         return call[self.role.place]
+
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
+        """Of a source's extent, from which some other part of another tile follows."""
+        if self.field not in _EXTENTS or self.basis(call) or not isinstance(blamed, TilePart):
+            return None
+        if blamed.role is self.role or blamed.field == self.field:
+            return None
+        return f"{call[self.role.place].name} has {call[self]} {_EXTENTS[self.field]}"
 
 
 class _Held(Live[T]):

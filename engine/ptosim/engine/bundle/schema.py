@@ -253,7 +253,12 @@ def _how_many(one: object) -> str:
 
 
 def left_out(*dimensions: Fact[int | None]) -> Checks:
-    return [tested(DIMENSION, _left_out, each, header.LEFT_OUT) for each in dimensions]
+    checks = []
+    for each in dimensions:
+        written = header.written(DIMENSIONS.index(each))
+        unwritten = when(~header.LEFT_OUT, equal(DIMENSION, written.map(_how_many), "none"))
+        checks.append(tested(DIMENSION, _left_out, each, header.LEFT_OUT, implies=tuple(unwritten)))
+    return checks
 
 
 def _left_out(value: int | None, default: int | None) -> None:

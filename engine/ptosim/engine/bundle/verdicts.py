@@ -1,6 +1,6 @@
 """Making one check of a call, now or on each run, and saying why it failed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -9,6 +9,7 @@ from attrs import evolve
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Check, Unmet
 from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Live
+from ptosim.engine.bundle.roles import TilePart
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.state.fault import Fault, Place, Trap
 
@@ -52,7 +53,10 @@ class Guard:
         try:
             self.check.test(*arguments)
         except (Unmet, Trap) as failure:
-            raise Trap(_fault(self.check, self._call, failure)) from None
+            call = self._call
+            gprs = dict(enumerate(run.state.scalars[run.pe].gprs))
+            call = Call(call.operation, call.pe, call.form, call.tiles, gprs=gprs)
+            raise Trap(_fault(self.check, call, failure)) from None
 
 
 def at_fault(check: Check, call: Call) -> list[Check]:
@@ -85,16 +89,19 @@ def _fault(check: Check, call: Call, failure: Unmet | Trap) -> Fault:
         old = failure.fault
         fault = rule.broken(subject, old.expected, old.actual, old.element, old.address)
     values = (call[each] for each in check.facts[1:] if not isinstance(each, Live))
-    others = tuple(each for each in values if isinstance(each, Place) and each != fault.place)
-    return evolve(fault, others=others, cause=None if check.terse else _cause(check, call))
+    read = [piece.facts for piece in at_fault(check, call)]
+    parts = (x for facts in read for each in facts for x in trail(each, call))
+    places = [*values, *(call.get(x.role.place) for x in parts if isinstance(x, TilePart))]
+    others = dict.fromkeys(x for x in places if isinstance(x, Place) and x != fault.place)
+    return evolve(fault, others=tuple(others), cause=None if check.terse else cause(call, *read))
 
 
-def _cause(check: Check, call: Call) -> str | None:
-    """Where the values that the check read came from."""
+def cause(call: Call, *groups: Sequence[Fact[Any]]) -> str | None:
+    """Where these facts' values came from. The first of each group is the one to blame."""
     remarks = []
-    for piece in at_fault(check, call):
-        for each in dict.fromkeys(x for read in piece.facts for x in trail(read, call)):
+    for facts in groups:
+        for each in dict.fromkeys(x for read in facts for x in trail(read, call)):
             with suppress(Absent, Lacking):
-                remarks.append(each.remark(call, piece.facts[0]))
+                remarks.append(each.remark(call, facts[0]))
     text = "; ".join(filter(None, dict.fromkeys(remarks)))
     return f"{text[0].upper()}{text[1:]}." if text else None

@@ -13,6 +13,7 @@ GPR_NAMES = (
 )
 SP, RA = GPR_NAMES.index("sp"), GPR_NAMES.index("ra")
 WORD_MASK = (1 << 64) - 1
+_LARGEST_DECIMAL = 0xFFFF
 
 QUEUE_DEPTH = 4
 SOURCE_NAMES = (*GPR_NAMES, *(f"{queue}#{n + 1}" for queue in "tu" for n in range(QUEUE_DEPTH)))
@@ -44,6 +45,11 @@ def pe_bit(pe: int) -> int:
 def size_bytes(size_code: int) -> int:
     """TileSizeCodeBytes."""
     return CELL_BYTES << size_code - 1
+
+
+def word_text(word: int) -> str:
+    """A count or an offset in decimal, and an address or a pattern of bits in hex."""
+    return str(signed(word)) if abs(signed(word)) <= _LARGEST_DECIMAL else hex(word)
 
 
 def signed(word: int) -> int:

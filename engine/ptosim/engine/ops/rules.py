@@ -12,16 +12,17 @@ from ptosim.engine.bundle.checks import (
     equal,
     equal_shapes,
     expect,
+    flat,
     one_of,
     tested,
     when,
 )
-from ptosim.engine.bundle.facts import Fact
-from ptosim.engine.bundle.header import LAYOUTS, TYPES, direct, shape
+from ptosim.engine.bundle.facts import Fact, derived
+from ptosim.engine.bundle.header import LAYOUTS, TILE_FORMS, TYPES, direct, shape
 from ptosim.engine.bundle.roles import Role
 from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Layout, StorageKind
-from ptosim.engine.state.descriptor import Descriptor, Shape, block_shape
+from ptosim.engine.state.descriptor import Descriptor, Shape, TileForms, block_shape
 from ptosim.engine.state.fault import Place, Rule
 from ptosim.engine.state.tile import Tile
 
@@ -185,6 +186,11 @@ def data_type(role: Role, *types: DataType) -> Check:
     return one_of(DATA_TYPE, role.data_type, types or TYPES)
 
 
+def typed_as(role: Role, same: Fact[DataType]) -> Check:
+    """`data_type`, of a tile that another check holds to the type `same`."""
+    return data_type(role)._replace(implies=(one_of(DATA_TYPE, same, TYPES),))
+
+
 def layout(role: Role, *layouts: Layout) -> Check:
     """One of these, or else of the operation's."""
     return one_of(LAYOUT, role.layout, layouts or LAYOUTS)
@@ -229,7 +235,30 @@ def same_valid_shape(*roles: Role) -> Checks:
 
 
 def same_physical_shape(*roles: Role) -> Checks:
-    return _same(SAME_PHYSICAL_SHAPE, "shape", roles)
+    checks = flat(_same(SAME_PHYSICAL_SHAPE, "shape", roles))
+    return [
+        each._replace(implies=(*each.implies, as_many_elements(roles[0], other)))
+        for each, other in zip(checks, roles[1:], strict=True)
+    ]
+
+
+def as_many_elements(model: Role, other: Role) -> Check:
+    """What one physical shape asks of two tiles' sizes, whatever their columns."""
+    facts = other.capacity_bytes, other.data_type, model.capacity_bytes, model.data_type
+    full = (
+        derived(_full, x.layout, x.storage_kind, x.data_type, TILE_FORMS) for x in (model, other)
+    )
+    return tested(SAME_PHYSICAL_SHAPE, _as_many, *facts, model.place, conditions=tuple(full))
+
+
+def _full(layout: Layout, kind: StorageKind, data_type: DataType, forms: TileForms) -> bool:
+    """Whether such a tile's physical shape always takes all of its size."""
+    return kind is StorageKind.Numeric and not (layout.is_cube or data_type in forms.odd_widths)
+
+
+def _as_many(size: int, own: DataType, model_size: int, theirs: DataType, model: Place) -> None:
+    wanted = model_size * own.bits // theirs.bits
+    expect(size == wanted, f"{wanted} bytes, for as many elements as {model} has", size)
 
 
 def same_shape(*roles: Role) -> Checks:
@@ -250,8 +279,8 @@ def _same(rule: Rule, part: str, roles: tuple[Role, ...]) -> Checks:
     def against(model: Role, other: Role, *fallback: Check) -> Check:
         found, wanted = getattr(other, part), getattr(model, part)
         axes = zip(found.parts, wanted.parts, (" rows", " columns"), strict=False)
-        pieces = [tested(rule, _as, *pair, model.place, unit) for *pair, unit in axes]
-        return tested(rule, _as, found, wanted, model.place, "", narrower=(*pieces, *fallback))
+        pieces = tuple(tested(rule, _as, *pair, model.place, unit) for *pair, unit in axes)
+        return tested(rule, _as, found, wanted, model.place, "", narrower=pieces, implies=fallback)
 
     first = roles[0]
     return [

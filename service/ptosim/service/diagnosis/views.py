@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 
 from ptosim.engine.diagnose.history import values
-from ptosim.engine.diagnose.history.values import number_of, number_text, word_text
+from ptosim.engine.diagnose.history.values import number_of, number_text
 from ptosim.engine.diagnose.why import links
 from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.registers import word_text
 from ptosim.engine.run.image import symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.schema.diagnosis import Ingredient, Link, Maker, Spread, Value

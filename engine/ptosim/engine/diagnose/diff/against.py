@@ -9,10 +9,9 @@ from typing import NamedTuple
 from ptosim.engine.diagnose.history.commits import Commit, CommitRecorder, accesses, written
 from ptosim.engine.diagnose.history.events import Executed
 from ptosim.engine.diagnose.history.history import Checkpoint, History
-from ptosim.engine.diagnose.history.values import word_text
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import ScalarInstruction
-from ptosim.engine.isa.registers import GPR_NAMES, TO_T, TO_U, WORD_MASK
+from ptosim.engine.isa.registers import GPR_NAMES, TO_T, TO_U, WORD_MASK, word_text
 from ptosim.engine.pace import paced
 from ptosim.engine.scalar.families.agu import ACCESSES
 from ptosim.engine.scalar.op import NEXT_PC, Reach

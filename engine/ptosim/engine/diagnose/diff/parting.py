@@ -14,13 +14,12 @@ from ptosim.engine.diagnose.diff.flow import Flow, Node
 from ptosim.engine.diagnose.diff.outputs import differing
 from ptosim.engine.diagnose.history.events import Bundled
 from ptosim.engine.diagnose.history.names import gprs_of, operand_names
-from ptosim.engine.diagnose.history.values import word_text
 from ptosim.engine.diagnose.why.bundles import results_of
 from ptosim.engine.diagnose.why.links import MEMORY, Element, Ingredient, Link, Value
 from ptosim.engine.diagnose.why.places import InMemory, Place
 from ptosim.engine.diagnose.why.walk import Depth, explain
 from ptosim.engine.isa.commands import ScalarBinding, SharedBinding, TileBinding
-from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.isa.registers import GPR_NAMES, word_text
 from ptosim.engine.run.image import symbol_at
 from ptosim.engine.state.tile import Tile
 

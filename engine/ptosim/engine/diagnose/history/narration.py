@@ -8,8 +8,8 @@ from ptosim.engine import numerics
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.diagnose.history.names import gprs_of, operand_names
-from ptosim.engine.diagnose.history.values import Spread, number_text, word_text
-from ptosim.engine.isa.registers import GPR_NAMES, PES
+from ptosim.engine.diagnose.history.values import Spread, number_text
+from ptosim.engine.isa.registers import GPR_NAMES, PES, word_text
 from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.tile import Tile

@@ -8,9 +8,6 @@ from numpy.typing import NDArray
 
 from ptosim.engine import numerics
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.registers import signed
-
-_LARGEST_DECIMAL = 0xFFFF
 
 
 def number_of(bits: int, data_type: DataType) -> float:
@@ -25,10 +22,6 @@ def number_text(value: float, data_type: DataType | None = None) -> str:
     if data_type and data_type.bits == 32:
         return str(np.float32(value)).removesuffix(".0")
     return f"{value:.{5 if data_type else 6}g}"
-
-
-def word_text(word: int) -> str:
-    return str(signed(word)) if abs(signed(word)) <= _LARGEST_DECIMAL else hex(word)
 
 
 def badness(value: float) -> int:

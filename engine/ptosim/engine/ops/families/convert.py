@@ -123,7 +123,9 @@ _CANONICALIZE = choose(BUNDLED, header.ATTRIBUTES["canonicalize"], False)
             ~SOURCE.is_cube,
             rules.legal(DESTINATION),
             direct(rules.row_major(DESTINATION)),
-            equal_shapes(rules.SAME_PHYSICAL_SHAPE, DESTINATION.shape, SOURCE.shape),
+            equal_shapes(rules.SAME_PHYSICAL_SHAPE, DESTINATION.shape, SOURCE.shape)._replace(
+                implies=(rules.as_many_elements(SOURCE, DESTINATION),)
+            ),
         ),
     ],
 )

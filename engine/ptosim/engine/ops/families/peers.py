@@ -11,7 +11,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import FIRST_TYPES
 from ptosim.engine.isa.layouts import Location
-from ptosim.engine.isa.registers import ALL_PES, PES
+from ptosim.engine.isa.registers import ALL_PES, GPR_NAMES, PES, word_text
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.fault import Place, Rule
@@ -58,7 +58,8 @@ def _rendezvous(source: Place, run: Run) -> None:
         expect(_fragment(run, source, pe).descriptor.contents_defined, None, f"undefined on PE{pe}")
         register = (run.peers[pe].gprs or (0,))[0]
         peer = run.state.scalars[pe].gprs[register]
-        PEER.require(peer in PES, f"PE{pe}'s peer", PES, peer)
+        found = f"{word_text(peer)} in {GPR_NAMES[register]}"
+        PEER.require(peer in PES, f"PE{pe}'s peer", PES, found)
 
 
 @check(FRAGMENT, SOURCE.place, SCALAR0, RUN)

@@ -83,7 +83,9 @@ def _entry(
             rules.encodings(SOURCE),
         ],
         operands=[
-            rules.supported(SOURCE),
+            rules.numeric(SOURCE),
+            rules.layout(SOURCE),
+            rules.typed_as(SOURCE, header.DATA_TYPE),
             rules.not_empty(SOURCE),
             operands.plain(result),
             when(index, rules.data_type(result, DataType.S32, DataType.U32)),

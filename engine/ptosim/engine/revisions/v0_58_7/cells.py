@@ -18,7 +18,7 @@ from ptosim.engine.bundle.checks import (
     when,
 )
 from ptosim.engine.bundle.facts import Fact, Root, choose, derived
-from ptosim.engine.bundle.header import BUNDLED, SCALAR0, Input
+from ptosim.engine.bundle.header import BUNDLED, SCALAR0, Input, written
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -32,7 +32,7 @@ from ptosim.engine.ops.families.cells.shuffle import CONTROLS
 from ptosim.engine.revisions import edits
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Uses
-from ptosim.engine.revisions.v0_58_7.dimensions import GIVEN_WIDTH, written
+from ptosim.engine.revisions.v0_58_7.dimensions import GIVEN_WIDTH
 from ptosim.engine.state.descriptor import (
     CUBE_SHAPE,
     Shape,

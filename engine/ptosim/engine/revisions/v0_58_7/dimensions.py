@@ -7,7 +7,7 @@ from attrs import evolve
 from ptosim.engine.bundle import header, schema
 from ptosim.engine.bundle.checks import refused, when
 from ptosim.engine.bundle.facts import Fact, Reads, Root, choose, fact
-from ptosim.engine.bundle.header import DIMENSIONS, LB0, LB1, LB2
+from ptosim.engine.bundle.header import DIMENSIONS, LB0, LB1, LB2, written
 from ptosim.engine.bundle.roles import SOURCE
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.revisions import edits, groups, v0_58_6
@@ -23,10 +23,6 @@ def _or_one(dimension: Fact[int | None], index: int) -> Fact[int]:
     return Root(
         f"LB{index}", Reads.header, lambda call: 1 if (n := dimension.value(call)) is None else n
     )
-
-
-def written(index: int) -> Fact[bool]:
-    return header.field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
 
 
 GIVEN_WIDTH = when(

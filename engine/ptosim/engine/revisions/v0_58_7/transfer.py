@@ -9,7 +9,7 @@ from ptosim.engine.bundle import header, lineage, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import check, equal, expect, when
 from ptosim.engine.bundle.facts import choose
-from ptosim.engine.bundle.header import CONVERSION, CONVERTS, LB0, LB2, RESULT_COLUMNS
+from ptosim.engine.bundle.header import CONVERSION, CONVERTS, LB0, LB2, RESULT_COLUMNS, written
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.roles import DESTINATION, SOURCE
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -25,7 +25,6 @@ from ptosim.engine.ops.families.transfer import CUBE_TYPE
 from ptosim.engine.revisions import edits, groups
 from ptosim.engine.revisions.change import Basis, Change, editing
 from ptosim.engine.revisions.gaps import Uses
-from ptosim.engine.revisions.v0_58_7.dimensions import written
 from ptosim.engine.state.descriptor import Shape, TileForms
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.raw import as_numeric

@@ -51,7 +51,7 @@ def _alike(first: Role, *others: Role) -> Checks:
     return [
         rules.allocated(*tiles),
         rules.layout(first),
-        rules.data_type(first),
+        rules.typed_as(first, DESTINATION.data_type),
         rules.alike(*tiles),
         when(~first.is_cube, rules.legal(*tiles)),
         rules.defined(first, *others),

@@ -144,7 +144,8 @@ def _local_roles(
 def _why_sources(form: Form, left: Side, right: Side, fields: FixedPointAttributes) -> str:
     reasons = [f"{side.role} comes from a B.IOS" for side in (left, right) if side.shared]
     reasons += [f"{field} adds {name}" for name, field in _further_sources(fields).items()]
-    return "; ".join(reasons) or ("" if form.mx else _NO_MORE)
+    addend = [f"this form reads the {form.addend} too"] if form.addend else []
+    return "; ".join(addend + (reasons or [_NO_MORE] * (not form.mx)))
 
 
 def _why_scales(side: Side) -> str | None:
