@@ -34,7 +34,7 @@ def check(name, run, chance):
     if terms is None or not results[0].valid_defined[element]:
         return False
     found, data_type = int(results[0].valid[element]), results[0].descriptor.data_type
-    for address, offset in (each for each in terms if isinstance(each, lineage.InMemory)):
+    for address, offset in (each for each in terms if isinstance(each, lineage.Loaded)):
         first = offset * data_type.bits
         word = int.from_bytes(run.memory.read(address + first // 8, 8), "little")
         assert word >> first % 8 & data_type.ones == found, name

@@ -28,14 +28,14 @@ class Elements(NamedTuple):
     """Whose fragment, if not the running PE's."""
 
 
-class Word(NamedTuple):
+class Scalar(NamedTuple):
     """An input from a GPR."""
 
     name: str
     data_type: DataType | None = None
 
 
-class InMemory(NamedTuple):
+class Loaded(NamedTuple):
     """An element of the result's type, so many elements from an address."""
 
     address: int
@@ -46,7 +46,7 @@ class Kept:
     """The element in the same place of the source that the bundle reads without naming it."""
 
 
-Term = Elements | Word | InMemory | Kept
+Term = Elements | Scalar | Loaded | Kept
 Lineage = Callable[[Run, int, int, int], Sequence[Term] | None]
 """From a finished run, a destination's ordinal, a row and a column. None if it cannot say.
 
@@ -76,7 +76,7 @@ def by_element(data_type: DataType | None = None) -> Lineage:
     def lineage(run: Run, _: int, row: int, column: int) -> list[Term]:
         shapes = ((each.slot, *run[each].valid.shape) for each in sources_of(run))
         tiles = [Elements(slot, row % rows, column % columns) for slot, rows, columns in shapes]
-        return [*tiles, *(Word(x, data_type if x == "scalar0" else None) for x in run.scalars)]
+        return [*tiles, *(Scalar(x, data_type if x == "scalar0" else None) for x in run.scalars)]
 
     return lineage
 

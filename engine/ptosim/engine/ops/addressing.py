@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.checks import check, expect
-from ptosim.engine.bundle.lineage import InMemory
+from ptosim.engine.bundle.lineage import Loaded
 from ptosim.engine.bundle.run import Run, Transfer
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.registers import WORD_MASK, signed
@@ -85,9 +85,9 @@ def probe_rows(memory: Memory, operand: object, shape: Shape, size: int, locate:
         probe(memory, operand, locate(rows[row : row + 1], columns)[None], size, first_row=row)
 
 
-def loaded(run: Run, _: int, row: int, column: int) -> list[InMemory]:
+def loaded(run: Run, _: int, row: int, column: int) -> list[Loaded]:
     """The lineage of a tile that was loaded from strided rows."""
-    return [InMemory(run.scalars["address"] + row * run.scalars["scalar0"] & WORD_MASK, column)]
+    return [Loaded(run.scalars["address"] + row * run.scalars["scalar0"] & WORD_MASK, column)]
 
 
 class Rectangle:

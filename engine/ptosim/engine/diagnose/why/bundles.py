@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import lineage, views
-from ptosim.engine.bundle.lineage import Elements, Kept, Term, Word
+from ptosim.engine.bundle.lineage import Elements, Kept, Scalar, Term
 from ptosim.engine.bundle.modifiers import latched_offset
 from ptosim.engine.bundle.roles import MASK
 from ptosim.engine.bundle.run import Run
@@ -209,7 +209,7 @@ class _Reader:
             for each in factors:
                 terms[terms.index(each)] = each._replace(chosen=deciding)
         ingredients = [each for each in map(self._ingredient, terms) if each]
-        followed = {each.name for each in terms if isinstance(each, Word)}
+        followed = {each.name for each in terms if isinstance(each, Scalar)}
         ingredients += (self._word(name, None, True) for name in self.gprs if name not in followed)
         if not self.exact and self.part.unnamed is not None:
             ingredients.append(Ingredient("kept", Value(str(self.part.unnamed), None), None))
@@ -222,14 +222,14 @@ class _Reader:
         for source in self.sources:
             rows, columns = self.run[source].valid.shape
             yield Elements(source.slot, range(rows), range(columns))
-        yield from (Word(name) for name in self.run.scalars if name != "address")
+        yield from (Scalar(name) for name in self.run.scalars if name != "address")
 
     def _ingredient(self, term: Term) -> Ingredient | None:
         result, pe = self.result, self.run.pe
         match term:
             case Elements():
                 return self._elements(term)
-            case Word(name, data_type):
+            case Scalar(name, data_type):
                 return self._word(name, data_type, False) if name in self.gprs else None
             case Kept():
                 value = Value(str(self.part.unnamed), result.bits, result.data_type, self.element)

@@ -14,7 +14,7 @@ from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, when
 from ptosim.engine.bundle.facts import Root
 from ptosim.engine.bundle.header import PAD
-from ptosim.engine.bundle.lineage import Elements, InMemory, Term, having
+from ptosim.engine.bundle.lineage import Elements, Loaded, Term, having
 from ptosim.engine.bundle.operation import Effect, Operation, Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, MASK, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -170,7 +170,7 @@ def gather(
         if active is not None and not active[lane]:
             return [*steering]
         address = int(in_lanes(addresses, active, shape)[lane])
-        return [InMemory(address, column % (1 + paired)), *steering]
+        return [Loaded(address, column % (1 + paired)), *steering]
 
     return payload.storing(destination, having(kernel, gathered))
 

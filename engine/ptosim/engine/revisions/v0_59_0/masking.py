@@ -7,7 +7,16 @@ import numpy as np
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import expect
-from ptosim.engine.bundle.lineage import Elements, Kept, Lineage, Term, Word, having, of, sources_of
+from ptosim.engine.bundle.lineage import (
+    Elements,
+    Kept,
+    Lineage,
+    Scalar,
+    Term,
+    having,
+    of,
+    sources_of,
+)
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.registers import Hand, Relative
@@ -205,6 +214,6 @@ def lineage_of(inner: Kernel, hand: Hand | None, cell: str, words: Collection[st
             return of(inner)(run, ordinal, row, column)
         cells = [Elements(each.slot, row, column) for each in sources_of(run) if each.role == cell]
         kept = [Kept()] if hand else []
-        return [*kept, *cells, *(Word(name) for name in run.scalars if name in words)]
+        return [*kept, *cells, *(Scalar(name) for name in run.scalars if name in words)]
 
     return lineage

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from ptosim.engine.bundle.lineage import Elements, Lineage, Term, Word
+from ptosim.engine.bundle.lineage import Elements, Lineage, Scalar, Term
 from ptosim.engine.bundle.run import Operand, Run
 from ptosim.engine.ops.families.matrix.product import (
     ACCUMULATOR,
@@ -27,7 +27,7 @@ def lineage_of(product: Product) -> Lineage:
             *_side(product, left, row + product.rows.start * left.shared),
             *_side(product, right, column),
             *(Elements(x.slot, row % x.valid_rows, column % x.valid_columns) for x in others if x),
-            *map(Word, run.scalars),
+            *map(Scalar, run.scalars),
         ]
 
     return lineage
