@@ -142,6 +142,14 @@ def _one_of(found: object, allowed: Collection[object]) -> None:
         raise Unmet(allowed, "none" if found is None else found)
 
 
+def at_least(rule: Rule, found: Fact[Any], least: Fact[Any]) -> Check:
+    return tested(rule, _at_least, found, least)
+
+
+def _at_least(found: int, least: int) -> None:
+    expect(found >= least, f"at least {least}", found)
+
+
 def refused(rule: Rule, found: Fact[Any], expected: object) -> Check:
     """It always fails, so it belongs under `when`."""
     return tested(rule, _refused, found, expected)

@@ -1,1 +1,1 @@
-"""A module or package to a family. `revision` imports every module, so none is listed."""
+"""A module or package to a family. `revisions/v0_58_5.py` lists those that it has."""

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle import results, schema
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.checks import Check, check, expect, tested
+from ptosim.engine.bundle.checks import Check, at_least, check, tested
 from ptosim.engine.bundle.lineage import Elements, having
 from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
@@ -102,11 +102,6 @@ def _scattered(shape: Shape, elements: NDArray[Any], indices: Bits) -> NDArray[A
     return result
 
 
-@check(WIDTH, SOURCE.valid_columns, DESTINATION.valid_columns)
-def _wide_enough(columns: int, needed: int) -> None:
-    expect(columns >= needed, f"at least {needed}", columns)
-
-
 @check(CHOSEN, INDICES.tile, SOURCE.tile, SOURCE.place, conditions=(~SOURCE.contents_defined,))
 def _chosen_defined(indices: Tile, source: Tile, place: Place) -> None:
     defined = _gathered(source.valid_defined, indices.valid)
@@ -120,7 +115,7 @@ def _chosen_defined(indices: Tile, source: Tile, place: Place) -> None:
     operands=[
         _INDEXED,
         rules.same_valid_shape(DESTINATION, INDICES),
-        _wide_enough,
+        at_least(WIDTH, SOURCE.valid_columns, DESTINATION.valid_columns),
         _rows_of(SOURCE),
         _chosen_defined,
     ],

@@ -4,7 +4,7 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine.bundle import header
-from ptosim.engine.bundle.checks import Phase, check, expect
+from ptosim.engine.bundle.checks import Phase, at_least
 from ptosim.engine.bundle.facts import fact
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import INDICES
@@ -26,11 +26,6 @@ STRIDE = Rule(
 )
 
 
-@check(STRIDE, header.SCALAR0, INDICES.valid_columns)
-def _spans_a_row(stride: int, columns: int) -> None:
-    expect(stride >= columns, f"at least {columns}", stride)
-
-
 def _in_elements(run: Run, indices: Operand, size: int) -> Addresses:
     """TileMemoryIndexedStridedAddress. A negative index lies in a row before the first."""
     index = decode(indices.data_type, as_numeric(run[indices]).valid)
@@ -43,7 +38,7 @@ def _strided(old: Operation) -> Operation:
     return (
         evolve(old, inputs=inputs, gprs=("address", "scalar0"), summary=_reworded(old.summary))
         .reading({DISPLACEMENTS: fact(_in_elements)})
-        .adding(Phase.sources, _spans_a_row)
+        .adding(Phase.sources, at_least(STRIDE, header.SCALAR0, INDICES.valid_columns))
     )
 
 

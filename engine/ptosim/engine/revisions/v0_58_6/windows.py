@@ -9,7 +9,17 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.checks import Checks, check, equal, expect, instead, one_of, tested, when
+from ptosim.engine.bundle.checks import (
+    Checks,
+    at_least,
+    check,
+    equal,
+    expect,
+    instead,
+    one_of,
+    tested,
+    when,
+)
 from ptosim.engine.bundle.facts import Fact, choose, derived
 from ptosim.engine.bundle.header import DATA_TYPE, LB0, LB1, LB2, MASK, PE, RUN, SCALAR_BINDING
 from ptosim.engine.bundle.roles import DESTINATION
@@ -99,11 +109,6 @@ def whole_groups(columns: Fact[Any]) -> Checks:
     return tested(CROP, test, columns, DATA_TYPE)
 
 
-@check(schema.DIMENSION, LB2, LB0)
-def _wide_enough(columns: int, valid_columns: int) -> None:
-    expect(columns >= valid_columns, f"at least {valid_columns}", columns)
-
-
 _ONLY_LAYOUT = [
     equal(schema.ATTRIBUTE, header.ATTRIBUTES[each.name], each.default)
     for each in fields(DataAttributes)
@@ -113,7 +118,7 @@ HEADER = [
     one_of(schema.DATA_TYPE, DATA_TYPE, TYPES),
     [[schema.needed(each), schema.nonzero(each)] for each in header.DIMENSIONS],
     when(header.HAS_ATTRIBUTES, _ONLY_LAYOUT),
-    _wide_enough,
+    at_least(schema.DIMENSION, LB2, LB0),
     whole_groups(LB0),
 ]
 

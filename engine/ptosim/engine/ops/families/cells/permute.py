@@ -40,10 +40,9 @@ PICKED_BYTE = Rule(
 
 _WIDTH = choose(LEFT.layout.equals(Layout.CUBE_M16), 8, 4)
 """The bytes in a row of a cell."""
-_NAMES = header.field("B.IOT", lambda bundle: bundle.sources)
 
 
-@check(INDICES_BINDING, INDICES.place, _NAMES)
+@check(INDICES_BINDING, INDICES.place, header.SOURCE_NAMES)
 def _named_apart(indices: Place, names: Sequence[TileName]) -> None:
     """A view has its parent's name but not its register, and two names can be one tile."""
     expect(names[indices.slot] not in names[: indices.slot], "another tile", "a source")

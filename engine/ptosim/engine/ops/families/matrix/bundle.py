@@ -17,7 +17,7 @@ from ptosim.engine.isa.commands import ScalarBinding
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.layouts import Layout
-from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative, TileName, pe_bit
+from ptosim.engine.isa.registers import GPR_NAMES, Hand, Relative, TileName, pe_bit, value_of
 from ptosim.engine.ops.families.matrix import cooperative, fixed_point, operands, product, terms
 from ptosim.engine.ops.families.matrix.fixed_point import Mode
 from ptosim.engine.ops.families.matrix.operands import ACCUMULATOR, BIAS, C_SCALE
@@ -100,7 +100,6 @@ PARAMETERS = [
     _parameter(fixed_point.RELU_WORD, product.SLOPE_GPR, _slope),
 ]
 
-_NAMES = header.field("B.IOT", lambda bundle: bundle.sources)
 _HANDS = header.field("B.IOT", lambda bundle: bundle.hands)
 
 
@@ -113,7 +112,7 @@ def not_aliased(of: Terms) -> Checks:
 
 
 def _not_aliased(source: Role, destinations: int) -> Checks:
-    name = derived(_name, source.place, _NAMES)
+    name = derived(_name, source.place, header.SOURCE_NAMES)
     hand = derived(_hand_numbered, name, _HANDS, destinations)
     return when(hand, tested(HAND_ALIAS, _relative, name, hand, header.RUN))
 
@@ -126,8 +125,7 @@ def _hand_numbered(name: TileName, hands: Sequence[Hand], count: int) -> Hand | 
     """A relative name is exempt: which register it stands for is no choice of the program's."""
     if isinstance(name, Relative):
         return None
-    number = name if isinstance(name, int) else name.value
-    return next((hand for hand in hands[:count] if hand.value == number), None)
+    return next((hand for hand in hands[:count] if hand.value == value_of(name)), None)
 
 
 def _relative(name: TileName, hand: Hand, run: Run) -> None:
