@@ -115,6 +115,21 @@ def test_the_largest_errors_may_lie_apart():
     assert (told.largest_error.element, told.largest_ulps.element) == ([0, 0], [0, 1])
 
 
+def test_where_no_wrong_element_was_written_the_nearest_store_is_named():
+    rows = [[1, 2, 3, 4]] * 4
+    scenario = {
+        "pe": "all",
+        "given": {
+            "gprs": {"a0": [0, 16, 32, 48]},
+            "tiles": [{"data_type": "S32", "values": rows[0]}],
+        },
+        "assembly": "\nTSTORE <Row=1, Col=4, S32, PE0_1_2>, t#1, [a0, zero]",
+        "expect": {"memory": [{"address": 0, "data_type": "S32", "values": rows}]},
+    }
+    told = failure(scenario).mismatch
+    assert told.author is None and told.lines[-1].endswith("[2, 3], was stored by PE2 at line 2.")
+
+
 def test_a_large_array_is_surveyed_whole():
     expected = np.arange(1 << 19, dtype=np.uint32).reshape(512, -1) ** 2
     found = expected.copy()

@@ -56,6 +56,11 @@ def explain(
         lines.append(f"PE{pes[0]} stored them all, from one place.")
     if author:
         lines.append(_author_text(author, survey, bool(stored)))
+    elif nearest := survey.nearest_stored():
+        element, pe, _ = nearest
+        place = reports.place_text(_author(image, *nearest))
+        stored_by = f"was stored by PE{pe}" + f" at {place}" * bool(place)
+        lines.append(f"The nearest element that was written, {element}, {stored_by}.")
     return Mismatch(
         count=survey.count,
         rows=rows,
@@ -111,10 +116,13 @@ class _Survey:
 
     def storers_of(self, view: View) -> NDArray[np.int64]:
         """For each of its wrong elements."""
+        return self._storers_at(*view.places())
+
+    def _storers_at(self, rows: NDArray[np.intp], columns: NDArray[np.intp]) -> NDArray[np.int64]:
         comparison = self._comparison
         if comparison.address is None or not self._warner:
-            return np.full(np.count_nonzero(view.wrong), _UNKNOWN)
-        addresses = comparison.address + comparison.offsets(*view.places()).astype(np.uint64)
+            return np.full(len(rows), _UNKNOWN)
+        addresses = comparison.address + comparison.offsets(rows, columns).astype(np.uint64)
         return self._warner.storers(addresses, comparison.data_type.element_bytes)
 
     def stores(self) -> Counter[tuple[int, Site]]:
@@ -129,6 +137,17 @@ class _Survey:
         if not (self._warner and self._first_stored):
             return None
         return self._first_stored[0], *self._warner.storer(self._first_stored[1])
+
+    def nearest_stored(self) -> tuple[list[int], int, Site] | None:
+        """To the first wrong element. The store that stopped short of it is the one to look at."""
+        (rows, columns), (row, column) = self._comparison.shape, self.first
+        first = row * columns + column
+        near = np.arange(max(first - SEARCHED, 0), min(first + SEARCHED, rows * columns))
+        storers = self._storers_at(*np.divmod(near, columns))
+        if not (self._warner and len(written := np.flatnonzero(storers >= 0))):
+            return None
+        at = written[np.abs(near[written] - first).argmin()]
+        return list(divmod(int(near[at]), columns)), *self._warner.storer(int(storers[at]))
 
 
 def _patterns(comparison: Comparison, survey: _Survey) -> Iterator[Pattern]:
