@@ -40,7 +40,7 @@ class _Checked(NamedTuple):
 @isa_option
 @click.option(
     "--deny",
-    type=click.Choice(["not-judged"]),
+    type=click.Choice(["not-judged"], case_sensitive=False),
     multiple=True,
     help="Fail if a bundle is not judged, or a file has no bundle.",
 )

@@ -75,7 +75,7 @@ SAME_VALID_SHAPE = Rule(
 )
 SAME_PHYSICAL_SHAPE = Rule(
     "operands.physical-shape-mismatch",
-    "These operands have one physical shape, whose rows follow from the size.",
+    "These operands have one physical shape: LB2 columns, and as many rows as the size holds.",
     "TileLogicalShapeMatch",
 )
 DISTINCT = Rule("operands.aliased", "These operands are different tiles.", _OPERANDS)

@@ -30,8 +30,8 @@ SCALAR_ENCODING = Rule(
 )
 LINE_COLUMNS = Rule(
     "operand.line-columns",
-    "A tile of one value for each row has one physical column. One of a value for each column "
-    "has as many as the full tile.",
+    "A tile of one value for each row has one physical column, so a load of one has LB2 = 1. "
+    "One of a value for each column has as many as the full tile.",
     "TileOperandsLegal_*",
 )
 

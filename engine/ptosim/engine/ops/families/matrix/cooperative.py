@@ -34,7 +34,8 @@ DIMENSION = Rule(
 )
 SHARED_SHAPE = Rule(
     "cooperative.shared-shape",
-    "A Shared operand holds its matrix with no spare physical column, and a view holds no more.",
+    "A Shared operand holds its matrix with no spare physical column, so its load's LB2 equals its "
+    "LB0. A view holds no more than the matrix.",
     _SCHEMAS,
 )
 TRANSPOSE = Rule("fpatr.transpose", "Only a Shared matrix can be transposed.", _SCHEMAS)
