@@ -1,5 +1,6 @@
 """Chains, held to what follows from reading each program."""
 
+import gc
 import textwrap
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from ptosim.client import RequestError, connect
 from ptosim.engine.diagnose.history import history
 from ptosim.engine.diagnose.why import walk
 from ptosim.engine.native.tiers import Tier, forced
+from ptosim.engine.state.memory import Memory
 from tests.programs import program
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
@@ -251,6 +253,23 @@ def test_a_nan_leaps_over_the_turns_that_only_carry_it(long_run, monkeypatch):
         text = POWERS["assembly"].replace("C.BSTART.STD COND", between + "C.BSTART.STD COND")
         chain = CLIENT.why(POWERS | {"assembly": text}, line=5, element=[1], turns=2)
         assert "arises at line 5 turn 128" in chain.notes[0] and "passed over" in chain.notes[1]
+
+
+def test_a_run_that_fills_memory_is_followed_with_few_checkpoints(monkeypatch):
+    monkeypatch.setattr(history, "CHAPTER", 512)
+    monkeypatch.setattr(history, "_HELD_BYTES", 0)
+    links = CLIENT.why(POWERS, address=OUT + 4, turns=2).links
+    assert [(x.maker.line, x.maker.turn) for x in links if x.arose] == [(9, 1), (5, 128)]
+
+
+def test_no_copy_of_memory_waits_for_the_collector(long_run):
+    gc.disable()
+    try:
+        before = sum(type(each) is Memory for each in gc.get_objects())
+        CLIENT.why(POWERS, line=3, element=[0])
+        assert sum(type(each) is Memory for each in gc.get_objects()) <= before
+    finally:
+        gc.enable()
 
 
 def test_a_loop_is_cut_and_can_be_taken_up_again(long_run):

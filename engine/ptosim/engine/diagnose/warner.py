@@ -71,7 +71,12 @@ class Warner(Watcher):
             shadow[layout.STACK_TOPS + pe] = registers[SP] & layout.ADDRESS_MASK
             shadow[layout.LOADED + pe] = -1
         self._give(())
-        self._findings = Findings(shadow, self._site_of, named)
+        self._named = named
+
+    @property
+    def _findings(self) -> Findings:
+        """Not kept, since a cycle would hold the machine's pages until a full collection."""
+        return Findings(self._shadow, self._site_of, self._named)
 
     def port(self, seconds: float, site_at: Callable[[int], Site]) -> int:
         self._site_at = site_at

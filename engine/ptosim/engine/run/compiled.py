@@ -110,6 +110,10 @@ class _Vocabulary:
             self.table[key] = pointers.address_of(self.records[word])
         return new
 
+    def forget_addresses(self) -> None:
+        """Their Ops may point into a page that has been replaced, or at void nodes."""
+        self.core["addresses"] = 1
+
 
 _IDLE: dict[tuple[Revision, frozenset[Departure]], list[_Vocabulary]] = defaultdict(list)
 
@@ -140,7 +144,7 @@ class CompiledLoop:
             self._vocabulary = _Vocabulary()
         self._code, code.keeping = code, False
         code.forget()
-        self._pages = pages = PageTables(self.bus, self._forget_addresses)
+        self._pages = pages = PageTables(self.bus, self._vocabulary.forget_addresses)
         self._halts, self._departures = Table(), Table()
         self.headers: CompiledHeaders | None = None
         self.bundles = 0
@@ -186,7 +190,7 @@ class CompiledLoop:
         turns, process, headers, steps = self._turns, self.process, self.headers, 0
         turns["busy"], turns["clock"] = sum(1 << pe for pe in busy), process.clock
         if headers and headers.enter():
-            self._forget_addresses()
+            self._vocabulary.forget_addresses()
         while True:
             steps += take_turns(*self._addresses, budget - steps)
             process.clock = int(turns["clock"])
@@ -225,7 +229,3 @@ class CompiledLoop:
         for number in pages.difference(self.bus.readable):
             self.bus.offer(number)
         return self._vocabulary.learn(word, op) or len(self.bus.readable) > known
-
-    def _forget_addresses(self) -> None:
-        """Their Ops may point into a page that has been replaced, or at void nodes."""
-        self._vocabulary.core["addresses"] = 1

@@ -1,7 +1,7 @@
 """The header of each PE's open block in fetched code, and its commit."""
 
-from collections.abc import Callable, Collection, Iterable
-from functools import lru_cache
+from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache, partial
 from typing import cast
 
 from attrs import evolve
@@ -96,6 +96,10 @@ def successor(revision: Revision, before: Bundle | int, command: Command, value:
     return extend(before, cast("HeaderCommand", command)) or before
 
 
+def _site_at(lines: Mapping[int, int], pc: int) -> Site:
+    return Site(lines.get(pc & WORD_MASK), pc & WORD_MASK)
+
+
 class Headers:
     def __init__(
         self,
@@ -108,6 +112,8 @@ class Headers:
     ) -> None:
         self.revision, self.bus, self.process, self.observe = revision, bus, process, observe
         self.watcher = watcher
+        self.site_at = partial(_site_at, process.image.lines if process.image else {})
+        """No method, since a watcher keeps it, and that cycle would hold the machine's pages."""
         self.bundles, self.scalars = process.headers, bus.state.scalars
         self.notices, self.flags, self.committed = notices, 0, 0
 
@@ -174,10 +180,6 @@ class Headers:
     def depart(self, departures: Iterable[Departure], pe: int, site: Site, count: int = 1) -> None:
         for each in departures:
             self.notices.add(each.id, each.value, pe, site.pc, site.line, count)
-
-    def site_at(self, pc: int) -> Site:
-        image, pc = self.process.image, pc & WORD_MASK
-        return Site(image.lines.get(pc) if image else None, pc)
 
     def arrival(self, pe: int) -> Arrival:
         bundle, site = self.bundles[pe], self.site_at(self.scalars[pe][BPC])

@@ -13,10 +13,13 @@ from ptosim.engine.diagnose.history.counting import Tally
 from ptosim.engine.diagnose.history.courses import ENDLESS, Course, Leg
 from ptosim.engine.diagnose.history.events import Event, Recorder, StepRecorder, Turns
 from ptosim.engine.run.machine import Machine
+from ptosim.engine.state.pages import PAGE_BYTES
 
 CHAPTER = 4096
 """The steps whose events, with their tiles, are held at one time."""
 _LONGEST_LEG = 1 << 19
+_HELD_BYTES = 512 << 20
+"""For the checkpoints, were each to hold its own copy of every page."""
 
 _Recorder = TypeVar("_Recorder", bound=Recorder)
 
@@ -65,19 +68,18 @@ class History:
 
     def backward(self, wanted: Callable[[Checkpoint, Checkpoint], bool]) -> Iterator[Event]:
         """The events, latest first, but for those between two checkpoints that are not `wanted`."""
-        return self._between(self.start, self.end, wanted)
-
-    def _between(
-        self, first: Checkpoint, last: Checkpoint, wanted: Callable[[Checkpoint, Checkpoint], bool]
-    ) -> Iterator[Event]:
-        if not wanted(first, last):
-            return
-        if (chapters := -((first.step - last.step) // CHAPTER)) <= 1:
-            yield from reversed(next(self.forward(first, StepRecorder))[0].events)
-        else:
-            middle = self.after(first, chapters // 2 * CHAPTER)
-            yield from self._between(middle, last, wanted)
-            yield from self._between(first, middle, wanted)
+        earlier, last = [self.start], self.end
+        room = max(2, _HELD_BYTES // (PAGE_BYTES * max(1, len(last.machine.state.memory.pages))))
+        while earlier:
+            if not wanted(earlier[-1], last):
+                last = earlier.pop()
+            elif (chapters := -((earlier[-1].step - last.step) // CHAPTER)) <= 1:
+                last = earlier.pop()
+                yield from reversed(next(self.forward(last, StepRecorder))[0].events)
+            else:
+                earlier.append(self.after(earlier[-1], chapters // 2 * CHAPTER))
+                if len(earlier) > room:
+                    del earlier[1]  # which can be reached again from the start
 
     def _take(self, point: Checkpoint, steps: int) -> Checkpoint:
         leg = self.course.take(point.machine, point.step, steps)
