@@ -118,7 +118,12 @@ HEAVY = {
     "explain_session": runs(lambda text: {"loaded": text, "max_seconds": SECONDS, "nan": True}),
     "explain_run": runs(lambda text: {"exec": briefly(text), "nan": True}),
     "diff_runs": runs(lambda text: {"a": {"exec": briefly(text)}, "b": {"exec": briefly(text)}})
-    | {"blank lines": lambda: {"a": {"exec": briefly("")}, "against": b"\n" * (BYTES // 2)}},
+    | {
+        "blank lines": lambda: {
+            "a": {"exec": briefly(RUNS["a loop"])},
+            "against": b"\n" * (BYTES // 2),
+        }
+    },
     "trace_run": runs(lambda text: {"exec": briefly(text), "commits": True, "page_size": 100_000}),
     "decode_array": {
         "most": lambda: {"contents": np.random.default_rng(1).bytes(1 << 23), **DECODED},

@@ -32,6 +32,13 @@ _LONGEST_MARKED = 1 << 20
 """A longer MSET, MCOPY or read counts as given, and so costs the shadow nothing."""
 
 
+def _reserved(before_arena: int) -> mmap.mmap:
+    try:
+        return mmap.mmap(-1, before_arena + ARENA_BYTES, access=mmap.ACCESS_COPY)
+    except OSError:  # as under `ulimit -v`
+        return mmap.mmap(-1, before_arena + ARENA_BYTES // 8, access=mmap.ACCESS_COPY)
+
+
 class Warner(Watcher):
     """For one run of a machine as it now stands, on these PEs. They are `in_step` in a dispatch."""
 
@@ -53,9 +60,7 @@ class Warner(Watcher):
 
         sites = 8 * layout.SHADOW_WORDS
         arena = sites + (8 * layout.SITE_WORDS << layout.SITE_BITS)
-        self._mapping = np.frombuffer(
-            mmap.mmap(-1, arena + ARENA_BYTES, access=mmap.ACCESS_COPY), np.uint8
-        )
+        self._mapping = np.frombuffer(_reserved(arena), np.uint8)
         self._address = start = pointers.address_of(self._mapping)
         self._shadow = shadow = pointers.words(start)
         shadow[layout.SITES] = shadow[layout.NEXT_SITE] = start + sites
