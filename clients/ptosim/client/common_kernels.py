@@ -23,6 +23,7 @@ def _vectors(kind: str, rows: int, columns: int) -> Program:
     p, floats = Program(), kind in _FLOATS
     tile = p.TEXPANDS(1, out=TileType(kind, rows, columns), to="m")
     line = p.TEXPANDS(1, out=TileType(kind, rows, 1), to="m")
+    p.TEXPANDS(0, out=tile.type)
     for name in _ARITHMETIC + ("DIV",) * floats:
         getattr(p, f"T{name}")(tile, tile)
         getattr(p, f"T{name}S")(tile, 1)
