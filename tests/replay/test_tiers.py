@@ -8,6 +8,7 @@ from attrs import asdict, evolve
 
 from ptosim.engine import asm, loader
 from ptosim.engine.isa.departures import TOOLCHAIN
+from ptosim.engine.native import tiers
 from ptosim.engine.native.tiers import Tier, forced
 from ptosim.engine.replay import bench, replayer
 from ptosim.engine.revisions import DEFAULT
@@ -123,9 +124,9 @@ def legal_program(rng, machine, count):
     return "\n".join(["top:", *blocks, *again])
 
 
-def resumed(machine, tier, steps):
+def resumed(machine, tier, steps, **options):
     with forced(tier):
-        outcome = machine.resume(steps)
+        outcome = machine.resume(steps, **options)
     process = asdict(machine.process, recurse=False)
     kept = {name: process[name] for name in ("endings", "headers", "patience")}
     plain = evolve(outcome, compiled_steps=0, compiled_bundles=0)
@@ -159,6 +160,23 @@ def test_fetched_programs(seed, lifetime):
                 break
         fewest = 20 * (len(pes) == 4 and seed in QUICK)  # another seed's program may fault at once
         assert counts["compiled"] >= 0.8 * counts["all"] >= fewest
+
+
+@pytest.mark.parametrize("seed", QUICK)
+def test_machine_code_may_take_over_in_the_middle_of_a_run(seed, monkeypatch):
+    lifetime = TileLifetime.last_use
+    text = legal_program(random.Random(seed), fresh(seed, lifetime), 30)
+    warming, one, other = (loaded(seed, lifetime, text, (0, 1, 2, 3), 50) for _ in range(3))
+    resumed(warming, Tier.compiled, 100_000)
+    wanted, interpreted = resumed(one, Tier.python, 100_000)
+
+    def compiler_ends(steps):
+        if steps > wanted.steps / 3:
+            monkeypatch.setattr(tiers, "current", Tier.auto)
+
+    outcome, switched = resumed(other, Tier.python, 100_000, pause=compiler_ends)
+    assert_same(switched, interpreted)
+    assert 0 < outcome.compiled_bundles < outcome.bundles
 
 
 def test_a_bench_that_fills_up_or_runs_dry_changes_nothing(monkeypatch):
