@@ -12,15 +12,18 @@ class Departure(Named):
     """Each is a switch, and its value says what the switch permits."""
 
     modifiers = (
-        "In add, sub, and, or, xor and their w forms, SrcRType counts none, .sw, .uw and then "
-        ".neg or .not. The specification puts none last."
+        "In add, sub, and, or, xor and their w forms, the codes of SrcRType mean no modifier, "
+        ".sw, .uw and then .neg or .not. In the specification, no modifier is the last code."
     )
     placement = (
         "A system instruction may stand outside a SYS block, and acrc may stand anywhere in its "
         "block and in any ring."
     )
     peid = "System register 0x802 reads as the PE's number. The specification has it at 0x26."
-    mset = "MSET fills more than 63 bytes. Revision 0.58.3 refuses that, and 0.58.5 never does."
+    mset = (
+        "MSET fills more than 63 bytes. Revision 0.58.3 refuses that. Revision 0.58.5 allows it, "
+        "so this only reports such uses."
+    )
     icall = (
         "C.BSTART of type 6 opens an indirect call, whose target comes from c.setc.tgt. The "
         "specification reserves that type."
