@@ -24,16 +24,18 @@ def _vectors(kind: str, rows: int, columns: int) -> Program:
     tile = p.TEXPANDS(1, out=TileType(kind, rows, columns), to="m")
     line = p.TEXPANDS(1, out=TileType(kind, rows, 1), to="m")
     p.TEXPANDS(0, out=tile.type)
-    for name in _ARITHMETIC + ("DIV",) * floats:
+    for name in (*_ARITHMETIC, "DIV") if floats else _ARITHMETIC:
         getattr(p, f"T{name}")(tile, tile)
         getattr(p, f"T{name}S")(tile, 1)
         if columns > 1:
             getattr(p, f"TROWEXPAND{name}")(tile, line)
-    for name in ("ABS", "NEG", "RELU") + ("EXP", "LOG", "RECIP", "SQRT", "RSQRT") * floats:
+    functions = ("EXP", "LOG", "RECIP", "SQRT", "RSQRT") if floats else ()
+    for name in ("ABS", "NEG", "RELU", *functions):
         getattr(p, f"T{name}")(tile)
-    for name in ("SUM", "MAX", "MIN") * (columns > 1):
-        getattr(p, f"TROW{name}")(tile, out=line.type)
-        getattr(p, f"TCOL{name}")(tile, out=TileType(kind, 1, columns))
+    if columns > 1:
+        for name in ("SUM", "MAX", "MIN"):
+            getattr(p, f"TROW{name}")(tile, out=line.type)
+            getattr(p, f"TCOL{name}")(tile, out=TileType(kind, 1, columns))
     for other in (*_FLOATS, "E4M3", "S32") if kind == "FP32" else ["FP32"]:
         if other != kind and columns > 1:
             p.TCVT(p.TCVT(tile, out=TileType(other, rows, columns)), out=tile.type)

@@ -17,11 +17,12 @@ _LEFT = "text-align:left"
 def tile_html(info: TileInfo, values: Array) -> str:
     """A heat map of the whole tile, and a table of its first rows and columns."""
     shown = values[:_TABLE_ROWS, :_TABLE_COLUMNS]
-    more = _tag("td", "…") * (values.shape[1] > _TABLE_COLUMNS)
+    more = _tag("td", "…") if values.shape[1] > _TABLE_COLUMNS else ""
     rows = [_tag("th", "") + "".join(_tag("th", column) for column in range(shown.shape[1]))]
     for number, row in enumerate(shown.tolist()):
         rows.append(_tag("th", number) + "".join(_tag("td", _cell(each)) for each in row) + more)
-    rows += [_tag("th", "…")] * (len(values) > _TABLE_ROWS)
+    if len(values) > _TABLE_ROWS:
+        rows.append(_tag("th", "…"))
     return f"<div>{_tag('p', reports.tile_text(info))}{_heat_map(values)}{_table(rows)}</div>"
 
 

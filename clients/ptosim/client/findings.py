@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from ptosim.client.junit import Case
 from ptosim.engine.check import Finding, Report
+from ptosim.engine.prose import plural
 from ptosim.engine.state.site import Site
 from ptosim.service.wire.reports import one_line, under
 
@@ -21,9 +22,10 @@ def lines_of(report: Report, deny: bool) -> Iterator[str]:
     yield f"{report.file}: {_counts(report)}{under(report.isa)}"
     for reason, sites in report.not_judged.items():
         shown = [str(each.line or each) for each in sites[:_SITES_SHOWN]]
-        where = "at" if sites[0].line is None else "line" + "s" * (len(sites) > 1)
-        listed = ", ".join(shown + ["..."] * (len(sites) > _SITES_SHOWN))
-        yield f"  {len(sites)} not judged: {reason} ({where} {listed})"
+        if len(sites) > _SITES_SHOWN:
+            shown.append("...")
+        where = "at" if sites[0].line is None else plural(len(sites), "line")
+        yield f"  {len(sites)} not judged: {reason} ({where} {', '.join(shown)})"
     if report.bundles:
         peak = report.peak
         yield f"  peak KiB on PE0 to PE3: live {_kib(*peak.live)}; held {_kib(*peak.held)}"
@@ -63,7 +65,7 @@ def cases_of(report: Report, deny: bool) -> list[Case]:
 def _counts(report: Report) -> str:
     total, legal, illegal = len(report.bundles), report.legal, report.illegal
     counts = f"{legal} legal, {illegal} illegal, {total - legal - illegal} not judged"
-    return f"{total} bundle{'s' * (total != 1)}: {counts}"
+    return f"{total} {plural(total, 'bundle')}: {counts}"
 
 
 def _worded(report: Report, finding: Finding) -> str:

@@ -101,7 +101,8 @@ class Program:
             registers, code = scratch.load(sums)
             if code:  # the open bundle reads its registers when it commits, so end it first
                 lines += ["C.BSTART.STD", *code]
-            lines.append(", ".join([before, *[f"[{', '.join(registers)}]"] * bool(sums), *after]))
+            scalars = [f"[{', '.join(registers)}]"] if sums else []
+            lines.append(", ".join([before, *scalars, *after]))
         return "".join(f"{line}\n" for line in lines)
 
     def __getattr__(self, name: str) -> Emitter:

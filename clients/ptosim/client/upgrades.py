@@ -51,9 +51,10 @@ class Report(NamedTuple):
             notes = [each for each in own if each.kind == Kind.note.name]
             yield from (self._worded(each) for each in own if each.kind != Kind.note.name)
             if notes:
-                more = f" This is the first of {len(notes)} such places." * (len(notes) > 1)
+                more = f" This is the first of {len(notes)} such places." if len(notes) > 1 else ""
                 yield self._worded(notes[0]) + more
-            yield from [self._run(result)] if result.run and result.run.change == change.id else ()
+            if result.run and result.run.change == change.id:
+                yield self._run(result)
             yield from _explained(result, change.id)
         if result.run and not result.run.change:
             yield self._run(result)
@@ -93,7 +94,8 @@ class Report(NamedTuple):
         assert run
         if run.outcome != "differs":
             return f"{self.title}: run: {run.message}"
-        change, pe = f"[{run.change}]" * bool(run.change), f"PE{run.pe}: " * (run.pe is not None)
+        change = f"[{run.change}]" if run.change else ""
+        pe = "" if run.pe is None else f"PE{run.pe}: "
         return (
             f"{self._at(run)}: differs{change}: {pe}{run.message}\n"
             f"  under {result.from_isa}: {run.before}\n  under {result.to_isa}: {run.after}"
@@ -106,8 +108,8 @@ class Report(NamedTuple):
         if place.line:
             return self._line(place.line)
         if place.pc is not None:
-            return f"{self.title}:{place.pc:#x}" + f" <{place.symbol}>" * bool(place.symbol)
-        return self.title + f": command {place.command}" * (place.command is not None)
+            return f"{self.title}:{place.pc:#x}" + (f" <{place.symbol}>" if place.symbol else "")
+        return self.title if place.command is None else f"{self.title}: command {place.command}"
 
 
 def _failed(run: RunComparison | None) -> TypeGuard[RunComparison]:
@@ -118,15 +120,18 @@ def _explained(result: UpgradeResult, name: str | None) -> Iterator[str]:
     for change in result.changes:
         if change.id == name:
             yield f"  since {change.isa}: {change.sentence}"
-            yield from [f"  remedy: {change.remedy}"] * bool(change.remedy)
+            if change.remedy:
+                yield f"  remedy: {change.remedy}"
 
 
 def _counts(result: UpgradeResult) -> str:
     counts = Counter(Kind[each.kind] for each in result.findings)
     parts = [f"{kind}: {counts[kind]}" for kind in Kind if counts[kind] and kind is not Kind.note]
-    parts += [_FAILED_RUNS[result.run.outcome]] if _failed(result.run) else []
-    parts += [f"lines that cannot be read: {len(result.unreadable)}"] * bool(result.unreadable)
-    doubted = [f"bundles not judged: {len(result.not_judged)}"] * bool(result.not_judged)
+    if _failed(result.run):
+        parts.append(_FAILED_RUNS[result.run.outcome])
+    if result.unreadable:
+        parts.append(f"lines that cannot be read: {len(result.unreadable)}")
+    doubted = [f"bundles not judged: {len(result.not_judged)}"] if result.not_judged else []
     return "; ".join((parts or ["no break found"]) + doubted)
 
 

@@ -82,7 +82,7 @@ def carried(operation: Operation) -> list[str]:
 
 def _sides(use: Use) -> list[Sketch]:
     """A matrix operation's A and B. Which scales stand among them depends on their types."""
-    sources = use.sources[use.operation.sources[0] == "accumulator" :]
+    sources = use.sources[1:] if use.operation.sources[0] == "accumulator" else use.sources
     sides = [each for each in sources if each.descriptor.data_type not in _SCALE_TYPES][:2]
     if len(sides) < 2 <= len(sources):
         return list(sources[:2])
@@ -112,11 +112,13 @@ def _words(use: Use) -> Iterator[list[str]]:
     operation, layout = use.operation, _result(use).descriptor.layout
     if operation.family is Family.CUBE:
         left, right = (each.descriptor.data_type for each in _sides(use))
-        yield [right.name] * (right is not left)
+        yield [] if right is left else [right.name]
     elif Trait.converts in operation.traits and layout.is_cube:
         yield [f"{layout.value}2ND" if use.sources else f"ND2{layout.value}"]
     else:
-        typed = [_result(use).descriptor.data_type.name] * ("data_type" in operation.attributes)
+        typed = (
+            [_result(use).descriptor.data_type.name] if "data_type" in operation.attributes else []
+        )
         yield typed
         if "data_layout" in operation.attributes:
             ordinary = (each for each in DataLayout if not each.is_cube_conversion)
@@ -127,8 +129,8 @@ def _dimensions(use: Use) -> list[Extent]:
     operation = use.operation
     if operation.family is Family.CUBE:
         left, right = ([each.valid_rows, each.valid_columns] for each in _sides(use))
-        m, k = left[:: -1 if "transposea" in use.attributes.lower() else 1]
-        n = right["transposeb" not in use.attributes.lower()]
+        m, k = left[::-1] if "transposea" in use.attributes.lower() else left
+        n = right[0] if "transposeb" in use.attributes.lower() else right[1]
         return [use.out[0].valid_rows, use.out[0].valid_columns, k] if use.out else [m, n, k]
     by_role = dict(zip(operation.sources, use.sources, strict=False))
     tile = by_role.get(operation.shaped_by or "") or _result(use)
@@ -240,7 +242,8 @@ class _Draft(NamedTuple):
         """None if the header cannot be read, or has a register whose value is anyone's guess."""
         use = self.use
         names = [f"S{n + 1}" if shared else f"t#{n + 1}" for n, shared in enumerate(use.shared)]
-        names += [f"[{', '.join(['a0'] * use.registers)}]"] * bool(use.registers)
+        if use.registers:
+            names.append(f"[{', '.join(['a0'] * use.registers)}]")
         names += [f"->{'S0' if use.to_shared else 't'}<{SIZE_NAMES.get(each)}>" for each in sizes]
         line = ", ".join([f"{use.operation.name} <{self.text(registers)}>", *names])
         try:

@@ -72,7 +72,8 @@ class Scratch:
                 spare = self._free[len(self._held) :]
                 register = spare[0] if spare else self._held.pop(next(iter(self._held)))
                 code += _load(constant, register)
-                code += [f"add {base}, {register}, ->{register}"] * (base != "zero")
+                if base != "zero":
+                    code.append(f"add {base}, {register}, ->{register}")
             self._held[base, constant] = register
             names.append(register)
         return names, code

@@ -71,7 +71,8 @@ class Sketch:
     def known(self, registers: Mapping[str, int]) -> dict[str, Any]:
         """The fields of its descriptor, if the registers hold these values."""
         names = ["data_type", "layout", "capacity_bytes", "rows", "columns"]
-        names += ["storage_kind", "location"] * self.made
+        if self.made:
+            names += ["storage_kind", "location"]
         known = {name: getattr(self.descriptor, name) for name in names}
         for name in "valid_rows", "valid_columns":
             known[name] = registers.get(extent := getattr(self, name), extent)

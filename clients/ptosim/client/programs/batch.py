@@ -70,7 +70,7 @@ def dump_files(programs: Sequence[Path], settings: Settings) -> list[Path]:
     paths = [_path(file, program) for program in programs for file in patterns]
     for path, count in Counter(paths).items():
         if count > 1:
-            hint = "; with several programs, put {name} in its name" * (len(programs) > 1)
+            hint = "; with several programs, put {name} in its name" if len(programs) > 1 else ""
             flag = "--dump" if not settings.commit_trace else "--dump or --commit-trace"
             raise ValueError(f"{flag} would write {path} {count} times{hint}")
     return paths
@@ -156,7 +156,7 @@ def refusal_text(program: Path, error: Exception) -> str:
     """In the words of the command line, which are not always those of the request."""
     place = one_line(str(program))
     if isinstance(error, OSError):
-        other = f"{error.filename}: " * (error.filename != str(program))
+        other = "" if error.filename == str(program) else f"{error.filename}: "
         return f"{place}: error: {other}{error.strerror}"
     if not (isinstance(error, RequestError) and error.detail.field):
         return f"{place}: error: {error}"

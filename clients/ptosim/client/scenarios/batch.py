@@ -55,7 +55,8 @@ def _run_part(settings: Settings, parts: int, work: tuple[Path, int]) -> list[Ou
 def _run_file(file: Path, settings: Settings, part: int, parts: int) -> Iterator[Outcome]:
     jobs = outcomes.jobs_of(file)
     if isinstance(jobs, Outcome):
-        yield from [jobs] * (part == 0)
+        if part == 0:
+            yield jobs
     else:
         for job in jobs[part * len(jobs) // parts : (part + 1) * len(jobs) // parts]:
             yield outcomes.run(_runner(settings), job, settings.trace, deny=settings.deny)

@@ -125,7 +125,7 @@ def _report(job: Job, result: ScenarioResult, assembly: str | None) -> Iterator[
                 yield f"  {assembly_place(job, author.line or 0)}: {source}"
     yield from _warnings(job, result, assembly)
     if any(each.mismatch for each in result.failures) and "instruction" not in job.document.value:
-        which = f" --scenario {job.number + 1}" * bool(job.number)
+        which = f" --scenario {job.number + 1}" if job.number else ""
         yield f"see: ptosim why {shlex.quote(_place(job.file, None))}{which}"
     if (fault := result.fault) and result.failures:
         place = assembly_place(job, fault.line) if fault.line else _place(job.file, None)

@@ -28,7 +28,9 @@ def updated(text: str, changes: list[Change]) -> str:
     if documents[0].root is None:
         whole = json.loads(text)
         for change in changes:
-            *above, last = (change.scenario,) * isinstance(whole, list) + change.path
+            *above, last = (
+                (change.scenario, *change.path) if isinstance(whole, list) else change.path
+            )
             parent = whole
             for step in above:
                 parent = parent[step]

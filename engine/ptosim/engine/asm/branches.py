@@ -108,9 +108,11 @@ def show_start(start: BlockStart, dialect: Dialect, pc: int | None) -> str:
     if start.bits == 32 and start.transfer in (Transfer.CALL, Transfer.ICALL):
         returns = targets.show(2 * start.return_offset, None if pc is None else pc + 2)
         return f"BSTART.{start.transfer} {', '.join([*operands, returns, '->ra'])}"
-    kind = start.kind or "STD" * (dialect is Dialect.v5)
-    transfer = [str(start.transfer)] * (start.transfer is not Transfer.FALL)
-    mnemonic = "C." * (start.bits == 16) + "BSTART" + (kind and f".{kind}")
+    kind = start.kind or ("STD" if dialect is Dialect.v5 else "")
+    transfer = [] if start.transfer is Transfer.FALL else [str(start.transfer)]
+    mnemonic = "C.BSTART" if start.bits == 16 else "BSTART"
+    if kind:
+        mnemonic += f".{kind}"
     return f"{mnemonic} {', '.join(transfer + operands)}".rstrip()
 
 

@@ -175,10 +175,10 @@ class _Bundle:
             Start(self.operation.family, self.operation.selector, self.start_type[0]),
             *self._attributes(),
             *self._dimensions(),
-            *scalars * paired,
+            *(scalars if paired else ()),
             *self._shared_bindings(mask),
             *self._tile_bindings(mask),
-            *scalars * (not paired),
+            *(() if paired else scalars),
         ]
 
     def _attributes(self) -> list[Command]:
@@ -257,7 +257,7 @@ class _Bundle:
         if not self.scalars and self.scalar_result is None:
             return []
         slots = tuple(self.scalars.get(slot, 0) for slot in range(6))
-        second = [ScalarBinding(slots[3:])] * (Trait.paired in self.operation.traits)
+        second = [ScalarBinding(slots[3:])] if Trait.paired in self.operation.traits else []
         return [ScalarBinding(slots[:3], self.scalar_result or 0), *second]
 
 

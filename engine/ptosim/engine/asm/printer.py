@@ -117,7 +117,7 @@ def _operands(
             fields = ((name, getattr(command, name)) for name in form.operands)
             return [GPR_NAMES[v] if name == "register" else str(int(v)) for name, v in fields]
         case isa.Hint():
-            branch = [spell.BRANCH_HINTS[command.branch_likely]] * command.branch_valid
+            branch = [spell.BRANCH_HINTS[command.branch_likely]] if command.branch_valid else []
             return [*branch, spell.TEMPERATURES[command.temperature], str(command.prefetch_size)]
         case isa.TraceHint():
             return [spell.TRACE_HINTS[command.end]]
@@ -127,17 +127,18 @@ def _operands(
         case isa.ScalarBinding():
             used = max((n + 1 for n, source in enumerate(command.sources) if source), default=0)
             sources = f"[{', '.join(GPR_NAMES[source] for source in command.sources[:used])}]"
-            masking = ["ExecMaskPresent"] * command.execution_mask
+            masking = ["ExecMaskPresent"] if command.execution_mask else []
             if command.destination:
                 return [sources, f"->{GPR_NAMES[command.destination]}", *masking]
-            return [sources, *["[]"] * (dialect is Dialect.v5), *masking]
+            return [sources, "[]", *masking] if dialect is Dialect.v5 else [sources, *masking]
         case isa.TileBinding():
             words = [
-                str(name) + kept * (~command.last_use >> n & 1)
+                str(name) if command.last_use >> n & 1 else f"{name}{kept}"
                 for n, name in enumerate(command.sources)
             ]
             words.append(f"mask={command.pe_mask:04b}")
-            words += ["last"] * command.last
+            if command.last:
+                words.append("last")
             if command.hand:
                 words.append(f"->{command.hand.name.lower()}<{spell.size_name(command.size_code)}>")
             return words
@@ -145,7 +146,7 @@ def _operands(
             tile, mask = f"S{command.shared_id}", f"mask={command.pe_mask:04b}"
             if command.size_code:
                 return [mask, f"->{tile}<{spell.size_name(command.size_code)}>"]
-            return [tile + kept * (not command.last_use), mask]
+            return [tile if command.last_use else tile + kept, mask]
         case _:
             assert_never(command)
 
@@ -155,7 +156,11 @@ def _attributes(datr: isa.DataAttributes) -> list[str]:
     if datr.comparison_mode.value or datr.rounding_mode:
         rounding = datr.rounding_mode.value if datr.rounding_mode else 0
         words += [f"cmode{datr.comparison_mode.value}", f"rmode{rounding}"]
-    return words + ["sat"] * datr.saturating + ["canonicalize"] * datr.canonicalize
+    if datr.saturating:
+        words.append("sat")
+    if datr.canonicalize:
+        words.append("canonicalize")
+    return words
 
 
 def _masking_attributes(datr: isa.DataAttributes, dialect: Dialect) -> list[str]:
@@ -181,5 +186,11 @@ def _v5_attributes(datr: isa.DataAttributes) -> list[str]:
         if compares and not datr.data_type:
             return pad + compare + modes
         if not compares and (datr.data_type or has_modes):
-            return [*data_type, "byte0", *pad, *modes * has_modes]
-    return layout + data_type * bool(datr.data_type) + pad + compare * compares + modes * has_modes
+            return [*data_type, "byte0", *pad, *(modes if has_modes else ())]
+    return [
+        *layout,
+        *(data_type if datr.data_type else ()),
+        *pad,
+        *(compare if compares else ()),
+        *(modes if has_modes else ()),
+    ]

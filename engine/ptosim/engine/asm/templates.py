@@ -137,7 +137,9 @@ class Number(Part):
         legal = self.written
         if isinstance(legal, range):
             low, high = (legal[end] * self.unit + self.bias for end in (0, -1))
-            wanted = f"{low}..{high}" + f", and a multiple of {self.unit}" * (self.unit > 1)
+            wanted = f"{low}..{high}"
+            if self.unit > 1:
+                wanted += f", and a multiple of {self.unit}"
         else:
             wanted = ", ".join(map(str, legal))
         return tokens.refusal(f"{self.text} is {value}; it must be {wanted}", at=at)
@@ -146,7 +148,8 @@ class Number(Part):
         return str(values[self.text] * self.unit + self.bias)
 
     def __str__(self) -> str:
-        return self.text + f"×{self.unit}" * (self.unit > 1) + f"+{self.bias}" * bool(self.bias)
+        scaled = f"{self.text}×{self.unit}" if self.unit > 1 else self.text
+        return f"{scaled}+{self.bias}" if self.bias else scaled
 
 
 class _Accesses(Number):

@@ -232,7 +232,7 @@ def _grouped(found: tuple[str, ...], expected: tuple[str, ...], *_: int) -> None
 
 
 def _letters(binding: TileBinding) -> str:
-    return "s" * len(binding.sources) + "d" * bool(binding.hand)
+    return "s" * len(binding.sources) + ("d" if binding.hand else "")
 
 
 def _spelled(groups: tuple[str, ...]) -> str:

@@ -188,7 +188,8 @@ def _gather(block: Block, program: Assembly) -> None:
             elif isinstance(command, HeaderCommand):
                 AFTER_BODY.require(not (bundle and in_body) or is_void(command))
                 old, bundle = bundle, extend(bundle, command)
-                block.header += [position] * bool(old and bundle and bundle != old)
+                if old and bundle and bundle != old:
+                    block.header.append(position)
         except Trap as trap:
             # A modifier has nothing to stand on if its binding was refused.
             if not (block.broken and isinstance(command, Modifier)):

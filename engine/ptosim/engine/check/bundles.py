@@ -155,7 +155,7 @@ class Judgement:
             tile = {name: part for name, part in tiles.get(pe, {}).items() if name != "pe_mask"}
             # Whether an element is defined depends on data, so no rule on that is taken as broken.
             tile |= {**mask, "contents_defined": True}
-            results[pe] = Held(tile, target.size * (pe in working), self.site)
+            results[pe] = Held(tile, target.size if pe in working else 0, self.site)
         return results
 
     def _write_local(

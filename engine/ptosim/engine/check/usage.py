@@ -232,7 +232,9 @@ def _live(
     while pending:
         tick()
         block = blocks[number := pending.popitem()[0]]
-        paths = [before[edge.to] for edge in block.edges if not edge.returns] + [0] * block.leaves
+        paths = [before[edge.to] for edge in block.edges if not edge.returns]
+        if block.leaves:
+            paths.append(0)
         if (names := reduce(meet, paths or [0])) != after[number]:
             after[number], before[number] = names, _live_before(block, names, pe)
             pending |= dict.fromkeys(predecessors[number])

@@ -11,6 +11,7 @@ from ptosim.engine.diagnose.layout import BYTE, BYTES, DETAIL, EVENT, FILES, REA
 from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.native import pointers
 from ptosim.engine.pace import paced
+from ptosim.engine.prose import counted
 from ptosim.engine.state import events
 from ptosim.engine.state.notice import MOST_NOTICES, Notices
 from ptosim.engine.state.site import Site
@@ -87,8 +88,9 @@ class Findings:
         if what == layout.OVERLAP:
             length, stride = event[events.LENGTH], abs(event[events.STRIDE])
             text = f"stores {access}, so each overwrites {length - stride:,} bytes of the last"
-            in_elements = length in (2 * stride, 4 * stride, 8 * stride)
-            return text + ". A stride counts bytes, not elements" * in_elements
+            if length in (2 * stride, 4 * stride, 8 * stride):
+                text += ". A stride counts bytes, not elements"
+            return text
         if what == layout.RACE:
             pe, site = self.storer(detail)
             return (
@@ -114,9 +116,9 @@ def _hex(address: int) -> str:
 
 def _access_text(event: list[int]) -> str:
     rows, length, stride = event[events.ROWS], event[events.LENGTH], event[events.STRIDE]
-    size = f"{length:,} byte{'s' * (length > 1)}"
+    size = counted(length, "byte")
     if event[events.LANES]:
-        return f"{rows:,} indexed element{'s' * (rows > 1)} of {size}"
+        return f"{counted(rows, 'indexed element')} of {size}"
     at = f"at {event[events.ADDRESS] & WORD_MASK:#x}"
     return (
         f"{rows:,} rows of {size} {at} with a stride of {stride:,}" if rows > 1 else f"{size} {at}"

@@ -12,6 +12,7 @@ from ptosim.engine import numerics
 from ptosim.engine.diagnose.distances import Values, errors, ulps
 from ptosim.engine.isa.datatypes import DataType, Mask
 from ptosim.engine.pace import tick
+from ptosim.engine.prose import counted
 
 _Places = NDArray[np.intp]
 """Of elements, counted in row order."""
@@ -177,14 +178,17 @@ def _distance(shift: int, columns: int) -> str:
 def _amount(elements: int, columns: int, unit: str) -> str:
     if columns > 1 and not elements % columns:
         elements, unit = elements // columns, "row"
-    return f"{elements:,} {unit}{'s' * (elements > 1)}"
+    return counted(elements, unit)
 
 
 def _zeros(both: Compared, at: _Places) -> Iterator[_Guess]:
     found = _sides(both, at)[0]
     yield _Guess("zero", found == 0, "are zero")
-    if len(at) >= _FEWEST and (same := found == (value := found[len(at) // 2])).sum() >= _FEWEST:
-        yield _Guess("constant", same, f"are {value}")
+    if len(at) >= _FEWEST:
+        value = found[len(at) // 2]
+        same = found == value
+        if same.sum() >= _FEWEST:
+            yield _Guess("constant", same, f"are {value}")
 
 
 def _signs(both: Compared, at: _Places) -> Iterator[_Guess]:

@@ -22,5 +22,7 @@ def release_of(note: Note, asked: str | None) -> str:
 
 def overruled(asked: str | None, chosen: Revision) -> tuple[Notice, ...]:
     """The warning, if a file has chosen another revision than was asked for."""
+    if asked in (None, chosen.name):
+        return ()
     message = f"this file says that it is for {chosen.name}, so {asked} is not used"
-    return (Notice(OTHER_REVISION, message),) * (asked not in (None, chosen.name))
+    return (Notice(OTHER_REVISION, message),)

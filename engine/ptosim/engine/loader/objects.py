@@ -36,7 +36,7 @@ def link_object(elf: Elf, name: str, revision: Revision) -> tuple[Image, list[Se
         raise unusable("this object holds no code")
     foreign, warnings = survey(elf, words_in(code, symbols), revision)
     if names := sorted(linker.undefined):
-        listed = ", ".join(names[:_NAMES_SHOWN]) + ", …" * (len(names) > _NAMES_SHOWN)
+        listed = ", ".join(names[:_NAMES_SHOWN]) + (", …" if len(names) > _NAMES_SHOWN else "")
         message = f"this object does not define {listed}: ptosim will stop where one is needed"
         warnings.append(Notice("load.undefined-symbol", message))
     entry = symbols.get("_start") or code[0]
@@ -142,7 +142,8 @@ class _Linker:
                     source.section.align(min(1 << (padding + 1).bit_length(), MAX_ALIGNMENT))
                     continue
                 else:
-                    self.patches += [(source, each)] * (kind not in kinds.PASSED_OVER)
+                    if kind not in kinds.PASSED_OVER:
+                        self.patches.append((source, each))
                     continue
                 tail = kinds.Shortened(forms, partial(self._target, each), room)
                 source.section.add_tail(tail)

@@ -60,10 +60,9 @@ def at_barrier(state: State, pe: int, running: Collection[int]) -> Wait | None:
     """Whom a PE waits for, if it stands at a sync.core."""
     places = parked(state, running)
     missing = tuple(each for each in PES if pe in places and places.get(each) != places[pe])
-    named = " and ".join(
-        f"PE{each}" + " (at another)" * (each in places) + " (not running)" * (each not in running)
-        for each in missing
-    )
+    notes = {each: " (not running)" for each in PES if each not in running}
+    notes |= dict.fromkeys(places, " (at another)")
+    named = " and ".join(f"PE{each}{notes.get(each, '')}" for each in missing)
     message = f"PE{pe} waits at sync.core for {named}."
     return Wait(pe, missing, None, message) if missing else None
 

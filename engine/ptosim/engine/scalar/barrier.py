@@ -30,15 +30,19 @@ def _word(state: State, address: int) -> int:
 
 def parked(state: State, running: Collection[int]) -> dict[int, int]:
     """The PEs that wait at a barrier, each with its address."""
-    return {
-        pe: registers.pc
-        for pe in running
-        if (r := (registers := state.scalars[pe]).words)[KIND] == _SYS
+    return {pe: state.scalars[pe].pc for pe in running if _is_parked(state, pe)}
+
+
+def _is_parked(state: State, pe: int) -> bool:
+    registers = state.scalars[pe]
+    r = registers.words
+    return (
+        r[KIND] == _SYS
         and registers.in_block
         and r[PC] == r[BPC] + 4
         and r[AIM] != RELEASED
         and _word(state, r[PC]) == _SYNC
-    }
+    )
 
 
 @interpreted

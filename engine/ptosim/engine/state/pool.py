@@ -62,4 +62,5 @@ def _listed(holders: Iterable[Holder], total: int) -> str:
     """The largest, by their present names."""
     shown = sorted(holders, key=lambda each: -each.size)[:_MOST_LISTED]
     rest = total - sum(each.size for each in shown)
-    return ", ".join([*map(str, shown), *[f"{rest} bytes in other tiles"] * bool(rest)])
+    others = [f"{rest} bytes in other tiles"] if rest else []
+    return ", ".join([*map(str, shown), *others])

@@ -119,7 +119,8 @@ def contrast(old: Result, new: Result) -> Contrast:
     if old.site != new.site:
         return Contrast("what comes next", *(f"{x.maker} at {x.site}" for x in (old, new)))
     for ordinal, pair in enumerate(zip(old.tiles, new.tiles, strict=False)):
-        if found := _in_tiles(f"{new.maker}'s result{f' {ordinal}' * bool(ordinal)}", *pair):
+        name = f"{new.maker}'s result {ordinal}" if ordinal else f"{new.maker}'s result"
+        if found := _in_tiles(name, *pair):
             return found
     for ours, theirs in zip_longest(old.stores, new.stores, fillvalue=(0, b"")):
         if (ours[0], len(ours[1])) != (theirs[0], len(theirs[1])):

@@ -10,6 +10,7 @@ from ptosim.engine.diagnose.history.courses import Fetched
 from ptosim.engine.diagnose.history.history import History
 from ptosim.engine.diagnose.why import scalars, walk
 from ptosim.engine.errors import InvalidInput
+from ptosim.engine.prose import counted
 from ptosim.schema.diagnosis import DiffResult, DiffRunsRequest, Link, Subject
 from ptosim.service.diagnosis import subjects, texts
 from ptosim.service.diagnosis.subjects import Prepared
@@ -62,7 +63,9 @@ def _between(runs: Sequence[Prepared], outputs: Sequence[str]) -> DiffResult:
     )
     a, b = (Viewer(run).link(x) if x else None for run, x in zip(runs, links, strict=True))
     told = [f"{name}: {x}" for name, x in zip(parting.NAMES, troubles, strict=True) if x]
-    lines = [cause, *details, *_sides(("A: ", a), ("B: ", b)), *[""] * bool(told), *told]
+    lines = [cause, *details, *_sides(("A: ", a), ("B: ", b))]
+    if told:
+        lines += ["", *told]
     cause = " ".join([cause, *details])
     return DiffResult(same=not found, cause=cause, a=a, b=b, text=_text(lines))
 
@@ -83,9 +86,9 @@ def _against(run: Prepared, trace: bytes, pe: int) -> DiffResult:
     if not isinstance(course, Fetched):
         raise InvalidInput("against", "it needs a whole program, which this scenario's is not")
     verdict = against.compare(run.history, trace, pe)
-    agreeing = f"{verdict.matched:,} record{'s' * (verdict.matched != 1)}"
+    agreeing = counted(verdict.matched, "record")
     record, link = verdict.record.line if verdict.record else None, None
-    where = f" at its line {record}" * bool(record)
+    where = f" at its line {record}" if record else ""
     cause = f"The trace differs{where}, after {agreeing} that agree: {verdict.cause}."
     if not verdict.cause:
         cause = f"The trace agrees, in all {agreeing}."

@@ -49,7 +49,8 @@ def completed(
             if found := _expected(asked, expect, entry[1], int(entry[2]), element):
                 return found, first.expected if first else None
     if asked.element:
-        for kind in ("memory",) * bool(expect.memory) + ("tiles",) * bool(expect.tiles):
+        if expect.memory or expect.tiles:
+            kind = "memory" if expect.memory else "tiles"
             return _expected(asked, expect, kind, 0, asked.element) or asked, None
         raise InvalidInput("element", "of what? Give an `address`, a `tile` or a `line`")
     end = run.history.end.machine
@@ -155,7 +156,8 @@ def _turn(run: Prepared, asked: Question) -> InTurn:
     if not (found and wanted is not None):
         others = {getattr(site, field) for _, site in ran} - {None}
         near = sorted(sorted(others, key=lambda each: abs(each - wanted))[:_NEAREST])
-        hint = f"; the nearest are {', '.join(map(str if asked.line else hex, near))}" * bool(near)
+        nearest = ", ".join(map(str if asked.line else hex, near))
+        hint = f"; the nearest are {nearest}" if near else ""
         whose = "" if asked.pe is None else f" on PE{asked.pe}"
         raise InvalidInput(field, f"no tile bundle that starts there has run{whose}{hint}")
     pe, site = min(found, key=lambda each: each[0])

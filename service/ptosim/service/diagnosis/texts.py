@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
+from ptosim.engine.prose import plural
 from ptosim.schema.diagnosis import Ingredient, Link, Maker, Spread, Value
 
 _LATEST, _EARLIEST = 2, 1
@@ -16,10 +17,14 @@ def place_text(maker: Maker) -> str:
     if maker.line is not None:
         place = f"line {maker.line}"
     elif maker.pc is not None:
-        place = f"{maker.pc:#x}" + f" <{maker.symbol}>" * bool(maker.symbol)
+        place = f"{maker.pc:#x}" + (f" <{maker.symbol}>" if maker.symbol else "")
     else:
         place = "the open bundle" if maker.command is None else f"command {maker.command}"
-    return place + f" turn {maker.turn}" * ((maker.turns or 0) > 1)
+    return f"{place} turn {maker.turn}" if _looped(maker) else place
+
+
+def _looped(maker: Maker) -> bool:
+    return (maker.turns or 0) > 1
 
 
 def name_text(value: Value) -> str:
@@ -29,25 +34,28 @@ def name_text(value: Value) -> str:
 
 
 def value_text(value: Value) -> str:
-    pointer = f" <{value.symbol}>" * bool(value.symbol and value.address is None)
+    pointer = f" <{value.symbol}>" if value.symbol and value.address is None else ""
     return f"{name_text(value)} = {value.value}{pointer}"
 
 
 def headline(subject: Ingredient, expected: str | None) -> str:
     value = subject.value
-    text = value_text(value) + f" ({value.data_type} {value.bits})" * bool(
-        value.data_type and value.bits
-    )
-    text += f", where {expected} is expected" * bool(expected)
+    text = value_text(value)
+    if value.data_type and value.bits:
+        text += f" ({value.data_type} {value.bits})"
+    if expected:
+        text += f", where {expected} is expected"
     if subject.origin in ("given", "unwritten"):
         text += f". Nothing in the run {'changed it (?)' if subject.doubtful else 'wrote it'}."
-    return text + ". What wrote it was not traced." * (subject.origin == "unknown")
+    elif subject.origin == "unknown":
+        text += ". What wrote it was not traced."
+    return text
 
 
 def link_lines(link: Link) -> Iterator[str]:
     maker = link.maker
-    of = f" of {maker.turns}" * ((maker.turns or 0) > 1)
-    mark = f"   <- the {kind_of(link.result)} arises here" * link.arose
+    of = f" of {maker.turns}" if _looped(maker) else ""
+    mark = f"   <- the {kind_of(link.result)} arises here" if link.arose else ""
     what = f"{maker.operation} gives {value_text(link.result)}"
     yield f"{place_text(maker)}{of}, PE{maker.pe}: {what}{mark}"
     if not link.exact:
@@ -61,7 +69,7 @@ def link_lines(link: Link) -> Iterator[str]:
             yield f"    {each.role}: {many}"
             yield f"      of them {value_text(each.value)}, {_origin_text(each, maker)}"
         else:
-            role = f"{each.role}: " * (each.role not in ("memory", "operand"))
+            role = "" if each.role in ("memory", "operand") else f"{each.role}: "
             yield f"    {role}{value_text(each.value)}, {_origin_text(each, maker)}"
     # A dimension that was given matters only where it says how much of memory is reached.
     steering = [each for each in link.ingredients if each.steers]
@@ -87,12 +95,12 @@ def _spread_text(spread: Spread, noun: str) -> str:
 
 
 def _origin_text(ingredient: Ingredient, reader: Maker) -> str:
-    makers = [
-        f"{place_text(x)}{f' on PE{x.pe}' * (x.pe != reader.pe)} ({x.operation})"
-        for x in ingredient.makers
-    ]
+    makers = []
+    for maker in ingredient.makers:
+        whose = "" if maker.pe == reader.pe else f" on PE{maker.pe}"
+        makers.append(f"{place_text(maker)}{whose} ({maker.operation})")
     text = f"from {' and '.join(dict.fromkeys(makers))}" if makers else _ORIGINS[ingredient.origin]
-    return text + " (?)" * ingredient.doubtful
+    return f"{text} (?)" if ingredient.doubtful else text
 
 
 def chain_lines(links: Sequence[Link], full: bool) -> Iterator[str]:
@@ -102,18 +110,15 @@ def chain_lines(links: Sequence[Link], full: bool) -> Iterator[str]:
         maker = link.maker
         line = maker.pe, maker.line, maker.pc, maker.command
         runs[line].setdefault(maker.turn or number, []).append(number)
-    left_out = {
-        number
-        for turns in runs.values()
-        if len(turns) > _LATEST + _EARLIEST + 1 and not full
-        for numbers in list(turns.values())[_LATEST:-_EARLIEST]
-        for number in numbers
-        if not links[number].arose
-    }
+    left_out: set[int] = set()
+    for turns in runs.values():
+        if len(turns) > _LATEST + _EARLIEST + 1 and not full:
+            middle = list(turns.values())[_LATEST:-_EARLIEST]
+            left_out.update(n for turn in middle for n in turn if not links[n].arose)
     for hidden, numbers in groupby(range(len(links)), left_out.__contains__):
         group = [links[number] for number in numbers]
         if hidden:
-            count = f"{len(group)} link{'s' * (len(group) > 1)}"
+            count = f"{len(group)} {plural(len(group), 'link')}"
             yield f"... {count} in other turns of the same lines, which --full shows"
         else:
             yield from (line for link in group for line in link_lines(link))

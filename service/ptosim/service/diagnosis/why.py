@@ -90,7 +90,9 @@ def _explain(
     elif asked.nan:
         notes = [_NO_NAN]
     elif not (failures or subjects.trouble(run.history.end)):
-        sound = "No element is wrong. " * bool(run.scenario) + f"{_NO_NAN} " * question.nan
+        sound = "No element is wrong. " if run.scenario else ""
+        if question.nan:
+            sound += f"{_NO_NAN} "
         notes = [f"{sound}Name a value to explain."]
     notes += filter(None, [subjects.trouble(run.history.end)])
     for each in failures:
@@ -110,10 +112,10 @@ def _explain(
 
 def _notes(chain: walk.Chain, links: Sequence[Link], question: Question) -> Iterator[str]:
     if origin := _origin(chain, links):
-        more = " or more" * chain.leapt
-        passed = f", and passes through {chain.passed:,}{more} links that are not listed" * bool(
-            chain.passed
-        )
+        passed = ""
+        if chain.passed:
+            more = " or more" if chain.leapt else ""
+            passed = f", and passes through {chain.passed:,}{more} links that are not listed"
         where = (
             f"{texts.place_text(origin.maker)} ({origin.maker.operation}) on PE{origin.maker.pe}"
         )
@@ -133,7 +135,9 @@ def _notes(chain: walk.Chain, links: Sequence[Link], question: Question) -> Iter
     if first := next(cut, None):
         maker = first.makers[0]
         where = f"--line {maker.line}" if maker.line else f"--pc {maker.pc or 0:#x}"
-        onward = f", or go on with {where} --turn {maker.turn} --pe {maker.pe}" * bool(maker.turn)
+        onward = ""
+        if maker.turn:
+            onward = f", or go on with {where} --turn {maker.turn} --pe {maker.pe}"
         yield (
             f"The chain is cut at {texts.place_text(maker)}: it follows "
             f"{question.turns} turns of each line. Raise --turns{onward}."

@@ -262,9 +262,8 @@ class Judge:
             mismatch = explain(comparison, self._image, self._warner, maker)
             count = mismatch.count
             total = f"{shape.rows * shape.columns} {tile.descriptor.data_type} elements"
-            self._fail(
-                field, f"{count} of {total} differ{'s' * (count == 1)}", found, first, mismatch
-            )
+            verb = "differs" if count == 1 else "differ"
+            self._fail(field, f"{count} of {total} {verb}", found, first, mismatch)
         return None
 
     def _gprs(self, expected: dict[str, list[int | str]]) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from ptosim.engine.diagnose import distances, patterns
 from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.isa.datatypes import Mask
-from ptosim.engine.prose import listed
+from ptosim.engine.prose import listed, plural
 from ptosim.engine.run.image import Image, symbol_at
 from ptosim.engine.state.site import Site
 from ptosim.schema.runs import Author, LargestError, Mismatch, Pattern
@@ -59,7 +59,7 @@ def explain(
     elif nearest := survey.nearest_stored():
         element, pe, _ = nearest
         place = reports.place_text(_author(image, *nearest))
-        stored_by = f"was stored by PE{pe}" + f" at {place}" * bool(place)
+        stored_by = f"was stored by PE{pe}" + (f" at {place}" if place else "")
         lines.append(f"The nearest element that was written, {element}, {stored_by}.")
     return Mismatch(
         count=survey.count,
@@ -174,8 +174,10 @@ def _patterns(comparison: Comparison, survey: _Survey) -> Iterator[Pattern]:
             subject, verb = "It" if survey.count == 1 else "One", _SINGULAR[verb]
         elif each.elements == survey.count:
             subject = "They all" if verb not in _SINGULAR else "All"
+        elif partial and each not in counted:
+            subject = f"At least {each.elements:,} of them"
         else:
-            subject = "At least " * (partial and each not in counted) + f"{each.elements:,} of them"
+            subject = f"{each.elements:,} of them"
         if each.elements:
             message = f"{subject} {verb} {rest}."
             yield Pattern(kind=each.kind, count=each.elements, message=message)
@@ -193,7 +195,7 @@ def _spread(wrong: Mask, noun: str) -> str:
         for start, stop in zip(starts[:_LISTED], stops, strict=False)
     ]
     if len(starts) <= _LISTED:
-        return f"{noun}{'s' * (count > 1)} {listed(runs)}"
+        return f"{plural(count, noun)} {listed(runs)}"
     if not (np.ptp(np.diff(starts)) or np.ptp(stops - starts)):
         period = starts[1] - starts[0]
         return f"{noun}s {runs[0]}, {runs[1]} and so on every {period}, up to {stops[-1] - 1}"
@@ -220,8 +222,9 @@ def _stores_text(image: Image | None, stores: Counter[tuple[int, Site]]) -> str:
         f"{listed(pes[site])} stored {count:,} at {reports.place_text(_author(image, [], 0, site))}"
         for site, count in counts.most_common(_LISTED)
     ]
-    others = len(counts) - len(parts)
-    return "; ".join([*parts, *[f"{others:,} more places stored the rest"] * bool(others)]) + "."
+    if others := len(counts) - len(parts):
+        parts.append(f"{others:,} more places stored the rest")
+    return "; ".join(parts) + "."
 
 
 def _author(image: Image | None, element: list[int], pe: int | None, site: Site) -> Author:
@@ -234,4 +237,5 @@ def _author_text(author: Author, survey: _Survey, stored: bool) -> str:
         return f"The tile was made at {place}."
     first = "The first" if author.element == survey.first else "The first that was written"
     subject = f"{first}, {author.element}," if survey.count > 1 else "It"
-    return f"{subject} was stored by PE{author.pe}" + f" at {place}" * bool(place) + "."
+    at = f" at {place}" if place else ""
+    return f"{subject} was stored by PE{author.pe}{at}."

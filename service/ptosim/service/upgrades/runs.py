@@ -138,4 +138,4 @@ def _contrasts(before: Ending, after: Ending) -> Iterator[Contrast]:
 
 def _placed(ending: Ending) -> str:
     faults = ending.machine and ending.site != Site()
-    return f"it {ending.text}" + f" at {ending.site}" * bool(faults)
+    return f"it {ending.text} at {ending.site}" if faults else f"it {ending.text}"

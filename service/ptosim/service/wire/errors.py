@@ -125,4 +125,4 @@ def _first_invalid_field(error: ValidationError) -> ServiceError:
 def _clipped(text: str, size: int) -> str:
     """Errors quote what users sent, and gRPC carries them in headers of at most 8 KiB."""
     encoded = text.encode(errors="backslashreplace")
-    return encoded[:size].decode(errors="ignore") + "…" * (len(encoded) > size)
+    return encoded[:size].decode(errors="ignore") + ("…" if len(encoded) > size else "")

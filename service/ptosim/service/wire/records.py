@@ -180,7 +180,8 @@ def record_of(machine: Machine, commands: Sequence[isa.Command]) -> records.Bund
             case isa.ScalarBinding():
                 sources = {f"source{n}": gpr for n, gpr in enumerate(command.sources)}
                 rest = {name: getattr(command, name) for name in ("destination", "execution_mask")}
-                fields[_SCALAR_FIELDS["scalar_binding" in fields]] = sources | rest
+                first, second = _SCALAR_FIELDS
+                fields[second if first in fields else first] = sources | rest
             case isa.TileBinding():
                 fields["tile_bindings"].append(binding := _shown_binding(machine, command))
             case isa.SharedBinding():

@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
+from ptosim.engine.prose import counted
 from ptosim.engine.revisions import DEFAULT
 from ptosim.schema.execution import Fault, Wait
 from ptosim.schema.places import Place, WarningInfo
@@ -83,11 +84,14 @@ def place_text(place: Place | Fault | WarningInfo | Author) -> str:
     return ", ".join(filter(None, [address, f"line {place.line}" if place.line else ""]))
 
 
+def _times(warning: WarningInfo) -> str:
+    return f", {warning.count:,} times" if warning.count > 1 else ""
+
+
 def warning_text(warning: WarningInfo, source: str | None = None) -> str:
     lines = [f"warning[{warning.id}]: {warning.message}"]
     if at := place_text(warning):
-        times = f", {warning.count:,} times" * (warning.count > 1)
-        lines.append(f"  at {at}{times}" + (f": {source}" if source else ""))
+        lines.append(f"  at {at}{_times(warning)}" + (f": {source}" if source else ""))
     return "\n".join([*lines, f"  see: ptosim explain {warning.id}"])
 
 
@@ -99,7 +103,7 @@ def warning_lines(warnings: Iterable[WarningInfo]) -> Iterator[str]:
     for (name, message), places in alike.items():
         yield f"warning[{name}]: {message}"
         for each in filter(place_text, places[:_PLACES_SHOWN]):
-            yield f"  at {place_text(each)}" + f", {each.count:,} times" * (each.count > 1)
+            yield f"  at {place_text(each)}{_times(each)}"
         if more := len(places[_PLACES_SHOWN:]):
             yield f"  and at {more} more, which the JSON report lists"
 
@@ -115,8 +119,7 @@ def ending_text(result: ProgramResult) -> str:
         "limit": f"reached the limit {result.limit}",
         "deadlock": "deadlocked",
     }.get(result.outcome, result.outcome)
-    steps = f"{result.steps:,} step{'s' * (result.steps != 1)}"
-    return f"{ending} after {steps}{under(result.isa)}"
+    return f"{ending} after {counted(result.steps, 'step')}{under(result.isa)}"
 
 
 def under(isa: str) -> str:

@@ -108,10 +108,11 @@ class Results:
         position = len(self._program.commands) - 1 if self.closing else step.command
         self._count(not step.runs)
         line = self._program.opening_line(position, self.closing)
+        margin = f"line {line}".ljust(15) + " " if line and not step.runs else ""
         return Trace(
             command=position,
             line=line,
-            text=f"{f'line {line}':<15} " * bool(line and not step.runs) + self._text(step),
+            text=margin + self._text(step),
             runs=[self._run(step, run) for run in step.runs],
         )
 

@@ -179,7 +179,9 @@ def _other_access(theirs: dict[str, int], event: Executed) -> str | None:
         return None
     address, size = theirs["mem_addr"], min(theirs["mem_size"], 8)
     words = {"load": theirs.get("mem_rdata"), "store": theirs.get("mem_wdata")}
-    acts = [("load", "store")[bool(theirs["mem_is_store"])]] if "mem_is_store" in theirs else words
+    acts = list(words)
+    if "mem_is_store" in theirs:
+        acts = ["store" if theirs["mem_is_store"] else "load"]
     for act, start, length, word in moved:
         inside = 0 <= address - start <= length - size and (size == length or not plain)
         if inside and act in acts:

@@ -114,7 +114,7 @@ class Flow:
         starts = np.ravel(access.address)
         if not starts.size:
             return 0
-        first, stride = int(starts[0]), access.stride * (access.rows > 1)
+        first, stride = int(starts[0]), access.stride if access.rows > 1 else 0
         pattern = (starts - starts[0]).tobytes(), access.length, access.rows, stride
         return hash((symbol_at(self.image, first) or first, *pattern))
 

@@ -13,7 +13,9 @@ from ptosim.engine.pace import paced
 def first_novel(own: Flow, other: Flow, outputs: Iterable[int]) -> Node | None:
     seen, waiting = set[int](), [each for each in outputs if each >= 0]
     while waiting:
-        if (number := waiting.pop()) not in seen and other.lacks(node := own.nodes[number]):
+        number = waiting.pop()
+        node = own.nodes[number]
+        if number not in seen and other.lacks(node):
             seen.add(number)
             waiting += (each for makers in node.producers for each in makers)
     return own.nodes[min(seen)] if seen else None

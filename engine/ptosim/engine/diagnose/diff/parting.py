@@ -1,7 +1,7 @@
 """Two runs side by side: whether they differ, at which bundle first, and in what."""
 
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 from attrs import evolve
@@ -22,6 +22,8 @@ from ptosim.engine.isa.commands import ScalarBinding, SharedBinding, TileBinding
 from ptosim.engine.isa.registers import GPR_NAMES, word_text
 from ptosim.engine.run.image import symbol_at
 from ptosim.engine.state.tile import Tile
+
+_T = TypeVar("_T")
 
 _SCRATCH = "All the memory that differs was loaded again, so it may be only scratch."
 NAMES = "A", "B"
@@ -47,10 +49,10 @@ def part(flows: Sequence[Flow], only: Sequence[Sequence[range]], tiles: bool) ->
         if node := matching.first_novel(flows[own], flows[other], outputs):
             found = _at_bundle(flows, own, node)
             scratch = not (tiles or only[own] or any(x and x.final for x in memory.values()))
-            return found._replace(details=[*found.details, *[_SCRATCH] * scratch])
+            return found._replace(details=[*found.details, _SCRATCH]) if scratch else found
     for own, stored in memory.items():
         if stored:
-            addresses = (stored.address, stored.counterpart)[:: 1 - 2 * own]
+            addresses = _a_then_b(own, stored.address, stored.counterpart)
             links = [_link(x, InMemory.of(at, 8)) for x, at in zip(flows, addresses, strict=True)]
             where = symbol_at(flows[0].image, addresses[0]) or hex(addresses[0])
             cause = f"Memory differs at {where}, but no bundle's result is the cause."
@@ -58,17 +60,21 @@ def part(flows: Sequence[Flow], only: Sequence[Sequence[range]], tiles: bool) ->
     return None
 
 
+def _a_then_b(own: int, ours: _T, theirs: _T) -> list[_T]:
+    return [ours, theirs] if own == 0 else [theirs, ours]
+
+
 def _at_bundle(flows: Sequence[Flow], own: int, node: Node) -> Parting:
     ours, theirs = flows[own], flows[1 - own]
     if not (other := matching.match(node, ours, theirs)):
-        links = [_link(ours, node.place), None][:: 1 - 2 * own]
+        links = _a_then_b(own, _link(ours, node.place), None)
         cause = f"{NAMES[own]}'s {node.operation} at {node.site} has no match in {NAMES[1 - own]}"
         cause += ", which faults." if theirs.end.machine.last_fault else "."
         return Parting(cause, links)
     pair = node, other
     while (earlier := matching.to_the_root(*pair, ours, theirs)) != pair:
         pair = earlier
-    a, b = map(_Side.of, flows, pair[:: 1 - 2 * own])
+    a, b = map(_Side.of, flows, _a_then_b(own, *pair))
     ordinal, element, extent = _first_difference(a, b)
     links = [_link(x.flow, evolve(x.node.place, element=element, ordinal=ordinal)) for x in (a, b)]
     cause = f"The first result that differs is that of {a.node.site} in A and {b.node.site} in B."
@@ -109,7 +115,7 @@ class _Side(NamedTuple):
         if not (makers := self.node.producers[slot]):
             return f"the given {name}"
         maker = self.flow.nodes[makers[-1]]
-        turn = f" turn {maker.turn}" * looped
+        turn = f" turn {maker.turn}" if looped else ""
         return f"{name} from {maker.site}{turn} ({maker.operation})"
 
     def scalars(self) -> dict[str, tuple[str, str]]:

@@ -41,7 +41,7 @@ def narrate(
         gave.append(_given(GPR_NAMES[first.gpr[0]], [hex(run.gpr[1]) for run in runs if run.gpr]))
     operands = ", ".join([*read, *_scalars(step, runs, image)])
     text = f"{place:<15} {pes_text([run.pe for run in runs]):<6} {step.operation.name} {operands}"
-    return text.rstrip() + " -> " * bool(gave) + "; ".join(gave)
+    return f"{text.rstrip()} -> {'; '.join(gave)}" if gave else text.rstrip()
 
 
 def pes_text(pes: Sequence[int]) -> str:
@@ -52,7 +52,7 @@ def _place(site: Site | None, image: Image | None, turn: int) -> str:
     text = "a bundle" if site is None else str(site)
     if site and site.line is None and site.pc is not None and image:
         text = str(image.place(site.pc))
-    return text + f" turn {turn}" * (turn > 1)
+    return f"{text} turn {turn}" if turn > 1 else text
 
 
 def _made(step: Step, run: Run, slot: int) -> str:
@@ -101,5 +101,8 @@ def _contents(tiles: Sequence[Tile]) -> str:
         return text
     spread = Spread.of(numerics.decode(data_type, bits))
     ends = dict.fromkeys(map(number_text, (spread.least, spread.greatest)))
-    numbers = f", {' to '.join(ends)}" * (spread.nans < spread.size)
-    return text + numbers + f", {spread.nans} NaN" * bool(spread.nans)
+    if spread.nans < spread.size:
+        text += f", {' to '.join(ends)}"
+    if spread.nans:
+        text += f", {spread.nans} NaN"
+    return text

@@ -55,7 +55,7 @@ def link_of(event: Executed, output: Output, wanted: Value) -> Link:
     if destination in event.frame and loads:
         ingredients = [_loaded(loads[event.frame.index(destination)], wanted.data_type)]
     elif op.destination == NEXT_PC or (op.reach == Reach.program and destination != op.destination):
-        ingredients = _registers(event, [SP] * (destination == SP))
+        ingredients = _registers(event, [SP] if destination == SP else [])
     elif access and access.gives_address and last and destination == op.destination:
         ingredients = _registers(event, (op.left, op.right))
     elif loads:
@@ -77,7 +77,7 @@ def summary_of(event: Executed) -> Link:
         result = Value(_name(writes[-1][0]), writes[-1][1])
     loads = [_loaded(each, None) for each in event.moved if each.act == "load"]
     ingredients = _registers(
-        event, (op.left, op.right, op.third, op.fourth, SP * bool(event.frame))
+        event, (op.left, op.right, op.third, op.fourth, SP if event.frame else 0)
     )
     return Link(maker_of(event), result, [*loads, *ingredients])
 
@@ -97,7 +97,9 @@ def _store(event: Executed, output: Output, wanted: Value) -> Link:
         result = Value(MEMORY, *part, address=output.nibbles[0] // 2)
     if event.frame or op.meaning in ACCESSES:
         register = (event.frame or (op.third, op.fourth))[output.number]
-        ingredients = _registers(event, [register], data_type) + _address(event) * (not event.frame)
+        ingredients = _registers(event, [register], data_type)
+        if not event.frame:
+            ingredients += _address(event)
     elif loads and loads[0].address != store.address:
         distance = loads[0].address - store.address
         place = InMemory([each + 2 * distance for each in output.nibbles])

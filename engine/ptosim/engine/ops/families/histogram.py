@@ -121,7 +121,7 @@ def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operan
         run.write(destination, count_up_to(bins, BINS))
 
     def counted(_: Run, __: int, row: int, ___: int) -> list[Elements]:
-        filtering = [Elements(prefix.slot, range(rows), 0)] * bool(rows)
+        filtering = [Elements(prefix.slot, range(rows), 0)] if rows else []
         return [Elements(source.slot, row, range(source.valid_columns)), *filtering]
 
     return having(kernel, counted)

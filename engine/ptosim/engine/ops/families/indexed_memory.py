@@ -56,7 +56,7 @@ def _indexed(
         selector,
         family=Family.TLSU,
         takes=takes,
-        gives=[results.ordinary(data_type=header.DATA_TYPE)] * gathers,
+        gives=[results.ordinary(data_type=header.DATA_TYPE)] if gathers else [],
         inputs={"address": "base-address"},
         attributes="pad_value data_layout" if gathers else "data_layout",
         types=[each for each in FIRST_TYPES if each.bits > 4],

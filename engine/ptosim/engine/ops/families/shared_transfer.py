@@ -58,7 +58,8 @@ STORED = choose(_NARROWED, ASKED, SOURCE.valid_shape)
 
 
 def _roles(bundle: Bundle) -> tuple[str, ...]:
-    return ("surplus",) * len(bundle.sources) * bool(bundle.shared_sources) + (SOURCE.name,)
+    surplus = len(bundle.sources) if bundle.shared_sources else 0
+    return ("surplus",) * surplus + (SOURCE.name,)
 
 
 def bindings(**defaults: Fact[int]) -> Bindings:

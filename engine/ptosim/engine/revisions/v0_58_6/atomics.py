@@ -108,7 +108,7 @@ def _atomic(name: str, selector: int) -> Operation:
     family, function = name.split("_")
     gathers, (types, update, summary) = family == "MGATHER", _UPDATES[function]
     takes = [INDICES] if function == "POPC" else [INDICES, VALUES]
-    data = [DESTINATION] * gathers + takes[1:]
+    data = [DESTINATION, *takes[1:]] if gathers else takes[1:]
     result = results.ordinary(columns=header.VALID_COLUMNS, data_type=header.DATA_TYPE)
 
     @operation(
@@ -116,7 +116,7 @@ def _atomic(name: str, selector: int) -> Operation:
         selector,
         family=Family.TLSU,
         takes=takes,
-        gives=[result] * gathers,
+        gives=[result] if gathers else [],
         inputs={"address": "base-address"},
         attributes="pad_value data_layout",
         types=data_types(types),
@@ -129,7 +129,7 @@ def _atomic(name: str, selector: int) -> Operation:
             schema.DIMENSIONED,
             row_pitch,
             schema.attributes(),
-            schema.grouping("s" * len(takes) + "d" * gathers, rule=ONE_BINDING),
+            schema.grouping("s" * len(takes) + ("d" if gathers else ""), rule=ONE_BINDING),
             schema.SUPPORTED_TYPE,
         ],
         sources=[rules.readable(*takes), [schema.source_valid_shape(each) for each in takes]],

@@ -119,7 +119,7 @@ def _comparing_to_gpr(call: Call, left: Operand, right: Reader) -> Kernel:
     rows, width = carriers.word_shape(left.layout, left.data_type)
     columns = np.s_[:, width:] if call[SATURATING] else np.s_[:, :width]
     relation, binding = call[header.COMPARISON], call[SCALAR_BINDING]
-    padding = carriers.unpacked([WORD_MASK * (call[header.PAD] is Pad.Max)], rows)
+    padding = carriers.unpacked([WORD_MASK if call[header.PAD] is Pad.Max else 0], rows)
     assert binding
 
     def kernel(run: Run) -> None:

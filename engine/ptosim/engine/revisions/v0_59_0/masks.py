@@ -83,7 +83,7 @@ def _without_mask(found: tuple[str, ...]) -> tuple[str, ...]:
 
     def packed(count: int) -> tuple[str, ...]:
         *pairs, last = ["ss"] * (count // 2) + ["s"] * (count % 2) or [""]
-        return *pairs, last + "d" * ("d" in found[-1])
+        return *pairs, last + "d" if "d" in found[-1] else last
 
     count = "".join(found).count("s")
     return packed(count - 1) if found == packed(count) else found
@@ -253,7 +253,8 @@ def _into_gpr(call: Call, inner: Kernel, source: Operand) -> Kernel:
         inactive[: len(active), : half.sum()] = ~active[:, half]
         old, kept = run.state.scalars[run.pe].gprs[register], carriers.packed(inactive)
         run.gpr = register, word & ~kept | (0 if zeroes else old & kept)
-        run.flags *= bool(active.any())
+        if not active.any():
+            run.flags = 0
 
     return kernel
 

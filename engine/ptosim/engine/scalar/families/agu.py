@@ -129,7 +129,7 @@ def _loads(name: str, function: int, width: int) -> Iterator[ScalarForm]:
 def _stores(name: str, function: int) -> Iterator[ScalarForm]:
     size = 1 << function
     for unscaled, scale in _scalings(size):
-        match, unit = (function + 4 * bool(unscaled)) << 12, 1 << scale
+        match, unit = (function + 4 if unscaled else function) << 12, 1 << scale
         indexed = partial(_access, mode=size, scale=scale, modifiers=_MODIFIERS)
         offset = partial(_access, mode=size, scale=scale, left="SrcR", right=0)
         (pair, _), *updating = _long_forms(name, unscaled)

@@ -122,7 +122,7 @@ def _load(saved: _Fragment, data: memoryview) -> tuple[Tile, memoryview]:
         zeros = np.broadcast_to(carrier.type(0), shape)
         return Tile(descriptor, zeros, np.broadcast_to(False, shape)), data
     middle = elements * carrier.itemsize
-    end = middle + elements * (saved.defined == "some")
+    end = middle + elements if saved.defined == "some" else middle
     require(end <= len(data), "it has fewer bytes than its shape holds")
     bits = np.frombuffer(data[:middle], _little_endian(descriptor)).reshape(shape).astype(carrier)
     mask = np.frombuffer(data[middle:end], np.uint8) != 0

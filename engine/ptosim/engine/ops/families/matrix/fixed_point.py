@@ -52,8 +52,10 @@ class Mode:
     def word_format(self) -> str:
         if self.shifts:
             return f"only a shift code in bits 35:32, for {self.name}"
-        offset = f" and an offset in bits {OFFSET_AT + self.offset_bits - 1}:{OFFSET_AT}"
-        return f"only an FP19 scale in bits 31:13{offset * bool(self.offset_bits)}, for {self.name}"
+        offset = ""
+        if self.offset_bits:
+            offset = f" and an offset in bits {OFFSET_AT + self.offset_bits - 1}:{OFFSET_AT}"
+        return f"only an FP19 scale in bits 31:13{offset}, for {self.name}"
 
     def legal_words(self, words: Bits) -> Mask:
         if self.shifts:

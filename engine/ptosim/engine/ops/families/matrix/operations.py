@@ -47,11 +47,11 @@ def _entry(form: Form) -> Operation:
     of, (left, right) = Terms(form), form.matrices
     matrices = (left, ROW_SCALE, right, COLUMN_SCALE) if form.mx else (left, right)
     first = "a row vector" if form.vector else "an M×K matrix"
-    scaled = ", with a scale for each group along K of an 8-bit or 4-bit input" * form.mx
+    scaled = ", with a scale for each group along K of an 8-bit or 4-bit input" if form.mx else ""
     result, *maxima = bundle.destinations(of)
 
     @operation(
-        ("TGEMV" if form.vector else "TMATMUL") + "_MX" * form.mx + suffix,
+        ("TGEMV" if form.vector else "TMATMUL") + ("_MX" if form.mx else "") + suffix,
         16 * form.vector + 4 * form.mx + function,
         family=Family.CUBE,
         takes=[role(name) for name in form.around(*matrices)],

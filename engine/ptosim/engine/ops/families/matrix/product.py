@@ -47,8 +47,9 @@ class Form:
 
     def around(self, *roles: str) -> tuple[str, ...]:
         """The accumulator comes before the matrices, and the bias after them."""
-        before = [ACCUMULATOR] * (self.addend == ACCUMULATOR)
-        return *before, *roles, *[BIAS] * (self.addend == BIAS)
+        if self.addend == ACCUMULATOR:
+            return ACCUMULATOR, *roles
+        return (*roles, BIAS) if self.addend == BIAS else roles
 
 
 @frozen

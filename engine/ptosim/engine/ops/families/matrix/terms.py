@@ -113,7 +113,7 @@ def rows_of(all_rows: int, pe: int) -> range:
 
 def _sharing(all_rows: int, pe: int) -> str:
     each, own = _rows_each(all_rows), len(rows_of(all_rows, pe))
-    left_over = f", which leaves PE{pe} {own}" * (own != each)
+    left_over = f", which leaves PE{pe} {own}" if own != each else ""
     counted = "with a Shared operand, LB0 counts the rows of all four PEs"
     return f"{counted}, and {all_rows} rows give each PE {each} while they last{left_over}"
 
@@ -145,7 +145,9 @@ def _why_sources(form: Form, left: Side, right: Side, fields: FixedPointAttribut
     reasons = [f"{side.role} comes from a B.IOS" for side in (left, right) if side.shared]
     reasons += [f"{field} adds {name}" for name, field in _further_sources(fields).items()]
     addend = [f"this form reads the {form.addend} too"] if form.addend else []
-    return "; ".join(addend + (reasons or [_NO_MORE] * (not form.mx)))
+    if not (reasons or form.mx):
+        reasons = [_NO_MORE]
+    return "; ".join(addend + reasons)
 
 
 def _why_scales(side: Side) -> str | None:
@@ -161,8 +163,9 @@ def _source_roles(local: tuple[str, ...], left: Side, right: Side) -> tuple[str,
 
 
 def _destination_roles(fields: FixedPointAttributes) -> tuple[str, ...]:
-    row, group = fields.row_max_en, fields.group_max_en
-    return DESTINATION.name, *[product.ROW_MAX_OUT] * row, *[product.GROUP_MAX_OUT] * group
+    row = [product.ROW_MAX_OUT] if fields.row_max_en else []
+    group = [product.GROUP_MAX_OUT] if fields.group_max_en else []
+    return DESTINATION.name, *row, *group
 
 
 def _why_destinations(fields: FixedPointAttributes) -> str:
@@ -175,5 +178,6 @@ DESTINATION_ROLES = FIELDS.map(_destination_roles).because(FIELDS.map(_why_desti
 
 @computed(FIELDS, MODE)
 def gprs(fields: FixedPointAttributes, mode: fixed_point.Mode) -> tuple[str, ...]:
-    quantises, slopes = mode.parameter == "scalar", fields.relu_mode == fixed_point.SCALAR_RELU
-    return (product.QUANT_GPR,) * quantises + (product.SLOPE_GPR,) * slopes
+    quant = [product.QUANT_GPR] if mode.parameter == "scalar" else []
+    slope = [product.SLOPE_GPR] if fields.relu_mode == fixed_point.SCALAR_RELU else []
+    return *quant, *slope
