@@ -10,7 +10,6 @@ from ptosim.engine.asm import Assembly
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend, is_void
 from ptosim.engine.bundle.modifiers import Binding, Modifier
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.check.folding import BULK, FRAMES
 from ptosim.engine.check.knowledge import Place
 from ptosim.engine.check.report import Reason
 from ptosim.engine.isa.commands import (
@@ -30,12 +29,12 @@ from ptosim.engine.isa.commands import (
 from ptosim.engine.isa.registers import Hand
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.fetching import AFTER_BODY
-from ptosim.engine.revisions.revision import opened
+from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.decoding import encoding_fault
 from ptosim.engine.run.headers import require_control
+from ptosim.engine.scalar.entry import ScalarTrait
 from ptosim.engine.state.fault import Fault, Trap
 
-_LEAVE_THE_BLOCK = ("j", "jr", "acrc", "acre", "ebreak", "c.ebreak")
 _PADDING = Stop(16)
 """Its word is zero, which is what linkers put between functions."""
 
@@ -95,19 +94,16 @@ class Block:
 
 def divide(program: Assembly) -> list[Block]:
     commands, unreadable = program.commands, program.unreadable
-    starts = [
-        position
-        for position, command in enumerate(paced(commands))
-        if not position
-        or (_seems_to_open(unreadable[position]) if position in unreadable else _opens(command))
-        or isinstance(commands[position - 1], Stop)
-    ]
+    starts = []
+    for position, command in enumerate(paced(commands)):
+        if position in unreadable:
+            opens = _seems_to_open(unreadable[position])
+        else:
+            opens = _opens(program.revision, command)
+        if opens or position == 0 or isinstance(commands[position - 1], Stop):
+            starts.append(position)
     spans = paced(pairwise([*starts, len(commands)]), 64)
     return [_block(program, range(*span)) for span in spans]
-
-
-def mnemonic(command: Command) -> str:
-    return command.mnemonic if isinstance(command, ScalarInstruction) else ""
 
 
 def spares_registers(statement: str) -> bool:
@@ -119,9 +115,9 @@ def _seems_to_open(statement: str) -> bool:
     return bool(_ONE_LINE.match(statement) or _BSTART.match(statement))
 
 
-def _opens(command: Command) -> bool:
+def _opens(revision: Revision, command: Command) -> bool:
     """Compilers let a bundle run straight into a block command, so each of those ends it."""
-    return isinstance(command, Opening) or mnemonic(command) in FRAMES + BULK
+    return isinstance(command, Opening) or ScalarTrait.own_block in revision.scalar_traits(command)
 
 
 def _block(program: Assembly, positions: range) -> Block:
@@ -134,7 +130,7 @@ def _block(program: Assembly, positions: range) -> Block:
     ]
     for position, command in paced(zip(positions, own, strict=True)):
         if position in program.unreadable or isinstance(command, ScalarInstruction):
-            block.opaque |= mnemonic(command) in _LEAVE_THE_BLOCK
+            block.opaque |= ScalarTrait.leaves in program.revision.scalar_traits(command)
         elif position in program.unresolved:
             block.opaque |= not isinstance(command, BlockStart)
         elif isinstance(command, Illegal):
@@ -172,6 +168,7 @@ def _gather(block: Block, program: Assembly) -> None:
     """Admit each header command as a run does, and go on past those that are refused."""
     first, commands = block.positions.start, program.commands
     start, in_body = commands[first], False
+    is_open = _opens(program.revision, start)
     refused: dict[object, tuple[int, Fault]] = {}
     bundle = None
     if isinstance(start, Opening):
@@ -183,7 +180,7 @@ def _gather(block: Block, program: Assembly) -> None:
                 program.revision.select(command)
             elif isinstance(command, ScalarInstruction):
                 in_body = not program.straight  # a dispatch lets the header go on
-            elif isinstance(command, Stop) and not (_opens(start) or command == _PADDING):
+            elif isinstance(command, Stop) and not (is_open or command == _PADDING):
                 NOT_OPEN.fail("BSTOP", "a BSTART first", "no open bundle")
             elif isinstance(command, HeaderCommand):
                 AFTER_BODY.require(not (bundle and in_body) or is_void(command))

@@ -3,9 +3,12 @@
 from bisect import bisect_right
 
 from ptosim.engine.asm import Assembly
-from ptosim.engine.check.blocks import Block, Edge, divide, mnemonic
-from ptosim.engine.isa.commands import BlockStart, Command, Transfer
+from ptosim.engine.check.blocks import Block, Edge, divide
+from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, Transfer
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.blocks import set_return
+from ptosim.engine.scalar.entry import ScalarTrait
 
 _AIMED = (Transfer.DIRECT, Transfer.COND, Transfer.CALL)
 
@@ -26,9 +29,9 @@ def linked_blocks(program: Assembly) -> list[Block]:
 def _link(program: Assembly, block: Block, number: int, numbers: dict[int, int]) -> list[int]:
     """Give a block its edges. Returns the positions of the commands whose targets they follow."""
     first, commands = block.positions.start, program.commands
-    transfer, followed = _transfer(commands[first]), []
+    transfer, followed = _transfer(program.revision, commands[first]), []
     setrets = [
-        each for each in paced(block.positions) if mnemonic(commands[each]).endswith("setret")
+        each for each in paced(block.positions) if _sets_return(program.revision, commands[each])
     ]
     jumps = transfer not in (Transfer.FALL, Transfer.RET)
     calls = transfer in (Transfer.CALL, Transfer.ICALL) or bool(setrets and jumps)
@@ -62,7 +65,8 @@ def _mark_entries(program: Assembly, blocks: list[Block], followed: set[int]) ->
     for block in paced(blocks):
         own = program.commands[block.positions.start : block.positions.stop]
         returns = any(edge.returns for edge in block.edges)
-        if (_transfer(own[0]) is Transfer.IND and not returns) or "jr" in map(mnemonic, own):
+        jumps = any(ScalarTrait.indirect in program.revision.scalar_traits(each) for each in own)
+        if jumps or (_transfer(program.revision, own[0]) is Transfer.IND and not returns):
             lost.add(bisect_right(functions, block.positions.start))
     for block in paced(blocks):
         first = block.positions.start
@@ -97,8 +101,15 @@ def _ends_loop(blocks: list[Block], number: int) -> bool:
     )
 
 
-def _transfer(start: Command) -> Transfer:
+def _sets_return(revision: Revision, command: Command) -> bool:
+    return (
+        isinstance(command, ScalarInstruction)
+        and revision.instructions[command.mnemonic].meaning is set_return
+    )
+
+
+def _transfer(revision: Revision, start: Command) -> Transfer:
     """How the block ends that a command opens."""
     if isinstance(start, BlockStart):
         return start.transfer
-    return Transfer.RET if mnemonic(start).startswith("FRET") else Transfer.FALL
+    return Transfer.RET if ScalarTrait.returns in revision.scalar_traits(start) else Transfer.FALL

@@ -14,15 +14,13 @@ from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.registers import QUEUE_DEPTH, RA, SP, T1, U1, WORD_MASK
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar import blocks
+from ptosim.engine.scalar.entry import ScalarTrait
 from ptosim.engine.scalar.families import agu, alu, system, templates
 from ptosim.engine.scalar.op import CONDITION, PUSH_T, PUSH_U, Op, Reach
 from ptosim.engine.scalar.words import wrap
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import CORE_STATE, DISCARD, PC, ROUNDING_SHIFT
 
-FRAMES = ("FENTRY", "FEXIT", "FRET.RA", "FRET.STK")
-BULK = ("MCOPY", "MSET")
-_SUBTRACTIONS = ("sub", "subi", "hl.subi", "c.sub")
 _ROUNDINGS = range(8)
 
 
@@ -49,8 +47,9 @@ class _Reachable:
 @lru_cache(maxsize=1 << 14)
 def _prepared(revision: Revision, instruction: ScalarInstruction) -> tuple[Op, int]:
     """An Op that leaves the first of two results in DISCARD, and where that result belongs."""
-    op = revision.instructions[instruction.mnemonic].op(instruction)
-    if instruction.mnemonic.endswith("ssrget") and op.mode == system.TOOLCHAIN_PE:
+    entry = revision.instructions[instruction.mnemonic]
+    op = entry.op(instruction)
+    if ScalarTrait.gets_system in entry.traits and op.mode == system.TOOLCHAIN_PE:
         op = evolve(op, mode=system.THREAD_ID)  # or else the run faults, and nothing follows
     return evolve(op, first=DISCARD), op.first
 
@@ -94,24 +93,29 @@ class Folder:
     def run(self, instruction: ScalarInstruction, pc: int, resolved: bool) -> None:
         """Unless it is `resolved`, its immediate is not known."""
         op, first_destination = _prepared(self.revision, instruction)
-        if instruction.mnemonic in FRAMES:
-            return self._frame(op, entering=instruction.mnemonic == "FENTRY")
+        traits = self.revision.scalar_traits(instruction)
+        if ScalarTrait.saves in traits or ScalarTrait.restores in traits:
+            return self._frame(op, entering=ScalarTrait.saves in traits)
         self.registers[PC] = wrap(pc)
         sources = [self.registers.get(n) for n in (op.left, op.right, op.third, op.fourth)]
         first = result = None
         if op.meaning in agu.ACCESSES:
             first, result = self._access(op, sources, resolved)
-        elif op.reach is Reach.memory or instruction.mnemonic in BULK:
+        elif ScalarTrait.copies in traits:
+            self.memory.leak(*sources)
+            self.memory.overwrite(None, 1)
+        elif op.reach is Reach.memory or ScalarTrait.fills in traits:
             self.memory.leak(*sources)
             for each in sources:
-                self.memory.overwrite(None if instruction.mnemonic == "MCOPY" else each, 1)
-        elif resolved and (address := self._moved(op, instruction.mnemonic, *sources[:2])):
+                self.memory.overwrite(each, 1)
+        elif resolved and (address := self._moved(op, *sources[:2])):
             result = address
         else:
             if op.destination != CONDITION:
                 self.memory.leak(*sources)
-            if instruction.mnemonic == "csel" and isinstance(sources[2], int):
-                sources[:2] = [sources[not sources[2]]] * 2  # the other one does not matter
+            if ScalarTrait.selects in traits and isinstance(sources[2], int):
+                chosen = sources[0] if sources[2] else sources[1]
+                sources[:2] = chosen, chosen  # the other one does not matter
             if resolved:
                 first, result = self._results(op, *sources[:2])
         if op.meaning is blocks.set_return:
@@ -135,13 +139,11 @@ class Folder:
                 return cpu.r.get(DISCARD), results.pop() if len(results) == 1 else None
         return None, None
 
-    def _moved(
-        self, op: Op, mnemonic: str, left: Value | None, right: Value | None
-    ) -> OnStack | None:
+    def _moved(self, op: Op, left: Value | None, right: Value | None) -> OnStack | None:
         """An address on the stack, plus or minus a number."""
         adds = op.meaning is alu.add
         if isinstance(left, OnStack) and isinstance(right, int):
-            if adds or mnemonic in _SUBTRACTIONS:
+            if adds or op.meaning is alu.subtract:
                 return OnStack(wrap(op.meaning(left.offset, op.second(right))))
         elif isinstance(left, int) and isinstance(right, OnStack) and adds:
             return None if op.shift or op.modifier else OnStack(wrap(left + right.offset))

@@ -11,14 +11,14 @@ from ptosim.engine.bundle.facts import fact
 from ptosim.engine.bundle.header import TILE_FORMS
 from ptosim.engine.bundle.operation import Meanings, Numerics, Operation, Trait
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.commands import Family, Opening, Start
+from ptosim.engine.isa.commands import Command, Family, Opening, ScalarInstruction, Start
 from ptosim.engine.isa.encodings import Encodings
 from ptosim.engine.isa.forms import Form
 from ptosim.engine.prose import did_you_mean
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.fetching import SELECTOR
 from ptosim.engine.revisions.gaps import Gap
-from ptosim.engine.scalar.entry import ScalarForm
+from ptosim.engine.scalar.entry import ScalarForm, ScalarTrait
 from ptosim.engine.state.descriptor import FIRST_FORMS, TileForms
 from ptosim.engine.state.fault import Fault, Rule
 
@@ -153,6 +153,11 @@ class Revision:
                 place = f"{each.family} {each.selector:#05x}"
                 raise ValueError(f"{each.name} and {other.name} are both {place}")
         return found
+
+    def scalar_traits(self, command: Command) -> ScalarTrait:
+        if isinstance(command, ScalarInstruction):
+            return self.instructions[command.mnemonic].traits
+        return ScalarTrait.none
 
     def forms(self, mnemonic: str) -> list[Form]:
         return [form for form in self.command_forms if form.mnemonic == mnemonic]

@@ -13,6 +13,7 @@ Each field lies where it usually does in a word of that length, unless the entry
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from enum import Flag, auto
 
 from attrs import frozen
 
@@ -62,6 +63,31 @@ _USUAL_WIRES = {
 }  # fmt: skip
 
 
+class ScalarTrait(Flag):
+    """What the linter must know of an instruction whose meaning it cannot run."""
+
+    none = 0
+    leaves = auto()
+    """Control may leave its block there, by a jump or a trap."""
+    indirect = auto()
+    """It jumps to where a register points."""
+    own_block = auto()
+    """It is a block by itself, so it ends the one before."""
+    saves = auto()
+    """It makes a stack frame, and saves registers in it."""
+    restores = auto()
+    """It restores them, and gives the frame up."""
+    returns = auto()
+    fills = auto()
+    """It writes a range of memory."""
+    copies = auto()
+    """The same, with the bytes of another range, which may hold addresses."""
+    selects = auto()
+    """It gives `left` if `third` is not zero, and otherwise `right`."""
+    gets_system = auto()
+    """It only reads the system register that `mode` names."""
+
+
 @frozen(eq=False)
 class ScalarForm:
     form: Form
@@ -73,6 +99,7 @@ class ScalarForm:
     scale: int
     """How far left the immediate is shifted."""
     wires: Mapping[str, Wire]
+    traits: ScalarTrait
 
     @property
     def straight(self) -> bool:
@@ -105,6 +132,7 @@ def define(
     needs: int = SCALAR,
     scale: int = 0,
     modifiers: Sequence[int] = (),
+    traits: ScalarTrait = ScalarTrait.none,
     **wires: Wire,
 ) -> ScalarForm:
     """An entry. Its fields feed the parts of an Op as their names suggest, or as `wires` says.
@@ -129,7 +157,8 @@ def define(
         return ScalarInstruction(mnemonic, tuple((name, values[name]) for name in fields))
 
     form = Form(mnemonic, length, match, build, ignored=0, **fields)
-    return ScalarForm(form, text[len(mnemonic) :], meaning, reach, needs, scale, usual | wires)
+    syntax = text[len(mnemonic) :]
+    return ScalarForm(form, syntax, meaning, reach, needs, scale, usual | wires, traits)
 
 
 def long(match: int, prefix: int = 0x0E) -> int:

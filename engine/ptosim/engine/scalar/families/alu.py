@@ -6,7 +6,7 @@ from functools import partial
 from ptosim.engine.isa.forms import Field
 from ptosim.engine.isa.registers import RA, T1, TO_T
 from ptosim.engine.scalar.cpu import Cpu, put
-from ptosim.engine.scalar.entry import ScalarForm, bits, define, long
+from ptosim.engine.scalar.entry import ScalarForm, ScalarTrait, bits, define, long
 from ptosim.engine.scalar.op import Meaning, Op, Reach
 from ptosim.engine.scalar.words import (
     INVERTED,
@@ -39,6 +39,10 @@ to_t = partial(define, destination=TO_T)
 
 def add(left: int, right: int) -> int:
     return left + right
+
+
+def subtract(left: int, right: int) -> int:
+    return left - right
 
 
 def bitwise_and(left: int, right: int) -> int:
@@ -183,7 +187,7 @@ def _extensions() -> Iterator[ScalarForm]:
 
 FORMS = (
     *_binary("add", 0x0000, add, lambda a, b: word(a + b)),
-    *_binary("sub", 0x1000, lambda a, b: a - b, lambda a, b: word(a - b)),
+    *_binary("sub", 0x1000, subtract, lambda a, b: word(a - b)),
     *_binary("and", 0x2000, bitwise_and, lambda a, b: word(a & b)),
     *_binary("or", 0x3000, bitwise_or, lambda a, b: word(a | b)),
     *_binary("xor", 0x4000, bitwise_xor, lambda a, b: word(a ^ b)),
@@ -201,7 +205,7 @@ FORMS = (
     define(f"minu {_REGISTERS}", 0x800505B, unsigned_minimum),
     on_registers("csel {SrcP}, {SrcL}, {SrcR}{SrcRType:|||.neg}, ->{RegDst}", 0x77,
                  lambda cpu, a, b, op: a if cpu.r[op.third] else b,
-                 modifiers=(PLAIN, PLAIN, PLAIN, NEGATED)),
+                 modifiers=(PLAIN, PLAIN, PLAIN, NEGATED), traits=ScalarTrait.selects),
 
     define(f"mul {_REGISTERS}", 0x0047, _multiply),
     define(f"mulu {_REGISTERS}", 0x1047, _multiply),

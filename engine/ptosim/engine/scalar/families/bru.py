@@ -7,7 +7,7 @@ from ptosim.engine.isa.forms import Field
 from ptosim.engine.isa.registers import T1, TO_T
 from ptosim.engine.scalar import blocks
 from ptosim.engine.scalar.cpu import Cpu
-from ptosim.engine.scalar.entry import SCALAR, Fields, ScalarForm, bits, define, long
+from ptosim.engine.scalar.entry import SCALAR, Fields, ScalarForm, ScalarTrait, bits, define, long
 from ptosim.engine.scalar.families.alu import NOT_RA
 from ptosim.engine.scalar.op import CONDITION, NEXT_PC, Meaning, Op, Reach
 from ptosim.engine.scalar.words import INVERTED, PLAIN, SIGNED_WORD, UNSIGNED_WORD, below, wrap
@@ -105,10 +105,11 @@ FORMS = (
     _from_pc("hl.setret {imm32@2}, ->ra", long(0x507), blocks.set_return,
              bits("imm32", *_WIDE), scale=1),
     _from_pc("j {simm22@2}", 0x37, _jump,
-             bits("simm22", (15, 17), (7, 5)), scale=1, destination=NEXT_PC),
+             bits("simm22", (15, 17), (7, 5)),
+             scale=1, destination=NEXT_PC, traits=ScalarTrait.leaves),
     _in_program("jr {SrcL}{, simm12*2}", 0x6027, _jump,
                 bits("simm12", (25, 7), (7, 5)), bits("SrcZero", (20, 5)),
-                scale=1, destination=NEXT_PC),
+                scale=1, destination=NEXT_PC, traits=ScalarTrait.leaves | ScalarTrait.indirect),
     _from_pc("addtpc {imm20}, ->{RegDst}", 0x07, _add_to_pc,
              Field("imm20", (12, 20), signed=True), bits("RegDst", (7, 5), values=NOT_RA),
              scale=12),

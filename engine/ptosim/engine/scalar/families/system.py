@@ -9,7 +9,7 @@ from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import TO_T, WORD_MASK
 from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar.cpu import Cpu, depart
-from ptosim.engine.scalar.entry import SCALAR, ScalarForm, bits, define, long
+from ptosim.engine.scalar.entry import SCALAR, ScalarForm, ScalarTrait, bits, define, long
 from ptosim.engine.scalar.op import Op, Reach
 from ptosim.engine.scalar.placement import PLACEMENT
 from ptosim.engine.scalar.words import extend, wrap
@@ -79,6 +79,8 @@ _CONSTANT = {0x21: 0, 0x22: 0, 0x23: 1, 0x24: 0, 0x50: 0, 0x51: 0}
 _PRIVILEGED = range(0xF00, 0xFB8)
 
 _system = partial(define, reach=Reach.program, needs=SCALAR | slots.SYSTEM_BLOCK)
+_getter = partial(_system, traits=ScalarTrait.gets_system)
+_trapping = partial(_system, traits=ScalarTrait.leaves)
 
 
 def _ring(cpu: Cpu) -> int:
@@ -205,21 +207,22 @@ def _upkeep(match: int, *texts: str) -> Iterator[ScalarForm]:
 _NUMBER, _LONG_NUMBER = bits("SSR_ID", (20, 12)), bits("SSR_ID", (36, 12), (4, 12))
 
 FORMS = (
-    _system("ssrget {SSR_ID}, ->{RegDst}", 0x003B, _get, _NUMBER, mode="SSR_ID"),
+    _getter("ssrget {SSR_ID}, ->{RegDst}", 0x003B, _get, _NUMBER, mode="SSR_ID"),
     _system("ssrset {SrcL}, {SSR_ID}", 0x103B, _swap, _NUMBER, mode="SSR_ID"),
     _system("ssrswap {SrcL}, {SSR_ID}, ->{RegDst}", 0x203B, _swap, _NUMBER, mode="SSR_ID"),
-    _system("hl.ssrget {SSR_ID}, ->{RegDst}", long(0x003B), _get, _LONG_NUMBER, mode="SSR_ID"),
+    _getter("hl.ssrget {SSR_ID}, ->{RegDst}", long(0x003B), _get, _LONG_NUMBER, mode="SSR_ID"),
     _system("hl.ssrset {SrcL}, {SSR_ID}", long(0x103B), _swap, _LONG_NUMBER, mode="SSR_ID"),
-    _system("c.ssrget {SSRID}, ->t", 0x802C, _get,
+    _getter("c.ssrget {SSRID}, ->t", 0x802C, _get,
             bits("SSRID", (6, 5), values=(0, 1, _TIME)), mode="SSRID", destination=TO_T),
     _system("lsrget {LSR_ID}, ->{RegDst}", 0x303B, _get_local,
             bits("LSR_ID", (20, 12)), mode="LSR_ID", needs=SCALAR | slots.BLOCK),
 
-    _system("acrc {RST_Type}", 0x302B, _request, bits("RST_Type", (20, 4)), immediate="RST_Type"),
-    _system("acre {RRA_Type}", 0x100302B, _enter, bits("RRA_Type", (20, 4), values=range(2))),
+    _trapping("acrc {RST_Type}", 0x302B, _request,
+              bits("RST_Type", (20, 4)), immediate="RST_Type"),
+    _trapping("acre {RRA_Type}", 0x100302B, _enter, bits("RRA_Type", (20, 4), values=range(2))),
     _system("assert {SrcL}", 0x102B, _assert),
-    _system("ebreak {imm4}", 0x10102B, _break, bits("imm4", (24, 4))),
-    _system("c.ebreak {imm5}", 0xC02C, _break, bits("imm5", (6, 5))),
+    _trapping("ebreak {imm4}", 0x10102B, _break, bits("imm4", (24, 4))),
+    _trapping("c.ebreak {imm5}", 0xC02C, _break, bits("imm5", (6, 5))),
     _system("fence.d {PRED_IMM}, {SUCC_IMM}", 0x202B, _fence,
             bits("PRED_IMM", (24, 4)), bits("SUCC_IMM", (20, 4))),
     _system("fence.i", 0x1000202B, _fence),

@@ -14,7 +14,7 @@ from ptosim.engine.isa.registers import GPR_NAMES, RA, SP, WORD_MASK
 from ptosim.engine.native.entries import interpreted
 from ptosim.engine.scalar import blocks
 from ptosim.engine.scalar.cpu import Cpu, depart, read, write
-from ptosim.engine.scalar.entry import Fields, ScalarForm, bits, define
+from ptosim.engine.scalar.entry import Fields, ScalarForm, ScalarTrait, bits, define
 from ptosim.engine.scalar.op import NEXT_PC, Meaning, Op, Reach
 from ptosim.engine.scalar.words import wrap
 from ptosim.engine.state.fault import FaultCode, Rule
@@ -179,11 +179,17 @@ def _set(cpu: Cpu, op: Op) -> int:
 
 
 _template = partial(define, reach=Reach.program, needs=NO_REQUEST, left=PC, destination=NEXT_PC)
+_RETURNING = ScalarTrait.restores | ScalarTrait.returns
 
 
 def _frame(
-    name: str, function: int, work: Callable[[Cpu, Op], int], side: str, first: range = _SAVED
+    name: str,
+    function: int,
+    work: Callable[[Cpu, Op], int],
+    traits: ScalarTrait,
+    first: range = _SAVED,
 ) -> ScalarForm:
+    side = "Src" if ScalarTrait.saves in traits else "Dst"
     begin, end = f"{side}Begin", f"{side}End"
 
     def registers(fields: Fields) -> int:
@@ -192,23 +198,31 @@ def _frame(
     text = f"{name} [{{{begin}}} ~ {{{end}}}], sp!, {{uimm*8}}"
     ends = bits(begin, (15, 5), values=first), bits(end, (20, 5), values=_SAVED)
     size, meaning = bits("uimm", (25, 7), (7, 5)), _own_block(work)
-    return _template(text, function << 12 | 0x41, meaning, *ends, size, scale=3, mode=registers)
+    match, traits = function << 12 | 0x41, traits | ScalarTrait.own_block
+    return _template(text, match, meaning, *ends, size, scale=3, traits=traits, mode=registers)
 
 
-def _bulk(name: str, match: int, work: Callable[[Cpu, Op], int]) -> ScalarForm:
+def _bulk(name: str, match: int, work: Callable[[Cpu, Op], int], traits: ScalarTrait) -> ScalarForm:
     gprs = range(len(GPR_NAMES))
     fields = [bits(f"RegSrc{n}", (low, 5), values=gprs) for n, low in enumerate([15, 20, 27])]
     text, meaning = f"{name} [{{RegSrc0}}, {{RegSrc1}}, {{RegSrc2}}]", interpreted(_own_block(work))
     return _template(
-        text, match, meaning, *fields, right="RegSrc0", third="RegSrc1", fourth="RegSrc2"
+        text,
+        match,
+        meaning,
+        *fields,
+        traits=traits | ScalarTrait.own_block,
+        right="RegSrc0",
+        third="RegSrc1",
+        fourth="RegSrc2",
     )
 
 
 FORMS = (
-    _frame("FENTRY", 0, _enter, "Src"),
-    _frame("FEXIT", 1, _exit, "Dst"),
-    _frame("FRET.RA", 2, _return_to_ra, "Dst"),
-    _frame("FRET.STK", 3, _return_from_stack, "Dst", first=range(RA, RA + 1)),
-    _bulk("MCOPY", 0x0031, _copy),
-    _bulk("MSET", 0x1031, _set),
+    _frame("FENTRY", 0, _enter, ScalarTrait.saves),
+    _frame("FEXIT", 1, _exit, ScalarTrait.restores),
+    _frame("FRET.RA", 2, _return_to_ra, _RETURNING),
+    _frame("FRET.STK", 3, _return_from_stack, _RETURNING, first=range(RA, RA + 1)),
+    _bulk("MCOPY", 0x0031, _copy, ScalarTrait.copies),
+    _bulk("MSET", 0x1031, _set, ScalarTrait.fills),
 )
