@@ -9,6 +9,7 @@ from ptosim.engine.asm.expressions import number
 from ptosim.engine.asm.revisions import OLDER
 from ptosim.engine.asm.spellings import GPRS, Settings
 from ptosim.engine.asm.tokens import Tokens, Vocabulary, parse_number
+from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.isa.commands import (
     Command,
     ControlAttributes,
@@ -226,6 +227,7 @@ def _shared_binding(encodings: Encodings, tokens: Tokens) -> Command:
 def command_syntax(revision: Revision) -> dict[str, Callable[[Tokens], Command]]:
     """What reads the operands of each mnemonic."""
     encodings, operations = revision.encodings, spell.operations(revision)
+    has_cctrl = any(Trait.cctrl in each.traits for each in revision.operations.values())
 
     def start(family: Family) -> Callable[[Tokens], Command]:
         selectors = {name: op.selector for name, op in operations.items() if op.family is family}
@@ -244,7 +246,7 @@ def command_syntax(revision: Revision) -> dict[str, Callable[[Tokens], Command]]
         "C.BSTOP": lambda _: Stop(16),
         "BSTOP": lambda _: Stop(32),
         "L.BSTOP": lambda _: Stop(64),
-        "B.DATR": partial(_data_attributes, encodings, "cctrl.hint" in revision.rules),
+        "B.DATR": partial(_data_attributes, encodings, has_cctrl),
         "B.CATR": _control_attributes,
         "B.HINT": partial(_hint, encodings),
         "B.DIM": partial(_dimension, encodings, False),

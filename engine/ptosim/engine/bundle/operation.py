@@ -50,6 +50,8 @@ class Trait(Flag):
     """Each PE of a Shared writer gives a whole writer of its own, and not a quarter of one."""
     waits = auto()
     """It stays open until its Shared source is published, as a matrix operation does."""
+    cctrl = auto()
+    """The pad field of its B.DATR is CCTRL, and assembly may spell it so."""
     tlsu_selector = auto()
     """Its selector is also that of a TLSU operation. The revision works this out."""
 

@@ -4,7 +4,7 @@ from attrs import evolve
 
 from ptosim.engine.bundle import header
 from ptosim.engine.bundle.checks import Phase, equal, expect, tested, when
-from ptosim.engine.bundle.operation import Operation
+from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.ops.families.matrix.product import ACCUMULATOR
 from ptosim.engine.ops.families.matrix.terms import setting
 from ptosim.engine.revisions import groups
@@ -39,7 +39,8 @@ def _controlled(operation: Operation) -> Operation:
         when(ACCUMULATOR not in operation.sources, tested(HINT, _unhinted, _CCTRL)),
         when(_CCTRL.map(lambda control: control & 1), raw),
     ]
-    return evolve(operation, attributes=(*operation.attributes, "pad_value")).adding(
+    attributes, traits = (*operation.attributes, "pad_value"), operation.traits | Trait.cctrl
+    return evolve(operation, attributes=attributes, traits=traits).adding(
         Phase.header, when(header.HAS_ATTRIBUTES, checks)
     )
 

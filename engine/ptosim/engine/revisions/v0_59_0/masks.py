@@ -5,10 +5,11 @@ checks are shown the bundle without it.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
-from attrs import evolve
+from attrs import evolve, frozen
 
 from ptosim.engine.bundle import header, lineage, schema
 from ptosim.engine.bundle.call import Call
@@ -29,6 +30,7 @@ from ptosim.engine.bundle.operation import Effect, Operation, Trait
 from ptosim.engine.bundle.roles import INDICES, LEFT, MASK, RIGHT, SOURCE, Role, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family
+from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.forms import flag
 from ptosim.engine.isa.layouts import Layout, StorageKind
@@ -36,7 +38,7 @@ from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.cells import pack
 from ptosim.engine.ops.families.elementwise.arithmetic import SCALAR_DIVISOR
 from ptosim.engine.revisions import edits, groups, v0_58_7
-from ptosim.engine.revisions.change import Basis, Change, editing
+from ptosim.engine.revisions.change import Basis, Change, Edit, editing
 from ptosim.engine.revisions.gaps import Gap
 from ptosim.engine.revisions.v0_58_6 import carriers
 from ptosim.engine.revisions.v0_59_0 import masking
@@ -50,7 +52,6 @@ CONTROLS = Rule(
     "BundleExecutionMaskDataAttributesLegal",
 )
 
-_PACKING = "TPACK", "TUNPACK"
 _EVENLY: Fact[Any] = fact(None)
 CELL = role("execution_mask")
 _WORDS = "execution_low", "execution_high"
@@ -63,6 +64,25 @@ IN_GPRS = BUNDLED & header.field(
 )
 
 
+@frozen(kw_only=True)
+class _Manner:
+    """How an operation takes a mask. The defaults are those of an elementwise one."""
+
+    optional_source: bool = False
+    """Its last source may come from GPRs, so the mask may stand one place earlier."""
+    expands: Axis | None = None
+    """The mask has the result's shape, and not that of the line which is spread over it."""
+    by_words: bool = False
+    """A bit of the mask stands for a word of 32 bits, and not for an element."""
+    source_layout: bool = False
+    """B.DATR need not name the CUBE layout."""
+    blanked: Sequence[Role] | None = None
+    """Of one that only moves data, the sources whose inactive elements are made zero."""
+    lane_bits: Fact[int | None] = _EVENLY
+    under_mask: Effect | None = None
+    """What takes the place of its own effect."""
+
+
 def _last_is_cell(call: Call) -> bool:
     last = call.tiles[call[_COUNT] - 1]
     if "storage_kind" not in last:
@@ -73,8 +93,8 @@ def _last_is_cell(call: Call) -> bool:
 _LAST_IS_CELL = Root("B.IOT", Reads.descriptors, _last_is_cell)
 
 
-def _in_cell(operation: Operation) -> Fact[bool]:
-    least = len(operation.sources) - (operation.name in groups.SELECTIONS)
+def _in_cell(operation: Operation, optional_source: bool = False) -> Fact[bool]:
+    least = len(operation.sources) - 1 if optional_source else len(operation.sources)
     return BUNDLED & ~IN_GPRS & _COUNT.map(lambda count: count > least) & _LAST_IS_CELL
 
 
@@ -93,19 +113,19 @@ def _words(data_type: DataType) -> tuple[str, ...]:
     return _WORDS[: carriers.words(data_type)]
 
 
-def _domain(operation: Operation) -> tuple[Fact[Shape], Fact[Layout]]:
+def _domain(operation: Operation, manner: _Manner) -> tuple[Fact[Shape], Fact[Layout]]:
     """The elements that the mask stands for."""
     if Trait.converts in operation.traits:
         return header.VALID, header.CONVERSION.map(lambda conversion: conversion.cube)
     if not (tiles := [each for each in edits.sources_of(operation) if each is not MASK]):
         return header.VALID, header.LAYOUT
-    if operation.name in _PACKING:
+    if manner.by_words:
         words = derived(pack.words_in, tiles[0].valid_columns, tiles[0].data_type)
         return header.shape(tiles[0].valid_rows, words), tiles[0].layout
     first = next(
         (each for each in tiles if each is INDICES and operation.family is Family.TLSU), tiles[0]
     )
-    return header.VALID if operation.name in groups.EXPANSIONS else first.valid_shape, first.layout
+    return header.VALID if manner.expands is not None else first.valid_shape, first.layout
 
 
 def _from_cell(run: Run, place: Place, inverted: bool) -> None:
@@ -129,12 +149,12 @@ def _a_bit_each(words: Shape, layout: Layout, data_type: DataType) -> None:
     expect(words.columns <= most, f"at most {most} words in a row", words.columns)
 
 
-def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Checks:
+def _reading(operation: Operation, manner: _Manner, in_cell: Fact[bool], gprs: Fact[Any]) -> Checks:
     """The mask's own checks. The last of them, which test nothing, give it to the run."""
-    valid, layout = _domain(operation)
-    named = operation.name in (*groups.PREDICATES, "TCVT") or Trait.converts in operation.traits
+    valid, layout = _domain(operation, manner)
+    named = manner.source_layout or Trait.converts in operation.traits
     fits: Checks = carriers.fits_gprs(valid, layout, header.DATA_TYPE)
-    if operation.name in _PACKING:
+    if manner.by_words:
         fits = tested(carriers.GPR_SHAPE, _a_bit_each, valid, layout, header.DATA_TYPE)
     return [
         when(
@@ -164,14 +184,8 @@ def _reading(operation: Operation, in_cell: Fact[bool], gprs: Fact[Any]) -> Chec
     ]
 
 
-def maskable(
-    operation: Operation,
-    blanked: Sequence[Role] | None = None,
-    lane_bits: Fact[int | None] = _EVENLY,
-    under_mask: Effect | None = None,
-) -> Operation:
-    """One that only moves data names the sources to be `blanked`, and may need another effect."""
-    own, in_cell = operation.bindings, _in_cell(operation)
+def _maskable(operation: Operation, manner: _Manner) -> Operation:
+    own, in_cell = operation.bindings, _in_cell(operation, manner.optional_source)
     masked = in_cell | IN_GPRS
     words = choose(IN_GPRS, header.DATA_TYPE.map(_words), ())
     gprs = derived(tuple.__add__, own.gprs, words)
@@ -179,14 +193,15 @@ def maskable(
     hand = choose(_ZEROES, None, _HAND)
     kept = choose(in_cell, _COUNT.map(lambda count: count - 1), None)
     merged = choose(masked & hand, derived(masking.newest, hand), None)
-    slots, by_columns = header.SOURCE_COUNT.map(range), operation.name.startswith("TCOL")
+    slots, by_columns = header.SOURCE_COUNT.map(range), manner.expands is Axis.Column
     hiding: Checks = [
         tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns),
         when(SCALAR_DIVISOR in operation.rules, tested(CONTROLS, _spare_divisor, RUN)),
     ]
-    if blanked is not None:
+    if manner.blanked is not None:
         hiding = [
-            tested(CONTROLS, masking.blank_inactive, RUN, x.place, lane_bits) for x in blanked
+            tested(CONTROLS, masking.blank_inactive, RUN, x.place, manner.lane_bits)
+            for x in manner.blanked
         ]
     bases = [
         tested(masking.MERGE_BASE, masking.require_base, RUN, hand, each.role.operand)
@@ -194,13 +209,13 @@ def maskable(
     ]
 
     def effect(call: Call, *tiles: Operand) -> Kernel:
-        own_effect = under_mask if under_mask and call[masked] else operation.effect
+        own_effect = manner.under_mask if manner.under_mask and call[masked] else operation.effect
         inner = own_effect(call, *(each for each in tiles if each.role != CELL.name))
         if call[masked] and call[header.GIVES_GPR]:
             return _into_gpr(call, inner, tiles[0])
         if not (call[masked] and call[_HAND]):
             return inner
-        base, bits = call[hand], call[lane_bits]
+        base, bits = call[hand], call[manner.lane_bits]
 
         def kernel(run: Run) -> None:
             inner(run)
@@ -229,7 +244,7 @@ def maskable(
         .adding(Phase.header, _controls(masked, operation))
         .starting(
             Phase.sources,
-            _reading(operation, in_cell, gprs),
+            _reading(operation, manner, in_cell, gprs),
             preparing,
             when(masked, hiding),
         )
@@ -275,22 +290,27 @@ def _unmaskable(operation: Operation) -> Operation:
 
 
 _BEFORE = v0_58_7.REVISION
-_BY_ELEMENT = (
-    *groups.ELEMENTWISE, *groups.PREDICATES, *groups.EXPANSIONS,
-    "TEXPANDS", "TEXPDIF", "TCVT", "TLEA", "TMOV", "TCI",
-)  # fmt: skip
-_SELECTING = "TPERMUTE", "TSHUF"
-_TRANSFERS = {"TLOAD": masking.load, "TSTORE": masking.store}
-_MOVING = *groups.CELLS, *groups.INDEXED, *groups.ATOMICS, *_TRANSFERS
+_BY_ELEMENT = *groups.ELEMENTWISE, "TEXPANDS", "TEXPDIF", "TLEA", "TMOV", "TCI"
+_ROW_EXPANSIONS, _COLUMN_EXPANSIONS = groups.by_axis(groups.EXPANSIONS)
 
 
-def _moving(operation: Operation) -> Operation:
+def _taking(manner: _Manner) -> Edit:
+    return partial(_maskable, manner=manner)
+
+
+def _moving(operation: Operation, under_mask: Effect | None = None) -> Operation:
+    return _maskable(operation, _Manner(blanked=edits.sources_of(operation), under_mask=under_mask))
+
+
+def _packing(operation: Operation) -> Operation:
     sources = edits.sources_of(operation)
-    if operation.name in _PACKING:
-        return maskable(operation, sources, fact(32))
-    if operation.name in _SELECTING:
-        return maskable(operation, sources[-1:], sources[0].data_type.map(lambda each: each.bits))
-    return maskable(operation, sources, under_mask=_TRANSFERS.get(operation.name))
+    return _maskable(operation, _Manner(by_words=True, blanked=sources, lane_bits=fact(32)))
+
+
+def _permuting(operation: Operation) -> Operation:
+    sources = edits.sources_of(operation)
+    bits = sources[0].data_type.map(lambda each: each.bits)
+    return _maskable(operation, _Manner(blanked=sources[-1:], lane_bits=bits))
 
 
 def _gap(name: str, case: str, condition: Fact[Any] = BUNDLED) -> Gap:
@@ -312,8 +332,16 @@ CHANGES = (
             ),
         ],
         edits=editing([x for x in _BEFORE.operations if x != "TGPR2T"], _unmaskable)
-        | editing(_BY_ELEMENT, maskable)
-        | editing(_MOVING, _moving),
+        | editing(_BY_ELEMENT, _taking(_Manner()))
+        | editing(["TCMP", "TCMPS", "TCVT"], _taking(_Manner(source_layout=True)))
+        | editing(groups.SELECTIONS, _taking(_Manner(source_layout=True, optional_source=True)))
+        | editing(_ROW_EXPANSIONS, _taking(_Manner(expands=Axis.Row)))
+        | editing(_COLUMN_EXPANSIONS, _taking(_Manner(expands=Axis.Column)))
+        | editing(["TPACK", "TUNPACK"], _packing)
+        | editing(["TPERMUTE", "TSHUF"], _permuting)
+        | editing([*groups.INDEXED, *groups.ATOMICS], _moving)
+        | editing(["TLOAD"], partial(_moving, under_mask=masking.load))
+        | editing(["TSTORE"], partial(_moving, under_mask=masking.store)),
         gaps=[
             _gap("TGPR2T", ""),
             _gap("TSTORE", "of a four-bit type", header.DATA_TYPE.map(lambda each: each.bits == 4)),
