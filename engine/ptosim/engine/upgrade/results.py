@@ -1,4 +1,9 @@
-"""The results of a run, one after another, and how two runs of one program differ."""
+"""The results of a run, one after another, and how two runs of one program differ.
+
+Both runs take the same steps until they part, so a PE's results are paired by their order, scalar
+stores too, and a word for each is all that is kept. Any difference counts, even one that no output
+shows. `diagnose.diff` compares two programs, so it pairs bundles by contents and needs their graph.
+"""
 
 from array import array
 from collections.abc import Callable, Iterator, Sequence

@@ -2,6 +2,8 @@
 
 Results are matched by their contents, so order, names and PEs make no difference. A result that
 the other run lacks is *novel*. The first is the earliest from which novel ones lead to an output.
+
+`upgrade.results` has a simpler task: it runs one program twice, and so pairs results in order.
 """
 
 from collections.abc import Iterable
