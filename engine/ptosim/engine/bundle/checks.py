@@ -155,5 +155,14 @@ def refused(rule: Rule, found: Fact[Any], expected: object) -> Check:
     return tested(rule, _refused, found, expected)
 
 
+def forbidden(rule: Rule) -> Check:
+    """As `refused`, where the rule's sentence says all and no operand is to blame."""
+    return tested(rule, _forbidden, None)
+
+
+def _forbidden(_: None) -> NoReturn:
+    raise Unmet(None, None)
+
+
 def _refused(found: object, expected: object) -> NoReturn:
     raise Unmet(expected, "none" if found is None else found)

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ptosim.engine.bundle import header, schema
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.checks import check, expect, tested
+from ptosim.engine.bundle.checks import check, forbidden
 from ptosim.engine.bundle.header import LB0, LB1, LB2, direct
 from ptosim.engine.bundle.operation import Bindings, Trait
 from ptosim.engine.bundle.run import Kernel, Run
@@ -86,7 +86,7 @@ def _probed_on_every_pe(
         row_pitch,
         schema.attributes(),
     ],
-    sources=[direct(tested(NEEDS_BUNDLE, expect, False, None, None)), _probed_on_every_pe],
+    sources=[direct(forbidden(NEEDS_BUNDLE)), _probed_on_every_pe],
 )
 def tprefetch(call: Call) -> Kernel:
     """Probe a rectangle of memory for each of the four PEs, at its own address and stride."""

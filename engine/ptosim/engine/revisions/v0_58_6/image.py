@@ -4,7 +4,15 @@ from typing import NamedTuple
 
 from ptosim.engine.bundle import header, results, schema, shared_rows
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.checks import check, equal, expect, instead, one_of, tested, when
+from ptosim.engine.bundle.checks import (
+    check,
+    equal,
+    expect,
+    forbidden,
+    instead,
+    one_of,
+    when,
+)
 from ptosim.engine.bundle.facts import computed, derived
 from ptosim.engine.bundle.header import CONVERSION, DATA_TYPE, LAYOUT, LB1, LB2, MASK, Input
 from ptosim.engine.bundle.operation import Bindings, Trait
@@ -141,7 +149,7 @@ _MOST_ROWS = LAYOUT.map(lambda layout: range(1, 65 if layout is Layout.CUBE_M16 
         _only_an_address,
     ],
     sources=[
-        header.direct(tested(NEEDS_BUNDLE, expect, False, None, None)),
+        header.direct(forbidden(NEEDS_BUNDLE)),
         windows.same_words,
         header.bundled(_within),
     ],
