@@ -6,7 +6,7 @@ from operator import not_
 from attrs import evolve
 
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.layout import Place
+from ptosim.engine.asm.layout import SectionPlace
 from ptosim.engine.asm.printer import format_command, reread
 from ptosim.engine.asm.revisions import other_revision
 from ptosim.engine.asm.source import Statement
@@ -39,7 +39,7 @@ class CodeColumn:
 
     def __init__(self, revision: Revision) -> None:
         self.revision, self.decode = revision, revision.encodings.decode
-        self._departing: dict[Departure, list[tuple[Place, bytes]]] = {}
+        self._departing: dict[Departure, list[tuple[SectionPlace, bytes]]] = {}
         self._conforming: set[Command] = set()
 
     def trust(self, code: bytes) -> Statement:
@@ -49,7 +49,7 @@ class CodeColumn:
             raise Disagreement(0, str(error)) from None
         return Statement(tuple(map(self.decode, words)), words, code)
 
-    def compare(self, text: Statement, code: bytes, place: Place) -> Statement:
+    def compare(self, text: Statement, code: bytes, place: SectionPlace) -> Statement:
         """What a line means."""
         if not code or code == text.code:
             if departure_of(text.commands[0]):

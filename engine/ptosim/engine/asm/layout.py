@@ -77,7 +77,7 @@ class Fragment:
         return self.address + len(self.head) + self.tail.size
 
 
-class Place(NamedTuple):
+class SectionPlace(NamedTuple):
     """A point in a section, whose address is known once the sections are arranged."""
 
     fragment: Fragment
@@ -101,16 +101,16 @@ class Section:
         self.fragments = [self.last]
 
     @property
-    def here(self) -> Place:
-        return Place(self.last, len(self.last.head))
+    def here(self) -> SectionPlace:
+        return SectionPlace(self.last, len(self.last.head))
 
     @property
-    def filled(self) -> Place:
+    def filled(self) -> SectionPlace:
         """Where the content so far ends, before any padding."""
         last, *earlier = self.fragments[:-3:-1]
         if earlier and not last.head and isinstance(earlier[0].tail, Padding):
             last = earlier[0]
-        return Place(last, len(last.head))
+        return SectionPlace(last, len(last.head))
 
     @property
     def span(self) -> range:

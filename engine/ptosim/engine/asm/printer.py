@@ -9,7 +9,7 @@ from attrs import asdict
 from ptosim.engine.asm import spellings as spell
 from ptosim.engine.asm.branches import show_start
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.layout import Fragment, Place
+from ptosim.engine.asm.layout import Fragment, SectionPlace
 from ptosim.engine.asm.source import Statement
 from ptosim.engine.asm.spellings import Dialect
 from ptosim.engine.asm.statements import syntax_of
@@ -53,7 +53,7 @@ def _line(revision: Revision, dialect: Dialect, word: Word) -> str:
 def reread(text: str, revision: Revision) -> Statement | None:
     """What a line that was printed assembles to, if anything."""
     try:
-        scope = Scope(Symbols(), Place(Fragment(), 0), 0, None)
+        scope = Scope(Symbols(), SectionPlace(Fragment(), 0), 0, None)
         return syntax_of(revision).parse(Tokens(text, scope))
     except Refusal:
         return None

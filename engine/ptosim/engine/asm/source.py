@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.layout import MAX_IMAGE_BYTES, Place, Section, Tail, Zeros
+from ptosim.engine.asm.layout import MAX_IMAGE_BYTES, Section, SectionPlace, Tail, Zeros
 from ptosim.engine.asm.symbols import Equation, Scope, Symbols
 from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.errors import LimitExceeded
@@ -28,15 +28,15 @@ Parser = Callable[[Tokens], Statement]
 
 class Piece(NamedTuple):
     line: int
-    place: Place
+    place: SectionPlace
     statement: Statement
 
 
 class Label(NamedTuple):
     name: str
     section: Section
-    place: Place
-    after: Place
+    place: SectionPlace
+    after: SectionPlace
     """The end of what comes before it."""
     piece: int
     """The number of the next."""
@@ -137,7 +137,7 @@ class Source:
         self.labels.append(Label(name, section, section.here, section.filled, len(self.pieces)))
         return self.symbols.label(name, section.here, line)
 
-    def put(self, statement: Statement, line: int, place: Place) -> None:
+    def put(self, statement: Statement, line: int, place: SectionPlace) -> None:
         if self.in_code:
             self._add_piece(Piece(line, place, statement))
         place.fragment.head += statement.code

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from ptosim.engine.asm.errors import Refusal
 from ptosim.engine.asm.expressions import evaluate, high_part, low_part
-from ptosim.engine.asm.layout import Place
+from ptosim.engine.asm.layout import SectionPlace
 from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.isa.registers import GPR_NAMES
 
@@ -34,9 +34,9 @@ class Equation(NamedTuple):
 
 class Symbols:
     def __init__(self) -> None:
-        self.defined: dict[str, int | Place | Equation] = {}
+        self.defined: dict[str, int | SectionPlace | Equation] = {}
         self.repeated: set[str] = set()
-        self.numbered: dict[str, list[tuple[int, Place]]] = {}
+        self.numbered: dict[str, list[tuple[int, SectionPlace]]] = {}
         """Each label such as `1:`, with the lines that define it."""
         self.arranged = False
         """Whether places have addresses yet."""
@@ -47,7 +47,7 @@ class Symbols:
         self._solved: dict[str, int | None] = {}
         self._depth = 0
 
-    def label(self, name: str, place: Place, line: int) -> bool:
+    def label(self, name: str, place: SectionPlace, line: int) -> bool:
         """Define a label, and say whether that is the only meaning that its name has."""
         if name.isdecimal():
             self.numbered.setdefault(name.lstrip("0"), []).append((line, place))
@@ -87,7 +87,9 @@ class Scope:
     least_bits = 0
     """A branch that has had to grow never shrinks, so that the layout comes to rest."""
 
-    def __init__(self, symbols: Symbols, place: Place, line: int, listed: int | None) -> None:
+    def __init__(
+        self, symbols: Symbols, place: SectionPlace, line: int, listed: int | None
+    ) -> None:
         self.symbols, self.place, self.line = symbols, place, line
         self.listed = listed
         """The address that a listing gives the statement."""
@@ -157,11 +159,11 @@ class Scope:
         message = "this names neither the label of an addtpc nor the target of one above"
         raise tokens.refusal(message, at=at, kind=Unresolved)
 
-    def _address(self, place: Place) -> int | None:
+    def _address(self, place: SectionPlace) -> int | None:
         self.waits |= not self.symbols.arranged
         return place.address if self.symbols.arranged else None
 
-    def _numbered(self, name: str) -> Place | None:
+    def _numbered(self, name: str) -> SectionPlace | None:
         places = self.symbols.numbered.get(name[:-1].lstrip("0"), []) if name[0].isdigit() else []
         index = bisect_right(places, self.line, key=lambda each: each[0]) - name.endswith("b")
         return places[index][1] if 0 <= index < len(places) else None

@@ -10,7 +10,7 @@ from ptosim.engine.asm import Assembly
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend, is_void
 from ptosim.engine.bundle.modifiers import Binding, Modifier
 from ptosim.engine.bundle.operation import Operation
-from ptosim.engine.check.knowledge import Place
+from ptosim.engine.check.knowledge import ResultPlace
 from ptosim.engine.check.report import Reason
 from ptosim.engine.isa.commands import (
     Assemble,
@@ -73,7 +73,7 @@ class Block:
     obstacle: Reason | None = None
     opaque: bool = False
     """It has a word that may do anything."""
-    spoiled: frozenset[Place] = frozenset()
+    spoiled: frozenset[ResultPlace] = frozenset()
     """What a bundle that cannot be read seems to write."""
     edges: list[Edge] = Factory(list)
     leaves: bool = False
@@ -148,7 +148,7 @@ def _block(program: Assembly, positions: range) -> Block:
 
 def _guess(block: Block, commands: tuple[Command, ...], unreadable: list[str]) -> None:
     """A line that cannot be read is taken to write just what follows its arrows."""
-    spoiled: set[Place] = set()
+    spoiled: set[ResultPlace] = set()
     for command in paced(commands):
         if isinstance(command, Binding):
             block.is_bundle = True

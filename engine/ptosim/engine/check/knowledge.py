@@ -13,7 +13,7 @@ from ptosim.engine.state.site import Site
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
-Place = Hand | int
+ResultPlace = Hand | int
 """Where a destination goes: a hand, or a Shared id."""
 
 
@@ -88,12 +88,12 @@ class Generation(NamedTuple):
 
 @frozen
 class Generations:
-    opened: Mapping[tuple[Place, int], Generation] = Factory(dict)
+    opened: Mapping[tuple[ResultPlace, int], Generation] = Factory(dict)
     """By place and PE mask."""
-    settled: frozenset[Place] = frozenset()
+    settled: frozenset[ResultPlace] = frozenset()
     """The places that have no open generation but those listed."""
 
-    def unsettled(self, place: Place) -> "Generations":
+    def unsettled(self, place: ResultPlace) -> "Generations":
         others = {key: each for key, each in self.opened.items() if key[0] != place}
         return Generations(others, self.settled - {place})
 
@@ -169,7 +169,7 @@ class Knowledge:
         """Whether one of some PEs gets here, given that one of a larger group does."""
         return len(some) == len(among) or any(self.pes[pe].sure for pe in some)
 
-    def without(self, place: Place) -> "Knowledge":
+    def without(self, place: ResultPlace) -> "Knowledge":
         """After a bundle that may have done anything to a hand, or to a Shared tile."""
         if not isinstance(place, Hand):
             shared = {n: each for n, each in self.shared.items() if n != place}

@@ -8,7 +8,15 @@ from ptosim.engine.bundle import generations, shared
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import Known
 from ptosim.engine.bundle.modifiers import tracing
-from ptosim.engine.check.knowledge import Generation, Generations, Held, Place, only, parts, whole
+from ptosim.engine.check.knowledge import (
+    Generation,
+    Generations,
+    Held,
+    ResultPlace,
+    only,
+    parts,
+    whole,
+)
 from ptosim.engine.check.report import Reason
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.registers import Hand, size_bytes
@@ -19,7 +27,7 @@ _FROM_INIT = "location", "feature_map", "predicate_basis"
 
 
 class Target(NamedTuple):
-    place: Place
+    place: ResultPlace
     size: int
     mask: int
     assemble: Assemble | None

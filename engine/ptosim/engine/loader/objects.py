@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from ptosim.engine.asm.code import words_in
-from ptosim.engine.asm.layout import MAX_ALIGNMENT, Place, Section, Zeros, arrange, segments
+from ptosim.engine.asm.layout import MAX_ALIGNMENT, Section, SectionPlace, Zeros, arrange, segments
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.loader import relocations as kinds
 from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Record, is_code, is_loaded, unusable
@@ -76,9 +76,9 @@ class _Input:
         self.section.add(self.data[self.starts[-1] :])
         self.section.add_tail(Zeros(self.size - len(self.data)))
 
-    def place(self, offset: int) -> Place:
+    def place(self, offset: int) -> SectionPlace:
         number = max(bisect_right(self.starts, offset) - 1, 0)
-        return Place(self.section.fragments[number], offset - self.starts[number])
+        return SectionPlace(self.section.fragments[number], offset - self.starts[number])
 
 
 class _Linker:
@@ -88,9 +88,9 @@ class _Linker:
         require_room(each.sh_size for each in headers.values() if each.sh_type != "SHT_NOBITS")
         self.inputs = {n: _Input(elf, each) for n, each in headers.items()}
         self.stubs, self.commons = Section("undefined", True), Section("common", False)
-        self.elsewhere: dict[int, Place] = {}
+        self.elsewhere: dict[int, SectionPlace] = {}
         """By their index, the symbols that lie in no section of the object."""
-        self.undefined: dict[str, Place] = {}
+        self.undefined: dict[str, SectionPlace] = {}
         self.patches: list[tuple[_Input, Record]] = []
         self.shortened: list[tuple[_Input, Record, kinds.Shortened]] = []
         for index, records in elf.relocations():
@@ -117,7 +117,7 @@ class _Linker:
             self.elsewhere[index] = self.commons.here
             self.commons.add_tail(Zeros(min(symbol.st_size, _LARGEST_SECTION)))
         elif symbol.st_shndx == "SHN_UNDEF" and name:
-            if isinstance(supplied := self.support.source.symbols.defined.get(name), Place):
+            if isinstance(supplied := self.support.source.symbols.defined.get(name), SectionPlace):
                 self.elsewhere[index] = supplied
             elif symbol.st_info.bind != "STB_WEAK":
                 self.elsewhere[index] = self.undefined.setdefault(name, self.stubs.here)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ptosim.engine.asm.expressions import high_part, low_part
-from ptosim.engine.asm.layout import NO_OPERATION, Place, Tail
+from ptosim.engine.asm.layout import NO_OPERATION, SectionPlace, Tail
 from ptosim.engine.isa.forms import Field
 
 ALIGN, RELAX, HIGH_PART, SET_RETURN = 6, 7, 2, 22
@@ -118,7 +118,7 @@ class Shortened(Tail):
         return word.to_bytes(size, "little") + NO_OPERATION * ((self.size - size) // 2)
 
 
-def patch(place: Place, how: Patch, value: int) -> None:
+def patch(place: SectionPlace, how: Patch, value: int) -> None:
     old = place.fragment.head[place.offset : place.offset + how.size]
     if len(old) < how.size:
         raise ValueError("it lies outside its section's bytes")

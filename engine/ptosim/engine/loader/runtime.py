@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from ptosim.engine.asm.layout import Place
+from ptosim.engine.asm.layout import SectionPlace
 from ptosim.engine.asm.reader import Reader
 from ptosim.engine.revisions.revision import Revision
 
@@ -21,7 +21,7 @@ _TEMPLATES = {"memset": "MSET", "memcpy": "MCOPY"}
 """Compilers call these although the source does not."""
 
 
-def runtime(revision: Revision, main: Place | None, wanted: Container[str] = ()) -> Reader:
+def runtime(revision: Revision, main: SectionPlace | None, wanted: Container[str] = ()) -> Reader:
     """A `_start` that exits with the result of `main`, if there is one, and what is `wanted`."""
     text = _START if main else ""
     for name, template in _TEMPLATES.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.layout import Place, Section, arrange, segments
+from ptosim.engine.asm.layout import Section, SectionPlace, arrange, segments
 from ptosim.engine.asm.reader import Reader
 from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.asm.source import Source
@@ -24,7 +24,7 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
     if not source.pieces:
         raise unusable("this text holds no instruction")
     start, main = (source.symbols.defined.get(each) for each in ("_start", "main"))
-    support = runtime(revision, main if start is None and isinstance(main, Place) else None)
+    support = runtime(revision, main if start is None and isinstance(main, SectionPlace) else None)
     sections = [*source.sections, *support.source.sections]
     arrange(sections, origin)
     reader.resolve()
@@ -92,7 +92,7 @@ def symbols_of(reader: Reader) -> Iterator[tuple[str, Symbol]]:
         symbol = Symbol(address, max(declared, 0), "object" if is_object else "label")
         yield name, symbol._replace(kind="function") if is_function else symbol
     for name, meaning in paced(source.symbols.defined.items()):
-        if not isinstance(meaning, Place):
+        if not isinstance(meaning, SectionPlace):
             yield name, Symbol(_value(reader, meaning) & WORD_MASK, 0, "absolute")
 
 

@@ -29,7 +29,7 @@ class Symbol(NamedTuple):
     kind: Literal["function", "object", "label", "absolute"] = "label"
 
 
-class Place(NamedTuple):
+class CodePlace(NamedTuple):
     """An address as the program's author knows it."""
 
     pc: int
@@ -69,14 +69,14 @@ class Image:
     def holds(self, address: int) -> bool:
         return any(address in segment.span for segment in self.segments)
 
-    def place(self, pc: int) -> Place:
+    def place(self, pc: int) -> CodePlace:
         """An address with its line, and the nearest symbol before it in its segment."""
         line, before = self.lines.get(pc), bisect_right(self._landmarks, pc, key=lambda x: x[0])
         if before:
             address, _, name = self._landmarks[before - 1]
             if any(address in each.span and pc in each.span for each in self.segments):
-                return Place(pc, name, pc - address, line)
-        return Place(pc, line=line)
+                return CodePlace(pc, name, pc - address, line)
+        return CodePlace(pc, line=line)
 
     @cached_property
     def _landmarks(self) -> list[tuple[int, bool, str]]:

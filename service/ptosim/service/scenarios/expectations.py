@@ -33,7 +33,7 @@ from ptosim.service.lab.context import Context
 from ptosim.service.scenarios import elements
 from ptosim.service.scenarios.comparison import Comparison
 from ptosim.service.scenarios.mismatch import Maker, explain
-from ptosim.service.scenarios.recording import Recorder
+from ptosim.service.scenarios.recording import ExpectationRecorder
 from ptosim.service.wire import reports
 from ptosim.service.wire.errors import ServiceError
 from ptosim.service.wire.symbols import address_of, target_of
@@ -96,7 +96,7 @@ class Judge:
         self._call, self._result, self._ending, self._record = call, result, ending, record
         self._image, self._warner = call.machine.image, warner
         self._failures: list[Failure] = []
-        self._recorder, self._bytes_read = Recorder(call), 0
+        self._recorder, self._bytes_read = ExpectationRecorder(call), 0
 
     def failures(self, expect: Expect) -> list[Failure]:
         fault, ending = self._result.fault, self._ending

@@ -21,7 +21,7 @@ MAX_RECORDED = 1 << 20
 """Elements that one scenario may record as text."""
 
 
-class Recorder:
+class ExpectationRecorder:
     def __init__(self, call: Context) -> None:
         self._call, self._numbers = call, 0
 

@@ -11,7 +11,7 @@ from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.bundle.watcher import Act
 from ptosim.engine.diagnose.diff.writers import Writers
-from ptosim.engine.diagnose.history.events import Recorder, Turns, count_turn
+from ptosim.engine.diagnose.history.events import BundleRecorder, Turns, count_turn
 from ptosim.engine.diagnose.history.history import History
 from ptosim.engine.diagnose.why.places import InTurn
 from ptosim.engine.errors import LimitExceeded
@@ -127,7 +127,7 @@ def _digest(tile: Tile) -> int:
     return hash((tile.descriptor.data_type.code, tile.valid.shape, tile.valid.tobytes()))
 
 
-class _Follower(Recorder):
+class _Follower(BundleRecorder):
     def __init__(self, flow: Flow, machine: Machine, turns: Turns) -> None:
         super().__init__(machine, turns)
         self.flow, self.machine = flow, machine

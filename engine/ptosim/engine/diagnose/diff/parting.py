@@ -16,7 +16,7 @@ from ptosim.engine.diagnose.history.events import Bundled
 from ptosim.engine.diagnose.history.names import gprs_of, operand_names
 from ptosim.engine.diagnose.why.bundles import results_of
 from ptosim.engine.diagnose.why.links import MEMORY, Element, Ingredient, Link, Value
-from ptosim.engine.diagnose.why.places import InMemory, Place
+from ptosim.engine.diagnose.why.places import InMemory, ValuePlace
 from ptosim.engine.diagnose.why.walk import Depth, explain
 from ptosim.engine.isa.commands import ScalarBinding, SharedBinding, TileBinding
 from ptosim.engine.isa.registers import GPR_NAMES, word_text
@@ -82,7 +82,7 @@ def _at_bundle(flows: Sequence[Flow], own: int, node: Node) -> Parting:
     return Parting(cause, links, [*_reasons(a, b), *roots, *extent])
 
 
-def _link(flow: Flow, place: Place) -> Link | None:
+def _link(flow: Flow, place: ValuePlace) -> Link | None:
     subject = Ingredient("", Value(MEMORY, None), place)
     return next(iter(explain(flow.history, subject, _DEPTH).links), None)
 

@@ -83,7 +83,7 @@ def count_turn(turns: Turns, step: Step) -> dict[int, int]:
     return {pe: turns[pe, part.site] for pe, part in step.parts.items()}
 
 
-class Recorder(Watcher):
+class BundleRecorder(Watcher):
     """It keeps the bundles, and counts their turns."""
 
     def __init__(self, machine: Machine, turns: Turns) -> None:
@@ -97,7 +97,7 @@ class Recorder(Watcher):
             self.events.append(Bundled(step, turns, words))
 
 
-class StepRecorder(Recorder, Stepper):
+class StepRecorder(BundleRecorder, Stepper):
     """It keeps each instruction too."""
 
     def __init__(self, machine: Machine, turns: Turns) -> None:

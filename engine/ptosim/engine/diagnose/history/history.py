@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from ptosim.engine.diagnose.history.counting import Tally
 from ptosim.engine.diagnose.history.courses import ENDLESS, Course, Leg
-from ptosim.engine.diagnose.history.events import Event, Recorder, StepRecorder, Turns
+from ptosim.engine.diagnose.history.events import BundleRecorder, Event, StepRecorder, Turns
 from ptosim.engine.run.machine import Machine
 from ptosim.engine.state.pages import PAGE_BYTES
 
@@ -21,7 +21,7 @@ _LONGEST_LEG = 1 << 19
 _HELD_BYTES = 512 << 20
 """For the checkpoints, were each to hold its own copy of every page."""
 
-_Recorder = TypeVar("_Recorder", bound=Recorder)
+_Recorder = TypeVar("_Recorder", bound=BundleRecorder)
 
 
 class Checkpoint(NamedTuple):

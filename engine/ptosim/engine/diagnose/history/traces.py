@@ -8,7 +8,7 @@ from attrs import frozen
 
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.diagnose.history.commits import CommitRecorder
-from ptosim.engine.diagnose.history.events import Recorder, Turns, count_turn
+from ptosim.engine.diagnose.history.events import BundleRecorder, Turns, count_turn
 from ptosim.engine.diagnose.history.history import Checkpoint, History
 from ptosim.engine.diagnose.history.narration import narrate
 from ptosim.engine.run.machine import Machine
@@ -55,7 +55,7 @@ def commits(history: History, start: Checkpoint, only: Filter) -> Chapters:
         yield lines, point
 
 
-class _Narrator(Recorder):
+class _Narrator(BundleRecorder):
     def __init__(self, only: Filter, machine: Machine, turns: Turns) -> None:
         super().__init__(machine, turns)
         self.only, self.machine, self.lines = only, machine, list[str]()

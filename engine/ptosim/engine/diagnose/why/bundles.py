@@ -17,7 +17,7 @@ from ptosim.engine.diagnose.history.events import Bundled
 from ptosim.engine.diagnose.history.names import gprs_of, operand_names
 from ptosim.engine.diagnose.history.values import Spread, number_of
 from ptosim.engine.diagnose.why.links import MEMORY, Element, Ingredient, Link, Maker, Value
-from ptosim.engine.diagnose.why.places import InMemory, InRegister, InTile, InTurn, Place
+from ptosim.engine.diagnose.why.places import InMemory, InRegister, InTile, InTurn, ValuePlace
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import StorageKind
@@ -40,7 +40,7 @@ class Output(NamedTuple):
     address: int | None = None
 
 
-def outputs(event: Bundled, place: Place) -> tuple[list[Output], bool]:
+def outputs(event: Bundled, place: ValuePlace) -> tuple[list[Output], bool]:
     """What the bundle put in a place, and whether nothing earlier is left there."""
     step = event.step
     match place:

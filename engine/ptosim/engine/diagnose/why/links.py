@@ -13,7 +13,7 @@ from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.site import Site
 
 if TYPE_CHECKING:
-    from ptosim.engine.diagnose.why.places import Place
+    from ptosim.engine.diagnose.why.places import ValuePlace
 
 MEMORY = "memory"
 Element = tuple[int, int]
@@ -52,7 +52,7 @@ class Maker(NamedTuple):
 class Ingredient:
     role: str
     value: Value
-    place: "Place | None"
+    place: "ValuePlace | None"
     """Where it lay when it was read, if that is known."""
     steers: bool = False
     """It is an address, a stride or a dimension."""

@@ -4,18 +4,18 @@ import numpy as np
 from attrs import evolve
 
 from ptosim.engine import numerics
-from ptosim.engine.diagnose.history.events import Bundled, Recorder
+from ptosim.engine.diagnose.history.events import Bundled, BundleRecorder
 from ptosim.engine.diagnose.history.history import Checkpoint, History
 from ptosim.engine.diagnose.why.bundles import results_of, value_in
 from ptosim.engine.diagnose.why.links import Value
-from ptosim.engine.diagnose.why.places import InMemory, InTile, InTurn, Place
+from ptosim.engine.diagnose.why.places import InMemory, InTile, InTurn, ValuePlace
 from ptosim.engine.isa.registers import HAND_SIZE
 
 
 def first_nan(history: History) -> InTurn | None:
     """In any bundle's result. If there is none, the first infinity."""
     infinity = None
-    for chapter, _ in history.forward(history.start, Recorder):
+    for chapter, _ in history.forward(history.start, BundleRecorder):
         for event in (each for each in chapter.events if isinstance(each, Bundled)):
             for run in event.step.runs:
                 for ordinal, tile in enumerate(results_of(run)):
@@ -32,7 +32,7 @@ def first_nan(history: History) -> InTurn | None:
     return infinity
 
 
-def leap(place: Place, value: Value, first: Checkpoint, last: Checkpoint) -> Place | None:
+def leap(place: ValuePlace, value: Value, first: Checkpoint, last: Checkpoint) -> ValuePlace | None:
     """A NaN or an infinity lies in this place at `last`. Where a loop had it already at `first`.
 
     That is the same memory, or the same element of the same line's latest result.
@@ -40,7 +40,7 @@ def leap(place: Place, value: Value, first: Checkpoint, last: Checkpoint) -> Pla
     assert value.data_type
     state = first.machine.state
     if isinstance(place, InMemory):
-        found: Place = place
+        found: ValuePlace = place
         bits = place.bits(state.memory)
     elif isinstance(place, InTile) and place.pe is not None and not place.view:
         file, site = state.tiles[place.pe], last.machine.state.tiles[place.pe].sites[place.number]

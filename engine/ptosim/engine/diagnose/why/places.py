@@ -104,4 +104,4 @@ class InTurn:
         return Written.perhaps if within else Written.no
 
 
-Place = InTile | InMemory | InRegister | InTurn
+ValuePlace = InTile | InMemory | InRegister | InTurn

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from ptosim.engine.diagnose.history.commits import accesses
 from ptosim.engine.diagnose.history.events import NEWEST, Executed, Moved
 from ptosim.engine.diagnose.why.links import MEMORY, Ingredient, Link, Maker, Value
-from ptosim.engine.diagnose.why.places import InMemory, InRegister, Place
+from ptosim.engine.diagnose.why.places import InMemory, InRegister, ValuePlace
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import QUEUE_DEPTH, SOURCE_NAMES, SP, WORD_MASK
 from ptosim.engine.scalar.families.agu import ACCESSES
@@ -21,7 +21,7 @@ class Output(NamedTuple):
     """Those that are wanted of a store."""
 
 
-def outputs(event: Executed, place: Place) -> tuple[list[Output], bool]:
+def outputs(event: Executed, place: ValuePlace) -> tuple[list[Output], bool]:
     """What the instruction put in a place, and whether nothing earlier is left there."""
     if isinstance(place, InRegister) and place.pe == event.pe:
         for number, (destination, _) in reversed(list(enumerate(event.writes()))):

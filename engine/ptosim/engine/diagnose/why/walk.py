@@ -13,7 +13,7 @@ from ptosim.engine.diagnose.history.events import Bundled, Event, Executed
 from ptosim.engine.diagnose.history.history import CHAPTER, Checkpoint, History
 from ptosim.engine.diagnose.why import bundles, nans, scalars
 from ptosim.engine.diagnose.why.links import Ingredient, Link, Maker
-from ptosim.engine.diagnose.why.places import InMemory, InRegister, Place, Written
+from ptosim.engine.diagnose.why.places import InMemory, InRegister, ValuePlace, Written
 from ptosim.engine.state.site import Site
 
 MOST_LINKS = 10_000
@@ -49,7 +49,7 @@ class Chain:
 @define(eq=False)
 class _Need:
     ingredient: Ingredient
-    place: Place
+    place: ValuePlace
     followed: bool
     """If not, only its maker is wanted."""
     cuts: list[Ingredient] = Factory(list)
