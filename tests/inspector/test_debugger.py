@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import pytest
+import yaml
 from playwright.sync_api import expect
 
 from ptosim.client import connect
@@ -269,3 +270,12 @@ def test_a_click_on_an_element_says_why_it_is_what_it_is(inspector):
     inspector.step("bundle", "Back")
     inspector["#tile-grid .scroller"].press("Enter")
     expect(inspector["#why"]).to_contain_text("-0.25")
+
+
+@pytest.mark.full
+@pytest.mark.parametrize("printed", ["1\n2", "1 \n2 \n", " 1\n\n", "\n"])
+def test_a_scenario_keeps_the_end_of_what_was_printed(inspector, printed):
+    stores = "".join(f"addi zero, {ord(each)}, ->t\nsbi t#1, [x0, 0]\n" for each in printed)
+    inspector["#assembly"].fill(f"_start:\nC.BSTART.STD\nhl.liu 0x10000000, ->x0\n{stores}")
+    alone(inspector).click("Run")
+    assert yaml.safe_load(inspector.scenario())["expect"]["stdout"] == printed

@@ -204,3 +204,13 @@ def test_a_new_fault_comes_into_sight(ready):
     ready.page.evaluate("scrollTo(0, 0)")
     ready["#assembly"].press("Control+Enter")
     expect(ready[".fault-card"]).to_be_in_viewport(ratio=0.95)
+
+
+@pytest.mark.full
+def test_a_scenario_gives_a_predicate_cell_its_basis(inspector):
+    session = requests.post(f"{inspector.origin}/v1/sessions", json={"isa": "0.58.6"}).json()
+    inspector.open(f"{inspector.origin}/#session={session['session_id']}")
+    cell = {"storage_kind": "PredicateCell", "predicate_basis": "FP32", "layout": "CUBE_M16"}
+    inspector.give({"data_type": "U8", "values": [[1, 0]], **cell})
+    inspector.run("addi zero, 5, ->a0")
+    assert "predicate_basis: FP32" in inspector.scenario()

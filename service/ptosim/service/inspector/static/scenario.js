@@ -20,6 +20,7 @@ const DESCRIPTOR = [
   "columns",
   "capacity_bytes",
   "storage_kind",
+  "predicate_basis",
   "location",
   "pe_mask",
 ];

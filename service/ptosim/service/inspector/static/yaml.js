@@ -22,10 +22,16 @@ function block(value) {
     .filter(([, item]) => !isEmpty(item))
     .flatMap(([key, item]) => {
       const indented = (lines) => lines.map((line) => line && `  ${line}`);
-      if (isListing(item)) return [`${key}: |2`, ...indented(item.trimEnd().split("\n"))];
+      if (isListing(item)) {
+        const lines = item.replace(/\n$/, "").split("\n");
+        return [`${key}: |2${ending(item)}`, ...indented(lines)];
+      }
       return isFlat(item) ? `${key}: ${flow(item)}` : [`${key}:`, ...indented(block(item))];
     });
 }
+
+/** YAML's mark for text that ends with no line break, or with an empty line. */
+const ending = (text) => (!text.endsWith("\n") ? "-" : /(^|\n)\n$/.test(text) ? "+" : "");
 
 const isFlat = (value) => !isNested(value) || (Array.isArray(value) && !value.some(isNested));
 
