@@ -29,8 +29,9 @@ class DisassembleRequest(Model):
     """One of `commands` and `code`."""
 
     commands: HexWords | None = None
-    """One of hex words and little-endian machine code."""
+    """Hex words, with four digits for each 16 bits."""
     code: Binary | None = None
+    """The same as little-endian machine code."""
     dialect: DialectName = "linx64v5"
     """Either "linx64v5" (the default, also "v5") or "linx64"."""
     isa: Isa = DEFAULT.name

@@ -81,7 +81,7 @@ class ShareSessionRequest(ChangeRequest):
     """The owners who may read, export and fork a session. An empty list ends the sharing."""
 
     readers: Owners
-    """The owners who may read, export and fork the session. None ends the sharing."""
+    """The owners who may read, export and fork the session."""
 
 
 class UpdateSessionRequest(ChangeRequest):
