@@ -221,8 +221,9 @@ def _float_bits(value: object) -> int | None:
 
 
 def _word_or_symbol(value: object) -> int | str:
-    bits = _float_bits(value)
-    return _symbol(value) or _word(value) if bits is None else bits
+    if (bits := _float_bits(value)) is not None:
+        return bits
+    return _symbol(value) or _word(value)
 
 
 def _split(value: object) -> object:

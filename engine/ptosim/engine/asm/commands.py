@@ -165,7 +165,8 @@ def _registers(tokens: Tokens, most: int) -> list[int]:
 def _scalar_binding(masks: bool, tokens: Tokens) -> Command:
     first, second, third = (0, 0, 0) if tokens.next in ("", "->") else _registers(tokens, 3)
     destination = 0
-    if tokens.accept(",") | tokens.accept("->") and tokens.next != _MASKING:
+    comma, arrow = tokens.accept(","), tokens.accept("->")
+    if (comma or arrow) and tokens.next != _MASKING:
         destination = _registers(tokens, 1)[0] if tokens.next == "[" else tokens.word(GPRS)
         if tokens.peek(1) == _MASKING:
             tokens.expect(",")

@@ -176,7 +176,7 @@ def _common(source: Source, tokens: Tokens) -> None:
 
 
 def _unsupported(source: Source, tokens: Tokens) -> None:
-    source.add_data(b"")
+    source.require_data_allowed()
     message = (
         "ptosim does not read this directive; `ptosim exec --load` gives a symbol a file's bytes"
     )

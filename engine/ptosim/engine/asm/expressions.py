@@ -73,12 +73,12 @@ def string(tokens: Tokens) -> bytes:
     at = tokens.at
 
     def unescape(match: re.Match[bytes]) -> bytes:
-        if match[3] and match[3][0] not in _ESCAPED:
+        in_hex, in_octal, letter = match.groups()
+        if not letter:
+            return bytes([int(in_hex, 16) if in_hex else int(in_octal, 8) & 0xFF])
+        if letter[0] not in _ESCAPED:
             raise tokens.refusal(f"unknown escape {match[0].decode(errors='replace')}", at=at)
-        code = (
-            _ESCAPED[match[3][0]] if match[3] else int(match[1] or match[2], 16 if match[1] else 8)
-        )
-        return bytes([code & 0xFF])
+        return bytes([_ESCAPED[letter[0]]])
 
     return _ESCAPE.sub(unescape, tokens.take_as_written()[1:-1].encode(errors="replace"))
 

@@ -126,7 +126,8 @@ class Section:
 
     def align(self, boundary: int, filler: bytes = b"", most: int | None = None) -> None:
         self.alignment = max(self.alignment, boundary)
-        self.add_tail(Padding(boundary, filler or EMPTY_BLOCK * self.executable, most))
+        usual = EMPTY_BLOCK if self.executable else b""
+        self.add_tail(Padding(boundary, filler or usual, most))
 
 
 def arrange(sections: Sequence[Section], origin: int = TEXT_START) -> None:

@@ -73,7 +73,7 @@ def format_command(
         case isa.Start():
             return _start(command, revision, dialect)
     form = revision.encodings.form_of(command)
-    kept = spell.REUSE * revision.encodings.has("B.IOT", "last_use")
+    kept = spell.REUSE if revision.encodings.has("B.IOT", "last_use") else ""
     return f"{form.mnemonic} {', '.join(_operands(command, form, dialect, kept))}".rstrip()
 
 
@@ -163,10 +163,14 @@ def _attributes(datr: isa.DataAttributes) -> list[str]:
     return words
 
 
+def _layout(datr: isa.DataAttributes) -> str:
+    return f"{datr.data_layout}.{'canon' if datr.canonicalize else 'normal'}"
+
+
 def _masking_attributes(datr: isa.DataAttributes, dialect: Dialect) -> list[str]:
     """Every field, and then PredInv and Zero."""
     return [
-        f"{datr.data_layout}.{'canon' if datr.canonicalize else 'normal'}",
+        _layout(datr),
         _type(datr.data_type, dialect),
         *map(str, (datr.pad_value, datr.comparison_mode, datr.rounding_mode or "RNONE")),
         "sat" if datr.saturating else "nosat",
@@ -176,7 +180,6 @@ def _masking_attributes(datr: isa.DataAttributes, dialect: Dialect) -> list[str]
 
 def _v5_attributes(datr: isa.DataAttributes) -> list[str]:
     """One of v5's short forms where one fits, else every field that is set."""
-    layout = [f"{datr.data_layout}.{'canon' if datr.canonicalize else 'normal'}"]
     data_type = [_type(datr.data_type, Dialect.v5)]
     pad, compare = [str(datr.pad_value)], [str(datr.comparison_mode)]
     modes = [str(datr.rounding_mode or "RNONE"), "sat" if datr.saturating else "nosat"]
@@ -188,7 +191,7 @@ def _v5_attributes(datr: isa.DataAttributes) -> list[str]:
         if not compares and (datr.data_type or has_modes):
             return [*data_type, "byte0", *pad, *(modes if has_modes else ())]
     return [
-        *layout,
+        _layout(datr),
         *(data_type if datr.data_type else ()),
         *pad,
         *(compare if compares else ()),

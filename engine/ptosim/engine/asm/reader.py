@@ -188,9 +188,10 @@ class Reader:
             statement = self._despite(refusal, number, text, address, code)
         source.put(statement, number, place)
         if address is not None and not code:
-            self._slack = (
-                EMPTY_BLOCK if len(statement.words) > 1 else NO_OPERATION * statement.elastic
-            )
+            if len(statement.words) > 1:
+                self._slack = EMPTY_BLOCK
+            else:
+                self._slack = NO_OPERATION if statement.elastic else b""
 
     def _despite(
         self, refusal: Refusal, number: int, text: str, address: int | None, code: bytes

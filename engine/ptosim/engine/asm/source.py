@@ -160,16 +160,19 @@ class Source:
         else:
             self.put(statement, scope.line, scope.place)
 
-    def add_data(self, data: bytes) -> None:
+    def require_data_allowed(self) -> None:
         if self.in_code and not self.whole:
             raise Misplaced(0, "this belongs in a data section; give code as .byte, .half or .word")
+
+    def add_data(self, data: bytes) -> None:
+        self.require_data_allowed()
         self._data_bytes += len(data)
         if self._data_bytes > MAX_IMAGE_BYTES:
             raise LimitExceeded("image_bytes", MAX_IMAGE_BYTES)
         self.section.add(data)
 
     def add_zeros(self, count: int) -> None:
-        self.add_data(b"")
+        self.require_data_allowed()
         self._paddings += 1
         self.section.add_tail(Zeros(count))
 

@@ -222,10 +222,10 @@ def compile_operands(syntax: str, fields: Mapping[str, Field]) -> list[Part]:
     for register, modifier, suffixes, inner, scale, literal in _PART.findall(syntax):
         if modifier:
             parts.append(_Modified(register, modifier, suffixes.split("|")))
+        elif inner:
+            parts.append(_field(inner, fields))
         else:
-            parts.append(
-                _field(inner, fields) if inner else _Scale(scale) if scale else Part(literal)
-            )
+            parts.append(_Scale(scale) if scale else Part(literal))
     return parts
 
 

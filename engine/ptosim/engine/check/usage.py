@@ -248,7 +248,7 @@ def _live_before(block: Block, after: Names, pe: int | None) -> Names:
     if not bundle:
         return after
     reads = pe is None or pe in participants("all", bundle.pe_mask)
-    return _renamed(block, after) | _read(bundle) * reads
+    return _renamed(block, after) | (_read(bundle) if reads else 0)
 
 
 def _renamed(block: Block, after: Names) -> Names:

@@ -45,7 +45,8 @@ class Findings:
         """A sound loop may make one tile too many, and one PE may use what all four computed."""
         for site, (made, read) in self._suspects().items():
             unread = made - read
-            if not ((unread > tolerant * read) | (made == 0)).all():
+            excused = read if tolerant else 0
+            if not ((unread > excused) | (made == 0)).all():
                 continue
             file = next(each for each in (*pes, *range(FILES)) if unread[each])
             message = "Its result is neither read nor expected."

@@ -1,7 +1,6 @@
 """What an encoding table is made of: forms, and the fields that carry their operands."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from itertools import groupby
 from typing import Any
 
 from ptosim.engine.isa.commands import Command
@@ -132,5 +131,8 @@ def _runs(codes: Iterable[int]) -> str:
     """Codes as runs: `0..14, 16..20, 31`."""
     if isinstance(codes, range):
         return f"{codes[0]}..{codes[-1]}" if len(codes) > 1 else str(codes[0])
-    runs = groupby(enumerate(sorted(codes)), lambda pair: pair[1] - pair[0])
-    return ", ".join(_runs(range(run[0][1], run[-1][1] + 1)) for run in ([*g] for _, g in runs))
+    runs: list[range] = []
+    for code in sorted(codes):
+        start = runs.pop().start if runs and runs[-1].stop == code else code
+        runs.append(range(start, code + 1))
+    return ", ".join(map(_runs, runs))

@@ -175,7 +175,7 @@ class _Linker:
                     if kind not in kinds.BRANCHES:
                         lacking[place.address] = _lacks(name)
                 if kind not in kinds.LOW_PARTS:
-                    kinds.patch(place, how, target - place.address * how.relative)
+                    kinds.patch(place, how, target - place.address if how.relative else target)
                 elif target in high_parts:
                     kinds.patch(place, how, high_parts[target])
                 else:

@@ -51,7 +51,10 @@ def _low_immediate(word: int, distance: int) -> int:
 
 
 def _absolute(size: int, sign: int, keep: bool) -> Patch:
-    return Patch(size, lambda old, value: (old * keep + sign * value) % (1 << 8 * size), False)
+    def patched(old: int, value: int) -> int:
+        return ((old if keep else 0) + sign * value) % (1 << 8 * size)
+
+    return Patch(size, patched, False)
 
 
 PATCHES = {

@@ -130,10 +130,8 @@ class Rectangle:
 
     def store(self, run: Run, bits: Bits) -> None:
         """Probe every address, then store the rows in order."""
-        packed, ragged = (
-            to_bytes(bits, self.data_type),
-            self.data_type.bits * self.shape.columns % 8,
-        )
+        packed = to_bytes(bits, self.data_type)
+        ragged = self.data_type.bits * self.shape.columns % 8
         if run.recorder and not ragged:
             return run.recorder.store(run.scalars, self.transfer, packed)
         address, stride = self._probed(run)

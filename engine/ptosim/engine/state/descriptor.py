@@ -144,7 +144,7 @@ class Descriptor:
 
     @property
     def cells_per_block(self) -> int:
-        return 1 + (self.layout is Layout.CUBE_M32 and self.data_type.bits == 64)
+        return 2 if self.layout is Layout.CUBE_M32 and self.data_type.bits == 64 else 1
 
     @property
     def cube_storage_bytes(self) -> int:
@@ -278,7 +278,9 @@ def whole_rows(
 
 
 def stored_columns(columns: int, data_type: DataType, forms: TileForms) -> int:
-    return columns + columns % 2 * (data_type.bits == 4 and data_type in forms.odd_widths)
+    """Where a four-bit type may have an odd width, a row still takes whole bytes."""
+    padded = data_type.bits == 4 and data_type in forms.odd_widths
+    return columns + columns % 2 if padded else columns
 
 
 def predicate_tile(capacity_bytes: int, valid: Shape, shape: Shape) -> Descriptor:

@@ -45,12 +45,12 @@ class Pool(NamedTuple):
         asked = sum(self.holders[place].size for place in made)
         used = found.load - asked
         listed = _listed([self.holders[place] for place in live if place not in made], used)
+        when = f"at {site}" if site else "when the host last needed room"
+        amounts = f"{asked} bytes were asked for, and {used}" if asked else f"{used} bytes"
         self._fail(
             found.load,
-            f"This read shows that {self.holders[found.place].name} was still live "
-            f"{f'at {site}' if site else 'when the host last needed room'}, where "
-            f"{f'{asked} bytes were asked for, and {used}' if asked else f'{used} bytes'} "
-            f"were in use: {listed}.",
+            f"This read shows that {self.holders[found.place].name} was still live {when}, "
+            f"where {amounts} were in use: {listed}.",
         )
 
     def _fail(self, load: int, cause: str) -> NoReturn:

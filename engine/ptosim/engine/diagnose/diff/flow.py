@@ -82,7 +82,7 @@ class Flow:
             self._hold((None, binding.shared_id), tuple(numbers.values()), adds)
 
     def _hold(self, place: tuple[int | None, int], makers: tuple[int, ...], adds: bool) -> None:
-        self._held[place] = self._held.get(place, ()) * adds + makers
+        self._held[place] = self._held.get(place, ()) + makers if adds else makers
 
     def _node(self, step: Step, run: Run, turn: int) -> Node:
         part = step.parts[run.pe]

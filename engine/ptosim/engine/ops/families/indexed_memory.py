@@ -165,12 +165,14 @@ def gather(
         run.write(destination, valid, pad)
 
     def gathered(run: Run, _: int, row: int, column: int) -> list[Term]:
-        (addresses, active), lane = lanes(run), (row, column // (1 + paired))
+        addresses, active = lanes(run)
+        lane_column, half = divmod(column, 2 if paired else 1)
+        lane = row, lane_column
         steering = [Elements(each.slot, *lane) for each in (indices, mask) if each]
         if active is not None and not active[lane]:
             return [*steering]
         address = int(in_lanes(addresses, active, shape)[lane])
-        return [Loaded(address, column % (1 + paired)), *steering]
+        return [Loaded(address, half), *steering]
 
     return payload.storing(destination, having(kernel, gathered))
 
@@ -191,7 +193,8 @@ def scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None 
     def scattered(run: Run, _: int, number: int, half: int) -> list[Elements]:
         row, column = lane_at(number, lanes(run)[1], indices.valid_shape)
         steering = [Elements(each.slot, row, column) for each in (indices, mask) if each]
-        return [Elements(source.slot, row, column * (1 + (data_type.bits == 4)) + half), *steering]
+        first = 2 * column if data_type.bits == 4 else column
+        return [Elements(source.slot, row, first + half), *steering]
 
     return having(kernel, scattered)
 

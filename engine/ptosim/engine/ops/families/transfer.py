@@ -71,8 +71,8 @@ transfer = partial(
 
 @check(CUBE_SHARED, header.SHARED_BINDINGS, CONVERSION)
 def _local(bindings: Sequence[SharedBinding], conversion: DataLayout) -> None:
-    for binding in bindings:
-        raise Unmet("no CUBE conversion in B.DATR", conversion, f"S{binding.shared_id}")
+    if bindings:
+        raise Unmet("no CUBE conversion in B.DATR", conversion, f"S{bindings[0].shared_id}")
 
 
 @check(CUBE_TYPE, header.DATA_TYPE)
@@ -124,10 +124,8 @@ def dense_stride(columns: Fact[Any]) -> Fact[int]:
 )
 def tload(call: Call, destination: Operand) -> Kernel:
     """Load the valid region from strided rows of memory, into any layout that B.DATR names."""
-    rectangle, pad = (
-        Rectangle(destination, destination.data_type, destination.valid_shape),
-        call[PAD],
-    )
+    rectangle = Rectangle(destination, destination.data_type, destination.valid_shape)
+    pad = call[PAD]
 
     if call[CONVERTS]:
         return having(lambda run: run.write(destination, rectangle.load(run), pad), loaded)

@@ -107,7 +107,7 @@ def _keeping_shape(operation: Operation) -> Operation:
 
 def _fitting(size: int, columns: int, data_type: DataType, forms: TileForms) -> int:
     legal = not descriptor.is_odd(columns) or data_type in forms.odd_widths
-    return legal * descriptor.whole_rows(size, columns, data_type, forms)
+    return descriptor.whole_rows(size, columns, data_type, forms) if legal else 0
 
 
 def _padding(pad: Pad, data_type: DataType | None) -> Pad | int:

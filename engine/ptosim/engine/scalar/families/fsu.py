@@ -180,7 +180,7 @@ def _conversion(
 
 
 def conversions(common: bool = False) -> list[ScalarForm]:
-    rule = _COMMON * common
+    rule = _COMMON if common else 0
     modes = {"a": ieee.RNA, "m": ieee.RTM, "n": ieee.RNE, "p": ieee.RTP, "z": ieee.RTZ}
     return [
         _conversion("fcvt", 0, _convert, _FLOATS, _FLOATS, rule),

@@ -104,7 +104,8 @@ def load(
     state = machine.state
     shared = {number: each.tile for number, each in state.shared.tiles.items()}
     parents = {number: each.parent for number, each in state.shared.generations.items()}
-    (image, host), hosted, pieces = _program(machine), None, {}
+    image, host = _program(machine)
+    host_record, pieces = None, {}
     state.memory.limit = 1 << 64  # a session must still open once the limit has been lowered
     for name, data in parts:
         with _blaming(name):
@@ -121,8 +122,10 @@ def load(
                 state.queues = {} if data is None else load_queues(data)
             elif kind == "image":
                 image = None if data is None else load_image(data)
+            elif kind == "host" and data is None:
+                host = None
             elif kind == "host":
-                hosted, host = data, None if data is None else host
+                host_record = data
             elif kind == "file":
                 pieces[place] = data
             elif data is None:
@@ -130,9 +133,9 @@ def load(
             else:
                 (shared if kind == "shared" else parents)[place] = load_tiles(data, 1)[0]
     state.memory.limit = memory_limit
-    if hosted is not None or any(pieces.values()):
+    if host_record is not None or any(pieces.values()):
         with _blaming("host/0"):
-            host = load_host(hosted, pieces, host)
+            host = load_host(host_record, pieces, host)
     with _blaming("head"):
         saved = head.process
         machine.process = saved.process(machine.revision, image, host) if saved else None

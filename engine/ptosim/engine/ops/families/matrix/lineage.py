@@ -24,7 +24,7 @@ def lineage_of(product: Product) -> Lineage:
             return None
         others = map(product.operands.get, (ACCUMULATOR, C_SCALE, BIAS, QUANT, SLOPES))
         return [
-            *_side(product, left, row + product.rows.start * left.shared),
+            *_side(product, left, row + product.rows.start if left.shared else row),
             *_side(product, right, column),
             *(Elements(x.slot, row % x.valid_rows, column % x.valid_columns) for x in others if x),
             *map(Scalar, run.scalars),
