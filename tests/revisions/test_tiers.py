@@ -76,7 +76,7 @@ PROGRAMS = {
         + ";BSTOP;"
     ),
     "masks that change": (
-        "hl.lui 0x2545F491, ->t; madd a3, t#1, t#1, ->a3; srli a3, 9, ->a0; ori a0, 2, ->a0;"
+        "hl.lui 0x2545F491, ->t; madd a3, t#1, t#1, ->a3; srli a3, 9, ->a0; andi a0, 7, ->a0;"
         "addi a2, 4, ->a2; addi zero, 8, ->a1;"
         + "".join(
             f"BSTART.TLSU TLOAD, FP32; {CUBE}; B.IOT mask=1111, last, ->{to}<128B>; B.IOR [{at}];"

@@ -98,7 +98,10 @@ def meeting(bench: np.void, pe: int, arrived: int, scene: int) -> int:
 
 @inline
 def tape(bench: np.void) -> int:
-    """The group's headers, and the kind of every tile that they name. Resolves those names."""
+    """Where the address of the group's first tape is kept. This resolves the names of its tiles.
+
+    The key is the headers, and the kind of every tile that they name.
+    """
     group = bench["group"]
     length = _add(bench, 0, TAPE | group << 8 | bench["manner"] << 16)
     node = pointers.record(0, NODE)
@@ -126,7 +129,7 @@ def tape(bench: np.void) -> int:
     bench["length"] = length
     if not _fits(bench, length, node["answer"]):
         node["answer"] = _answer(bench, length)
-    return pointers.load(node["answer"], np.int64) if node["answer"] else 0
+    return int(node["answer"])
 
 
 @inline

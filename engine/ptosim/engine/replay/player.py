@@ -35,6 +35,9 @@ from ptosim.engine.replay.layout import (
 )
 from ptosim.engine.state.pages import PAGE_BITS, PAGE_BYTES
 
+_REFUSED, _DONE, _OTHER_WAY = range(3)
+"""How a tape ends. With these registers or payloads, Python may have gone another way."""
+_NEXT = 8 * (PLAYBACK.names or ()).index("next")
 _PROBE = STORE + 1
 _FARTHEST = 1 << 40
 """Beyond this a stride's product with a count of rows might wrap."""
@@ -50,34 +53,45 @@ def commit(address: int) -> int:
         return 0
     if bench["manner"] != APART and bench["last_use"] and not files.in_step(bench):
         return 0
-    following = keys.tape(bench)
-    if not following:
-        return 0
-    while not _suits(bench, record(following, PLAYBACK)):
-        following = record(following, PLAYBACK)["next"]
+    head = link = keys.tape(bench)
+    while link:
+        following = pointers.load(link, np.int64)
         if not following:
             keys.missed(bench)
-            return 0
-    tape = record(following, PLAYBACK)
+            break
+        tape = record(following, PLAYBACK)
+        ending = _play(bench, tape) if _suits(bench, tape) else _OTHER_WAY
+        if ending != _OTHER_WAY:
+            if link != head:  # the next bundle is likely to go the same way
+                pointers.store(link, np.int64, tape["next"])
+                tape["next"] = pointers.load(head, np.int64)
+                pointers.store(head, np.int64, following)
+            return ending
+        link = following + _NEXT
+    return 0
+
+
+@inline
+def _play(bench: np.void, tape: np.void) -> int:
     # A watcher cannot place a site that Python lent, and only Python words what is ignored.
     if bench["watch"] and (tape["ignores"] or bench["sites"][tape["first"]] & 1):
-        return 0
+        return _REFUSED
     if not _claim(bench, tape):
-        return 0
+        return _REFUSED
     orders, made = array(tape["orders"][0], np.int64, tape["orders"][1]), 0
     while made < len(orders):
         bench["slots"][RESULT_SLOTS + made] = payload = files.allocate(bench, orders[made])
         if not payload:
             break
         made += 1
-    done = made == len(orders) and _compute(bench, tape)
-    if done:
+    ending = _compute(bench, tape) if made == len(orders) else _REFUSED
+    if ending == _DONE:
         _publish(bench, tape)
         if bench["watch"]:
             telling.tell_of(bench, tape)
     for n in range(made):
         files.release(bench, bench["slots"][RESULT_SLOTS + n])
-    return int(done)
+    return ending
 
 
 @inline
@@ -112,7 +126,7 @@ def _claim(bench: np.void, tape: np.void) -> bool:
 
 
 @inline
-def _compute(bench: np.void, tape: np.void) -> bool:
+def _compute(bench: np.void, tape: np.void) -> int:
     """Stores come last on a tape, and are only probed here."""
     for patch in array(tape["patches"][0], PATCH, tape["patches"][1]):
         pointers.store(patch["word"], np.int64, bench["slots"][patch["slot"]] + patch["offset"])
@@ -121,12 +135,12 @@ def _compute(bench: np.void, tape: np.void) -> bool:
         if each["kind"] == KERNEL:
             flags = pointers.call(each["function"], each["words"])
             if flags & each["barred"] or (each["wanted"] and not flags & each["wanted"]):
-                return False
+                return _OTHER_WAY
             raised |= flags * _EVERY_BYTE & each["kept"]
         elif not _transfer(bench, each["words"], LOAD if each["kind"] == LOAD else _PROBE):
-            return False
+            return _REFUSED
     bench["raised"], bench["wrote_shared"] = raised, tape["writes_shared"]
-    return True
+    return _DONE
 
 
 def _transfer(bench: np.void, words: int, action: int) -> bool:

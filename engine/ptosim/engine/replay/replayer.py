@@ -26,7 +26,7 @@ _WORTH_LOADING = 12
 """So many bundles pay for moving the tiles to compiled code and back."""
 _LONGEST_REST = 255
 _MOST_TAPES = 64
-"""For one key. More are wanted only where Python looks at a GPR that never repeats."""
+"""For one key. Each is for some values of the GPRs, or for one way through a test of payloads."""
 _LONGEST_BACKOFF = 256
 
 
