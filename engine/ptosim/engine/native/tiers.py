@@ -56,8 +56,8 @@ class CompilerError(RuntimeError):
     pass
 
 
-_COMPILERS = threading.Semaphore(2)
-"""One for a long job, and one for the short ones meanwhile."""
+_LONG_JOB, _SHORT_JOB = threading.Lock(), threading.Lock()
+"""There is one compiler for each, so that no kernel waits behind an entry."""
 
 
 class Code:
@@ -91,7 +91,7 @@ class Code:
 
     def _compile_later(self, job: Job) -> None:
         try:
-            with _COMPILERS:
+            with _LONG_JOB if job.entry else _SHORT_JOB:
                 self._object = _compile_apart(job)
         except (CompilerError, OSError) as error:
             _LOG.warning("Some code stays uncompiled, and so slower: %s", error)
