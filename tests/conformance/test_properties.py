@@ -52,9 +52,10 @@ def outcome(caller, case, pe):
 
 
 def forget_plans():
+    """Not what these modules import: `role` looks like a cache, but it keeps roles unique."""
     for module in bundle, plan:
         for value in vars(module).values():
-            if hasattr(value, "cache_clear"):
+            if hasattr(value, "cache_clear") and value.__module__ == module.__name__:
                 value.cache_clear()
 
 
