@@ -45,13 +45,18 @@ def test_a_revoked_token_stops_working_on_an_open_connection(lab, ptosim, transp
 
 
 def test_no_token_or_payload_reaches_the_log_the_metrics_or_the_store(lab):
+    def unreadable(metrics):
+        found = re.search(r'count{method="Dispatch",outcome="INVALID_ASSEMBLY"} (.*)', metrics)
+        return float(found[1]) if found else 0
+
     token, secret = lab.token("dee"), "confidential"
     with Rest(lab, token) as api, Rest(lab, token + "0") as stranger:
+        before = api.request("GET", "/metrics").decode()  # other tests use this server too
         for call in stranger.session, lambda: api.session().dispatch(assembly=secret):
             with pytest.raises(Refused):
                 call()
         metrics = api.request("GET", "/metrics").decode()
-    assert 'count{method="Dispatch",outcome="INVALID_ASSEMBLY"} 1.0' in metrics
+    assert unreadable(metrics) == unreadable(before) + 1
     assert "ptosim_store_ready 1.0" in metrics and "dee" not in metrics
     entries = list(map(json.loads, (lab.folder / "log").read_text().splitlines()))
     expected = {"event": "call", "method": "Dispatch", "owner": "dee"}
