@@ -99,7 +99,7 @@ def _argument_types() -> Iterator[str]:
     ]
     yield table(("Name", "Stands for"), aliases)
     classes = (each for body in bodies for each in body if isinstance(each, ast.ClassDef))
-    yield _code("\n\n".join(ast.unparse(each) for each in classes if each.keywords))
+    yield _code("\n\n\n".join(ast.unparse(each) for each in classes if each.keywords))
 
 
 def client_page() -> Iterator[str]:
