@@ -5,7 +5,6 @@ The program is examples/softmax.s on 6,400 rows of 1,344, and a sum that is carr
 
 import json
 import re
-import resource
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -89,7 +88,8 @@ def _measure(case: str) -> list[float]:
 
 
 def _peak() -> float:
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    """Not `ru_maxrss`, which a process inherits from the one that starts it."""
+    return int(re.search(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[1]) / 1024
 
 
 if __name__ == "__main__":
