@@ -176,10 +176,10 @@ class _Commands:
 
     def add(self, piece: Piece) -> int:
         """Returns the position of its first command."""
-        line, place, (commands, words, code, _) = piece
+        line, fragment, offset, commands, words, code = piece
         if self._begun and commands:
             self.end_raw_code()
-        position, address = len(self.commands), place.fragment.address + place.offset
+        position, address = len(self.commands), fragment.address + offset
         if address != self.end and not self._begun:
             self._leaps[position] = address
         self.end = address + len(code)

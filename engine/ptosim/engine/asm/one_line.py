@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache, partial
 from itertools import takewhile
-from typing import NamedTuple
 
 from attrs import evolve, fields_dict
 
@@ -38,6 +37,7 @@ _EXTENT = Field("a dimension", (0, 16))
 _EXTENTS = {"Row": "Row", "Col": "Col", "ValidCol": "LB0", "ValidRow": "LB1"}
 _EXTENTS |= {"M": "LB0", "N": "LB1", "K": "LB2", "LB0": "LB0", "LB1": "LB1", "LB2": "LB2"}
 _EXTENTS |= {"ValidK": "LB0", "ValidN": "LB1", "TotalK": "LB2"}
+_EXTENT_NAMES = frozenset(_EXTENTS.values())
 _MATRIX_MODES = {"PreMode": "pre_quant_mode", "PostMode": "relu_mode"}
 _MATRIX_MODES |= dict.fromkeys(["GroupNCode", "PostScale"], "group_n_code")
 _MATRIX_FLAGS = {
@@ -70,9 +70,8 @@ _CELL_ROWS: dict[DataLayout | None, int] = {DataLayout.ND2M16: 16, DataLayout.ND
 _ADDRESS_ROLES = Vocabulary("a register, base= or stride=", {"base": 0, "stride": 1})
 
 
-class _Extent(NamedTuple):
-    register: int
-    immediate: int
+_Extent = tuple[int, int]
+"""A register and an immediate."""
 
 
 class _Bundle:
@@ -92,23 +91,27 @@ class _Bundle:
 
     def read_attribute(self, tokens: Tokens) -> None:
         at = tokens.at
-        new = dict(tokens.word(_ATTRIBUTES))
+        new = tokens.word(_ATTRIBUTES)
         name = next(iter(new))
-        operands.require_codes(new, self.encodings, tokens, at)
-        if name == "data_type" and not self.start_type:
-            self.start_type.append(new.pop(name))
-        elif name in _EXTENTS.values() or name in _MATRIX_MODES.values():
+        if name in _EXTENT_NAMES or name in _MATRIX_MODES.values():
             if not tokens.accept(":"):
                 tokens.expect("=")
-            if name in _EXTENTS.values():
-                new[name] = _extent(tokens)
+            if name in _EXTENT_NAMES:
+                new = {name: _extent(tokens)}
             else:
-                new[name] = operands.code(tokens, self.encodings, "B.FPATR", name)
-        operands.add_settings(self.settings, new, tokens, at)
+                new = {name: operands.code(tokens, self.encodings, "B.FPATR", name)}
+        else:
+            operands.require_codes(new, self.encodings, tokens, at)
+        if name == "data_type" and not self.start_type:
+            self.start_type.append(new[name])
+        else:
+            operands.add_settings(self.settings, new, tokens, at)
 
     def read_operand(self, tokens: Tokens) -> None:
         last_use = operands.last_use(tokens, self.encodings)
-        if tokens.accept("->"):
+        if tokens.next in spell.TILES.values:
+            self._read_source(tokens, last_use)
+        elif tokens.accept("->"):
             self._read_destination(tokens)
         elif tokens.accept("["):
             for _ in tokens.items("]"):
@@ -122,12 +125,14 @@ class _Bundle:
         elif tokens.next in GPRS.values or tokens.next in _ADDRESS_ROLES.values:
             self._read_scalar(tokens)
         else:
-            source = tokens.word(_OPERANDS)
-            assert isinstance(source, SourceField)
-            slot = len(self.sources)
-            self.last_use |= last_use << slot
-            self.sources.append(source)
-            self.ranges["source", slot] = ranges.subview(tokens, self.encodings, slot % 2)
+            raise tokens.unknown(_OPERANDS)
+
+    def _read_source(self, tokens: Tokens, last_use: bool) -> None:
+        slot = len(self.sources)
+        self.last_use |= last_use << slot
+        self.sources.append(tokens.word(spell.TILES))
+        if subview := ranges.subview(tokens, self.encodings, slot % 2):
+            self.ranges["source", slot] = subview
 
     def _names_shared_tile(self, tokens: Tokens) -> bool:
         """S0..S8 are registers too, but only a few operations read Shared tiles."""
@@ -164,15 +169,14 @@ class _Bundle:
         else:
             hand = tokens.word(spell.HANDS)
             self.destinations.append((hand, operands.size(tokens, spell.LOCAL_SIZES)))
-            self.ranges["result", len(self.destinations) - 1] = ranges.assemble(
-                tokens, self.encodings
-            )
+            if assemble := ranges.assemble(tokens, self.encodings):
+                self.ranges["result", len(self.destinations) - 1] = assemble
 
     def commands(self) -> list[Command]:
         mask = self.settings.get("mask", ALL_PES)
         scalars, paired = self._scalar_bindings(), Trait.paired in self.operation.traits
         return [
-            Start(self.operation.family, self.operation.selector, self.start_type[0]),
+            _start(self.operation.family, self.operation.selector, self.start_type[0]),
             *self._attributes(),
             *self._dimensions(),
             *(scalars if paired else ()),
@@ -191,7 +195,9 @@ class _Bundle:
         return commands
 
     def _given(self, names: frozenset[str]) -> Settings:
-        return {name: self.settings[name] for name in names.intersection(self.settings)}
+        if names.isdisjoint(self.settings):
+            return {}
+        return {name: value for name, value in self.settings.items() if name in names}
 
     def _default_pad(self) -> Pad:
         """Null, unless the operation has no padding and wants the field zero."""
@@ -202,13 +208,13 @@ class _Bundle:
         return Pad.Null if converts or pads else Pad.Zero
 
     def _dimensions(self) -> list[Command]:
-        bounds = [self.settings.get(f"LB{index}") for index in range(3)]
+        bounds = [*map(self.settings.get, ("LB0", "LB1", "LB2"))]
         columns, layout = self.settings.get("Col"), self.settings.get("data_layout")
         if columns and bounds[2]:
             raise Refusal(0, "the LB2 is given twice")
         width = bounds[2] or columns
         # The tools print an LB2 that is left out as Col=1, and a CUBE conversion takes none.
-        left_out = bounds[0] and columns == _Extent(0, 1) and LEFT_OUT in self.operation.meanings
+        left_out = bounds[0] and columns == (0, 1) and LEFT_OUT in self.operation.meanings
         converts = layout and layout.is_cube_conversion and Trait.converts in self.operation.traits
         bounds[2] = bounds[2] if left_out or converts else width
         if self.operation.family is not Family.CUBE:
@@ -220,7 +226,7 @@ class _Bundle:
         """The columns that a CUBE destination's size holds."""
         if not (rows and self.destinations and (data_type := self.start_type[0])):
             return None
-        return _Extent(0, 8 * size_bytes(self.destinations[0][1]) // (rows * data_type.bits))
+        return 0, 8 * size_bytes(self.destinations[0][1]) // (rows * data_type.bits)
 
     def _whole_rows(self, columns: _Extent | None) -> _Extent | None:
         """The rows that the destination's size holds."""
@@ -228,12 +234,13 @@ class _Bundle:
         data_type = self.settings.get("data_type") or self.start_type[0]
         if not (columns and any(sizes) and data_type):
             return None
-        if columns.register or not columns.immediate:
+        register, width = columns
+        if register or not width:
             raise Refusal(0, "Row does not follow from the size with this Col; give ValidRow")
-        rows = 8 * size_bytes(next(filter(None, sizes))) // (columns.immediate * data_type.bits)
+        rows = 8 * size_bytes(next(filter(None, sizes))) // (width * data_type.bits)
         if rows not in _EXTENT.codes:
             raise Refusal(0, f"the size holds {rows} rows, more than LB1 can; give ValidRow")
-        return _Extent(0, rows)
+        return 0, rows
 
     def _shared_bindings(self, mask: int) -> Iterator[Command]:
         for n, binding in enumerate(self.shared):
@@ -250,8 +257,9 @@ class _Bundle:
             yield TileBinding(
                 pair, hand, size, mask, n == len(pairs) - 1, self.last_use >> 2 * n & 3
             )
-            for operand in ("source", 2 * n), ("source", 2 * n + 1), ("result", n - bare):
-                yield from self.ranges.get(operand, ())
+            if self.ranges:
+                for operand in ("source", 2 * n), ("source", 2 * n + 1), ("result", n - bare):
+                    yield from self.ranges.get(operand, ())
 
     def _scalar_bindings(self) -> list[Command]:
         if not self.scalars and self.scalar_result is None:
@@ -259,6 +267,10 @@ class _Bundle:
         slots = tuple(self.scalars.get(slot, 0) for slot in range(6))
         second = [ScalarBinding(slots[3:])] if Trait.paired in self.operation.traits else []
         return [ScalarBinding(slots[:3], self.scalar_result or 0), *second]
+
+
+_start = lru_cache(maxsize=4096)(Start)
+"""A command that is shared is hashed once, and is one object fewer for the collector to visit."""
 
 
 @lru_cache(maxsize=4096)
@@ -270,9 +282,9 @@ def _dimension(index: int, extent: _Extent) -> Dimension:
 def _extent(tokens: Tokens) -> _Extent:
     """`16`, `a0` or `a0+16`."""
     if tokens.next not in GPRS.values:
-        return _Extent(0, number(tokens, _EXTENT))
+        return 0, number(tokens, _EXTENT)
     register = tokens.word(GPRS)
-    return _Extent(register, number(tokens, _EXTENT) if tokens.accept("+") else 0)
+    return register, number(tokens, _EXTENT) if tokens.accept("+") else 0
 
 
 def _one_line(

@@ -42,15 +42,17 @@ def size(tokens: Tokens, sizes: Vocabulary[int]) -> int:
 
 def require_codes(settings: Settings, encodings: Encodings, tokens: Tokens, at: int) -> None:
     """The vocabularies hold every revision's layouts and types."""
-    for name in settings.keys() & {"data_layout", "data_type"}:
-        if settings[name] and settings[name].value not in encodings.field("B.DATR", name).codes:
-            raise tokens.refusal(f"there is no {name.replace('_', ' ')} {settings[name]}", at=at)
+    for name in "data_layout", "data_type":
+        given = settings.get(name)
+        if given and given.value not in encodings.field("B.DATR", name).codes:
+            raise tokens.refusal(f"there is no {name.replace('_', ' ')} {given}", at=at)
 
 
 def add_settings(settings: Settings, new: Settings, tokens: Tokens, at: int) -> None:
     """Each field is given at most once."""
-    if repeated := new.keys() & settings.keys():
-        raise tokens.refusal(f"the {min(repeated).replace('_', ' ')} is given twice", at=at)
+    if not settings.keys().isdisjoint(new):
+        repeated = min(new.keys() & settings.keys())
+        raise tokens.refusal(f"the {repeated.replace('_', ' ')} is given twice", at=at)
     settings.update(new)
     byte, pad = settings.get("byte_id"), settings.get("pad_value")
     if byte and pad and byte not in (Pad.Zero, pad):

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.layout import MAX_IMAGE_BYTES, Section, SectionPlace, Tail, Zeros
+from ptosim.engine.asm.layout import MAX_IMAGE_BYTES, Fragment, Section, SectionPlace, Tail, Zeros
 from ptosim.engine.asm.symbols import Equation, Scope, Symbols
 from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.errors import LimitExceeded
@@ -27,9 +27,18 @@ Parser = Callable[[Tokens], Statement]
 
 
 class Piece(NamedTuple):
+    """A statement in its place. It is flat, to leave the garbage collector less to visit."""
+
     line: int
-    place: SectionPlace
-    statement: Statement
+    fragment: Fragment
+    offset: int
+    commands: tuple[Command, ...]
+    words: tuple[Word, ...]
+    code: bytes
+
+    @property
+    def address(self) -> int:
+        return self.fragment.address + self.offset
 
 
 class Label(NamedTuple):
@@ -139,18 +148,19 @@ class Source:
 
     def put(self, statement: Statement, line: int, place: SectionPlace) -> None:
         if self.in_code:
-            self._add_piece(Piece(line, place, statement))
+            self._add_piece(statement, line, place)
         place.fragment.head += statement.code
 
-    def _add_piece(self, piece: Piece) -> None:
-        self.pieces.append(piece)
-        self.commands += len(piece.statement.commands) or len(piece.statement.code) // 8
+    def _add_piece(self, statement: Statement, line: int, place: SectionPlace) -> None:
+        commands, words, code, _ = statement
+        self.pieces.append(Piece(line, place.fragment, place.offset, commands, words, code))
+        self.commands += len(commands) or len(code) // 8
 
     def defer(self, text: str, parse: Parser, scope: Scope, statement: Statement) -> None:
         waiting = _Waiting(text, parse, scope, statement)
         self._waiting.append((len(self.pieces) if self.in_code else None, waiting))
         if self.in_code:
-            self._add_piece(Piece(scope.line, scope.place, statement))
+            self._add_piece(statement, scope.line, scope.place)
         self.section.add_tail(waiting)
 
     def add(self, text: str, parse: Parser, scope: Scope) -> None:
@@ -193,4 +203,6 @@ class Source:
             except Refusal as refusal:
                 yield piece, waiting.scope.line, refusal.with_traceback(None)
             if piece is not None:
-                self.pieces[piece] = self.pieces[piece]._replace(statement=waiting.statement)
+                commands, words, code, _ = waiting.statement
+                stale = self.pieces[piece]
+                self.pieces[piece] = stale._replace(commands=commands, words=words, code=code)

@@ -150,8 +150,7 @@ class Tokens:
 
     def word(self, vocabulary: Vocabulary[T]) -> T:
         if (word := self.next) not in vocabulary.values:
-            nearest = vocabulary.nearest(word) if self.scope.suggests else None
-            raise self.unexpected(vocabulary.what, nearest)
+            raise self.unknown(vocabulary)
         self.at += 1
         self.next = self._words[self.at]
         return vocabulary.values[word]
@@ -165,6 +164,10 @@ class Tokens:
     ) -> Refusal:
         """An error that points at the next token, or at token `at`."""
         return kind(len(self.text) - len(self.rest(at)), message, suggestion)
+
+    def unknown(self, vocabulary: Vocabulary[T]) -> Refusal:
+        nearest = vocabulary.nearest(self.next) if self.scope.suggests else None
+        return self.unexpected(vocabulary.what, nearest)
 
     def unexpected(self, wanted: str, suggestion: str | None = None) -> Refusal:
         if not self.next:

@@ -74,7 +74,10 @@ class Group:
         return tuple(field.read(word) for field in self.fields)
 
     def place(self, operands: tuple[Any, ...]) -> int:
-        return sum(field.place(each) for field, each in zip(self.fields, operands, strict=True))
+        word = 0
+        for field, operand in zip(self.fields, operands, strict=True):
+            word |= field.place(operand)
+        return word
 
 
 class Form:
@@ -111,10 +114,10 @@ class Form:
 
     def suits(self, operands: Mapping[str, Any]) -> bool:
         """Whether this is the form for these operands; they may still be out of range."""
-        for name, value in self.fixed.items():
-            if operands[name] != value:
+        for name, size in self._group_sizes.items():
+            if len(operands[name]) != size:
                 return False
-        return all(len(operands[name]) == size for name, size in self._group_sizes.items())
+        return self.fixed.items() <= operands.items()
 
     def encode(self, operands: Mapping[str, Any]) -> int:
         word = self.match

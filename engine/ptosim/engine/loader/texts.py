@@ -37,10 +37,10 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
     return Image(
         name,
         loaded,
-        symbols.get("_start", source.pieces[0].place).address,
+        symbols.get("_start", source.pieces[0]).address,
         symbols,
         lines=dict(_lines(source)),
-        end=last.place.address + len(last.statement.code),
+        end=last.address + len(last.code),
         implied=implied,
         foreign={address: reason for address, (_, reason) in reader.refused.items()},
         warnings=tuple(_warnings(reader)),
@@ -49,10 +49,10 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
 
 
 def _lines(source: Source) -> Iterator[tuple[int, int]]:
-    for line, place, statement in paced(source.pieces):
-        address = place.address
+    for piece in paced(source.pieces):
+        address, line = piece.address, piece.line
         yield address, line
-        for word in statement.words[:-1]:
+        for word in piece.words[:-1]:
             yield (address := address + word.bits // 8), line
 
 
