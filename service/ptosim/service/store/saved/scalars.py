@@ -1,6 +1,7 @@
 """A PE's scalar state, by name, so that the format does not depend on the engine's array."""
 
 from array import array
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -58,7 +59,13 @@ class SavedScalars(Model):
 
 
 def save_scalars(registers: ScalarRegisters) -> dict[str, Any]:
-    words = registers.words
+    return _save_words(registers.words.tobytes())
+
+
+@lru_cache(maxsize=64)  # most calls leave most PEs' registers as they were
+def _save_words(data: bytes) -> dict[str, Any]:
+    words = array(_RESET.typecode, data)
+    registers = ScalarRegisters(words)
     saved: dict[str, Any] = {"gprs": registers.gprs.tolist(), "t": registers.t, "u": registers.u}
     if words[scalars.DISCARD :] != _RESET[scalars.DISCARD :]:
         saved["others"] = {k: registers[n] for k, n in _SLOTS.items() if words[n] != _RESET[n]}

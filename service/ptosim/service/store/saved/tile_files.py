@@ -52,7 +52,8 @@ def _save_file(file: TileFile) -> dict[str, Any]:
             {"parent": each.register, "pe_mask": mask, "covered": f"{each.covered:x}"}
             for (_, mask), each in file.generations.items()
         ],
-        "sites": {register: site for register, site in enumerate(file.sites) if site},
+        # A plain tuple is encoded many times as fast as a named one.
+        "sites": {register: tuple(site) for register, site in enumerate(file.sites) if site},
     }
 
 
