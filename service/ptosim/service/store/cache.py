@@ -4,6 +4,12 @@ import threading
 from collections import OrderedDict
 
 from ptosim.service.store.sessions import Session
+from ptosim.service.store.versions import Stored
+
+# What Python's objects take beside the bytes that are saved. These are tracemalloc's figures,
+# with room for what the allocator wastes as sessions come and go.
+_SESSION_RAM, _PART_RAM = 24 << 10, 1024
+_LIVE_TILE_RAM, _LINE_RAM, _SYMBOL_RAM = 256, 112, 288
 
 
 class Cache:
@@ -19,7 +25,8 @@ class Cache:
                 self._entries.move_to_end(session_id)
         return entry[0] if entry else None
 
-    def put(self, session: Session, size: int) -> None:
+    def put(self, session: Session) -> None:
+        size = _ram(session.stored)
         with self._lock:
             self._drop(session.id)
             if size <= self._budget:
@@ -38,3 +45,15 @@ class Cache:
     def _drop(self, session_id: str) -> None:
         if entry := self._entries.pop(session_id, None):
             self._bytes -= entry[1]
+
+
+def _ram(stored: Stored) -> int:
+    """What a session takes if it shares nothing with another."""
+    parts, state = stored.parts, stored.machine.state
+    size = _SESSION_RAM + parts.size + _PART_RAM * len(parts.entries)
+    pools = state.shared.liveness, *(file.liveness for file in state.tiles)
+    size += _LIVE_TILE_RAM * sum(len(pool.spans) for pool in pools if pool)
+    if image := stored.machine.image:
+        size += _LINE_RAM * (len(image.lines) + len(image.foreign))
+        size += _SYMBOL_RAM * len(image.symbols) + sum(len(each.data) for each in image.segments)
+    return size

@@ -64,7 +64,7 @@ class DurableSessions:
             if new:
                 write = Write(self.database, self._limits, old, new)
                 stored = write.store(partial(self._receipts.add, receipt), tick)
-                self._cache.put(stored, stored.stored.parts.ram)
+                self._cache.put(stored)
                 frees = write.frees
             elif old:
                 self._delete(old, receipt)
@@ -183,7 +183,7 @@ class DurableSessions:
             return None
         record, session = found
         if not session.damage:
-            self._cache.put(session, session.stored.parts.ram)
+            self._cache.put(session)
         elif not record.damaged:
             _log.error("session is damaged", extra={"fields": {"session_id": session_id}})
         if (damaged := int(bool(session.damage))) != record.damaged:

@@ -22,8 +22,6 @@ BRIEF = "id, owner, idle_seconds, expires, readers, version, charge, history"
 COLUMNS = f"{BRIEF}, name, created, damaged, checksum, CAST(head AS BLOB)"
 
 _PARTS_AT_ONCE = 256
-_SESSION_RAM, _PART_RAM = 8192, 1024
-"""What Python's objects take beside the bytes that are saved."""
 
 
 class Record(NamedTuple):
@@ -55,14 +53,15 @@ class Parts(NamedTuple):
     """Each part's digest and size. Versions share this map, so none costs a copy of it."""
 
     entries: Map[str, tuple[bytes, int]] = Map()
-    ram: int = _SESSION_RAM
+    size: int = 0
+    """Of them all."""
 
     def put(self, name: str, digest: bytes, size: int) -> "Parts":
-        before = self.entries[name][1] if name in self.entries else -_PART_RAM
-        return Parts(self.entries.set(name, (digest, size)), self.ram + size - before)
+        before = self.entries[name][1] if name in self.entries else 0
+        return Parts(self.entries.set(name, (digest, size)), self.size + size - before)
 
     def drop(self, name: str) -> "Parts":
-        return Parts(self.entries.delete(name), self.ram - self.entries[name][1] - _PART_RAM)
+        return Parts(self.entries.delete(name), self.size - self.entries[name][1])
 
 
 class Stored(NamedTuple):
