@@ -115,7 +115,7 @@ class Reader:
                 pace.tick()
                 self._require_room()
             try:
-                if len(text) > _LONGEST_LINE:
+                if len(text) > _LONGEST_LINE and not text.lstrip().startswith(("//", "#")):
                     raise Refusal(0, f"a line may have at most {_LONGEST_LINE} characters")
                 if not (line := seen.get(text)):
                     line = dissect(text, self.listed, self.syntax.mnemonics.values)
