@@ -34,6 +34,14 @@ from ptosim.engine.state.tile import pad_bits
 
 INDEX_TYPES = tuple(each for each in FIRST_TYPES if each.is_integer)
 EXPECTED, REPLACEMENT = role("expected"), role("replacement")
+INDEXED_HEADER: Sequence[Checks] = (
+    schema.local_only,
+    schema.scalar_binding(present=True),
+    schema.complete(schema.UNIT_BINDINGS),
+    schema.DIMENSIONED,
+    row_pitch,
+)
+"""The first checks of every bundle whose elements have addresses of their own."""
 
 Lanes = Callable[[Run], tuple[Addresses, Mask | None]]
 """Gives the probed addresses of the active lanes, and which those are if not all."""
@@ -61,15 +69,7 @@ def _indexed(
         attributes="pad_value data_layout" if gathers else "data_layout",
         types=[each for each in FIRST_TYPES if each.bits > 4],
         layouts=[Layout.RowMajor] if MASK in takes else ORDINARY_LAYOUTS,
-        header=[
-            schema.local_only,
-            schema.scalar_binding(present=True),
-            schema.complete(schema.UNIT_BINDINGS),
-            schema.DIMENSIONED,
-            row_pitch,
-            schema.grouping(*groups.split()),
-            schema.attributes(),
-        ],
+        header=[*INDEXED_HEADER, schema.grouping(*groups.split()), schema.attributes()],
         sources=[
             rules.readable(*takes),
             rules.data_type(INDICES, *INDEX_TYPES),

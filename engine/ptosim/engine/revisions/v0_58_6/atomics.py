@@ -16,10 +16,11 @@ from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import Bits, DataType, data_types
 from ptosim.engine.numerics.formats import integers
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.addressing import ADDRESS_RULES, row_pitch
+from ptosim.engine.ops.addressing import ADDRESS_RULES
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.ops.families.indexed_memory import (
     INDEX_TYPES,
+    INDEXED_HEADER,
     defined_padding,
     in_lanes,
     lanes_of,
@@ -123,11 +124,7 @@ def _atomic(name: str, selector: int) -> Operation:
         layouts=ORDINARY_LAYOUTS,
         traits=Trait.irreversible,
         header=[
-            schema.local_only,
-            schema.scalar_binding(present=True),
-            schema.complete(schema.UNIT_BINDINGS),
-            schema.DIMENSIONED,
-            row_pitch,
+            *INDEXED_HEADER,
             schema.attributes(),
             schema.grouping("s" * len(takes) + ("d" if gathers else ""), rule=ONE_BINDING),
             schema.SUPPORTED_TYPE,
