@@ -12,9 +12,9 @@ from ptosim.engine.asm.statements import syntax_of
 from ptosim.engine.isa.commands import Command, Illegal, Opening, Stop
 from ptosim.engine.isa.words import Word, length_bits
 from ptosim.engine.pace import paced, require
+from ptosim.engine.revisions.departures import as_meant
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment, Symbol
-from ptosim.engine.scalar.departures import as_meant
 
 _LINES_EACH_WAY = 16
 _FURTHEST_BACK = 1 << 18
@@ -59,7 +59,7 @@ class _Lister:
         self.names |= {s.address: name for name, s in symbols if s.kind == "function"}
 
     def command(self, word: Word) -> Command:
-        return as_meant(self.revision.encodings.decode(word), self.reading)
+        return as_meant(self.revision.encodings.decode(word), self.revision, self.reading)
 
     def line(self, address: int, word: Word) -> ListedLine:
         command = self.command(word)

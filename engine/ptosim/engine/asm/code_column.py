@@ -24,8 +24,8 @@ from ptosim.engine.isa.commands import (
 )
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.words import split
+from ptosim.engine.revisions.departures import as_meant, departure_of
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.scalar.departures import as_meant, departure_of
 
 _RENUMBERING = (Departure.modifiers, Departure.bfi)
 
@@ -52,7 +52,7 @@ class CodeColumn:
     def compare(self, text: Statement, code: bytes, place: SectionPlace) -> Statement:
         """What a line means."""
         if not code or code == text.code:
-            if departure_of(text.commands[0]):
+            if departure_of(text.commands[0], self.revision):
                 self._conforming.add(text.commands[0])
             return text
         shown = self.trust(code)
@@ -76,8 +76,8 @@ class CodeColumn:
     def _meant(self, text: Command, shown: Command, departure: Departure) -> Command | None:
         if not isinstance(shown, ScalarInstruction):
             return None
-        meant = as_meant(shown, frozenset([departure]))
-        if departure is Departure.bfi and shown.mnemonic == "hl.bfi":
+        meant = as_meant(shown, self.revision, frozenset([departure]))
+        if departure is Departure.bfi is departure_of(shown, self.revision):
             old = dict(shown.fields)  # its text gave a byte offset and a count of bytes
             fields = old | {"immr": old["imms"], "imms": old["immr"] + 1}
             if text == evolve(shown, fields=tuple(fields.items())):
@@ -115,7 +115,10 @@ class CodeColumn:
         implied = frozenset(
             departure
             for departure in self._departing
-            if all(as_meant(each, frozenset([departure])) == each for each in self._conforming)
+            if all(
+                as_meant(each, self.revision, frozenset([departure])) == each
+                for each in self._conforming
+            )
         )
         for departure in implied:
             for place, code in self._departing[departure]:

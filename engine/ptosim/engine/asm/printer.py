@@ -25,8 +25,8 @@ from ptosim.engine.isa.layouts import DataLayout
 from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.isa.words import Word
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions.departures import as_meant
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.scalar.departures import as_meant
 
 UNOFFICIAL = frozenset([Departure.icall])
 """Its word is no other instruction, so it can always be shown for what compilers mean by it."""
@@ -39,7 +39,8 @@ def disassemble(words: Iterable[Word], revision: Revision, dialect: Dialect = Di
 
 
 def _line(revision: Revision, dialect: Dialect, word: Word) -> str:
-    text = format_command(as_meant(revision.encodings.decode(word), UNOFFICIAL), revision, dialect)
+    meant = as_meant(revision.encodings.decode(word), revision, UNOFFICIAL)
+    text = format_command(meant, revision, dialect)
     statement = reread(text, revision)
     if statement and statement.words == (word,):
         return text

@@ -10,21 +10,21 @@ from ptosim.engine.asm.templates import Address, Number, Part, Values, compile_o
 from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.forms import Field
-from ptosim.engine.scalar.entry import ScalarForm
+from ptosim.engine.scalar.entry import ScalarForm, ScalarTrait
 
 _OPERANDS = re.compile(r"((?:\{[^}]*\}|\S)*)(.*)")
 _SUFFIX = re.compile(r"\{(\w+):([^}]*)\}|\{\.([^}]*)\}|([^{]+)")
 _FLAG_SPELLINGS = {"far": "f"}
 _LOW_PART = re.compile(r"%\w*lo\s*\(", re.IGNORECASE)
 _SIGNED_LOW_PART = Number("uimm12", Field("uimm12", (0, 12), signed=True))
-_NEGATED = {"addi": "subi", "addiw": "subiw"}
-_COUNTS_HALFWORDS = "c.setret"
-_LONGER = {"c.setret": ("setret", "hl.setret"), "setret": ("hl.setret",)}
 
 
 class ScalarSyntax:
     def __init__(self, entry: ScalarForm) -> None:
         self.form, self.mnemonic = entry.form, entry.form.mnemonic
+        self.opposite, self.counts_pages = entry.opposite, ScalarTrait.counts_pages in entry.traits
+        self.sets_return = ScalarTrait.sets_return in entry.traits
+        self.counts_halfwords = self.sets_return and entry.form.bits == 16
         self.suffix, self._operands = _OPERANDS.findall(entry.syntax)[0]
 
     @cached_property
@@ -57,7 +57,7 @@ class ScalarSyntax:
 
     def show(self, instruction: ScalarInstruction, pc: int | None) -> str:
         values = dict(instruction.fields)
-        if pc is None and self.address and self.mnemonic == _COUNTS_HALFWORDS:
+        if pc is None and self.address and self.counts_halfwords:
             return f"{self.mnemonic} {values[self.address.text]}, ->ra"
         chosen = (
             next(text for text, given in choices if given.items() <= values.items())
@@ -104,10 +104,10 @@ def read_scalar(
     mnemonic = syntax.mnemonic
     if "%" in tokens.text and _LOW_PART.search(tokens.text):
         return *_with_low_part(table, syntax, given, tokens), False
-    if mnemonic in _LONGER:
-        return _set_return([table[name] for name in (mnemonic, *_LONGER[mnemonic])], tokens)
+    if syntax.sets_return and (longer := _longer(table, syntax)):
+        return _set_return([syntax, *longer], tokens)
     values = syntax.read(tokens, given)
-    if mnemonic.endswith("addtpc") and tokens.scope.placed:
+    if syntax.counts_pages and tokens.scope.placed:
         label = tokens.rest(1).partition(",")[0].strip()[:80]
         message = f"{mnemonic} takes a number of 4096-byte pages, not an address"
         raise tokens.refusal(message, f"%tpcrel_hi({label})", at=1)
@@ -118,18 +118,22 @@ def _with_low_part(
     table: Mapping[str, ScalarSyntax], syntax: ScalarSyntax, given: Values, tokens: Tokens
 ) -> tuple[ScalarSyntax, Values]:
     """The low part of an address may be negative or odd, and the form that takes it is chosen."""
-    if syntax.mnemonic not in _NEGATED:
+    if not syntax.opposite:
         unscaled = table.get(f"{syntax.mnemonic}.u", syntax)
         return unscaled, unscaled.read(tokens, given)
     parts = [_SIGNED_LOW_PART if isinstance(part, Number) else part for part in syntax.parts]
     values = syntax.read(tokens, given, parts)
-    chosen = table[_NEGATED[syntax.mnemonic]] if values["uimm12"] < 0 else syntax
+    chosen = table[syntax.opposite] if values["uimm12"] < 0 else syntax
     return chosen, values | {"uimm12": abs(values["uimm12"])}
+
+
+def _longer(table: Mapping[str, ScalarSyntax], syntax: ScalarSyntax) -> list[ScalarSyntax]:
+    return [x for x in table.values() if x.sets_return and x.form.bits > syntax.form.bits]
 
 
 def _set_return(forms: list[ScalarSyntax], tokens: Tokens) -> tuple[ScalarSyntax, Values, bool]:
     """A label that is too far for the form that is written takes a longer one."""
-    target = Target(tokens, raw=forms[0].mnemonic == _COUNTS_HALFWORDS)
+    target = Target(tokens, raw=forms[0].counts_halfwords)
     for part in forms[0].parts[1:] if tokens.next else ():
         part.read(tokens, {})
     skip_annotation(tokens)

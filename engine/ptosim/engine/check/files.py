@@ -11,9 +11,9 @@ from ptosim.engine.check.knowledge import Local, Scalars
 from ptosim.engine.check.linter import check
 from ptosim.engine.check.report import Report
 from ptosim.engine.pace import paced, require
+from ptosim.engine.revisions.departures import as_meant
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image
-from ptosim.engine.scalar.departures import as_meant
 
 
 def check_file(
@@ -45,6 +45,6 @@ def read_file(
         reading -= program.implied  # its commands are already as they were meant
     require("max_commands", len(program.commands))
     if reading:
-        meant = tuple(as_meant(each, reading) for each in paced(program.commands))
+        meant = tuple(as_meant(each, revision, reading) for each in paced(program.commands))
         program = evolve(program, commands=meant)
     return program, image

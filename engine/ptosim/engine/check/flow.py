@@ -4,10 +4,9 @@ from bisect import bisect_right
 
 from ptosim.engine.asm import Assembly
 from ptosim.engine.check.blocks import Block, Edge, divide
-from ptosim.engine.isa.commands import BlockStart, Command, ScalarInstruction, Transfer
+from ptosim.engine.isa.commands import BlockStart, Command, Transfer
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.scalar.blocks import set_return
 from ptosim.engine.scalar.entry import ScalarTrait
 
 _AIMED = (Transfer.DIRECT, Transfer.COND, Transfer.CALL)
@@ -31,7 +30,9 @@ def _link(program: Assembly, block: Block, number: int, numbers: dict[int, int])
     first, commands = block.positions.start, program.commands
     transfer, followed = _transfer(program.revision, commands[first]), []
     setrets = [
-        each for each in paced(block.positions) if _sets_return(program.revision, commands[each])
+        each
+        for each in paced(block.positions)
+        if ScalarTrait.sets_return in program.revision.scalar_traits(commands[each])
     ]
     jumps = transfer not in (Transfer.FALL, Transfer.RET)
     calls = transfer in (Transfer.CALL, Transfer.ICALL) or bool(setrets and jumps)
@@ -98,13 +99,6 @@ def _ends_loop(blocks: list[Block], number: int) -> bool:
     return all(
         not blocks[each].leaves and all(edge.to in body for edge in blocks[each].edges)
         for each in paced(body[:-1])
-    )
-
-
-def _sets_return(revision: Revision, command: Command) -> bool:
-    return (
-        isinstance(command, ScalarInstruction)
-        and revision.instructions[command.mnemonic].meaning is set_return
     )
 
 

@@ -10,8 +10,8 @@ from ptosim.engine.loader.elf import EARLY_MACHINE, Elf
 from ptosim.engine.loader.notes import release_of
 from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.catalog import elsewhere
+from ptosim.engine.revisions.departures import as_meant
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.scalar.departures import as_meant
 from ptosim.engine.state.notice import Notice
 
 _OPCODE, _TILE_BINDINGS = 0x707F, (0x4013, 0x5013, 0x6013)
@@ -58,7 +58,7 @@ def _advice(strange: set[Word], words: Iterable[Word], revision: Revision) -> st
 
 
 def _is_strange(word: Word, revision: Revision) -> bool:
-    command = as_meant(revision.encodings.decode(word), UNOFFICIAL)
+    command = as_meant(revision.encodings.decode(word), revision, UNOFFICIAL)
     if isinstance(command, Start):
         return (command.family, command.selector) not in revision.selectors
     return isinstance(command, Illegal)

@@ -17,18 +17,18 @@ from ptosim.engine.isa.commands import (
     Transfer,
 )
 from ptosim.engine.isa.departures import Departure
+from ptosim.engine.revisions.departures import as_meant, departure_of, excuse_for
 from ptosim.engine.revisions.fetching import ENCODING
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar import blocks, placement
 from ptosim.engine.scalar.cpu import Cpu
-from ptosim.engine.scalar.departures import as_meant, departure_of
 from ptosim.engine.scalar.op import NEXT_PC, Op
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.scalars import NO_REQUEST, PC, RETURN, TARGET, TARGET_BLOCK
 
 
 def encoding_fault(word: Illegal) -> Fault:
-    excuse = departure_of(word)
+    excuse = excuse_for(word)
     reason = f"{word.reason}; the departure `{excuse}` allows it" if excuse else word.reason
     return Fault(ENCODING, f"{word.word:#0{2 + word.bits // 4}x}", None, reason)
 
@@ -43,9 +43,9 @@ def _refuse(fault: Fault, cpu: Cpu, left: int, right: int, op: Op) -> int:
 
 @lru_cache(maxsize=1 << 15)
 def op_of(revision: Revision, allowed: frozenset[Departure], word: Command, length: int) -> Op:
-    command = as_meant(word, allowed)
+    command = as_meant(word, revision, allowed)
     op = _wired(revision, command, length)
-    departure = departure_of(word) if command != word else None
+    departure = departure_of(word, revision) if command != word else None
     bit = departure.bit if departure else 0
     return evolve(op, excused=placement.excused(op, allowed), departure=bit)
 

@@ -64,7 +64,7 @@ _USUAL_WIRES = {
 
 
 class ScalarTrait(Flag):
-    """What the linter must know of an instruction whose meaning it cannot run."""
+    """What the tools must know of an instruction, and cannot learn by running its meaning."""
 
     none = 0
     leaves = auto()
@@ -86,6 +86,16 @@ class ScalarTrait(Flag):
     """It gives `left` if `third` is not zero, and otherwise `right`."""
     gets_system = auto()
     """It only reads the system register that `mode` names."""
+    requests = auto()
+    """It asks for a service, which a host may give in place of a trap."""
+    sets_return = auto()
+    """It puts a label's address in ra. These forms differ only in how far they reach."""
+    counts_pages = auto()
+    """Its immediate is the high part of an address."""
+    renumbered = auto()
+    """Compilers number its SrcRType otherwise: the departure `modifiers`."""
+    once_in_bytes = auto()
+    """Compilers give its bit field in bytes: the departure `bfi`."""
 
 
 @frozen(eq=False)
@@ -100,6 +110,8 @@ class ScalarForm:
     """How far left the immediate is shifted."""
     wires: Mapping[str, Wire]
     traits: ScalarTrait
+    opposite: str | None
+    """The mnemonic of the form that takes its unsigned immediate as negative."""
 
     @property
     def straight(self) -> bool:
@@ -133,6 +145,7 @@ def define(
     scale: int = 0,
     modifiers: Sequence[int] = (),
     traits: ScalarTrait = ScalarTrait.none,
+    opposite: str | None = None,
     **wires: Wire,
 ) -> ScalarForm:
     """An entry. Its fields feed the parts of an Op as their names suggest, or as `wires` says.
@@ -158,7 +171,7 @@ def define(
 
     form = Form(mnemonic, length, match, build, ignored=0, **fields)
     syntax = text[len(mnemonic) :]
-    return ScalarForm(form, syntax, meaning, reach, needs, scale, usual | wires, traits)
+    return ScalarForm(form, syntax, meaning, reach, needs, scale, usual | wires, traits, opposite)
 
 
 def long(match: int, prefix: int = 0x0E) -> int:

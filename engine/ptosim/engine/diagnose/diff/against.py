@@ -13,6 +13,8 @@ from ptosim.engine.errors import InvalidInput
 from ptosim.engine.isa.commands import ScalarInstruction
 from ptosim.engine.isa.registers import GPR_NAMES, TO_T, TO_U, WORD_MASK, word_text
 from ptosim.engine.pace import paced
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.entry import ScalarTrait
 from ptosim.engine.scalar.families.agu import ACCESSES
 from ptosim.engine.scalar.op import NEXT_PC, Reach
 
@@ -43,7 +45,8 @@ class Verdict(NamedTuple):
 def compare(history: History, trace: bytes, pe: int) -> Verdict:
     """Records that name no PE are those of `pe`. Each PE's are compared in their own order."""
     named = {int(each) for each in set(_PE.findall(trace))}
-    streams = {each: _Stream(trace, each, pe) for each in named or {pe}}
+    revision = history.start.machine.revision
+    streams = {each: _Stream(trace, each, pe, revision) for each in named or {pe}}
     if not any(each.next for each in streams.values()):
         raise InvalidInput("against", "it has no record")
     point = history.start
@@ -66,7 +69,8 @@ def _matched(streams: dict[int, "_Stream"]) -> int:
 class _Stream:
     """One PE's records."""
 
-    def __init__(self, trace: bytes, pe: int, default: int) -> None:
+    def __init__(self, trace: bytes, pe: int, default: int, revision: Revision) -> None:
+        self._revision = revision
         self._records, self.matched = _records(trace, pe, default), 0
         self.next = next(self._records, None)
 
@@ -82,7 +86,7 @@ class _Stream:
                 return _other_word(theirs, ours)
             # It writes a record for each step of a frame or a copy, and for the end of a block.
             repeats = theirs.get("next_pc") == start != ours.next_pc
-            if cause := _difference(theirs, event, ours, repeats):
+            if cause := _difference(theirs, event, ours, repeats, self._revision):
                 return cause
             self.next, self.matched = next(self._records, None), self.matched + 1
             if not repeats:
@@ -131,13 +135,14 @@ def _other_word(theirs: dict[str, int], ours: Commit) -> str | None:
     return None if word == ours.insn else cause
 
 
-def _difference(theirs: dict[str, int], event: Executed, ours: Commit, repeats: bool) -> str | None:
+def _difference(
+    theirs: dict[str, int], event: Executed, ours: Commit, repeats: bool, revision: Revision
+) -> str | None:
     if theirs["pc"] != ours.pc:
         return f"the run is at {ours.pc:#x}, and the trace at {theirs['pc']:#x}"
     if cause := _other_word(theirs, ours):
         return cause
-    command = event.op.command
-    if isinstance(command, ScalarInstruction) and command.mnemonic == "acrc":
+    if ScalarTrait.requests in revision.scalar_traits(event.op.command):
         return None  # elsewhere a system call is a trap, and here the host answers it
     if bool(theirs.get("trap_valid", ours.trap_valid)) != ours.trap_valid:
         return (

@@ -148,15 +148,18 @@ def _maddw_pair(cpu: Cpu, left: int, right: int, op: Op) -> int:
     return total >> 32
 
 
-def _binary(name: str, match: int, full: Meaning, half: Meaning) -> Iterator[ScalarForm]:
+def _binary(
+    name: str, match: int, full: Meaning, half: Meaning, opposite: str | None = None
+) -> Iterator[ScalarForm]:
     """The register and immediate forms of add, sub, and, or and xor, each with its `w` form."""
     last, spelled, sign = (NEGATED, ".neg", "u") if match < 0x2000 else (INVERTED, ".not", "s")
     modifiers = SIGNED_WORD, UNSIGNED_WORD, last, PLAIN
     right = f"{{SrcR}}{{SrcRType:.sw|.uw|{spelled}|}}{{<<shamt}}"
     for w, code, meaning in ("", match, full), ("w", match | _W, half):
         text = f"{name}{w} {{SrcL}}, {right}, ->{{RegDst}}"
-        yield define(text, code | 0x05, meaning, modifiers=modifiers)
-        yield define(f"{name}i{w} {{SrcL}}, {{{sign}imm12}}, ->{{RegDst}}", code | 0x15, meaning)
+        yield define(text, code | 0x05, meaning, modifiers=modifiers, traits=ScalarTrait.renumbered)
+        text = f"{name}i{w} {{SrcL}}, {{{sign}imm12}}, ->{{RegDst}}"
+        yield define(text, code | 0x15, meaning, opposite=opposite and f"{opposite}i{w}")
         text = f"hl.{name}i{w} {{SrcL}}, {{{sign}imm24}}, ->{{RegDst}}"
         yield define(text, long(code | 0x15), meaning)
     if name != "xor":
@@ -186,7 +189,7 @@ def _extensions() -> Iterator[ScalarForm]:
 
 
 FORMS = (
-    *_binary("add", 0x0000, add, lambda a, b: word(a + b)),
+    *_binary("add", 0x0000, add, lambda a, b: word(a + b), opposite="sub"),
     *_binary("sub", 0x1000, subtract, lambda a, b: word(a - b)),
     *_binary("and", 0x2000, bitwise_and, lambda a, b: word(a & b)),
     *_binary("or", 0x3000, bitwise_or, lambda a, b: word(a | b)),

@@ -1,7 +1,7 @@
 """Fields of bits, which may wrap from bit 63 round to bit 0, and shifts across two words."""
 
 from ptosim.engine.scalar.cpu import Cpu, put
-from ptosim.engine.scalar.entry import Fields, ScalarForm, bits, define, long
+from ptosim.engine.scalar.entry import Fields, ScalarForm, ScalarTrait, bits, define, long
 from ptosim.engine.scalar.op import Meaning, Op, Reach
 from ptosim.engine.scalar.words import (
     LOW_HALF,
@@ -83,6 +83,7 @@ FORMS = (
     _on_field("rev", 7, _reverse_bytes, "immr"),
     define("hl.bfi {SrcL}, {SrcR}, {immr}, {imms}, ->{RegDst}", long(0x204D), _insert,
            bits("immr", (4, 6)), bits("imms", (10, 6)), reach=Reach.registers,
+           traits=ScalarTrait.once_in_bytes,
            mode=lambda fields: (fields["imms"] - fields["immr"] & 63) + 1 << 6 | fields["immr"]),
     _concatenation("hl.ccat", 0x105D, _concatenate),
     _concatenation("hl.ccatw", 0x205D, _concatenate_words),

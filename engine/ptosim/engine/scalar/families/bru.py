@@ -25,6 +25,8 @@ _WIDE = (28, 20), (4, 12)
 
 _in_program = partial(define, reach=Reach.program)
 _from_pc = partial(_in_program, left=PC)
+_setret = partial(_from_pc, scale=1, traits=ScalarTrait.sets_return)
+_addtpc = partial(_from_pc, scale=12, traits=ScalarTrait.counts_pages)
 _setc = partial(define, destination=CONDITION, needs=SCALAR | CONDITION_UNSET)
 
 
@@ -100,20 +102,17 @@ FORMS = (
     _in_program("setc.tgt {SrcL}", 0x403B, _set_target, needs=SCALAR | TARGET_BLOCK),
     _in_program("c.setc.tgt {SrcL}", 0x1C, _set_target,
                 needs=SCALAR | TARGET_BLOCK | TARGET_UNSET, mode=TARGET_UNSET),
-    _from_pc("c.setret {uimm5@2}, ->ra", 0x5016, blocks.set_return, scale=1),
-    _from_pc("setret {imm20@2}, ->ra", 0x507, blocks.set_return, scale=1),
-    _from_pc("hl.setret {imm32@2}, ->ra", long(0x507), blocks.set_return,
-             bits("imm32", *_WIDE), scale=1),
+    _setret("c.setret {uimm5@2}, ->ra", 0x5016, blocks.set_return),
+    _setret("setret {imm20@2}, ->ra", 0x507, blocks.set_return),
+    _setret("hl.setret {imm32@2}, ->ra", long(0x507), blocks.set_return, bits("imm32", *_WIDE)),
     _from_pc("j {simm22@2}", 0x37, _jump,
              bits("simm22", (15, 17), (7, 5)),
              scale=1, destination=NEXT_PC, traits=ScalarTrait.leaves),
     _in_program("jr {SrcL}{, simm12*2}", 0x6027, _jump,
                 bits("simm12", (25, 7), (7, 5)), bits("SrcZero", (20, 5)),
                 scale=1, destination=NEXT_PC, traits=ScalarTrait.leaves | ScalarTrait.indirect),
-    _from_pc("addtpc {imm20}, ->{RegDst}", 0x07, _add_to_pc,
-             Field("imm20", (12, 20), signed=True), bits("RegDst", (7, 5), values=NOT_RA),
-             scale=12),
-    _from_pc("hl.addtpc {imm32}, ->{RegDst}", long(0x07), _add_to_pc,
-             Field("imm32", *_WIDE, signed=True), bits("RegDst", (23, 5), values=NOT_RA),
-             scale=12),
+    _addtpc("addtpc {imm20}, ->{RegDst}", 0x07, _add_to_pc,
+            Field("imm20", (12, 20), signed=True), bits("RegDst", (7, 5), values=NOT_RA)),
+    _addtpc("hl.addtpc {imm32}, ->{RegDst}", long(0x07), _add_to_pc,
+            Field("imm32", *_WIDE, signed=True), bits("RegDst", (23, 5), values=NOT_RA)),
 )  # fmt: skip

@@ -217,8 +217,8 @@ FORMS = (
     _system("lsrget {LSR_ID}, ->{RegDst}", 0x303B, _get_local,
             bits("LSR_ID", (20, 12)), mode="LSR_ID", needs=SCALAR | slots.BLOCK),
 
-    _trapping("acrc {RST_Type}", 0x302B, _request,
-              bits("RST_Type", (20, 4)), immediate="RST_Type"),
+    _system("acrc {RST_Type}", 0x302B, _request, bits("RST_Type", (20, 4)),
+            immediate="RST_Type", traits=ScalarTrait.leaves | ScalarTrait.requests),
     _trapping("acre {RRA_Type}", 0x100302B, _enter, bits("RRA_Type", (20, 4), values=range(2))),
     _system("assert {SrcL}", 0x102B, _assert),
     _trapping("ebreak {imm4}", 0x10102B, _break, bits("imm4", (24, 4))),

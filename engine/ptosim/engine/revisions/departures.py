@@ -3,25 +3,31 @@
 from ptosim.engine.isa.command_forms import UNOFFICIAL_FORMS
 from ptosim.engine.isa.commands import Command, Illegal, ScalarInstruction
 from ptosim.engine.isa.departures import Departure
+from ptosim.engine.revisions.revision import Revision
+from ptosim.engine.scalar.entry import ScalarTrait
 
-_MODIFIED = {name + w for name in ("add", "sub", "and", "or", "xor") for w in ("", "w")}
 _INDIRECT_CALLS = {(form.match, form.bits): form.decode(form.match) for form in UNOFFICIAL_FORMS}
 
 
-def departure_of(command: Command) -> Departure | None:
+def excuse_for(word: Illegal) -> Departure | None:
+    return Departure.icall if (word.word, word.bits) in _INDIRECT_CALLS else None
+
+
+def departure_of(command: Command, revision: Revision) -> Departure | None:
     """The departure that would read this command otherwise, if there is one."""
     if isinstance(command, Illegal):
-        return Departure.icall if (command.word, command.bits) in _INDIRECT_CALLS else None
+        return excuse_for(command)
     if not isinstance(command, ScalarInstruction):
         return None
-    if command.mnemonic in _MODIFIED:
+    traits = revision.scalar_traits(command)
+    if ScalarTrait.renumbered in traits:
         return Departure.modifiers
-    return Departure.bfi if command.mnemonic == "hl.bfi" else None
+    return Departure.bfi if ScalarTrait.once_in_bytes in traits else None
 
 
-def as_meant(command: Command, allowed: frozenset[Departure]) -> Command:
+def as_meant(command: Command, revision: Revision, allowed: frozenset[Departure]) -> Command:
     """The specification's command for a word that was written under these departures."""
-    departure = departure_of(command)
+    departure = departure_of(command, revision)
     if departure not in allowed:
         return command
     if isinstance(command, Illegal):
