@@ -135,7 +135,8 @@ def test_each_pe_shows_its_own_tiles_and_only_one_is_blamed(inspector):
     expect(inspector[".slot.blamed, .mark.fault"]).to_have_count(0)
     inspector.click("Keep")
     inspector.choose("pe0").click("Release")
-    expect(inspector["#notice"]).to_contain_text("Another tile has this register")
+    assert inspector.slots == []
+    assert inspector.choose("pe1").slots == ["t#2", "t#1"]
 
 
 def test_memory_is_shown_by_symbol_and_compared_with_a_file(squares, tmp_path):

@@ -45,6 +45,25 @@ def test_a_new_tile_or_a_release_follows_each_pes_names(session):
     assert session.tiles().used_bytes == [128, 256, 256, 128]
 
 
+def test_a_release_on_one_pe_leaves_the_others_their_tiles(session):
+    session.release("t#1", pe=2)
+    assert newest(session) == [[10, 10], [11, 11], [12, 12], [13, 13]]
+    session.release("t#1", pe=0)
+    assert session.tiles().used_bytes == [0, 256, 128, 128]
+    with pytest.raises(RequestError) as refused:
+        session.release("t#1", pe=0)
+    assert refused.value.reason == "TILE_NOT_FOUND"
+    assert not session.run("TNOT <Row=1, Col=2, U8>, t#1, ->t<128B>", pe=3).fault
+    assert session.read("t#1", pe=3).tolist() == [[242, 242]]
+
+
+def test_a_shared_tile_cannot_be_released_on_one_pe(session):
+    session.allocate([[1]], "U8", shared_id=3)
+    with pytest.raises(RequestError, match="pe: all PEs see"):
+        session.release("S3", pe=1)
+    assert session.read("S3").tolist() == [[1]]
+
+
 def test_a_write_that_does_not_suit_every_pe_changes_none(session):
     with pytest.raises(RequestError):
         session.write("t#1", [[1, 2]])

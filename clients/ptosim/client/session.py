@@ -131,9 +131,9 @@ class Session:
             data_type = known.name if known else data_type
         return self._call(methods.ALLOCATE_TILE, data_type=data_type, **descriptor)
 
-    def release(self, tile: TileName) -> None:
-        """Free a tile, with its register and its room in the pool."""
-        self._call(methods.RELEASE_TILE, index=_name(tile))
+    def release(self, tile: TileName, *, pe: int | None = None) -> None:
+        """Free a tile, with its register and its room in the pool, on one PE or on all."""
+        self._call(methods.RELEASE_TILE, index=_name(tile), pe=pe)
 
     def tiles(self, *, pe: int = 0) -> TileList:
         """The Local and Shared tiles' descriptors, and each pool's use."""

@@ -167,6 +167,8 @@ class TileList(Model):
 class ReleaseTileRequest(ChangeRequest):
     index: AnyTileName
     """Here and below: "32", "t#1", or "S3" for a Shared tile."""
+    pe: Pe | None = None
+    """The one PE that gives up its tile. By default they all do."""
 
 
 class GetTileRequest(SessionRequest):

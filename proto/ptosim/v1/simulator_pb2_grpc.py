@@ -656,7 +656,7 @@ class SimulatorServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ReleaseTile(self, request, context):
-        """Free a tile's register and its share of the pools.
+        """Free a tile's register and its share of the pools, on one PE or on all.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -182,14 +182,16 @@ class TileList(_message.Message):
     def __init__(self, tiles: _Optional[_Iterable[_Union[TileInfo, _Mapping]]] = ..., shared_tiles: _Optional[_Iterable[_Union[TileInfo, _Mapping]]] = ..., pool_bytes: _Optional[int] = ..., used_bytes: _Optional[_Iterable[int]] = ..., shared_used_bytes: _Optional[int] = ...) -> None: ...
 
 class ReleaseTileRequest(_message.Message):
-    __slots__ = ("session_id", "index", "request_id")
+    __slots__ = ("session_id", "index", "pe", "request_id")
     SESSION_ID_FIELD_NUMBER: _ClassVar[int]
     INDEX_FIELD_NUMBER: _ClassVar[int]
+    PE_FIELD_NUMBER: _ClassVar[int]
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     session_id: str
     index: str
+    pe: int
     request_id: str
-    def __init__(self, session_id: _Optional[str] = ..., index: _Optional[str] = ..., request_id: _Optional[str] = ...) -> None: ...
+    def __init__(self, session_id: _Optional[str] = ..., index: _Optional[str] = ..., pe: _Optional[int] = ..., request_id: _Optional[str] = ...) -> None: ...
 
 class GetTileRequest(_message.Message):
     __slots__ = ("session_id", "index", "pe", "elements", "values", "data")

@@ -96,13 +96,16 @@ def get_tile(call: Context, request: GetTileRequest) -> TileInfo:
 
 
 def release_tile(call: Context, request: ReleaseTileRequest) -> Empty:
-    """Free a tile's register and its share of the pools."""
-    for pe, place in _find_all(call.machine, request.index).items():
+    """Free a tile's register and its share of the pools, on one PE or on all."""
+    machine, name, only = call.machine, request.index, request.pe
+    places = _find_all(machine, name) if only is None else {only: _find(machine, name, only)}
+    for pe, place in places.items():
         if place < 0:
-            call.machine.state.shared.release(~place)
+            _require_no_pe(only)
+            machine.state.shared.release(~place)
         else:
-            call.machine.state.tiles[pe].release(place)
-            _absolve(call.machine, pe, place)
+            machine.state.tiles[pe].release(place)
+            _absolve(machine, pe, place)
     return Empty()
 
 

@@ -64,11 +64,14 @@ $("release").onclick = action(async () => {
   const { selected, tiles } = state;
   const outline = (tile) => JSON.stringify(pick(tile, ["name", "pe_mask", "capacity_bytes"]));
   const files = await Promise.all(PES.map((pe) => home().get(`/tiles?pe=${pe}`)));
-  const there = files.flatMap((file) => file.tiles).filter((tile) => keyOf(tile) === selected);
-  if (there.some((tile) => outline(tile) !== outline(tiles.get(selected)))) {
-    throw new Error("Another tile has this register on some PE, and would be released with it.");
+  const there = files.map((file) => file.tiles.find((tile) => keyOf(tile) === selected));
+  const same = (tile) => outline(tile) === outline(tiles.get(selected));
+  if (there.every((tile) => !tile || same(tile))) await home().delete(`/tiles/${selected}`);
+  else {
+    for (const pe of PES.filter((pe) => there[pe] && same(there[pe]))) {
+      await home().delete(`/tiles/${selected}?pe=${pe}`);
+    }
   }
-  await home().delete(`/tiles/${selected}`);
   await rewind();
 });
 
