@@ -7,6 +7,8 @@ that `ptosim --help` does not wait for NumPy.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from ptosim.engine.imports import uncollected
+
 if TYPE_CHECKING:
     from ptosim.client.client import Client, connect
     from ptosim.client.errors import RequestError
@@ -35,6 +37,7 @@ _MODULES = "errors", "results", "program", "session", "client"
 
 def __getattr__(name: str) -> object:
     for module in _MODULES if name in __all__ else ():
-        if found := getattr(import_module(f"{__name__}.{module}"), name, None):
-            return found
+        with uncollected():
+            if found := getattr(import_module(f"{__name__}.{module}"), name, None):
+                return found
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,5 +1,7 @@
 """Spreading a command's work over several processes."""
 
+import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar
 
@@ -14,7 +16,9 @@ def in_processes(
     from concurrent.futures import ProcessPoolExecutor  # slow to import
     from multiprocessing import get_context
 
-    pool = ProcessPoolExecutor(processes, get_context("spawn"))
+    # A fork need import nothing again, but is safe only on Linux and with no other thread.
+    forks = sys.platform == "linux" and threading.active_count() == 1
+    pool = ProcessPoolExecutor(processes, get_context("fork" if forks else "spawn"))
     try:
         yield from pool.map(work, items, chunksize=chunk)
     finally:

@@ -9,9 +9,10 @@ from typing import NamedTuple, TypeGuard
 
 from ptosim.client.errors import RequestError
 from ptosim.client.junit import Case
+from ptosim.client.outcome import FATAL, Outcome
 from ptosim.client.programs import batch
 from ptosim.client.scenarios import files, outcomes
-from ptosim.client.scenarios.outcomes import FATAL, Job, Outcome
+from ptosim.client.scenarios.outcomes import Job
 from ptosim.engine.upgrade.symptoms import Kind
 from ptosim.schema.upgrades import Breakage, RunComparison, UpgradeResult
 from ptosim.service.wire.reports import one_line, warning_lines

@@ -5,7 +5,7 @@ import math
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from typing import Annotated, Any, Literal, NamedTuple, get_args
+from typing import Annotated, Any, Literal, NamedTuple, cast, get_args
 
 import numpy as np
 from pydantic import (
@@ -15,11 +15,10 @@ from pydantic import (
     ConfigDict,
     Field,
     GetCoreSchemaHandler,
-    PlainSerializer,
-    PlainValidator,
+    GetPydanticSchema,
     WithJsonSchema,
 )
-from pydantic_core import CoreSchema
+from pydantic_core import CoreSchema, core_schema
 
 from ptosim.engine import numerics, revisions
 from ptosim.engine.isa.datatypes import DataType
@@ -99,10 +98,22 @@ def _within(value: object, low: int, high: int) -> int:
     return number
 
 
+class _Reading:
+    """As PlainValidator with WithJsonSchema, which are several times as slow to build and dump."""
+
+    def __init__(self, read: Callable[[Any], object], published: dict[str, Any]) -> None:
+        self._read, self._published = read, published
+
+    def __get_pydantic_core_schema__(self, *_: object) -> CoreSchema:
+        return core_schema.no_info_plain_validator_function(self._read)
+
+    def __get_pydantic_json_schema__(self, *_: object) -> dict[str, Any]:
+        return self._published.copy()
+
+
 def _read_as(read: Callable[[Any], object], *schemas: dict[str, Any]) -> Any:
     """Field metadata: `read` validates, and the published schema is any of `schemas`."""
-    schema = schemas[0] if len(schemas) == 1 else {"anyOf": list(schemas)}
-    return PlainValidator(read), WithJsonSchema(schema)
+    return (_Reading(read, schemas[0] if len(schemas) == 1 else {"anyOf": list(schemas)}),)
 
 
 def _range(low: int, high: int) -> dict[str, Any]:
@@ -251,7 +262,13 @@ def _bytes(value: object) -> object:
         raise ValueError(f"expected base64: {error}") from None
 
 
-_PORTABLE = PlainSerializer(portable, when_used="json")
+def _in_json(write: Callable[[Any], object]) -> GetPydanticSchema:
+    """As PlainSerializer, which inspects the function anew for each field."""
+    writing = core_schema.plain_serializer_function_ser_schema(write, when_used="json")
+    return GetPydanticSchema(lambda source, of: cast(Any, {**of(source), "serialization": writing}))
+
+
+_PORTABLE = _in_json(portable)
 _SYMBOL = {"type": "string"}
 _WIDE = Wire("uint64")
 _GPR_NAME = {"type": "string", "enum": list(GPR_NAMES)}
@@ -280,7 +297,7 @@ Number = Annotated[
 Binary = Annotated[
     bytes,
     BeforeValidator(_bytes),
-    PlainSerializer(lambda data: base64.b64encode(data).decode(), when_used="json"),
+    _in_json(lambda data: base64.b64encode(data).decode()),
     WithJsonSchema({"type": "string", "contentEncoding": "base64"}),
 ]
 Pe = Annotated[int, *between(0, 3)]

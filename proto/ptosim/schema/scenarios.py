@@ -34,6 +34,11 @@ from ptosim.schema.tiles import AllocateTileRequest, DataTypeName, Elements, Ext
 _MOST = 4096
 
 
+def _empty() -> list[Any]:
+    """Pydantic takes 5 ms to find the signature of `list`."""
+    return []
+
+
 def _rows(value: object) -> object:
     flat = isinstance(value, list) and value and not isinstance(value[0], list)
     return [value] if flat else value
@@ -98,10 +103,10 @@ class GivenFile(Contents):
 class Given(Model):
     """The state before the program. A register has one value for all PEs, or a list of four."""
 
-    tiles: Annotated[list[GivenTile], Field(max_length=128, default_factory=list)]
+    tiles: Annotated[list[GivenTile], Field(max_length=128, default_factory=_empty)]
     gprs: Annotated[dict[Gpr, PerPe], Field(default_factory=dict)]
-    memory: Annotated[list[GivenMemory], Field(max_length=_MOST, default_factory=list)]
-    files: Annotated[list[GivenFile], Field(max_length=256, default_factory=list)]
+    memory: Annotated[list[GivenMemory], Field(max_length=_MOST, default_factory=_empty)]
+    files: Annotated[list[GivenFile], Field(max_length=256, default_factory=_empty)]
 
 
 class ExpectedContents(Contents):
@@ -212,10 +217,10 @@ class Expect(Model):
     A register has one value, which is PE0's, or a list of four.
     """
 
-    tiles: Annotated[list[ExpectedTile], Field(max_length=256, default_factory=list)]
+    tiles: Annotated[list[ExpectedTile], Field(max_length=256, default_factory=_empty)]
     gprs: Annotated[dict[Gpr, PerPe], Field(default_factory=dict)]
-    memory: Annotated[list[ExpectedMemory], Field(max_length=_MOST, default_factory=list)]
-    files: Annotated[list[ExpectedFile], Field(max_length=256, default_factory=list)]
+    memory: Annotated[list[ExpectedMemory], Field(max_length=_MOST, default_factory=_empty)]
+    files: Annotated[list[ExpectedFile], Field(max_length=256, default_factory=_empty)]
     stdout: str | None = Field(default=None, description="All that the program prints.")
     exit_status: Unsigned | None = Field(default=None, description="Without it, any but 0 fails.")
     outcome: Annotated[str, *spelled(OUTCOMES)] | None = None
@@ -262,10 +267,10 @@ class Scenario(Model):
     instruction: Instruction | None = None
     query: Query | None = None
     expect: Expect | None = None
-    scratch: Annotated[list[Scratch], Field(max_length=_MOST, default_factory=list)]
+    scratch: Annotated[list[Scratch], Field(max_length=_MOST, default_factory=_empty)]
     warnings: bool = Field(default=True, description="Whether to watch for bugs with no fault.")
-    silence: Annotated[Matches, Field(default_factory=list, description="Warnings to leave out.")]
-    deny: Annotated[Denials, Field(default_factory=list, description="Warnings that fail it.")]
+    silence: Annotated[Matches, Field(default_factory=_empty, description="Warnings to leave out.")]
+    deny: Annotated[Denials, Field(default_factory=_empty, description="Warnings that fail it.")]
 
 
 def json_schema() -> str:

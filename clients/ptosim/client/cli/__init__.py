@@ -7,6 +7,8 @@ from typing import Any
 
 import click
 
+from ptosim.client.cli import process
+
 COMMANDS = {
     "exec": "Run whole programs: ELF files, listings or assembly.",
     "run": "Run scenario files, and report what differs.",
@@ -28,6 +30,10 @@ COMMANDS = {
 
 
 class _LazyGroup(click.Group):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        process.prepare()
+        return super().__call__(*arguments, **options)
+
     def main(self, *arguments: Any, **options: Any) -> Any:
         # A console's code page may lack a character of a name, or our own × and …
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -40,7 +46,8 @@ class _LazyGroup(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in COMMANDS:
             return None
-        command: click.Command = import_module(f"{__name__}.{cmd_name}").command
+        with process.importing():
+            command: click.Command = import_module(f"{__name__}.{cmd_name}").command
         return command
 
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:

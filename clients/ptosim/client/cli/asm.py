@@ -6,6 +6,7 @@ from typing import BinaryIO
 import click
 
 from ptosim.client.cli.common import isa_option, revision_of
+from ptosim.client.cli.process import importing
 
 
 @click.command("asm")
@@ -19,9 +20,10 @@ from ptosim.client.cli.common import isa_option, revision_of
 @isa_option
 def command(file: BinaryIO, output: BinaryIO | None, isa: str | None) -> None:
     """Print the words of a text's code, one to a line. FILE defaults to standard input."""
-    from ptosim.client.scenarios.files import assembly_text
-    from ptosim.engine import asm
-    from ptosim.engine.errors import LimitExceeded
+    with importing():
+        from ptosim.client.scenarios.files import assembly_text
+        from ptosim.engine import asm
+        from ptosim.engine.errors import LimitExceeded
 
     try:
         words = asm.assemble(

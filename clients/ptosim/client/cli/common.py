@@ -1,13 +1,13 @@
 """What several subcommands share."""
 
-import gc
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from ptosim.client.cli.process import importing
 from ptosim.engine.prose import did_you_mean
 
 if TYPE_CHECKING:
@@ -47,9 +47,10 @@ class Unusable(click.ClickException):
 
 
 def known_revision(_: click.Context, __: click.Parameter, name: str | None) -> str | None:
-    if name is None:  # and the engine is imported later, with no garbage collection
+    if name is None:
         return None
-    from ptosim.engine import revisions
+    with importing():
+        from ptosim.engine import revisions
 
     if name in revisions.UNIMPLEMENTED:
         raise click.BadParameter(f"PTO ISA {name} is not implemented")
@@ -70,7 +71,8 @@ isa_option = click.option(
 def _known_warnings(_: click.Context, __: click.Parameter, given: tuple[str, ...]) -> Any:
     names = tuple(name.strip().lower() for each in given for name in each.split(","))
     for name in names:
-        from ptosim.engine.diagnose.catalog import NAMES
+        with importing():
+            from ptosim.engine.diagnose.catalog import NAMES
 
         if name not in NAMES:
             raise click.BadParameter(f"there is no warning {name!r}{did_you_mean(name, NAMES)}")
@@ -149,12 +151,3 @@ def report_options(command: Command) -> Command:
 jobs_option = click.option(
     "--jobs", "-j", type=click.IntRange(1, 256), default=1, help="Processes to use."
 )
-
-
-@contextmanager
-def importing() -> Iterator[None]:
-    """Imports make many objects and no garbage, so collecting during them or at exit is waste."""
-    gc.disable()
-    yield
-    gc.freeze()
-    gc.enable()

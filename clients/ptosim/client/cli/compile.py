@@ -3,6 +3,7 @@
 import click
 
 from ptosim.client.cli.common import Unusable
+from ptosim.client.cli.process import importing
 
 
 @click.command("compile")
@@ -11,10 +12,11 @@ def command() -> None:
 
     They are kept in the folder that PTOSIM_CACHE names, or else in ~/.cache/ptosim.
     """
-    from ptosim.client.common_kernels import run_common_kernels
-    from ptosim.engine.native import cache
-    from ptosim.engine.native.filling import fill
-    from ptosim.engine.native.tiers import CompilerError
+    with importing():
+        from ptosim.client.common_kernels import run_common_kernels
+        from ptosim.engine.native import cache
+        from ptosim.engine.native.filling import fill
+        from ptosim.engine.native.tiers import CompilerError
 
     try:
         made, kept = fill(run_common_kernels)

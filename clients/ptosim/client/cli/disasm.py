@@ -6,6 +6,7 @@ from typing import BinaryIO
 import click
 
 from ptosim.client.cli.common import Unusable, isa_option, revision_of
+from ptosim.client.cli.process import importing
 
 
 @click.command("disasm")
@@ -23,10 +24,11 @@ def command(file: BinaryIO, binary: bool, dialect: str, isa: str | None) -> None
 
     FILE defaults to standard input.
     """
-    from ptosim.client.scenarios.files import assembly_text
-    from ptosim.engine import asm, loader
-    from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
-    from ptosim.engine.isa.words import Word, split
+    with importing():
+        from ptosim.client.scenarios.files import assembly_text
+        from ptosim.engine import asm, loader
+        from ptosim.engine.errors import InvalidInput, LimitExceeded, Unimplemented
+        from ptosim.engine.isa.words import Word, split
 
     data, name, words = file.read(), getattr(file, "name", "<stdin>"), []
     if loader.is_elf(data) and not binary:

@@ -11,12 +11,12 @@ from ptosim.client.cli.common import (
     MARKS,
     Unusable,
     deny_option,
-    importing,
     jobs_option,
     report_options,
     server_options,
 )
 from ptosim.client.cli.launching import launch_options, pairs
+from ptosim.client.cli.process import importing
 
 
 @click.command("exec")

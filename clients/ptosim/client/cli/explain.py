@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 import click
 
 from ptosim.client.cli.common import Unusable, isa_option, server_options
+from ptosim.client.cli.process import importing
 
 if TYPE_CHECKING:
     from ptosim.client import Client
@@ -22,8 +23,9 @@ def command(
     rule: str | None, warnings: bool, isa: str | None, server: str | None, ca_file: Path | None
 ) -> None:
     """Explain RULE, or a warning, with a scenario that shows it. With no RULE, list the rules."""
-    from ptosim.client import RequestError, connect
-    from ptosim.engine.diagnose.catalog import WARNINGS
+    with importing():
+        from ptosim.client import RequestError, connect
+        from ptosim.engine.diagnose.catalog import WARNINGS
 
     try:
         with connect(server, ca_file=ca_file) as client:

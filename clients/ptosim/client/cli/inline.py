@@ -6,6 +6,7 @@ from typing import BinaryIO
 import click
 
 from ptosim.client.cli.common import FILE, Unusable
+from ptosim.client.cli.process import importing
 
 
 @click.command("inline")
@@ -16,8 +17,9 @@ def command(file: Path, output: BinaryIO) -> None:
 
     The result needs no other file, so curl can post it to /v1/runs.
     """
-    from ptosim.client.scenarios.files import self_contained
-    from ptosim.service.wire.reports import one_line
+    with importing():
+        from ptosim.client.scenarios.files import self_contained
+        from ptosim.service.wire.reports import one_line
 
     try:
         text = self_contained(file)

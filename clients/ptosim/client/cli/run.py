@@ -10,12 +10,12 @@ from ptosim.client.cli.common import (
     MARKS,
     Unusable,
     deny_option,
-    importing,
     isa_option,
     jobs_option,
     report_options,
     server_options,
 )
+from ptosim.client.cli.process import importing
 
 
 @click.command("run")

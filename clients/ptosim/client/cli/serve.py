@@ -11,6 +11,7 @@ import click
 from attrs import fields
 
 from ptosim.client.cli.common import FILE
+from ptosim.client.cli.process import importing
 from ptosim.service.wire.limits import Limits
 
 if TYPE_CHECKING:
@@ -81,9 +82,10 @@ def _address(text: str) -> tuple[str, int]:
 @_limits
 def command(**flags: Any) -> None:
     """Serve the simulator over REST and gRPC. Port 0 takes a free port."""
-    from ptosim.service.transport import logs
-    from ptosim.service.transport.server import serve
-    from ptosim.service.transport.workers import supervise
+    with importing():
+        from ptosim.service.transport import logs
+        from ptosim.service.transport.server import serve
+        from ptosim.service.transport.workers import supervise
 
     def ready(http: str, grpc: str) -> None:
         scheme = "https" if flags["tls_cert"] else "http"

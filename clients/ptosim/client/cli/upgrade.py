@@ -13,6 +13,7 @@ from ptosim.client.cli.common import (
     server_options,
 )
 from ptosim.client.cli.launching import input_options
+from ptosim.client.cli.process import importing
 
 _REVISION: dict[str, Any] = {"metavar": "REVISION", "callback": known_revision}
 
@@ -38,11 +39,12 @@ def command(paths: tuple[Path, ...], json: Path | None, junit: Path | None, **fl
 
     The exit status is 0 if nothing breaks, 2 if any input cannot be used, and otherwise 1.
     """
-    from ptosim.client import upgrades
-    from ptosim.client.errors import RequestError
-    from ptosim.client.junit import as_junit
-    from ptosim.client.programs import batch, outputs
-    from ptosim.service.wire.reports import printable
+    with importing():
+        from ptosim.client import upgrades
+        from ptosim.client.errors import RequestError
+        from ptosim.client.junit import as_junit
+        from ptosim.client.programs import batch, outputs
+        from ptosim.service.wire.reports import printable
 
     if json == junit == outputs.STDOUT:
         raise click.UsageError("--json and --junit cannot both take standard output")

@@ -12,10 +12,10 @@ import numpy as np
 
 from ptosim.client.client import Client, connect
 from ptosim.client.errors import RequestError
+from ptosim.client.outcome import FATAL, Outcome
 from ptosim.client.processes import in_processes
 from ptosim.client.programs import outputs, tracing
 from ptosim.client.results import ExecResult
-from ptosim.client.scenarios.outcomes import FATAL, Outcome
 from ptosim.client.transports.local import LocalTransport, local_limits
 from ptosim.service.wire.reports import one_line
 

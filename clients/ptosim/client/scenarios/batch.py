@@ -5,11 +5,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from ptosim.client.client import connect
+from ptosim import client
+from ptosim.client.outcome import Outcome
 from ptosim.client.processes import in_processes
 from ptosim.client.scenarios import outcomes, runners
 from ptosim.client.scenarios.goldens import Updater
-from ptosim.client.scenarios.outcomes import Job, Outcome
+from ptosim.client.scenarios.outcomes import Job
 from ptosim.service.scenarios.runs import with_isa
 
 
@@ -42,7 +43,7 @@ def run_files(files: list[Path], settings: Settings, processes: int) -> Iterator
 def _runner(settings: Settings) -> runners.Runner:
     run: runners.Runner = runners.here
     if settings.server is not None:
-        run = partial(runners.on_server, connect(settings.server, ca_file=settings.ca_file))
+        run = partial(runners.on_server, client.connect(settings.server, ca_file=settings.ca_file))
     return lambda scenario, trace, record, deny: run(
         with_isa(scenario, settings.isa), trace, record, deny
     )

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from ptosim.client.outcome import Outcome
 from ptosim.client.scenarios import files, outcomes, update
-from ptosim.client.scenarios.outcomes import Job, Outcome
+from ptosim.client.scenarios.outcomes import Job
 from ptosim.service.scenarios import documents
 
 

@@ -6,11 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from time import perf_counter
-from typing import Any, Literal, NamedTuple
-
-from attrs import define, field
+from typing import Any, NamedTuple
 
 from ptosim.client.errors import RequestError
+from ptosim.client.outcome import FATAL, Outcome
 from ptosim.client.scenarios import files
 from ptosim.client.scenarios.runners import Runner
 from ptosim.engine.isa.departures import is_departure
@@ -19,24 +18,8 @@ from ptosim.service.scenarios import documents
 from ptosim.service.scenarios.documents import Document, DocumentError
 from ptosim.service.wire import reports
 
-Status = Literal["passed", "updated", "failed", "unusable"]
-
-FATAL = "UNAVAILABLE", "UNAUTHENTICATED", "ROUTE_NOT_FOUND"
-"""Refusals that no scenario causes, and that every one would meet."""
 _WARNINGS_SHOWN = 5
 """Of each id."""
-
-
-@define
-class Outcome:
-    file: str
-    name: str
-    line: int | None
-    status: Status
-    seconds: float = 0
-    report: list[str] = field(factory=list)
-    """What went wrong, in compiler style."""
-    result: ScenarioResult | None = None
 
 
 class Job(NamedTuple):

@@ -1,9 +1,8 @@
 """Where a scenario runs. It is plain data, with the contents of its files as bytes."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
-from ptosim.client.client import Client
 from ptosim.client.errors import RequestError
 from ptosim.client.scenarios.files import as_json
 from ptosim.client.transports.local import local_call
@@ -11,6 +10,9 @@ from ptosim.schema.runs import ScenarioResult
 from ptosim.service.scenarios.runs import run_one
 from ptosim.service.wire.errors import ServiceError
 from ptosim.service.wire.limits import Limits
+
+if TYPE_CHECKING:
+    from ptosim.client.client import Client
 
 
 class Runner(Protocol):
@@ -29,7 +31,7 @@ def here(scenario: object, trace: bool, record: bool, deny: Sequence[str]) -> Sc
 
 
 def on_server(
-    client: Client, scenario: object, trace: bool, record: bool, deny: Sequence[str]
+    client: "Client", scenario: object, trace: bool, record: bool, deny: Sequence[str]
 ) -> ScenarioResult:
     text = as_json([scenario])
     return client.run_scenarios(text, trace=trace, record=record, deny=deny).scenarios[0]

@@ -5,7 +5,7 @@ from collections import Counter
 from typing import Literal
 
 from ptosim.client import junit
-from ptosim.client.scenarios.outcomes import Outcome
+from ptosim.client.outcome import Outcome
 
 _PROBLEMS: dict[str, Literal["failure", "error"]] = {"failed": "failure", "unusable": "error"}
 

@@ -2,19 +2,22 @@
 
 from collections.abc import Sequence
 from itertools import accumulate
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ptosim.engine.asm import Dialect, list_code, read
 from ptosim.engine.asm.layout import TEXT_START, read_only
-from ptosim.engine.errors import LimitExceeded
-from ptosim.engine.loader.elf import MAGIC, Elf, unusable
-from ptosim.engine.loader.executables import code_of, constants_of, load_executable
+from ptosim.engine.imports import defer
+from ptosim.engine.loader.files import is_elf, require_size, text_of, unusable
 from ptosim.engine.loader.notes import overruled, release_of
-from ptosim.engine.loader.objects import link_object
 from ptosim.engine.loader.texts import load_text
 from ptosim.engine.revisions.catalog import NAMES, named
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment
+
+if TYPE_CHECKING:
+    from ptosim.engine.loader import elf, executables, objects
+
+defer(__name__, "elf", "executables", "objects")
 
 __all__ = [
     "choose",
@@ -27,20 +30,14 @@ __all__ = [
     "text_of",
 ]
 
-MAX_FILE_BYTES = 256 << 20
-
-
-def is_elf(data: bytes) -> bool:
-    return data.startswith(MAGIC)
-
 
 def choose(data: bytes, asked: str | None, default: Revision) -> Revision:
     """That of an ELF file's note, else the one `asked` for, else the default.
 
     Raises Unimplemented if the note names one that is not served.
     """
-    _require_size(data)
-    note = Elf(data).note if is_elf(data) else None
+    require_size(data)
+    note = elf.Elf(data).note if is_elf(data) else None
     if note and (release := release_of(note, asked)) in NAMES:
         return named(release)
     return named(asked) if asked else default
@@ -68,13 +65,6 @@ def load_fragment(data: bytes, name: str, revision: Revision, origin: int) -> Im
     return Image(name, (segment,), origin, lines=dict(lines), end=segment.span.stop)
 
 
-def text_of(data: bytes) -> str:
-    _require_size(data)
-    if b"\0" in data:
-        raise unusable("this is neither an ELF file nor text in UTF-8")
-    return data.decode("utf-8-sig", errors="replace")
-
-
 class Dissection(NamedTuple):
     image: Image
     code: Sequence[Segment]
@@ -84,14 +74,14 @@ class Dissection(NamedTuple):
 
 def dissect(data: bytes, name: str, revision: Revision) -> Dissection:
     """An ELF file's program, and which of its bytes are what. An object is linked first."""
-    _require_size(data)
-    elf = Elf(data)
-    if elf.header.e_type == "ET_REL":
-        image, sections = link_object(elf, name, revision)
+    require_size(data)
+    file = elf.Elf(data)
+    if file.header.e_type == "ET_REL":
+        image, sections = objects.link_object(file, name, revision)
         code, constants = [], [*read_only(sections)]
     else:
-        image = load_executable(elf, name, revision)
-        code, constants = code_of(elf), constants_of(elf)
+        image = executables.load_executable(file, name, revision)
+        code, constants = executables.code_of(file), executables.constants_of(file)
     linked = [segment for segment in image.segments if segment.executable]
     return Dissection(_entered(image), code or linked, constants)
 
@@ -100,11 +90,6 @@ def listing(data: bytes, name: str, revision: Revision, dialect: Dialect = Diale
     """The code of an ELF file as text, with its symbols."""
     image, code, _ = dissect(data, name, revision)
     return "".join(f"{line}\n" for line in list_code(code, image, revision, dialect))
-
-
-def _require_size(data: bytes) -> None:
-    if len(data) > MAX_FILE_BYTES:
-        raise LimitExceeded("file_bytes", MAX_FILE_BYTES)
 
 
 def _entered(image: Image) -> Image:

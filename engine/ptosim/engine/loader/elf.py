@@ -3,17 +3,18 @@
 import json
 from collections.abc import Iterator
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from elftools.construct import ConstructError
 from elftools.elf.constants import SH_FLAGS
 from elftools.elf.structs import ELFStructs
 
 from ptosim.engine.asm.errors import printable
-from ptosim.engine.errors import InvalidInput, LimitExceeded
+from ptosim.engine.errors import LimitExceeded
+from ptosim.engine.loader.files import unusable
+from ptosim.engine.loader.notes import Note
 from ptosim.engine.pace import paced
 
-MAGIC = b"\x7fELF"
 MACHINE, EARLY_MACHINE = 0xE9, 0x105
 """v5 wrote the second until September 2026."""
 
@@ -31,18 +32,6 @@ Record = Any
 STRUCTS: Any = ELFStructs(little_endian=True, elfclass=64)
 STRUCTS.create_basic_structs()
 STRUCTS.create_advanced_structs()
-
-
-class Note(NamedTuple):
-    """What `.note.pto.isa` says that the file was built for."""
-
-    release: str
-    encodings: str
-    """The hash of its encodings, which is the more reliable."""
-
-
-def unusable(cause: str) -> InvalidInput:
-    return InvalidInput("file", cause)
 
 
 def is_code(section: Record) -> bool:

@@ -9,7 +9,8 @@ from ptosim.engine.asm.code import words_in
 from ptosim.engine.asm.layout import MAX_IMAGE_BYTES
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Record, is_code, is_loaded, unusable
+from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Record, is_code, is_loaded
+from ptosim.engine.loader.files import unusable
 from ptosim.engine.loader.foreign import survey
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment, Symbol

@@ -1,11 +1,20 @@
 """The revision that an ELF file's note chooses."""
 
+from typing import NamedTuple
+
 from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.errors import Unimplemented
-from ptosim.engine.loader.elf import Note
 from ptosim.engine.revisions.catalog import DRAFTS, HASHES, UNIMPLEMENTED
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.state.notice import Notice
+
+
+class Note(NamedTuple):
+    """What `.note.pto.isa` says that the file was built for."""
+
+    release: str
+    encodings: str
+    """The hash of its encodings, which is the more reliable."""
 
 
 def release_of(note: Note, asked: str | None) -> str:

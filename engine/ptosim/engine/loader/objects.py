@@ -9,8 +9,9 @@ from ptosim.engine.asm.code import words_in
 from ptosim.engine.asm.layout import MAX_ALIGNMENT, Section, SectionPlace, Zeros, arrange, segments
 from ptosim.engine.errors import InvalidInput
 from ptosim.engine.loader import relocations as kinds
-from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Record, is_code, is_loaded, unusable
+from ptosim.engine.loader.elf import EARLY_MACHINE, Elf, Record, is_code, is_loaded
 from ptosim.engine.loader.executables import implied, require_room, symbol_table
+from ptosim.engine.loader.files import unusable
 from ptosim.engine.loader.foreign import survey
 from ptosim.engine.loader.runtime import runtime
 from ptosim.engine.loader.texts import symbols_of

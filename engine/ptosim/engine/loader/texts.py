@@ -10,7 +10,7 @@ from ptosim.engine.asm.revisions import OTHER_REVISION
 from ptosim.engine.asm.source import Source
 from ptosim.engine.asm.symbols import Equation
 from ptosim.engine.isa.registers import WORD_MASK
-from ptosim.engine.loader.elf import unusable
+from ptosim.engine.loader.files import unusable
 from ptosim.engine.loader.runtime import runtime
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision

@@ -32,7 +32,7 @@ from ptosim.schema.sessions import (
     WriteScalarsRequest,
 )
 from ptosim.service.lab.context import Context
-from ptosim.service.store.saved.export import read_file, write_file
+from ptosim.service.store.saved import export
 from ptosim.service.store.sessions import Session, expiry
 from ptosim.service.wire.symbols import address_of
 
@@ -116,12 +116,12 @@ def set_expiry(call: Context, request: SetExpiryRequest) -> SessionInfo:
 
 def export_session(call: Context, request: SessionRequest) -> Data:
     """Give a session's whole state as one file."""
-    return Data(data=write_file(call.machine, call.limits, call.tick))
+    return Data(data=export.write_file(call.machine, call.limits, call.tick))
 
 
 def import_session(call: Context, request: ImportSessionRequest) -> SessionInfo:
     """Make a session from an exported file."""
-    return _info(call, call.create(read_file(request.data, call.limits, call.tick)))
+    return _info(call, call.create(export.read_file(request.data, call.limits, call.tick)))
 
 
 def read_gprs(call: Context, request: ReadGprsRequest) -> Gprs:

@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from enum import Enum
 from functools import cached_property
-from typing import Generic, TypeVar
+from inspect import getdoc
+from typing import Generic, TypeVar, cast
 
 from attrs import frozen
 from pydantic import ValidationError
@@ -14,6 +15,7 @@ from ptosim.service.wire.errors import refusal
 
 Request = TypeVar("Request", bound=Model)
 Reply = TypeVar("Reply", bound=Model)
+Handler = Callable[[Context, Request], Reply]
 
 
 class Access(Enum):
@@ -24,12 +26,8 @@ class Access(Enum):
     write = 2
 
 
-@frozen(eq=False)
+@frozen(eq=False, slots=False)
 class Method(Generic[Request, Reply]):
-    key: str
-    """The handler's name, which is also the method's field in a stream's messages."""
-    name: str
-    """The RPC's name."""
     verb: str
     path: str
     path_fields: tuple[str, ...]
@@ -39,15 +37,39 @@ class Method(Generic[Request, Reply]):
     file: str | None
     """The field that takes the whole body instead, if that is not a JSON object."""
     access: Access
-    request: type[Request]
-    reply: type[Reply]
-    handler: Callable[[Context, Request], Reply]
-    summary: str
+    find: Callable[[], Handler[Request, Reply]]
+    """Gives the handler, which it may have to import."""
     quick: bool
     """Whether most calls cost less than a hop to a thread, and so are tried on the event loop.
     Only such a method's handler need `foresee` long work."""
     despite_damage: bool
     """Whether it takes a session that is damaged."""
+
+    @cached_property
+    def handler(self) -> Handler[Request, Reply]:
+        return self.find()
+
+    @cached_property
+    def key(self) -> str:
+        """The handler's name, which is also the method's field in a stream's messages."""
+        return self.handler.__name__
+
+    @cached_property
+    def name(self) -> str:
+        """The RPC's name."""
+        return self.key.title().replace("_", "")
+
+    @cached_property
+    def request(self) -> type[Request]:
+        return cast(type[Request], self.handler.__annotations__["request"])
+
+    @cached_property
+    def reply(self) -> type[Reply]:
+        return cast(type[Reply], self.handler.__annotations__["return"])
+
+    @property
+    def summary(self) -> str:
+        return getdoc(self.handler) or ""
 
     @cached_property
     def changes(self) -> bool:

@@ -16,6 +16,7 @@ from functools import partial
 import uvicorn
 from uvicorn.server import HANDLED_SIGNALS
 
+from ptosim.engine.imports import import_deferred
 from ptosim.service.lab.scheduler import Scheduler
 from ptosim.service.lab.service import Service
 from ptosim.service.lab.upkeep import Upkeep
@@ -47,6 +48,7 @@ def serve(settings: Settings, ready: Callable[[str, str], None]) -> None:
     # while a long dispatch runs on a thread.
     sys.setswitchinterval(0.0005)
     _limit_arenas()
+    import_deferred()
     logs.configure(settings.log_level)
     service = Service(settings.limits, settings.store)
     scheduler, upkeep = Scheduler(service, settings.policy), Upkeep(service)

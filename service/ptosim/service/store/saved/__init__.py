@@ -4,6 +4,10 @@ A saved machine is a small JSON *head* and some named *parts*: its tiles, its bl
 and all else that may be large.
 """
 
+from ptosim.engine.imports import defer
+
+defer(__name__, "export")
+
 FORMAT = 2
 
 Part = tuple[str, bytes | None]

@@ -1,0 +1,60 @@
+"""Imports, which are most of a short run."""
+
+import gc
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from importlib import import_module
+from types import ModuleType
+from typing import Any
+
+_deferred: list[str] = []
+
+
+def defer(package: str, *modules: str) -> None:
+    """For a package's `__init__`: these modules are imported when something in them is first used.
+
+    That holds for `from package import module`. To import a name from one is to use it.
+    """
+    for module in modules:
+        _deferred.append(name := f"{package}.{module}")
+        setattr(sys.modules[package], module, _stand_in(name))
+
+
+def import_deferred() -> None:
+    """For a server, whose callers should not wait."""
+    for name in _deferred:  # which grows, as more packages are imported
+        import_module(name)
+
+
+@contextmanager
+def uncollected() -> Iterator[None]:
+    """Imports make many objects and no garbage, so to collect during them is waste."""
+    collecting = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collecting:
+            gc.enable()
+
+
+def _stand_in(name: str) -> object:
+    """As importlib's LazyLoader, which threads cannot share before Python 3.12."""
+    found: ModuleType | None = None
+
+    def module() -> ModuleType:
+        nonlocal found
+        if not found:
+            with uncollected():
+                found = import_module(name)
+        return found
+
+    class Deferred:
+        def __getattribute__(self, attribute: str) -> Any:
+            return getattr(module(), attribute)
+
+        def __setattr__(self, attribute: str, value: object) -> None:
+            setattr(module(), attribute, value)
+
+    return Deferred()
