@@ -137,58 +137,62 @@ def overflows(file: np.void, count: int, pool_bytes: int) -> bool:
         if (file["live"] & ~reads) >> place & 1:
             size += file["charges"][place]
             reads |= 1 << place
-    place = file["newest"]
+    place, peak = file["newest"], file["peak"]
     while size:
-        if file["peaks"][place] + size > pool_bytes:
+        if peak + size > pool_bytes:
             return True
         size -= file["charges"][place] * (reads >> place & 1)
-        place = file["older"][place]
+        place, peak = file["older"][place], peak - file["rises"][place]
     return False
 
 
+@inline
 def advance(file: np.void, count: int, load: int, site: int) -> None:
     """Count a bundle that reads the first `count` sources."""
     file["clock"] += 1
     file["load"], live = load, file["live"]
     for n in range(count):
         forget(file, file["sources"][n], file["charges"][file["sources"][n]])
-    newest = file["newest"]
-    if newest >= 0 and load > file["peaks"][newest]:
-        _set_peak(file, newest, load, file["clock"], site)
+    if file["newest"] >= 0 and load > file["peak"]:
+        _raise_peak(file, file["newest"], load - file["peak"], file["clock"], site)
+        file["peak"] = load
     for n in range(count):
         if (live & ~file["live"]) >> file["sources"][n] & 1:
             touch(file, file["sources"][n], site)
 
 
+@inline
 def touch(file: np.void, place: int, site: int) -> None:
     newest = file["newest"]
     if newest >= 0:
         file["newer"][newest] = place
     file["older"][place], file["newer"][place], file["newest"] = newest, -1, place
-    file["touched"][place] = file["clock"]
+    file["touched"][place] = file["peak_clocks"][place] = file["clock"]
     file["live"] |= 1 << place
-    _set_peak(file, place, 0, file["clock"], site)
+    file["rises"][place], file["peak"], file["peak_sites"][place] = -file["peak"], 0, site
 
 
 @inline
 def forget(file: np.void, place: int, live_bytes: int) -> None:
     if not file["live"] >> place & 1:
         return
-    later = place if live_bytes else -1
-    while later >= 0:
-        file["peaks"][later] += live_bytes
-        later = file["newer"][later]
     file["live"] ^= 1 << place
-    older, newer, peak = file["older"][place], file["newer"][place], file["peaks"][place]
-    if newer >= 0:
-        file["older"][newer] = older
-    else:
-        file["newest"] = older
+    file["peak"] += live_bytes
+    older, newer = file["older"][place], file["newer"][place]
+    rise = file["rises"][place] + live_bytes
     if older >= 0:
         file["newer"][older] = newer
-        if peak > file["peaks"][older]:
-            _set_peak(file, older, peak, file["peak_clocks"][place], file["peak_sites"][place])
+        if rise > 0:
+            _raise_peak(file, older, rise, file["peak_clocks"][place], file["peak_sites"][place])
+            rise = 0
+    if newer >= 0:
+        file["older"][newer] = older
+        file["rises"][newer] += rise
+    else:
+        file["newest"] = older
+        file["peak"] -= rise
 
 
-def _set_peak(file: np.void, place: int, peak: int, clock: int, site: int) -> None:
-    file["peaks"][place], file["peak_clocks"][place], file["peak_sites"][place] = peak, clock, site
+def _raise_peak(file: np.void, place: int, rise: int, clock: int, site: int) -> None:
+    file["rises"][place] += rise
+    file["peak_clocks"][place], file["peak_sites"][place] = clock, site

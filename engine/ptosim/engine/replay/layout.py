@@ -36,27 +36,34 @@ BLOCK = _fields("users order next", _padding=5)
 """It stands before each payload in the arena. The payload has room for 2 ** order bytes."""
 
 FILE = _fields(
-    "used clock load newest needed changed live made freed",  # the last four are bits
+    "used clock load newest peak needed changed live made freed",  # the last four are bits
     **dict.fromkeys(["kinds", "payloads", "charges", "sites"], TILE_REGISTERS),
     ages=HANDS,  # four bits for each name, with the newest lowest
     named=HANDS,
     open=HANDS,  # the register of the hand's generation, or -1
-    # Liveness, as a list that is linked by register.
+    # Liveness, as a list that is linked by register. `peak` is the newest's, and each other peak
+    # follows from how far it rises above the older one's, so that a read changes just two words.
     **dict.fromkeys(["older", "newer", "born", "touched"], TILE_REGISTERS),
-    **dict.fromkeys(["peaks", "peak_clocks", "peak_sites"], TILE_REGISTERS),
+    **dict.fromkeys(["rises", "peak_clocks", "peak_sites"], TILE_REGISTERS),
     # The bundle in hand.
     sources=MOST_SOURCES,
     taken=MOST_SOURCES + MOST_DESTINATIONS,
 )
 
+TEXT_WORDS = 4
+
 NODE = _fields(
+    "length commands "
     "plain tile local playable answer source_count hand_count shared_count shared_reads",
+    text=TEXT_WORDS,
+    text_mask=TEXT_WORDS,
     names=MOST_SOURCES,  # a register, or TILE_REGISTERS more than a relative name's value
     hands=MOST_DESTINATIONS,
     shared_ids=MOST_SHARED,  # the sources come first
 )
 """A header, as far as it has been gathered. It is `plain` if its B.CATR can cause no trap.
-`answer` is the one that last gave a tape for it."""
+`answer` is the one that last gave a tape for it. If it has a `length`, then so many bytes of `text`
+make it, whatever the registers hold: a BSTART and that many further `commands`."""
 
 PASS = _fields("kind function words barred wanted kept pe")
 """Of the flags that a kernel returns, none may be `barred`, and one must be `wanted` if any is.

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
+from itertools import accumulate
 from typing import TYPE_CHECKING, NamedTuple, cast
 
 import numpy as np
@@ -185,7 +186,8 @@ class Mirror:
             file["born"][places], file["touched"][places] = zip(
                 *liveness.spans.values(), strict=True
             )
-            file["peaks"][places], file["peak_clocks"][places] = liveness.peaks, clocks
+            file["rises"][places] = np.diff(liveness.peaks, prepend=0)
+            file["peak"], file["peak_clocks"][places] = liveness.peaks[-1], clocks
             file["peak_sites"][places] = range(2 * first + 1, 2 * len(self._sites), 2)
 
     def unload(self, state: State) -> None:
@@ -233,8 +235,9 @@ def _unload_liveness(file: np.void, liveness: Liveness, site: Callable[[int], Si
     while place >= 0:
         order.insert(0, place)
         place = older[place]
-    names = "born", "touched", "peaks", "peak_clocks", "peak_sites"
-    born, touched, liveness.peaks, clocks, sites = (file[name][order].tolist() for name in names)
+    names = "born", "touched", "rises", "peak_clocks", "peak_sites"
+    born, touched, rises, clocks, sites = (file[name][order].tolist() for name in names)
     liveness.clock, liveness.load = int(file["clock"]), int(file["load"])
+    liveness.peaks = list(accumulate(rises))
     liveness.spans = dict(zip(order, zip(born, touched, strict=True), strict=True))
     liveness.moments = list(zip(clocks, map(site, sites), strict=True))

@@ -75,11 +75,12 @@ def take_turns(core_address: int, round_address: int, budget: int) -> int:
         idle += 1
         if turns["busy"] >> pe & 1:
             r = pointers.words(turns["registers"][index])
-            before = r[CYCLE]
+            before, steps = r[CYCLE], min(passed, budget - done)
+            core["last_step"] = before + steps
             try:
                 if r[PC] & 1:  # only the host can have made it so
                     leave()
-                _run(NativeCpu(r, pe, core["allowed"], core), core, min(passed, budget - done))
+                _run(NativeCpu(r, pe, core["allowed"], core), core, steps)
             except Exception:
                 r[CYCLE] = max(before, r[CYCLE] - 1)
                 leaving = True
@@ -161,6 +162,7 @@ class CompiledLoop:
             sum(each.bit for each in self.process.allowed),
             0,
             port,
+            0,
             self._vocabulary.first,
             self._vocabulary.first,
             1,

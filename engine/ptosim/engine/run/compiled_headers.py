@@ -14,6 +14,7 @@ from ptosim.engine.native.tables import Table
 from ptosim.engine.replay import keys, layout
 from ptosim.engine.replay.layout import APART, BENCH, NODE, PE_COUNT, REGISTER_SLOTS, WAIT
 from ptosim.engine.replay.replayer import Replayer
+from ptosim.engine.run import skimming
 from ptosim.engine.run.code import Code
 from ptosim.engine.run.headers import Headers, ManyObserver, successor
 from ptosim.engine.run.patience import PATIENCE
@@ -76,9 +77,11 @@ def _start_header(cpu: NativeCpu, pc: int, offset: int, op: Any) -> int:
     bench = pointers.record(_scene(cpu).bench, BENCH)
     node = _successor(bench, 0, op, 0)
     following = blocks.start(cpu, pc, offset, op)  # type: ignore[arg-type]
-    if not cpu.r[LACKS] & BLOCK:
-        bench["nodes"][cpu.pe], cpu.r[HEADER] = node, GATHERING
-    return following
+    if cpu.r[LACKS] & BLOCK:
+        return following
+    bench["nodes"][cpu.pe] = node = skimming.skim(cpu, op, node)
+    cpu.r[HEADER] = GATHERING
+    return pc + int(pointers.record(node, NODE)["length"])
 
 
 @compiled_form(blocks.extend_header)
@@ -88,6 +91,7 @@ def _extend_header(cpu: NativeCpu, value: int, _: int, op: Any) -> int:
         leave()
     node = bench["nodes"][cpu.pe] if r[HEADER] else ~r[KIND]
     bench["nodes"][cpu.pe], r[HEADER] = _successor(bench, node, op, value), GATHERING
+    skimming.follow(cpu, op, node, op.after)
     return 0
 
 

@@ -19,9 +19,10 @@ def interpreter(
     def run(cpu: Cpu, code: Any, steps: int) -> None:
         """Take these steps. What cuts them short is raised, with the PC at that instruction."""
         r = cpu.r
-        pc = r[PC]
-        for cycle in range(r[CYCLE] + 1, r[CYCLE] + 1 + steps):
-            r[CYCLE] = cycle
+        pc, cycle = r[PC], r[CYCLE]
+        last = cycle + steps
+        while cycle < last:
+            r[CYCLE] = cycle = cycle + 1
             op = fetch(code, pc)
             lacking = op.needs & r[LACKS]
             if lacking:
@@ -45,7 +46,7 @@ def interpreter(
             if destination >= 0 and LOWEST <= value <= HIGHEST:
                 r[destination] = value
             elif destination == NEXT_PC:
-                pc = value
+                pc, cycle = value, r[CYCLE]  # a compiled BSTART may have taken its whole header
             elif destination == CONDITION:
                 r[TAKEN] = value
                 r[LACKS] |= CONDITION_UNSET

@@ -23,22 +23,23 @@ from ptosim.engine.state.pages import LAST_PAGE, PAGE_BITS, PAGE_BYTES
 from ptosim.engine.state.scalars import CYCLE, PC
 
 OP_FIELDS = [field.name for field in fields(Op) if field.name != "command"]
-OP_NOTES = "source", "following", "before", "latched", "after"
+OP_NOTES = "source", "following", "before", "latched", "after", "whole"
 _OP_BITS = 7
 _OP_BYTES = 1 << _OP_BITS
-_NARROW = set(OP_FIELDS) - {"immediate", "mode"}
+_FORMATS = dict.fromkeys({*OP_FIELDS} - {"immediate", "mode"}, "i4")
+_FORMATS |= dict.fromkeys(["left", "right", "modifier", "shift"], "i2")
 _NAMES = *OP_FIELDS, "word", "mask", *OP_NOTES
 OP = np.dtype(
     {
         "names": _NAMES,
-        "formats": [np.int32 if name in _NARROW else np.int64 for name in _NAMES],
+        "formats": [_FORMATS.get(name, "i8") for name in _NAMES],
         "itemsize": _OP_BYTES,
     },
     align=True,
 )
 """An Op whose meaning is a number, with its word. `source` is where that was last fetched, and
 `following` is the Op that last came next. The other notes are of a header command: what it last
-found, and the header that it made."""
+found, the header that it made and, for a BSTART, the `whole` header that came to follow it."""
 
 HALT = 1
 
@@ -56,6 +57,7 @@ CORE = np.dtype(
         ("allowed", np.int64),
         ("scene", np.int64),  # for headers, or 0 if they are all Python's
         ("watch", np.int64),  # a watcher's port, or 0
+        ("last_step", np.int64),  # of this turn, as the PE's CYCLE counts
         ("recent", np.int64),  # an array of Ops,
         ("latest", np.int64),  # the one of them that was fetched last,
         ("addresses", np.int64, RECENT),  # and the address of each, or an odd one
@@ -77,7 +79,7 @@ def fetch(core: Any, pc: int) -> Any:
     latest = pointers.record(core.latest, OP)
     at = latest["following"]
     if not _holds(core, at, pc):
-        at = core.recent + (pc >> 1 & RECENT - 1) * _OP_BYTES
+        at = place_of(core, pc)
         if not _holds(core, at, pc):
             _fetch_afresh(core, at, pc)
         latest["following"] = at
@@ -86,10 +88,21 @@ def fetch(core: Any, pc: int) -> Any:
 
 
 @inline
+def place_of(core: Any, pc: int) -> int:
+    """Where the Op at this address is kept, if it is."""
+    return int(core.recent + (pc >> 1 & RECENT - 1) * _OP_BYTES)
+
+
+@inline
+def is_of(core: Any, at: int, pc: int) -> bool:
+    return bool(core.addresses[at >> _OP_BITS & RECENT - 1] == pc)
+
+
+@inline
 def _holds(core: Any, at: int, pc: int) -> bool:
     """The word is compared at every step, so code that changes needs no care."""
     op = pointers.record(at, OP)
-    if core.addresses[at >> _OP_BITS & RECENT - 1] != pc:
+    if not is_of(core, at, pc):
         return False
     return bool(pointers.load(op["source"], np.int64) & op["mask"] == op["word"])
 
