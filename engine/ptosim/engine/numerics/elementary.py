@@ -15,11 +15,12 @@ from ptosim.engine.native.kernels import Raised, apply
 from ptosim.engine.numerics import binary64
 from ptosim.engine.numerics.arithmetic import finish, finish64
 from ptosim.engine.numerics.conversion import encode
-from ptosim.engine.numerics.flags import INVALID, Flagged, Outcome
+from ptosim.engine.numerics.flags import INEXACT, INVALID, OVERFLOW, UNDERFLOW, Flagged, Outcome
 from ptosim.engine.numerics.formats import (
     BINARY,
     Binary,
     Floats,
+    Singles,
     decode,
     pack,
     signaling_nans,
@@ -77,8 +78,13 @@ def _narrow(
 def _doubt(estimate: Floats, form: Binary) -> Raised:
     if form.fraction_bits < 23:
         return 0  # the tests try every input of these formats
-    low, high = (np.abs(estimate) * (1 + side * _ESTIMATE_ERROR) for side in (-1, 1))
-    return np.where(low.astype(np.float32) < high.astype(np.float32), _DOUBTFUL, 0)
+    low, high = _bounds(np.abs(estimate))
+    return np.where(low < high, _DOUBTFUL, 0)
+
+
+def _bounds(estimate: Floats) -> list[Singles]:
+    """The least and the greatest FP32 result that a positive estimate allows."""
+    return [(estimate * (1 + side * _ESTIMATE_ERROR)).astype(np.float32) for side in (-1, 1)]
 
 
 def _sticky(estimate: Floats, inexact: Mask) -> Floats:
@@ -97,13 +103,26 @@ def _estimate_exp(x: Floats) -> Floats:
     return (even + odd) / (even - odd) * power.view(np.float64)
 
 
+def _exp_single(code: Bits, form: Binary) -> Outcome:
+    """Only exp(0) is exact, and none lies so near 2^-126 that rounding decides if it is tiny."""
+    x = code.view(np.float32)
+    low, high = _bounds(_estimate_exp(x.astype(np.float64)))
+    flags = np.where(low < form.smallest_normal, UNDERFLOW | INEXACT, INEXACT)
+    flags = np.where(low == np.inf, OVERFLOW | INEXACT, flags)
+    flags = np.where(low < high, flags | _DOUBTFUL, flags)
+    special = np.where(signaling_nans(code, form), INVALID, 0)
+    result = np.where(x == x, low.view(code.dtype), form.nan_code)
+    return result, np.where((x != 0) & (np.abs(x) < np.inf), flags, special)
+
+
 def _exp(code: Bits, form: Binary) -> Outcome:
+    if form.fraction_bits == 23:
+        return _exp_single(code, form)
     x = unpack(code, form)
     estimate = _estimate_exp(x)
     rounded, flags = round_to(_sticky(estimate, x != 0), form, RNE, False)
     finite = np.abs(x) < np.inf
     result = pack(np.where(finite, rounded, np.where(x < 0, 0.0, x)), form)
-    flags = flags | _doubt(estimate, form)
     return result, np.where(finite, flags, np.where(signaling_nans(code, form), INVALID, 0))
 
 
