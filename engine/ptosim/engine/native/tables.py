@@ -17,7 +17,7 @@ class Table:
         self._head = array("q", [0, 0])
         self.address = self._head.buffer_info()[0]
         self._places: dict[int, int] = {}
-        self._rebuild(256, {})
+        self._rebuild(512, {})
 
     def __setitem__(self, key: int, value: int) -> None:
         if key not in self._places:

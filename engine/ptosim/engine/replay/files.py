@@ -120,7 +120,8 @@ def in_step(bench: np.void) -> bool:
 def load_of(file: np.void, count: int) -> int:
     """The bytes of the first `count` sources and of the open generations, each counted once."""
     load, seen = 0, 0
-    for n in range(count + HANDS):
+    assembling = max(file["open"][0], file["open"][1], file["open"][2], file["open"][3]) >= 0
+    for n in range(count + HANDS * assembling):
         place = file["sources"][n] if n < count else file["open"][n - count]
         if place >= 0 and not seen >> place & 1:
             load += file["charges"][place]

@@ -21,6 +21,13 @@ MIXER = 0x2545_F491_4F6C_DD1D
 
 
 @inline
+def first_of(group: int) -> tuple[int, int]:
+    """The first PE of those that have a bit here, and the bits of the rest."""
+    bit = group & -group
+    return (bit >> 1) - (bit >> 3), group ^ bit
+
+
+@inline
 def _hash(bench: np.void, length: int) -> int:
     key, mixed = bench["key"], 0
     for n in range(length):
@@ -105,17 +112,17 @@ def tape(bench: np.void) -> int:
     group = bench["group"]
     length = _add(bench, 0, TAPE | group << 8 | bench["manner"] << 16)
     node = pointers.record(0, NODE)
-    for pe in range(PE_COUNT):
-        if group >> pe & 1:
-            file, node = file_of(bench, pe), pointers.record(bench["nodes"][pe], NODE)
-            if not node["playable"]:
-                return 0
-            length = _add(bench, length, bench["nodes"][pe])
-            for n in range(node["source_count"]):
-                file["sources"][n] = register = resolve(file, node["names"][n])
-                length = _add_tile(bench, length, pe, register)
-            for n in range(node["hand_count"]):
-                length = _add_tile(bench, length, pe, file["open"][node["hands"][n]])
+    while group:
+        pe, group = first_of(group)
+        file, node = file_of(bench, pe), pointers.record(bench["nodes"][pe], NODE)
+        if not node["playable"]:
+            return 0
+        length = _add(bench, length, bench["nodes"][pe])
+        for n in range(node["source_count"]):
+            file["sources"][n] = register = resolve(file, node["names"][n])
+            length = _add_tile(bench, length, pe, register)
+        for n in range(node["hand_count"]):
+            length = _add_tile(bench, length, pe, file["open"][node["hands"][n]])
     shared = file_of(bench, SHARED)
     for n in range(node["shared_count"]):
         shared["sources"][n] = shared_id = node["shared_ids"][n]

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from ptosim.engine.replay.bench import Bench
 
 _KIND_BYTES = 512
+_PLACES = np.arange(TILE_REGISTERS)
+_HAND_STARTS, _AGE_SHIFTS = _PLACES[::HAND_SIZE, None], 4 * _PLACES[:HAND_SIZE]
 
 
 class Held(NamedTuple):
@@ -192,18 +194,16 @@ class Mirror:
 
     def unload(self, state: State) -> None:
         """Bring the state up to date. The files stay as good as they were."""
-        site, kinds = cache(self.site_of), self.bench.kinds
-        made: dict[tuple[int, int], Tile] = {}
+        site, tile_of, kinds = cache(self.site_of), cache(self._tile), self.bench.kinds
         for number, file in enumerate(self.files):
             if not (changed := int(file["changed"])):
                 continue
-            places = [place for place in range(TILE_REGISTERS) if changed >> place & 1]
+            places = np.flatnonzero(changed >> _PLACES & 1)
             if number < SHARED:
-                _unload_names(file, state.tiles[number], places)
+                _unload_names(file, state.tiles[number], changed)
             columns = (file[name][places].tolist() for name in ("kinds", "payloads", "sites"))
-            for place, kind, payload, word in zip(places, *columns, strict=True):
-                tile = made[kind, payload] = made.get((kind, payload)) or self._tile(kind, payload)
-                hold(state, number, place, tile, kinds[kind].status, site(word))
+            for place, kind, payload, word in zip(places.tolist(), *columns, strict=True):
+                hold(state, number, place, tile_of(kind, payload), kinds[kind].status, site(word))
             file["changed"] = 0
         for file, liveness in self._livenesses(state):
             if file["clock"] != liveness.clock:
@@ -222,21 +222,24 @@ class Mirror:
         return Tile(descriptor, bits.copy(), defined)
 
 
-def _unload_names(file: np.void, own: TileFile, changed: list[int]) -> None:
+def _unload_names(file: np.void, own: TileFile, changed: int) -> None:
     own.used = int(file["used"])
-    own.generations = {k: g for k, g in own.generations.items() if g.register not in changed}
-    for hand, (ages, count) in enumerate(zip(file["ages"].tolist(), file["named"], strict=True)):
-        own.ages[hand] = tuple([hand * HAND_SIZE + (ages >> 4 * n & 15) for n in range(count)])
+    own.generations = {k: g for k, g in own.generations.items() if not changed >> g.register & 1}
+    by_age = _HAND_STARTS + (file["ages"][:, None] >> _AGE_SHIFTS & 15)
+    for hand, count in enumerate(file["named"].tolist()):
+        own.ages[hand] = tuple(by_age[hand, :count].tolist())
 
 
 def _unload_liveness(file: np.void, liveness: Liveness, site: Callable[[int], Site | None]) -> None:
     order: list[int] = []
     older, place = file["older"].tolist(), int(file["newest"])
     while place >= 0:
-        order.insert(0, place)
+        order.append(place)
         place = older[place]
+    order.reverse()
+    places = np.array(order, np.intp)
     names = "born", "touched", "rises", "peak_clocks", "peak_sites"
-    born, touched, rises, clocks, sites = (file[name][order].tolist() for name in names)
+    born, touched, rises, clocks, sites = (file[name][places].tolist() for name in names)
     liveness.clock, liveness.load = int(file["clock"]), int(file["load"])
     liveness.peaks = list(accumulate(rises))
     liveness.spans = dict(zip(order, zip(born, touched, strict=True), strict=True))

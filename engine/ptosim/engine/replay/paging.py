@@ -9,36 +9,40 @@ from ptosim.engine.native.tables import Table
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.state.pages import PAGE_BYTES, ZEROS
 
-_AT_ONCE = 16
+_MOST_AHEAD = 32
 
 
 class Pager:
     def __init__(self, bus: Bus, writable: Table) -> None:
         self._bus, self._writable = bus, writable
         self._early: list[int] = []
+        self._daring = 4
+        """How many may be made ahead. It doubles until some go unused."""
 
     def supply(self, number: int, storing: bool) -> bool:
         """Says whether compiled code now has this page."""
         bus, memory = self._bus, self._bus.state.memory
-        given = bus.writable if storing else bus.readable
-        end = min(number + _AT_ONCE, memory.size // PAGE_BYTES)
-        following = range(number + 1, end) if number - 1 in given else ()
-        ahead = {n: memory.pages.read(n) is not ZEROS for n in following if n not in given}
-        wanted = [number, *(n for n, exists in ahead.items() if exists or storing)]
+        given, read = bus.writable if storing else bus.readable, memory.pages.read
+        count = (self._daring if storing else _MOST_AHEAD) if number - 1 in given else 0
+        following = range(number + 1, min(number + 1 + count, memory.size // PAGE_BYTES))
+        ahead = [n for n in following if n not in given and (storing or read(n) is not ZEROS)]
+        early = [n for n in ahead if read(n) is ZEROS] if storing else []
         try:
-            memory.claim(wanted if storing else ())
+            memory.claim([number, *ahead] if storing else ())
         except LimitExceeded:
             return False
-        for each in wanted:
-            bus.offer(each)
-            if not ahead.get(each, True):
-                self._writable[each] = -self._writable.get(each)
-                self._early.append(each)
+        bus.offer(number, *ahead)
+        for each in early:
+            self._writable[each] = -self._writable.get(each)
+        self._early += early
+        self._daring = min(self._daring + len(early), _MOST_AHEAD)
         return number in given
 
     def settle(self) -> None:
         """Before Python takes a step."""
-        while self._early:
-            if self._writable.get(number := self._early.pop()) <= 0:
-                self._bus.state.memory.pages.drop(number)
-                self._bus.offer(number)
+        unused, self._early = [n for n in self._early if self._writable.get(n) <= 0], []
+        for number in unused:
+            self._bus.state.memory.pages.drop(number)
+        if unused:
+            self._bus.offer(*unused)
+            self._daring = 2

@@ -18,6 +18,7 @@ from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import NEXT_PC, Op
 from ptosim.engine.scalar.words import HIGHEST
 from ptosim.engine.state.fault import Fault, Trap
+from ptosim.engine.state.pages import PAGE_BYTES
 from ptosim.engine.state.scalars import BLOCK, LACKS, PC
 
 _MOST_ADDRESSES = 1 << 20
@@ -70,7 +71,10 @@ class Code(dict[int, Op]):
 
     def decoded(self, address: int) -> tuple[Word, Op]:
         memory = self.bus.state.memory
-        window = memory.read(address, 8)
+        number, offset = divmod(address, PAGE_BYTES)
+        window: bytes | memoryview = memory.pages.read(number)[offset : offset + 8]
+        if len(window) < 8:
+            window = memory.read(address, 8)
         length = length_bits(window[0]) // 8
         if address + length > memory.size:
             expected = f"an end of at most {memory.size:#x}"

@@ -1,7 +1,7 @@
 """The loop compiled, with the PEs' turns, and the tables that a run keeps for it."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from itertools import islice
 
 import numpy as np
@@ -26,12 +26,13 @@ from ptosim.engine.scalar.loop import interpreter
 from ptosim.engine.scalar.native import CORE, HALT, OP, OP_FIELDS, OP_NOTES, RECENT, NativeCpu
 from ptosim.engine.scalar.op import Meaning, Op
 from ptosim.engine.state.fault import Trap
-from ptosim.engine.state.pages import PAGE_BYTES
+from ptosim.engine.state.pages import PAGE_BYTES, ZEROS
 from ptosim.engine.state.scalars import CYCLE, PC
 
 _MOST_WORDS = 1 << 18
 _FIRST_PAGES = 8
 """A small memory is handed out whole at the start, and any other as Python touches it."""
+_ZEROS_AT = pointers.address_of(ZEROS)
 
 _ROUND = np.dtype(
     [("registers", np.int64, len(PES)), ("pes", np.int64, len(PES))]
@@ -124,15 +125,22 @@ class PageTables:
 
     def __init__(self, bus: Bus, replaced: Callable[[], None] = lambda: None) -> None:
         self.readable, self.writable, self._replaced = Table(), Table(), replaced
+        self._given = bus.readable, bus.writable  # and not the Bus, which would make a cycle
         bus.follow(self._hand_out)
 
-    def _hand_out(self, number: int, page: memoryview, writable: bool) -> None:
-        address = pointers.address_of(page)
-        if self.readable.get(number) not in (0, address):
+    def _hand_out(self, numbers: Iterable[int]) -> None:
+        (pages, open_to_stores), moved = self._given, False
+        for number in numbers:
+            page = pages[number]
+            address = _ZEROS_AT if page is ZEROS else pointers.address_of(page)
+            moved |= self.readable.get(number) not in (0, address)
+            self.readable[number] = address
+            if number in open_to_stores:
+                self.writable[number] = address
+            elif self.writable.get(number):
+                self.writable[number] = 0
+        if moved:
             self._replaced()
-        self.readable[number] = address
-        if writable or self.writable.get(number):
-            self.writable[number] = address * writable
 
 
 class CompiledLoop:
@@ -175,8 +183,7 @@ class CompiledLoop:
             pointers.address_of(self._vocabulary.core),
             pointers.address_of(self._round),
         )
-        for number in islice(state.memory.pages, _FIRST_PAGES):
-            self.bus.offer(number)
+        self.bus.offer(*islice(state.memory.pages, _FIRST_PAGES))
 
     def replay(self, headers: Headers, observe: ManyObserver | None) -> None:
         """From now on, take tile bundles too."""
@@ -228,6 +235,6 @@ class CompiledLoop:
             return False
         pages = {(end & WORD_MASK) // PAGE_BYTES for end in (pc, pc + word.bits // 8 - 1)}
         known = len(self.bus.readable)
-        for number in pages.difference(self.bus.readable):
-            self.bus.offer(number)
+        if wanted := pages.difference(self.bus.readable):
+            self.bus.offer(*wanted)
         return self._vocabulary.learn(word, op) or len(self.bus.readable) > known

@@ -110,9 +110,10 @@ def _commit_own(cpu: NativeCpu) -> None:
         if not bench["loaded"]:
             bench["miss"] = layout.TILES
             leave()
-        alone = scene.started == 1 << cpu.pe
-        if node["local"] and (alone or scene.started == _EVERYONE):
-            _commit(bench, 1 << cpu.pe, cpu.pe if alone else APART)
+        if node["local"] and scene.started == _EVERYONE:
+            _commit(bench, 1 << cpu.pe, APART)
+        elif node["local"] and scene.started == 1 << cpu.pe:
+            _commit(bench, 1 << cpu.pe, cpu.pe)
         else:
             group = _meet(scene, bench, cpu.pe)
             _commit(bench, group, APART)
@@ -152,22 +153,22 @@ def _meet(scene: Any, bench: np.void, pe: int) -> int:
     return answer
 
 
+@inline
 def _commit(bench: np.void, group: int, manner: int) -> None:
     """A PE that is alone commits for all four files, as in a dispatch."""
     files = group if manner == APART else _EVERYONE
-    for pe in range(PE_COUNT):
-        own = pe if manner == APART else manner
-        if files >> pe & 1:
-            bench["nodes"][pe] = bench["nodes"][own]
-            bench["sites"][pe] = _registers(bench, own)[BPC]
     bench["group"], bench["manner"] = files, manner
+    while files:
+        pe, files = keys.first_of(files)
+        own = pe if manner == APART else manner
+        bench["nodes"][pe], bench["sites"][pe] = bench["nodes"][own], _registers(bench, own)[BPC]
     if not pointers.call(bench["commit"], bench["address"]):
         leave()
-    for pe in range(PE_COUNT):
-        if group >> pe & 1:
-            r = _registers(bench, pe)
-            r[CORE_STATE] |= (bench["raised"] >> 8 * pe & 0xFF) << FLAGS_SHIFT
-            r[HEADER] = COMMITTED
+    while group:
+        pe, group = keys.first_of(group)
+        r = _registers(bench, pe)
+        r[CORE_STATE] |= (bench["raised"] >> 8 * pe & 0xFF) << FLAGS_SHIFT
+        r[HEADER] = COMMITTED
 
 
 def _bits(pes: Any) -> int:

@@ -21,7 +21,7 @@ _TEXT, _MASK = (NODE.fields[name][1] for name in ("text", "text_mask"))  # type:
 
 @inline
 def skim(cpu: NativeCpu, op: Any, opened: int) -> int:
-    """After a BSTART that made the node `opened`. Counts the further steps, and gives their node."""
+    """After a BSTART that made the node `opened`. Counts further steps, and gives their node."""
     if not (op.whole and _stands_at(op.whole, op.source)):
         _restart(cpu, op, opened)
         return opened

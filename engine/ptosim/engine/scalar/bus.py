@@ -1,6 +1,6 @@
 """Memory as scalar instructions reach it, for the length of one run."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from typing import NamedTuple
 
 from ptosim.engine.bundle.watcher import Act
@@ -34,13 +34,13 @@ class Device(NamedTuple):
     write: Callable[[int], None]
 
 
-Follower = Callable[[int, memoryview, bool], None]
-"""Is told of each page that is handed out, and whether it may be written."""
+Follower = Callable[[Iterable[int]], None]
+"""Is told the numbers of the pages that have just been handed out."""
 Teller = Callable[[int, Act, int, int], None]
 """Tells a watcher what a PE has done to so many bytes at an address."""
 
 
-def _nobody(number: int, page: memoryview, writable: bool) -> None:
+def _nobody(numbers: Iterable[int]) -> None:
     pass
 
 
@@ -129,39 +129,38 @@ class Bus:
             self.code[end // PAGE_BYTES] = range(min(span.start, end), max(span.stop, end + 1))
             self.watch(end)
 
-    def offer(self, number: int) -> None:
-        """Hand out a page as it now is."""
-        if number in self._device_pages:
-            return
-        memory = self.state.memory
-        page = memory.pages.read(number)[: memory.size - number * PAGE_BYTES]
-        self.readable[number] = self.writable[number] = page
-        if number not in memory.pages.dirty or number in self.code or self._reserved(number):
-            del self.writable[number]
-        self._follower(number, page, number in self.writable)
+    def offer(self, *numbers: int) -> None:
+        """Hand out these pages as they now are."""
+        memory, offered = self.state.memory, [n for n in numbers if n not in self._device_pages]
+        pages, reserved = memory.pages, self._reserved()
+        for number in offered:
+            page, room = pages.read(number), memory.size - number * PAGE_BYTES
+            self.readable[number] = page if room >= PAGE_BYTES else page[:room]
+            if number in pages.dirty and number not in self.code and number not in reserved:
+                self.writable[number] = self.readable[number]
+            else:
+                self.writable.pop(number, None)
+        self._follower(offered)
 
     def refresh(self) -> None:
         """Follow the pages that memory has copied in order to write them."""
-        claimed = self.state.memory.pages.claimed
-        while claimed:
-            if (number := claimed.pop()) in self.readable:
-                self.offer(number)
+        if claimed := self.state.memory.pages.claimed:
+            self.offer(*[number for number in claimed if number in self.readable])
+            claimed.clear()
 
     def follow(self, follower: Follower) -> None:
         self._follower = follower
-        for number in list(self.readable):
-            self.offer(number)
+        self.offer(*self.readable)
 
     def close(self) -> None:
         """Let go of all who were to be told."""
         self.teller, self.devices, self.forget_code = None, {}, self.code.clear
         self._follower = _nobody
 
-    def _reserved(self, number: int) -> bool:
-        for each in self.state.scalars:
-            if each.words[RESERVATION] and each[RESERVATION] // PAGE_BYTES == number:
-                return True
-        return False
+    def _reserved(self) -> list[int]:
+        """The pages on which a PE holds a reservation."""
+        holders = [each for each in self.state.scalars if each.words[RESERVATION]]
+        return [each[RESERVATION] // PAGE_BYTES for each in holders]
 
     def _holds_code(self, start: int, stop: int) -> bool:
         return any(start < code.stop and code.start < stop for code in self.code.values())
