@@ -118,6 +118,8 @@ def test_agrees_with_softfloat(name, t, count, alone):
         # Through float64, these logarithms round twice.
         ("log", T.FP32, [0x3C413D3A, 0x41178FEB, 0x4C5D65A5, 0x65D890D3, 0x6F31A8EC]),
         ("exp", T.FP32, [0xC16912CD, 0xBBF0EDF1, 0xBAE0E25C, 0x33800000, 0xB3000000, 0x42B17218]),
+        # The results on either side of the smallest normal number.
+        ("exp", T.FP32, [0xC2AEAC4F, 0xC2AEAC50]),
         # exp(2^-53) and exp(-2^-54) miss a tie by about 2^-107.
         ("exp", T.FP64, [0x3CA0 << 48, 0xBC90 << 48, (0x3CA0 << 48) - 1, 0x3CF9E9CBBFD6080B]),
         ("log", T.FP64, [0x6A562A88613629B6, 0x3FF0000000000001, 0x3FEFFFFFFFFFFFFE]),
