@@ -67,6 +67,7 @@ def test_an_unreadable_line_costs_only_its_bundle():
 
 
 BY_A3 = "TLOAD <ValidCol=a3, ValidRow=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
+FROM_A_TABLE = f"C.BSTART.STD\nldi [a2, 0], ->a3\n{BY_A3}\n.section .rodata\nwidths: .quad 8, 64"
 
 
 @pytest.mark.parametrize(
@@ -78,7 +79,12 @@ BY_A3 = "TLOAD <ValidCol=a3, ValidRow=8, Col=32, FP32>, [a0, a1], ->T<1KB>"
         (BY_A3, "--gpr A3=0x40", 1, "a3 holds 64"),
         (BY_A3, "--gpr a3=-64", 1, "a3 holds -64"),
         (BY_A3, "--gpr q9=1", 2, "q9"),
-        (BY_A3, "--gpr a3=eight", 2, "a3"),
+        (BY_A3, "--gpr a3=eight", 2, "no symbol 'eight'"),
+        (BY_A3, "--gpr a3=BF16:0.5", 1, "a3 holds 16128"),
+        (f".equ WIDE, 60\n{BY_A3}", "--gpr a3=WIDE+4", 1, "a3 holds 64"),
+        (FROM_A_TABLE, "", 0, "1 not judged"),
+        (FROM_A_TABLE, "--gpr a2=widths", 0, "1 legal"),
+        (FROM_A_TABLE, "--gpr a2=widths+8", 1, "a3 holds 64"),
         (BY_A3, "--allow paddin", 2, "padding"),
         (BY_A3, "--isa 0.1", 2, "0.58.5"),
         ("addi zero, 1, ->a0", "", 0, "0 bundles"),

@@ -34,6 +34,8 @@ def test_options_and_elf_files_on_every_transport(client):  # noqa: F811
     assert client.check(data, gprs={"a3": 8}, deny=["not-judged"]).status == 0
     (finding,) = client.check(data, gprs={"a3": 64}).findings
     assert (finding.line, finding.pc, finding.symbol) == (None, 0x10002, "kernel+0x2")
+    (finding,) = client.check(data, gprs={"a3": "kernel+64"}).findings
+    assert "a3 holds 65600" in finding.message
 
 
 def test_options_in_the_query_of_a_raw_body(rest):  # noqa: F811

@@ -9,7 +9,7 @@ from tests.loader import elves
 def lint(*lines, allow=(), isa=revisions.DEFAULT.name, **gprs):
     numbered = {GPR_NAMES.index(name): word for name, word in gprs.items()}
     text = "\n".join(lines).encode()
-    return check_file(text, "k.s", revisions.named(isa), numbered, departures(allow))
+    return check_file(text, "k.s", revisions.named(isa), lambda _: numbered, departures(allow))
 
 
 def verdict(*lines, **options):

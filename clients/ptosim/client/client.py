@@ -8,10 +8,17 @@ from typing import Any, Literal, Self, Unpack
 
 import numpy as np
 
-from ptosim.client import arrays, diagnosis
+from ptosim.client import diagnosis
 from ptosim.client.diagnosis import Subject, TraceOptions, WhyOptions
 from ptosim.client.errors import RequestError
-from ptosim.client.launch import ExecOptions, Loadable, UpgradeOptions, launch_fields, source_fields
+from ptosim.client.launch import (
+    ExecOptions,
+    Loadable,
+    UpgradeOptions,
+    gpr_fields,
+    launch_fields,
+    source_fields,
+)
 from ptosim.client.program import Program
 from ptosim.client.results import ExecResult
 from ptosim.client.scenarios.files import self_contained
@@ -153,14 +160,13 @@ class Client:
         self,
         program: Loadable,
         *,
-        gprs: Mapping[str, int | np.generic] | None = None,
+        gprs: Mapping[str, int | str | np.generic] | None = None,
         allow: Sequence[str] | str = (),
         isa: str | None = None,
         deny: Sequence[str] | str = (),
     ) -> CheckResult:
         """Find the bundles of a program that are illegal whatever the data."""
-        words = {name: arrays.word_of(value) for name, value in (gprs or {}).items()}
-        options = {"gprs": words, "allow": allow, "isa": isa, "deny": deny}
+        options = {"gprs": gpr_fields(gprs or {}), "allow": allow, "isa": isa, "deny": deny}
         return self._call(methods.CHECK_PROGRAM, **source_fields(program), **options)
 
     def upgrade(

@@ -83,11 +83,12 @@ def launch_fields(program: Loadable, options: Mapping[str, Any]) -> dict[str, An
     pieces = memory.items() if isinstance(memory, Mapping) else memory
     fields["memory"] = [{"address": at, "data": bytes_of(data)} for at, data in pieces]
     fields["files"] = {name: bytes_of(data) for name, data in options.get("files", {}).items()}
-    fields["gprs"] = {
-        name: value if isinstance(value, str) else arrays.word_of(value)
-        for name, value in options.get("gprs", {}).items()
-    }
+    fields["gprs"] = gpr_fields(options.get("gprs", {}))
     return fields
+
+
+def gpr_fields(gprs: Mapping[str, Where | np.generic]) -> dict[str, Where]:
+    return {name: x if isinstance(x, str) else arrays.word_of(x) for name, x in gprs.items()}
 
 
 def bytes_of(contents: bytes | Array) -> bytes:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from ptosim.schema.fields import Gpr, Isa, Model, Unsigned, Word, from_commas, spelled
+from ptosim.schema.fields import Gpr, Isa, Model, Unsigned, WordOrSymbol, from_commas, spelled
 from ptosim.schema.options import Departures, Source, from_assignments
 from ptosim.schema.places import WarningInfo
 
@@ -14,7 +14,7 @@ _Denial = Annotated[str, *spelled(("not-judged",))]
 class CheckRequest(Source):
     """An ELF file, a listing or assembly. Text may name symbols that it does not define."""
 
-    gprs: Annotated[dict[Gpr, Word], from_assignments] = {}
+    gprs: Annotated[dict[Gpr, WordOrSymbol], from_assignments] = {}
     """What registers hold where the file starts, and in each function that it does not call."""
     allow: Departures = []
     """Departures from the specification to permit, as for a session."""

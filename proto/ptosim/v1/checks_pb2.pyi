@@ -15,8 +15,8 @@ class CheckRequest(_message.Message):
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
         key: str
-        value: int
-        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     PROGRAM_FIELD_NUMBER: _ClassVar[int]
     ASSEMBLY_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
@@ -27,11 +27,11 @@ class CheckRequest(_message.Message):
     program: bytes
     assembly: str
     name: str
-    gprs: _containers.ScalarMap[str, int]
+    gprs: _containers.ScalarMap[str, str]
     allow: _containers.RepeatedScalarFieldContainer[str]
     isa: str
     deny: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, int]] = ..., allow: _Optional[_Iterable[str]] = ..., isa: _Optional[str] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
+    def __init__(self, program: _Optional[bytes] = ..., assembly: _Optional[str] = ..., name: _Optional[str] = ..., gprs: _Optional[_Mapping[str, str]] = ..., allow: _Optional[_Iterable[str]] = ..., isa: _Optional[str] = ..., deny: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Finding(_message.Message):
     __slots__ = ("line", "severity", "code", "rule", "message", "pc", "symbol", "pe")

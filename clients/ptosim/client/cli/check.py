@@ -34,7 +34,8 @@ class _Checked(NamedTuple):
     type=Assignment(),
     multiple=True,
     metavar="NAME=VALUE",
-    help="What a register holds where the file starts, and in each function that it does not call.",
+    help="What a register holds where the file starts, and in each function that it does not "
+    "call: a number, a float or a symbol.",
 )
 @click.option("--allow", multiple=True, metavar="NAME", help="Permit a departure, or `toolchain`.")
 @isa_option

@@ -61,6 +61,8 @@ class Assembly:
     """The statements of those that are code, by the position of the command that stands in."""
     constants: tuple[Segment, ...] = ()
     """A fragment's read-only data."""
+    symbols: Mapping[str, int] = Factory(dict)
+    """A fragment's labels and constants, with their values."""
     has_data: bool = False
     """A fragment has a section of data."""
     implied: frozenset[Departure] = frozenset()
@@ -99,6 +101,7 @@ def read(
             assembly,
             errors=tuple(sorted(reader.errors + strays, key=lambda each: each.line)),
             constants=read_only(sections) if reader.data_is_whole else (),
+            symbols=reader.source.symbols.values(),
             has_data=any(each.data for each in segments(sections) if not each.executable),
             implied=reader.column.restore(),
         )

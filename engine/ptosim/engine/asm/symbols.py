@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable
+from contextlib import suppress
 from difflib import get_close_matches
 from itertools import islice
 from typing import NamedTuple
@@ -11,6 +12,7 @@ from ptosim.engine.asm.expressions import evaluate, high_part, low_part
 from ptosim.engine.asm.layout import SectionPlace
 from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.isa.registers import GPR_NAMES
+from ptosim.engine.pace import paced
 
 _DEEPEST = 16
 _SUGGESTED_FROM = 2000
@@ -60,6 +62,17 @@ class Symbols:
     def moved(self) -> None:
         self.arranged = True
         self._solved.clear()
+
+    def values(self) -> dict[str, int]:
+        """Once places have addresses, each name that has a value."""
+        found: dict[str, int | None] = {}
+        for name, meaning in paced(self.defined.items()):
+            if isinstance(meaning, Equation):
+                with suppress(Refusal):
+                    found[name] = self.solve(name, meaning)
+            else:
+                found[name] = meaning if isinstance(meaning, int) else meaning.address
+        return {name: value for name, value in found.items() if value is not None}
 
     def solve(self, name: str, equation: Equation) -> int | None:
         if name not in self._solved:

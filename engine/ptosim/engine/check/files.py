@@ -1,6 +1,6 @@
 """Files as the linter takes them: text that may be a fragment, or an ELF file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from attrs import evolve
 
@@ -13,19 +13,24 @@ from ptosim.engine.check.report import Report
 from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.departures import as_meant
 from ptosim.engine.revisions.revision import Revision
-from ptosim.engine.run.image import Image
+from ptosim.engine.run.image import Image, Symbol
 
 
 def check_file(
     data: bytes,
     name: str,
     revision: Revision,
-    gprs: Mapping[int, int] | None = None,
+    gprs: Callable[[Image], Mapping[int, int]] = lambda _: {},
     allowed: Allowed = frozenset(),
 ) -> Report:
-    """Raises InvalidInput, AssemblyError or LimitExceeded if no part of the file can be used."""
+    """`gprs` gives the registers that are known at the start, and may look up the file's symbols.
+
+    Raises InvalidInput, AssemblyError or LimitExceeded if no part of the file can be used.
+    """
     program, image = read_file(data, name, revision, allowed)
-    report = check(program, Local(Scalars.holding(gprs or {})), allowed)
+    symbols = {each: Symbol(value) for each, value in paced(program.symbols.items())}
+    given = gprs(image or Image(name, (), 0, symbols))
+    report = check(program, Local(Scalars.holding(given)), allowed)
     if not image:
         return report
     return evolve(report, image=image, warnings=image.warnings + report.warnings)

@@ -13,7 +13,7 @@ from ptosim.engine.diagnose.history.courses import ENDLESS
 from ptosim.engine.diagnose.territory import Territory
 from ptosim.engine.diagnose.warner import Warner
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.registers import GPR_NAMES, PES
+from ptosim.engine.isa.registers import PES
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run import process
@@ -39,7 +39,7 @@ from ptosim.service.lab.context import Context
 from ptosim.service.wire import debugging
 from ptosim.service.wire.outcomes import program_result
 from ptosim.service.wire.programs import file_of, reading, revision_for
-from ptosim.service.wire.symbols import address_for, address_of, span_of, symbol_of
+from ptosim.service.wire.symbols import address_for, address_of, span_of, symbol_of, words_of
 from ptosim.service.wire.views import warnings_info
 
 _ORIGIN, _ALIGNMENT = 0x7F00_0000, 64
@@ -137,10 +137,7 @@ def launch(
             bare=agent is not None,
             call=request.call,
             strict=request.strict,
-            gprs={
-                GPR_NAMES.index(name): address_of(image, value, f"gprs.{name}")
-                for name, value in request.gprs.items()
-            },
+            gprs=words_of(request.gprs, image),
             files=request.files,
             arguments=tuple(request.arguments),
             max_output_bytes=limits.max_output_bytes,

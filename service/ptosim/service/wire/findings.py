@@ -1,6 +1,7 @@
 """The linter's options and its report, as the schema has them."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from attrs import asdict, evolve
 
@@ -8,18 +9,19 @@ from ptosim.engine import check, loader
 from ptosim.engine.asm import AssemblyError
 from ptosim.engine.check import Report
 from ptosim.engine.isa.departures import departures
-from ptosim.engine.isa.registers import GPR_NAMES
 from ptosim.engine.pace import paced
 from ptosim.engine.revisions import DEFAULT
 from ptosim.engine.run.image import symbol_at
 from ptosim.schema.checks import CheckRequest, CheckResult, Finding, PeakBytes, UnreadableLine
+from ptosim.service.wire.symbols import words_of
 from ptosim.service.wire.views import warnings_info
 
 
 def report_on(data: bytes, name: str, options: CheckRequest) -> Report:
-    gprs = {GPR_NAMES.index(register): word for register, word in options.gprs.items()}
     revision = loader.choose(data, options.isa, DEFAULT)
-    report = check.check_file(data, name, revision, gprs, departures(options.allow))
+    report = check.check_file(
+        data, name, revision, partial(words_of, options.gprs), departures(options.allow)
+    )
     return evolve(report, warnings=loader.overruled(options.isa, revision) + report.warnings)
 
 

@@ -1,11 +1,12 @@
 """Addresses as users write them: numbers, or a loaded program's symbols."""
 
 import re
+from collections.abc import Mapping
 from difflib import get_close_matches
 from typing import NamedTuple
 
 from ptosim.engine.errors import InvalidInput
-from ptosim.engine.isa.registers import WORD_MASK
+from ptosim.engine.isa.registers import GPR_NAMES, WORD_MASK
 from ptosim.engine.run.image import Image, Symbol
 from ptosim.schema.fields import to_address, to_integer
 
@@ -33,6 +34,11 @@ def target_of(image: Image | None, where: int | str, field: str) -> Target:
 
 def address_of(image: Image | None, where: int | str, field: str) -> int:
     return target_of(image, where, field).address
+
+
+def words_of(gprs: Mapping[str, int | str], image: Image) -> dict[int, int]:
+    """A request's `gprs`, by number."""
+    return {GPR_NAMES.index(x): address_of(image, value, f"gprs.{x}") for x, value in gprs.items()}
 
 
 def symbol_of(image: Image | None, name: str, field: str) -> Symbol:
