@@ -44,6 +44,8 @@ class Check(NamedTuple):
     """It tests nothing, but narrows the run's sources for the checks after it and the kernel."""
     terse: bool = False
     """Its rule's sentence says where the values come from, so a message adds no cause."""
+    equates: bool = False
+    """It passes only if its first two facts are equal, so the linter learns one from the other."""
 
     @property
     def rules(self) -> tuple[Rule, ...]:
@@ -110,14 +112,19 @@ def when(condition: Fact[Any] | bool, *checks: Checks) -> list[Check]:
 def instead(rule: Rule, *checks: Checks) -> list[Check]:
     """The same checks, where the specification gives them another rule."""
     return [
-        each._replace(rule=rule, also=(), implies=tuple(instead(rule, each.implies)))
+        each._replace(
+            rule=rule,
+            also=(),
+            narrower=tuple(instead(rule, each.narrower)),
+            implies=tuple(instead(rule, each.implies)),
+        )
         for each in flat(checks)
     ]
 
 
 def equal(rule: Rule, found: Fact[Any], wanted: object, wording: str = "{}") -> Check:
     """`wording` puts what is wanted into words."""
-    return tested(rule, _equal, found, wanted, wording)
+    return tested(rule, _equal, found, wanted, wording, equates=True)
 
 
 def _equal(found: object, wanted: object, wording: str) -> None:

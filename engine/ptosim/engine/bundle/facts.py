@@ -53,6 +53,10 @@ class Fact(Generic[T]):
         """What its value came from in this call."""
         return self.parts
 
+    def giver(self, call: Call, value: object) -> Fact[Any] | None:
+        """The part that must have this value for it to have it, where one only hands that on."""
+        return None
+
     def subject(self, call: Call) -> object:
         """What a fault in it is said to be about."""
         return next((each.subject(call) for each in call.meaning(self).basis(call)), None)
@@ -154,6 +158,12 @@ class _Choice(Fact[Any]):
     def basis(self, call: Call) -> Sequence[Fact[Any]]:
         return (self.parts[1 if call[self.parts[0]] else 2],)
 
+    def giver(self, call: Call, value: object) -> Fact[Any] | None:
+        try:
+            return self.basis(call)[0]
+        except Lacking:
+            return None
+
 
 class _Or(Fact[Any]):
     def __init__(self, first: Fact[Any], second: Fact[Any]) -> None:
@@ -165,6 +175,13 @@ class _Or(Fact[Any]):
     def basis(self, call: Call) -> Sequence[Fact[Any]]:
         return self.parts[:1] if call[self.parts[0]] else self.parts
 
+    def giver(self, call: Call, value: object) -> Fact[Any] | None:
+        first, second = self.parts
+        try:
+            return first if call[first] else second
+        except Lacking:
+            return None if call.get(second) in (None, value) else first
+
 
 class _Described(Fact[T]):
     def __init__(
@@ -174,6 +191,9 @@ class _Described(Fact[T]):
 
     def value(self, call: Call) -> T:
         return call[self.inner]
+
+    def giver(self, call: Call, value: object) -> Fact[Any]:
+        return self.inner
 
     def subject(self, call: Call) -> object:
         return self.name or self.inner.subject(call)

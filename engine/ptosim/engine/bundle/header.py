@@ -63,7 +63,7 @@ def shape(rows: Fact[int] | int, columns: Fact[int] | int) -> Fact[Shape]:
     return derived(Shape, rows, columns)
 
 
-class _Dimension(Root[int | None]):
+class DimensionField(Root[int | None]):
     """None where the bundle leaves it out."""
 
     def __init__(self, index: int) -> None:
@@ -72,15 +72,20 @@ class _Dimension(Root[int | None]):
         )
         self.index = index
 
-    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
+    def title(self, call: Call) -> str:
         meaning = call.operation.dimensions[self.index : self.index + 1]
-        name = " ".join([self.name, *(f"({each})" for each in meaning)])
+        return " ".join([self.name, *(f"({each})" for each in meaning)])
+
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
+        name = self.title(call)
         commands = (each for each in call.bundle.commands if isinstance(each, Dimension))
         command = next((each for each in commands if each.index == self.index), None)
         if not command:
             return f"{name} is left out"
-        if not (command.register and command.latched):
+        if not command.register:
             return None if blamed.head(call) is self else f"{name} is {call[self]}"
+        if not command.latched:  # the linter does not know the register
+            return None
         word = command.latched[call.pe]
         how = "from" if word + command.immediate & WORD_MASK == call[self] else "the low 16 bits of"
         return f"{name} is {call[self]}, {how} {sum_in_words(command, word)}"
@@ -98,7 +103,7 @@ class _Setting(Root[Any]):
         return None if told else self.wording.format(call[self])
 
 
-LB0, LB1, LB2 = DIMENSIONS = tuple(map(_Dimension, range(3)))
+LB0, LB1, LB2 = DIMENSIONS = tuple(map(DimensionField, range(3)))
 LEFT_OUT: Fact[int | None] = Root("B.DIM", None, lambda call: None)
 """What a dimension that is left out reads as."""
 VALID_ROWS, VALID_COLUMNS = LB1 | 1, LB0 | 1
@@ -117,6 +122,10 @@ SOURCE_NAMES = field("B.IOT", lambda bundle: bundle.sources)
 SOURCE_COUNT = field("B.IOT", lambda bundle: len(bundle.sources))
 FIXED_POINT = field("B.FPATR", lambda bundle: bundle.only(FixedPointAttributes))
 MASK = field("PE mask", lambda bundle: bundle.pe_mask or ALL_PES)
+TILE_MASKS = field("B.IOT", lambda bundle: [each.pe_mask for each in bundle.tile_bindings])
+SHARED_MASKS = field("B.IOS", lambda bundle: [each.pe_mask for each in bundle.shared_bindings])
+MASKS = MASK, TILE_MASKS, SHARED_MASKS
+"""A rule on masks reads these and not the bindings, which the linter can then go on trusting."""
 
 HAS_ATTRIBUTES = field("B.DATR", lambda bundle: bundle.only(DataAttributes) is not None)
 _NO_ATTRIBUTES = DataAttributes(pad_value=Pad.Null)

@@ -83,10 +83,9 @@ def ordinary(
     def tall(valid_rows: object) -> Check:
         return tested(SIZE, descriptor.require_rows, size, valid_rows, role.columns, *kind)
 
-    fits = (
-        tested(SIZE, descriptor.require_size, size, each, bits)
-        for each in (role.valid_shape, *_edges(role))
-    )
+    fewest = derived(_fewest_columns, role.valid_columns, *kind)
+    least = header.shape(role.valid_rows, fewest), header.shape(1, fewest), _edges(role)[1]
+    fits = (tested(SIZE, descriptor.require_size, size, each, bits) for each in least)
     checks = [
         wide(role.valid_columns)._replace(implies=(wide(1),)),
         tall(role.valid_rows)._replace(implies=(tall(1), *fits)),
@@ -102,6 +101,10 @@ def ordinary(
         valid_columns=valid.parts[1],
         **parts,
     )
+
+
+def _fewest_columns(valid_columns: int, data_type: DataType, forms: TileForms) -> int:
+    return valid_columns if data_type in forms.odd_widths else power_of_two_above(valid_columns)
 
 
 def _edges(role: Role) -> tuple[Fact[Shape], Fact[Shape]]:

@@ -10,6 +10,7 @@ from ptosim.engine.bundle.call import DESTINATIONS, Call, Known
 from ptosim.engine.bundle.checks import Check, Phase
 from ptosim.engine.bundle.facts import Absent, Fact, Lacking, Reads, Root, fact
 from ptosim.engine.bundle.operation import Meanings
+from ptosim.engine.bundle.pins import Pin, pins
 from ptosim.engine.bundle.roles import TilePart, role
 from ptosim.engine.bundle.verdicts import applies, at_fault, trail, verdict
 from ptosim.engine.isa.datatypes import DataType
@@ -46,6 +47,7 @@ class Review:
     """What the broken checks read."""
     mends: list[tuple[Fault, Meanings]] = Factory(list)
     """For a fault that found the header at odds with a tile, the fields that would suit it."""
+    pins: list[Pin] = Factory(list)
     call: Call | None = None
     """As it was before the review, if its maker kept one so. Any other fact can be asked of it."""
 
@@ -72,15 +74,19 @@ def review(call: Call, allowed: Collection[Departure] = ()) -> Review:
 
 
 def _make(check: Check, call: Call, allowed: Collection[Departure], found: Review) -> None:
-    pieces: tuple[Check, ...] = ()
     try:
         if not applies(check, call):
             return
-        pieces = check.narrower + check.implies
+    except Lacking as lack:
+        found.skipped.append((check, lack.fact))
+        return
+    try:
         fault = verdict(check, call)
     except Lacking as lack:
         found.skipped.append((check, lack.fact))
-        for piece in pieces:
+        if check.departure not in allowed and lack.fact not in found.suspects:
+            found.pins += pins(check, lack.fact, call)
+        for piece in check.narrower + check.implies:
             _make(piece, call, allowed, found)
         return
     if fault and check.departure and check.departure in allowed:

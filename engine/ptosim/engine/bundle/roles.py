@@ -45,6 +45,9 @@ class TilePart(Root[Any]):
         definition = call.definition(self)
         return [definition] if definition else []
 
+    def giver(self, call: Call, value: object) -> Fact[Any] | None:
+        return call.definition(self)
+
     def subject(self, call: Call) -> Place:
         return call[self.role.place]
 

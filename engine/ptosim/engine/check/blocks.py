@@ -1,13 +1,16 @@
 """A program's blocks: what each holds, and what is wrong with it whatever path leads there."""
 
 import re
+from collections.abc import Collection
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from attrs import Factory, define
+from attrs import Factory, define, evolve
 
 from ptosim.engine.asm import Assembly
-from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend, is_void
+from ptosim.engine.bundle import header
+from ptosim.engine.bundle.bundle import MASKS_AGREE, NOT_OPEN, Bundle, extend, is_void
+from ptosim.engine.bundle.facts import Fact
 from ptosim.engine.bundle.modifiers import Binding, Modifier
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.check.knowledge import ResultPlace
@@ -17,11 +20,14 @@ from ptosim.engine.isa.commands import (
     BlockStart,
     Command,
     ControlAttributes,
+    DataAttributes,
     Dimension,
+    FixedPointAttributes,
     HeaderCommand,
     Hint,
     Illegal,
     Opening,
+    ScalarBinding,
     ScalarInstruction,
     Start,
     Stop,
@@ -33,10 +39,18 @@ from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.decoding import encoding_fault
 from ptosim.engine.run.headers import require_control
 from ptosim.engine.scalar.entry import ScalarTrait
-from ptosim.engine.state.fault import Fault, Trap
+from ptosim.engine.state.fault import Fault, Rule, Trap
 
 _PADDING = Stop(16)
 """Its word is zero, which is what linkers put between functions."""
+
+_GIVEN_BY: dict[type, Collection[Fact[Any]]] = {
+    DataAttributes: [*header.ATTRIBUTES.values()],
+    FixedPointAttributes: [header.FIXED_POINT],
+    ScalarBinding: [header.SCALAR_BINDING, header.SCALAR_BINDING_COUNT],
+    ControlAttributes: [],
+    Hint: [],
+}
 
 # What a line that cannot be read seems to be.
 _ONE_LINE = re.compile(r"(?!mask|B\.)[A-Z][\w.]{2,}+\s*+<", re.I)
@@ -66,8 +80,8 @@ class Block:
     header: list[int] = Factory(list)
     """The position of each of the bundle's commands, unless it is broken."""
     broken: bool = False
-    repeated: frozenset[int] = frozenset()
-    """The dimensions that it gives twice."""
+    doubted: frozenset[Fact[Any]] = frozenset()
+    """What a refused command leaves open, where the rest of the header still stands."""
     faults: list[tuple[int, Fault]] = Factory(list)
     """With the position of each."""
     obstacle: Reason | None = None
@@ -86,6 +100,11 @@ class Block:
     """It is an entry that nothing in the text leads to, and all four PEs are taken to call it."""
     inner_entries: frozenset[int] = frozenset()
     """The positions past its first that control may jump to."""
+
+    @property
+    def refused(self) -> bool:
+        """What it would do to the tiles is not known, beyond the names that it takes."""
+        return self.broken or not self.doubted.issubset(header.DIMENSIONS)
 
     @property
     def name(self) -> str | None:
@@ -184,6 +203,10 @@ def _gather(block: Block, program: Assembly) -> None:
                 NOT_OPEN.fail("BSTOP", "a BSTART first", "no open bundle")
             elif isinstance(command, HeaderCommand):
                 AFTER_BODY.require(not (bundle and in_body) or is_void(command))
+                if bundle and (fault := _other_mask(bundle, command)):
+                    refused.setdefault(fault.rule, (position, fault))
+                    block.doubted |= {*header.MASKS}
+                    bundle, command = _with_one_mask(bundle, command)
                 old, bundle = bundle, extend(bundle, command)
                 if old and bundle and bundle != old:
                     block.header.append(position)
@@ -191,10 +214,9 @@ def _gather(block: Block, program: Assembly) -> None:
             # A modifier has nothing to stand on if its binding was refused.
             if not (block.broken and isinstance(command, Modifier)):
                 refused.setdefault((trap.fault.rule, trap.fault.operand), (position, trap.fault))
-            if isinstance(command, Dimension):
-                block.repeated |= {command.index}
-            block.broken |= not isinstance(command, Dimension | Hint | ControlAttributes)
-            block.broken |= trap.fault.rule is AFTER_BODY
+            doubts = _doubts(command, trap.fault.rule)
+            block.doubted |= {*(doubts or ())}
+            block.broken |= doubts is None
     block.faults += refused.values()
     try:
         if bundle:
@@ -205,6 +227,34 @@ def _gather(block: Block, program: Assembly) -> None:
         block.bundle = (
             _outline(start, commands[first : block.positions.stop]) if block.broken else bundle
         )
+
+
+def _doubts(command: Command, rule: Rule) -> Collection[Fact[Any]] | None:
+    """The facts that a refused command was to give. None if no operand can be trusted after it."""
+    if rule is AFTER_BODY:
+        return None
+    if isinstance(command, Dimension):
+        return [header.DIMENSIONS[command.index]]
+    return _GIVEN_BY.get(type(command))
+
+
+def _other_mask(bundle: Bundle, command: HeaderCommand) -> Fault | None:
+    try:
+        extend(bundle, command)
+    except Trap as trap:
+        return trap.fault if trap.fault.rule is MASKS_AGREE else None
+    return None
+
+
+def _with_one_mask(bundle: Bundle, binding: HeaderCommand) -> tuple[Bundle, HeaderCommand]:
+    """That of the PEs which are meant in either case, if there are any."""
+    assert isinstance(binding, Binding) and bundle.pe_mask
+    mask = bundle.pe_mask & binding.pe_mask or bundle.pe_mask
+    *before, last = (
+        evolve(each, pe_mask=mask) if isinstance(each, Binding) and each.pe_mask else each
+        for each in (*bundle.commands, binding)
+    )
+    return evolve(bundle, commands=tuple(before)), last
 
 
 def _outline(start: Start, commands: tuple[Command, ...]) -> Bundle:

@@ -1,7 +1,7 @@
 """One tile bundle: what is wrong with it on each PE, and what is known after it."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from attrs import evolve
 
@@ -15,7 +15,7 @@ from ptosim.engine.bundle.review import Review
 from ptosim.engine.check import sources, writers
 from ptosim.engine.check.knowledge import Held, Knowledge, common
 from ptosim.engine.check.report import Reason
-from ptosim.engine.check.sources import Visit, offset_of
+from ptosim.engine.check.sources import Doubted, Visit, offset_of
 from ptosim.engine.check.writers import Target
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Family, Start
@@ -46,7 +46,7 @@ class Judgement:
         self,
         operation: Operation,
         arrivals: Mapping[int, Visit],
-        doubted: frozenset[int],
+        doubted: Doubted,
         allowed: Allowed,
     ) -> None:
         if self.bundle.pe_mask == 0:
@@ -79,6 +79,19 @@ class Judgement:
     @property
     def reviews(self) -> tuple[Review, ...]:
         return tuple(each.review for each in self._readings.values())
+
+    def judge_the_rest(
+        self,
+        operation: Operation,
+        arrivals: Mapping[int, Visit],
+        doubted: Doubted,
+        allowed: Allowed,
+    ) -> None:
+        """For a header with a command that is refused: the rules that do not depend on it."""
+        with suppress(Unimplemented):
+            for pe in self.runners:
+                read = sources.read(operation, arrivals[pe], self.known.shared, doubted, allowed)
+                self.faults += [evolve(each, pe=pe) for each in read.faults]
 
     def pass_over(self) -> None:
         """For a header that is refused. Its destinations still take names."""

@@ -1,7 +1,6 @@
 """What one PE knows of a bundle's sources, and what the operation's rules say of them."""
 
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -10,15 +9,17 @@ from attrs import evolve
 from ptosim.engine.bundle import last_use, views
 from ptosim.engine.bundle.blame import in_view, naming_others
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import PARTS, Call, Known
+from ptosim.engine.bundle.call import PARTS, Known
 from ptosim.engine.bundle.compute import ON_PE
+from ptosim.engine.bundle.facts import Fact
 from ptosim.engine.bundle.header import DIMENSIONS, Input
 from ptosim.engine.bundle.modifiers import Modifier, latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.plan import Allowed
-from ptosim.engine.bundle.review import Review, review
+from ptosim.engine.bundle.review import Review
 from ptosim.engine.check.knowledge import Held, Local, only, parts, whole
 from ptosim.engine.check.report import Reason
+from ptosim.engine.check.reviews import reviewed
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Dimension, Subview
 from ptosim.engine.isa.layouts import Location
@@ -37,7 +38,8 @@ _KEPT_BY_A_VIEW = (
     "covered",
 )
 
-_Items = tuple[tuple[Any, Any], ...]
+
+Doubted = frozenset[Fact[Any]]
 
 
 class Visit(NamedTuple):
@@ -64,10 +66,10 @@ def read(
     operation: Operation,
     arrival: Visit,
     shared: Mapping[int, Held],
-    doubted: frozenset[int],
+    doubted: Doubted,
     allowed: Allowed,
 ) -> Reading:
-    """`doubted` are dimensions to leave unread. Raises Unimplemented in a revision's gap."""
+    """`doubted` are facts to leave unread. Raises Unimplemented in a revision's gap."""
     pe, bundle, gprs, local = arrival
     held = [
         *map(local.held, bundle.sources),
@@ -98,12 +100,12 @@ def read(
             reasons.add(Reason.shared_tile if place.shared else Reason.tile)
 
     dimensions = (each for each in bundle.commands if isinstance(each, Dimension))
-    unknown = doubted.union(each.index for each in dimensions if each.register and not each.latched)
+    unknown = doubted.union(DIMENSIONS[x.index] for x in dimensions if x.register and not x.latched)
     binding = bundle.scalar_binding
     registers = binding.sources if binding and _reads_gprs(operation) else ()
     inputs = tuple((n, gprs[n]) for n in registers if n in gprs)
     described = tuple(tuple(each.items()) for each in tiles)
-    found = _reviewed(operation, bundle, pe, described, unknown, inputs, allowed)
+    found = reviewed(operation, bundle, pe, described, unknown, inputs, allowed)
 
     if found.takes_part is None or any(not check.live for check, _ in found.skipped):
         vague = (slot for slot, each in enumerate(tiles) if len(each) < len(PARTS))
@@ -161,34 +163,6 @@ def _reads_gprs(operation: Operation) -> bool:
     """Most operations judge no address, so bundles that differ only in theirs share a review."""
     reads = (root for _, check in operation.ordered() for root in check.reads)
     return any(isinstance(root, Input) for root in reads)
-
-
-@lru_cache(maxsize=4096)
-def _reviewed(
-    operation: Operation,
-    bundle: Bundle,
-    pe: int,
-    tiles: tuple[_Items, ...],
-    unknown: frozenset[int],
-    gprs: _Items,
-    allowed: Allowed,
-) -> Review:
-    lacking = [DIMENSIONS[index] for index in unknown]
-
-    def call(entry: Operation) -> Call:
-        return Call(entry, pe, bundle, map(dict, tiles), lacking, dict(gprs))
-
-    # Faults that one change to the header would mend are one mistake, and a run meets the first.
-    found = review(call(operation), allowed)
-    found.call = call(operation)
-    for fault, mend in found.mends if len(found.faults) > 1 else ():
-        with suppress(Unimplemented):
-            faults = review(call(operation.reading(mend)), allowed).faults
-            left = {(each.rule, each.operand) for each in faults}
-            mended = [each for each in found.faults if (each.rule, each.operand) not in left]
-            if fault in mended:
-                found.faults = [each for each in found.faults if each not in mended[1:]]
-    return found
 
 
 def _named(fault: Fault, bundle: Bundle, held: list[Held]) -> Fault:

@@ -113,7 +113,7 @@ class _Pools:
 
     def shared(self, number: int, after: Knowledge, held: int) -> Iterator[Finding]:
         block, rule = self.blocks[number], shared_file.POOL_FULL
-        if block.broken or not (
+        if block.refused or not (
             block.bundle and (new := _made(block) >> TILE_REGISTERS << TILE_REGISTERS)
         ):
             return
@@ -243,7 +243,7 @@ def _live(
 
 def _live_before(block: Block, after: Names, pe: int | None) -> Names:
     bundle = block.bundle
-    if block.obstacle or block.broken or (bundle and bundle.hands and may_not_push(bundle)):
+    if block.obstacle or block.refused or (bundle and bundle.hands and may_not_push(bundle)):
         return 0
     if not bundle:
         return after

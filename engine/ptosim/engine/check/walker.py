@@ -76,9 +76,11 @@ class Walker:
             return outcome._replace(after=after)
 
         judgement = Judgement(after, block.bundle, site)
-        if block.operation and not block.broken:
-            judgement.judge(block.operation, arrivals, block.repeated, self.allowed)
+        if block.operation and not block.refused:
+            judgement.judge(block.operation, arrivals, block.doubted, self.allowed)
         else:
+            if block.operation and not block.broken:
+                judgement.judge_the_rest(block.operation, arrivals, block.doubted, self.allowed)
             judgement.pass_over()
         findings += self._findings(block, site, judgement)
         # While the PEs are apart, the others may change a Shared tile at any time.
@@ -155,11 +157,11 @@ def _latching(block: Block, bundle: Bundle, words: Mapping[int, int]) -> Bundle:
 
 def _commit(block: Block, bundle: Bundle, folder: Folder) -> None:
     """What a bundle may do to registers and memory."""
-    stores = block.broken or not block.operation or Trait.irreversible in block.operation.traits
+    stores = block.refused or not block.operation or Trait.irreversible in block.operation.traits
     bindings = bundle.scalar_bindings
     inputs = [folder.registers.get(n) for each in bindings for n in each.sources]
     folder.memory.leak(*inputs)
     if stores:
-        folder.memory.overwrite(inputs[0] if inputs else None, 1)
+        folder.memory.overwrite(inputs[0] if inputs and not block.refused else None, 1)
     for each in bindings:
         folder.put(each.destination, None)

@@ -1,6 +1,6 @@
 """The checks on tile operands that many operations share."""
 
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any
 
@@ -276,11 +276,13 @@ def alike(first: Role, *others: Role) -> Checks:
 def _same(rule: Rule, part: str, roles: tuple[Role, ...]) -> Checks:
     """Each is held to the first. If the linter does not know that one, it tries the next."""
 
+    same = partial(tested, rule, _as, equates=True)
+
     def against(model: Role, other: Role, *fallback: Check) -> Check:
         found, wanted = getattr(other, part), getattr(model, part)
         axes = zip(found.parts, wanted.parts, (" rows", " columns"), strict=False)
-        pieces = tuple(tested(rule, _as, *pair, model.place, unit) for *pair, unit in axes)
-        return tested(rule, _as, found, wanted, model.place, "", narrower=pieces, implies=fallback)
+        pieces = tuple(same(*pair, model.place, unit) for *pair, unit in axes)
+        return same(found, wanted, model.place, "", narrower=pieces, implies=fallback)
 
     first = roles[0]
     return [

@@ -112,11 +112,10 @@ _READABLE = [
 STORE_SOURCE = when(_NARROWED, schema.nonzero(*header.DIMENSIONS), _READABLE)
 
 
-@check(MASKS_AGREE, TILE_BINDINGS, SHARED_BINDINGS)
-def _one_mask(local: Sequence[TileBinding], shared: Sequence[SharedBinding]) -> None:
-    mask = shared[0].pe_mask
-    for each in local:
-        expect(each.pe_mask == mask, f"mask {mask:04b}", f"{each.pe_mask:04b}")
+@check(MASKS_AGREE, header.TILE_MASKS, header.SHARED_MASKS, voids=header.MASKS)
+def _one_mask(local: Sequence[int], shared: Sequence[int]) -> None:
+    for mask in local:
+        expect(mask == shared[0], f"mask {shared[0]:04b}", f"{mask:04b}")
 
 
 def _whole_view(given: int | None, viewed: int, part: str, ids: Sequence[int], run: Run) -> None:

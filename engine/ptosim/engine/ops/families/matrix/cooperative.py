@@ -3,15 +3,24 @@
 from collections.abc import Sequence
 
 from ptosim.engine.bundle import header
-from ptosim.engine.bundle.checks import Check, Checks, equal, expect, one_of, tested, when
-from ptosim.engine.bundle.facts import Fact, choose
+from ptosim.engine.bundle.checks import (
+    Check,
+    Checks,
+    at_least,
+    equal,
+    expect,
+    flat,
+    one_of,
+    tested,
+    when,
+)
+from ptosim.engine.bundle.facts import Fact, Reads, Root, choose
 from ptosim.engine.bundle.roles import Role
-from ptosim.engine.isa.commands import SharedBinding, TileBinding
+from ptosim.engine.isa.commands import SharedBinding
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.registers import ALL_PES
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.matrix import terms
-from ptosim.engine.ops.families.matrix.product import Side
 from ptosim.engine.ops.families.matrix.terms import MOST_ROWS, SideTerms, Terms, setting
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
@@ -45,7 +54,10 @@ def header_checks(of: Terms) -> Checks:
     m, n, k = of.all_rows.called("LB0 (M)"), of.n.called("LB1 (N)"), of.k.called("LB2 (K)")
     why = "a power of two, since TransA makes it the physical columns of A"
     dividing = [
-        [tested(MASK, _on_all, each) for each in (header.SHARED_BINDINGS, header.TILE_BINDINGS)],
+        [
+            tested(MASK, _on_all, each, voids=header.MASKS)
+            for each in (header.SHARED_MASKS, header.TILE_MASKS)
+        ],
         one_of(DIMENSION, m, range(1, MOST_ROWS + 1)),
         when(
             ~terms.ANY_EXTENT,
@@ -56,37 +68,42 @@ def header_checks(of: Terms) -> Checks:
             tested(DIMENSION, _power_of_two, m, why),
         ),
     ]
-    counted = header.SHARED_BINDINGS, of.a.local, of.b.local, of.form.vector
+    counted = header.SHARED_BINDINGS, of.a.roles, of.b.roles, of.form.vector
     return [
         when(
             of.b_shared,
             tested(SHARED_COUNT, _counted, *counted),
             when(not of.form.vector, dividing),
         ),
-        when(~of.a_shared, _untransposed(setting("trans_a").called("TransA"), "a Shared A")),
-        when(~of.b_shared, _untransposed(setting("trans_b").called("TransB"), "a Shared B")),
+        when(~of.a_shared, _untransposed(of.a.matrix, "A")),
+        when(~of.b_shared, _untransposed(of.b.matrix, "B")),
     ]
 
 
-def _counted(bound: Sequence[SharedBinding], left: Side, right: Side, vector: bool) -> None:
+def _counted(
+    bound: Sequence[SharedBinding], left: tuple[str, ...], right: tuple[str, ...], vector: bool
+) -> None:
     for each in bound:
         expect(not each.size_code, "a source", "a destination", f"S{each.shared_id}")
-    choices = [] if vector else [right.roles, left.roles + right.roles]
+    choices = [] if vector else [right, left + right]
     expected = tuple(f"{len(roles)} ({', '.join(roles)})" for roles in choices) or "none"
     expect(len(bound) in map(len, choices), expected, len(bound))
 
 
-def _on_all(bound: Sequence[SharedBinding | TileBinding]) -> None:
-    for each in bound:
-        expect(each.pe_mask == ALL_PES, "1111", f"{each.pe_mask:04b}")
+def _on_all(masks: Sequence[int]) -> None:
+    for mask in masks:
+        expect(mask == ALL_PES, "1111", f"{mask:04b}")
 
 
 def _power_of_two(value: int, expected: str) -> None:
     expect(value.bit_count() == 1, expected, value)
 
 
-def _untransposed(transposed: Fact[bool], expected: str) -> Check:
-    return tested(TRANSPOSE, expect, ~transposed, expected, "Local")
+def _untransposed(matrix: Role, side: str) -> Check:
+    """The bit is a fact of its own, so that the linter still trusts the rest of B.FPATR."""
+    bit = setting(f"trans_{side.lower()}")
+    clear = Root(f"Trans{side}", Reads.header, lambda call: not call[bit])
+    return tested(TRANSPOSE, expect, clear, f"a Shared {side}", "Local", voids=matrix.parts)
 
 
 def shared_sources(of: Terms) -> Checks:
@@ -103,11 +120,17 @@ def _side(of: Terms, side: SideTerms, lines: Fact[int], in_rows: Fact[bool]) -> 
     ) -> Checks:
         rows, columns = choose(in_rows, lines, depth), choose(in_rows, depth, lines)
         needed = header.shape(rows, columns)
+        exactly = tile.is_view | terms.EXACT_SHARED
+        axes = [
+            equal(SHARED_SHAPE, tile.valid_columns, columns, "{} valid columns"),
+            when(exactly, equal(SHARED_SHAPE, tile.valid_rows, rows, "{} valid rows")),
+            when(~exactly, at_least(SHARED_SHAPE, tile.valid_rows, rows)),
+        ]
         return [
             rules.row_major(tile),
             equal(rules.DATA_TYPE, tile.data_type, data_type),
             tested(
-                SHARED_SHAPE, _holds, tile.valid_shape, needed, tile.is_view | terms.EXACT_SHARED
+                SHARED_SHAPE, _holds, tile.valid_shape, needed, exactly, implies=tuple(flat(axes))
             ),
             when(
                 ~terms.EXACT_SHARED,

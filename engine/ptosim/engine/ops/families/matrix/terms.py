@@ -6,7 +6,7 @@ from typing import Any
 from attrs import evolve
 
 from ptosim.engine.bundle import header
-from ptosim.engine.bundle.facts import Fact, Root, choose, computed, derived
+from ptosim.engine.bundle.facts import Fact, Root, choose, computed, derived, fact
 from ptosim.engine.bundle.header import BUNDLED, LB0, LB1, LB2
 from ptosim.engine.bundle.roles import DESTINATION, role
 from ptosim.engine.isa.commands import FixedPointAttributes
@@ -51,6 +51,8 @@ class SideTerms:
         side = derived(Side, name, scale_name, self.data_type, mx)
         self.local = side.because(side.map(_why_scales))
         """As it would be if it were not Shared."""
+        self.roles = self.local.map(attrgetter("roles")) if mx else fact((name,))
+        """Without scales, the linter knows these even if the type is wrong."""
         self.scale: Fact[Scale | None] = self.local.map(attrgetter("scale"))
         self.scale_type: Fact[DataType] = derived(getattr, self.scale, "data_type")
 
@@ -63,7 +65,7 @@ class Terms:
         self.form, (left, right) = form, form.matrices
         self.a = a = SideTerms(left, product.ROW_SCALE, header.DATA_TYPE, form.mx)
         self.b = b = SideTerms(right, product.COLUMN_SCALE, header.EFFECTIVE_TYPE, form.mx)
-        self.a_shared = derived(_shares_a, SHARED_COUNT, b.local)
+        self.a_shared = derived(_shares_a, SHARED_COUNT, b.roles)
         self.b_shared = SHARED_COUNT.map(bool)
         self.left = derived(_placed, a.local, self.a_shared, setting("trans_a"))
         self.right = derived(_placed, b.local, self.b_shared, B_IN_ROWS)
@@ -88,13 +90,23 @@ class Terms:
         """BundleMatrixCooperativeMLayout: that of A, C and D."""
         self.maxima_type = choose(CUBE_SIDES, self.output_type, self.accumulator_type)
 
-        counted = form, self.left, self.right, FIELDS
+        sides = derived(_sides, a.roles, self.a_shared, b.roles, self.b_shared)
+        counted = form, sides, FIELDS
         self.local_roles = derived(_local_roles, *counted).because(derived(_why_sources, *counted))
-        self.source_roles = derived(_source_roles, self.local_roles, self.left, self.right)
+        self.source_roles = derived(_source_roles, self.local_roles, sides)
 
 
-def _shares_a(count: int, right: Side) -> bool:
-    return count > len(right.roles)
+_Roles = tuple[str, ...]
+_Sides = tuple[tuple[_Roles, bool], ...]
+"""The roles of A and of B, each with whether they are Shared."""
+
+
+def _sides(left: _Roles, a_shared: bool, right: _Roles, b_shared: bool) -> _Sides:
+    return (left, a_shared), (right, b_shared)
+
+
+def _shares_a(count: int, right: _Roles) -> bool:
+    return count > len(right)
 
 
 def _placed(side: Side, shared: bool, transposed: bool) -> Side:
@@ -134,15 +146,13 @@ def _further_sources(fields: FixedPointAttributes) -> dict[str, str]:
     return {name: field for name, field, wanted in asked if wanted}
 
 
-def _local_roles(
-    form: Form, left: Side, right: Side, fields: FixedPointAttributes
-) -> tuple[str, ...]:
-    local = [name for side in (left, right) if not side.shared for name in side.roles]
+def _local_roles(form: Form, sides: _Sides, fields: FixedPointAttributes) -> _Roles:
+    local = [name for roles, shared in sides if not shared for name in roles]
     return *form.around(*local), *_further_sources(fields)
 
 
-def _why_sources(form: Form, left: Side, right: Side, fields: FixedPointAttributes) -> str:
-    reasons = [f"{side.role} comes from a B.IOS" for side in (left, right) if side.shared]
+def _why_sources(form: Form, sides: _Sides, fields: FixedPointAttributes) -> str:
+    reasons = [f"{roles[0]} comes from a B.IOS" for roles, shared in sides if shared]
     reasons += [f"{field} adds {name}" for name, field in _further_sources(fields).items()]
     addend = [f"this form reads the {form.addend} too"] if form.addend else []
     if not (reasons or form.mx):
@@ -158,8 +168,8 @@ def _why_scales(side: Side) -> str | None:
     return f"{side.data_type} inputs take no scales" if side.mx else None
 
 
-def _source_roles(local: tuple[str, ...], left: Side, right: Side) -> tuple[str, ...]:
-    return *local, *(name for side in (left, right) if side.shared for name in side.roles)
+def _source_roles(local: _Roles, sides: _Sides) -> _Roles:
+    return *local, *(name for roles, shared in sides if shared for name in roles)
 
 
 def _destination_roles(fields: FixedPointAttributes) -> tuple[str, ...]:
