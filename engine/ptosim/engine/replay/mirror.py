@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from ptosim.engine.replay.bench import Bench
 
 _KIND_BYTES = 512
+_AS_BEFORE = -1
+"""The site of a tile that compiled code did not make, though it may have freed it."""
 _PLACES = np.arange(TILE_REGISTERS)
 _HAND_STARTS, _AGE_SHIFTS = _PLACES[::HAND_SIZE, None], 4 * _PLACES[:HAND_SIZE]
 
@@ -134,6 +136,7 @@ class Mirror:
                 return False
         self.files.view(np.int64)[:] = 0
         self.files["open"] = self.files["newest"] = -1
+        self.files["sites"] = _AS_BEFORE
         places = [
             *map(TileFile.allocated, state.tiles),
             state.shared.tiles,
@@ -203,7 +206,8 @@ class Mirror:
                 _unload_names(file, state.tiles[number], changed)
             columns = (file[name][places].tolist() for name in ("kinds", "payloads", "sites"))
             for place, kind, payload, word in zip(places.tolist(), *columns, strict=True):
-                hold(state, number, place, tile_of(kind, payload), kinds[kind].status, site(word))
+                made = held(state, number, place).site if word == _AS_BEFORE else site(word)
+                hold(state, number, place, tile_of(kind, payload), kinds[kind].status, made)
             file["changed"] = 0
         for file, liveness in self._livenesses(state):
             if file["clock"] != liveness.clock:
