@@ -7,9 +7,8 @@ import sys
 import numpy as np
 import pytest
 
+from ptosim.engine.native import routines
 from ptosim.engine.native.kernels import apply
-from ptosim.engine.native.pointers import address_of
-from ptosim.engine.native.routines import merge, routine, sort_groups
 from ptosim.engine.native.tiers import Tier, forced
 
 
@@ -73,27 +72,35 @@ def test_a_second_folder_is_read_and_a_damaged_file_is_made_again(python, tmp_pa
     assert (tmp_path / "own" / file.name).read_bytes() == whole
 
 
-def compiled(function, *arguments):
-    """A routine's loop, called as a replay calls it."""
+@pytest.fixture(params=[Tier.python, Tier.compiled])
+def either_tier(request, monkeypatch):
+    monkeypatch.setattr(routines, "_FEWEST_ELEMENTS", 0)
+    with forced(request.param):
+        yield
 
-    class Dense:
-        def __init__(self, values):
-            self.values, self.shape, self.size = values, values.shape, values.size
 
-        def undergo(self, function, arrays, sizes):
-            result = np.zeros_like(function(self.values))
-            call = np.array([address_of(result), address_of(self.values), 0, *sizes])
-            with forced(Tier.compiled):
-                assert routine.code.ready() and not routine(address_of(call))
-            return result.tolist()
-
-    return function(Dense(arguments[0]), *arguments[1:])
+def stably_ordered(keys):
+    return sorted(range(len(keys)), key=keys.__getitem__)
 
 
 @pytest.mark.parametrize("width", [1, 2, 3, 5, 17, 32, 33, 63, 64])
-def test_sorts_and_merges_of_any_length(width):
-    keys = np.random.default_rng(width).integers(-50, 50, (3, 130))
-    groups = [[sorted(row[n : n + width]) for n in range(0, 130, width)] for row in keys.tolist()]
-    assert compiled(sort_groups, keys, width) == [[x for xs in row for x in xs] for row in groups]
-    halves = np.array([sorted(keys[0, :width]) + sorted(keys[0, width:70])])
-    assert compiled(merge, halves, width) == [sorted(keys[0, :70])]
+def test_sorts_and_merges_of_any_length(width, either_tier):
+    keys = np.random.default_rng(width).integers(-8, 8, (19, 130), np.int32) << 28
+    assert routines.order_groups(keys, width).tolist() == [
+        [place for n in range(0, 130, width) for place in stably_ordered(row[n : n + width])]
+        for row in keys.tolist()
+    ]
+    halves = sorted(keys[0, :width]) + sorted(keys[0, width:70])
+    assert routines.order_merged(np.array([halves]), width).tolist() == [stably_ordered(halves)]
+
+
+@pytest.mark.parametrize("dtype", [np.uint8, np.uint16, np.uint32, np.uint64])
+def test_rows_are_taken_and_put_within_their_table(dtype, either_tier):
+    table, rows = np.array([[1, 2, 3], [4, 5, 255]], dtype), np.uint16([[1, 0], [1, 1]])
+    assert routines.take(table, rows + 4).tolist() == [[255, 5], [255, 255]]
+    assert routines.take_rows(table, rows).tolist() == [[4, 2], [4, 5]]
+    assert routines.put_rows(table[:, 1:], rows, 3).tolist() == [[0, 3], [5, 255], [0, 0]]
+    with pytest.raises(IndexError):
+        routines.take_rows(table, rows + 1)
+    with pytest.raises(IndexError):
+        routines.put_rows(table[:, 1:], rows, 1)

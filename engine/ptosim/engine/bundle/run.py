@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
 from attrs import evolve, fields, frozen
@@ -16,6 +16,7 @@ from ptosim.engine.isa.layouts import Location
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Place
+from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile, padded
 
@@ -89,9 +90,18 @@ class Recorder(Protocol):
 
     def word(self, scalars: Mapping[str, int], name: str) -> Bits: ...
 
+    def gpr(self, pe: int, register: int) -> Bits: ...
+
     def load(self, scalars: Mapping[str, int], transfer: Transfer) -> Bits: ...
 
     def store(self, scalars: Mapping[str, int], transfer: Transfer, data: Bits) -> None: ...
+
+    def gather(self, pe: int, addresses: Addresses, active: Mask | None, into: Bits) -> Bits:
+        """`into` has what the inactive lanes are to be."""
+
+    def scatter(
+        self, pe: int, addresses: Addresses, active: Mask | None, data: Bits, atomic: bool
+    ) -> None: ...
 
 
 class Run:
@@ -160,6 +170,16 @@ class Run:
         if self.recorder:
             return self.recorder.word(self.scalars, name)
         return np.array(self.scalars.get(name, 0), np.uint64, ndmin=2)
+
+    def register(self, number: int) -> Bits:
+        """The same for a GPR that is no operand."""
+        if self.recorder:
+            return self.recorder.gpr(self.pe, number)
+        return np.array(self.state.scalars[self.pe].gprs[number], np.uint64, ndmin=2)
+
+    def give(self, number: int, word: Bits) -> None:
+        """Stage a result that goes to a GPR. A recorder has it as a stand-in."""
+        self.gpr = number, cast("int", word) if self.recorder else int(word.item())
 
     def write(self, destination: Operand, valid: Bits, pad: Pad = Pad.Null) -> None:
         """Stage a result: its valid region, which nobody may change afterwards, and its padding."""

@@ -46,10 +46,8 @@ class StandIn(ABC):
     ) -> tuple[object, object]: ...
 
     @abstractmethod
-    def undergo(
-        self, function: Callable[..., object], arrays: Sequence[object], sizes: tuple[int, ...]
-    ) -> object:
-        """One of the `routines`, with the words that follow its addresses."""
+    def undergo(self, use: Any) -> object:
+        """A `Use` of one of the `routines`."""
 
 
 class Strided(NamedTuple):

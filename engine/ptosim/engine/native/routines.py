@@ -1,146 +1,142 @@
-"""What a kernel cannot do, since it treats no element alone: look up, sort, merge and count.
+"""What a kernel cannot do, since it treats no element alone: look up, put, sort, merge and count.
 
-Each is written with NumPy, and as a loop for machine code. None knows anything of the ISA.
+Each is written with NumPy here, and for machine code in `routine_loops`. None knows anything of
+the ISA. Places, rows and bins are below 2 ** 32.
 """
 
+from array import array
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar, cast
+from time import perf_counter
+from typing import Any, NamedTuple, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from ptosim.engine.native import pointers
+from ptosim.engine.native import routine_loops as loops
 from ptosim.engine.native.entries import Entry
 from ptosim.engine.native.kernels import StandIn
-from ptosim.engine.native.pointers import words
+from ptosim.engine.native.loops import Loop
+from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.routine_loops import ADDRESSES, routine
 
 _Element = TypeVar("_Element", bound=np.generic)
-Keys = NDArray[np.int64]
+Integers = NDArray[np.integer[Any]]
+Keys = NDArray[np.signedinteger[Any]]
+"""Of 32 bits."""
+Places = NDArray[np.uint32]
 
-ADDRESSES = 3
-"""The words of a call start with these: the result's, then those of dense arrays."""
-_TAKE, _SORT, _MERGE, _COUNT = range(4)
+_FEWEST_ELEMENTS = 2048
+"""NumPy is done with fewer before a call of machine code could be made ready."""
 
 
-def take(table: NDArray[_Element], places: NDArray[np.integer[Any]]) -> NDArray[_Element]:
+class Use(NamedTuple):
+    """One call of a routine."""
+
+    function: Callable[..., NDArray[Any]]
+    """Of the arrays, in NumPy."""
+    arrays: Sequence[NDArray[Any]]
+    sizes: Sequence[int | Loop]
+    """The words that follow the addresses. A Loop stands for the address of its machine code."""
+    room: int = 0
+    """The bytes that the entry needs to work in."""
+    entry: Entry[[int]] = routine
+
+
+def take(table: NDArray[_Element], places: Integers) -> NDArray[_Element]:
     """`table.take(places)`."""
-    sizes = _TAKE, places.size, table.size, table.itemsize
-    return _either(np.take, [table, places.astype(np.int64, copy=False)], sizes)
+    sizes = loops.TAKE, table.itemsize, 1, places.size, 1, 0, table.size
+    return _made(Use(np.take, (table, _narrow(places)), sizes), places.shape, table.dtype)
 
 
-def sort_groups(keys: Keys, width: int) -> Keys:
-    """Each row in groups of this width, of which the last may be short."""
+def take_rows(table: NDArray[_Element], rows: Integers) -> NDArray[_Element]:
+    """Each element from the row that is named, in the same column."""
+    sizes = loops.TAKE, table.itemsize, *rows.shape, table.shape[1], 1, len(table)
+
+    def taken(table: NDArray[_Element], rows: Places) -> NDArray[_Element]:
+        return table.take(_flat(rows, table.shape[1]))
+
+    return _made(Use(taken, (table, _narrow(rows)), sizes), rows.shape, table.dtype)
+
+
+def put_rows(values: NDArray[_Element], rows: Integers, height: int) -> NDArray[_Element]:
+    """The reverse, into so many rows of zeros. Where a place repeats, the last value stays."""
+    shape = height, rows.shape[1]
+
+    def put(values: NDArray[_Element], rows: Places) -> NDArray[_Element]:
+        result = np.zeros(shape, values.dtype)
+        result.reshape(-1)[_flat(rows, shape[1])] = values
+        return result
+
+    sizes = loops.PUT, values.itemsize, *rows.shape, height
+    return _made(Use(put, (values, _narrow(rows)), sizes), shape, values.dtype)
+
+
+def _narrow(places: Integers) -> Places:
+    return places.astype(np.uint32, copy=False)
+
+
+def _flat(rows: Places, width: int) -> NDArray[np.intp]:
+    places = rows.astype(np.intp)
+    places *= width
+    places += np.arange(rows.shape[1])
+    return places
+
+
+def order_groups(keys: Keys, width: int) -> Places:
+    """A stable argsort of each row in groups of this width, of which the last may be short."""
     rows, columns = keys.shape
     whole = columns - columns % width
 
-    def sort(given: Keys) -> Keys:
-        result = given.copy()
-        result[:, :whole].reshape(rows, -1, width, copy=False).sort()
-        result[:, whole:].sort()
-        return result
+    def order(keys: Keys) -> Places:
+        """With its place in the low bits every key differs, so the fastest sort is stable."""
+        placed = keys.astype(np.int64, order="C")
+        placed <<= 32
+        placed |= np.arange(columns) % width
+        placed[:, :whole].reshape(rows, -1, width, copy=False).sort()
+        placed[:, whole:].sort()
+        return placed.astype(np.uint32)
 
-    return _either(sort, [keys], (_SORT, rows, columns, width))
+    use = Use(order, [keys], (loops.SORT, rows, columns, width), 8 * loops.BATCH * width)
+    return _made(use, keys.shape, np.dtype(np.uint32))
 
 
-def merge(keys: Keys, split: int) -> Keys:
-    """Sort one row, which is in order before `split` and from there on."""
-    return _either(lambda x: np.sort(x, kind="stable"), [keys], (_MERGE, split, keys.size))
+def order_merged(keys: Keys, split: int) -> Places:
+    """A stable argsort of one row, which is in order before `split` and from there on."""
+
+    def order(keys: Keys) -> Places:
+        return keys.argsort(kind="stable").astype(np.uint32)
+
+    use = Use(order, [keys], (loops.MERGE, split, keys.size))
+    return _made(use, keys.shape, np.dtype(np.uint32))
 
 
-def count_up_to(values: Keys, bins: int) -> NDArray[np.uint32]:
+def count_up_to(values: Places, bins: int) -> NDArray[np.uint32]:
     """How many of each row's values are at most 0, 1 and so on. `bins` itself counts for none."""
     rows, columns = values.shape
 
-    def count(given: Keys) -> NDArray[np.uint32]:
+    def count(given: Places) -> NDArray[np.uint32]:
         places = given + (bins + 1) * np.arange(rows)[:, None]
         counts = np.bincount(places.ravel(), minlength=rows * (bins + 1)).reshape(rows, -1)
         return counts[:, :bins].cumsum(axis=1, dtype=np.uint32)
 
-    return _either(count, [values], (_COUNT, rows, columns, bins))
+    use = Use(count, [values], (loops.COUNT, rows, columns, bins), 4 * (bins + 1))
+    return _made(use, (rows, bins), np.dtype(np.uint32))
 
 
-def _either(
-    function: Callable[..., NDArray[_Element]], arrays: Sequence[object], sizes: tuple[int, ...]
-) -> NDArray[_Element]:
+def _made(use: Use, shape: tuple[int, ...], dtype: np.dtype[_Element]) -> NDArray[_Element]:
+    """By whichever suits: a stand-in, NumPy or machine code."""
+    function, arrays, room = use.function, use.arrays, use.room
     for each in arrays:
         if not isinstance(each, np.ndarray):
-            return cast("NDArray[_Element]", cast("StandIn", each).undergo(function, arrays, sizes))
-    return function(*arrays)
-
-
-@Entry
-def routine(address: int) -> int:
-    """Gives 1 where NumPy would raise, or count from the end."""
-    given = words(address)
-    result, which = given[0], given[ADDRESSES]
-    if which == _TAKE:
-        return _take(result, given[1], words(given[2]), given[4], given[5], given[6])
-    if which == _COUNT:
-        return _count(result, words(given[1]), given[4], given[5], given[6])
-    if which == _MERGE:
-        _merge(words(result), words(given[1]), given[4], given[5])
-        return 0
-    rows, columns, width = given[4], given[5], given[6]
-    pointers.copy(result, given[1], 8 * rows * columns)
-    for row in range(rows):
-        _sort(words(result + 8 * row * columns), width, columns // width)
-        _sort(words(result + 8 * ((row + 1) * columns - columns % width)), columns % width, 1)
-    return 0
-
-
-def _take(result: int, table: int, places: Any, count: int, length: int, size: int) -> int:
-    for n in range(count):
-        if not 0 <= places[n] < length:
-            return 1
-        source, target = table + size * places[n], result + size * n
-        if size == 4:
-            pointers.copy(target, source, 4)
-        elif size == 8:
-            pointers.copy(target, source, 8)
-        else:  # one byte, or two
-            pointers.copy(target, source, 1)
-            pointers.copy(target + size - 1, source + size - 1, 1)
-    return 0
-
-
-def _count(result: int, values: Any, rows: int, columns: int, bins: int) -> int:
-    for row in range(rows):
-        counts = pointers.array(result + 4 * row * bins, np.uint32, bins)
-        for n in range(bins):
-            counts[n] = 0
-        for n in range(row * columns, (row + 1) * columns):
-            if not 0 <= values[n] <= bins:
-                return 1
-            if values[n] < bins:
-                counts[values[n]] += 1
-        for n in range(1, bins):
-            counts[n] += counts[n - 1]
-    return 0
-
-
-def _sort(keys: Any, width: int, groups: int) -> None:
-    """Batcher's merge exchange (Knuth, 5.2.2 M), in which no branch depends on a key."""
-    top = 1
-    while 2 * top < width:
-        top *= 2
-    p = top
-    while p:
-        q, r, d = top, 0, p
-        while d:
-            for first in range(width - d):
-                for group in range(groups if first & p == r else 0):
-                    n = first + group * width
-                    keys[n], keys[n + d] = min(keys[n], keys[n + d]), max(keys[n], keys[n + d])
-            q, r, d = q >> 1, p, q - p
-        p >>= 1
-
-
-def _merge(result: Any, keys: Any, split: int, count: int) -> None:
-    left, right = 0, split
-    while left < split and right < count:
-        result[left + right - split] = min(keys[left], keys[right])
-        earlier = int(keys[left] <= keys[right])
-        left, right = left + earlier, right + 1 - earlier
-    rest = left if left < split else right
-    for n in range(left + right - split, count):
-        result[n], rest = keys[rest], rest + 1
+            return cast("NDArray[_Element]", cast("StandIn", each).undergo(use))
+    if arrays[-1].size < _FEWEST_ELEMENTS:
+        return function(*arrays)
+    if not routine.code.ready():
+        start, result = perf_counter(), function(*arrays)
+        routine.code.ready(perf_counter() - start)
+        return result
+    result = np.empty(shape, dtype)
+    dense = result, np.empty(room + 1, np.uint8), *map(np.ascontiguousarray, arrays)
+    words = array("q", [*map(address_of, dense), *[0] * (ADDRESSES - len(dense))])
+    words.extend(cast("Sequence[int]", use.sizes))
+    return function(*arrays) if routine(words.buffer_info()[0]) else result

@@ -7,7 +7,7 @@ import numpy as np
 from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import inline
 
-_GOLDEN = 0x9E37_79B9_7F4A_7C15 - (1 << 64)
+GOLDEN = 0x9E37_79B9_7F4A_7C15 - (1 << 64)
 
 
 class Table:
@@ -24,7 +24,7 @@ class Table:
             if 2 * len(self._places) > self._head[1]:
                 self._rebuild(4 * (self._head[1] + 1), self.items())
             slots, mask = self._slots, self._head[1]
-            place = key * _GOLDEN >> 32
+            place = key * GOLDEN >> 32
             while slots[(slot := 3 * (place & mask)) + 2]:
                 place += 1
             self._places[key], slots[slot], slots[slot + 2] = slot + 1, key, True
@@ -51,7 +51,7 @@ class Table:
 def locate(table: int, key: int) -> int:
     """The address of a key's value, which is 0 if the table lacks the key."""
     slots, mask = pointers.load(table, np.int64), pointers.load(table + 8, np.int64)
-    place = key * _GOLDEN >> 32
+    place = key * GOLDEN >> 32
     while True:
         slot = slots + 24 * (place & mask)
         if pointers.load(slot, np.int64) == key or not pointers.load(slot + 16, np.int64):

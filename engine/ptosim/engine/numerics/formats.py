@@ -230,7 +230,7 @@ def integers(data_type: DataType, bits: Bits) -> NDArray[np.integer[Any]]:
     """The values of an integer type, at the width of its carrier."""
     if not data_type.is_signed:
         return bits
-    signed = bits.view(f"i{bits.itemsize}")
+    signed = bits.view(f"i{bits.dtype.itemsize}")
     return signed << 4 >> 4 if data_type.bits == 4 else signed
 
 

@@ -1,6 +1,7 @@
-"""How operations reach memory: probing addresses, and loading or storing a strided rectangle."""
+"""How operations reach memory: as a strided rectangle, or with an address for each element."""
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,6 +57,10 @@ def probe(
     first_row: int = 0,
 ) -> None:
     """Fault at the first active element, in row order, that is misaligned or out of range."""
+    # No address is above the union of their bits, which as a rule vouches for them all.
+    union = int(np.bitwise_or.reduce(addresses, axis=None))
+    if union % size == 0 and union + size <= memory.size:
+        return
     refused = _refused(memory, addresses, size)
     if active is not None:
         refused &= active
@@ -88,6 +93,53 @@ def probe_rows(memory: Memory, operand: object, shape: Shape, size: int, locate:
 def loaded(run: Run, _: int, row: int, column: int) -> list[Loaded]:
     """The lineage of a tile that was loaded from strided rows."""
     return [Loaded(run.scalars["address"] + row * run.scalars["scalar0"] & WORD_MASK, column)]
+
+
+class Scattered:
+    """A lane for each element, with an address of its own. They go in row order.
+
+    To make one is to probe the active lanes. With `active` None, all are. Faults name `operand`.
+    """
+
+    __slots__ = ("active", "addresses", "run")
+
+    def __init__(
+        self, run: Run, operand: object, addresses: Addresses, size: int, active: Mask | None
+    ) -> None:
+        self.run, self.addresses, self.active = run, addresses, active
+        if not run.recorder:
+            probe(run.memory, operand, addresses, size, active)
+
+    def load(self, carrier: np.dtype[Any], padding: int = 0) -> Bits:
+        """An inactive lane gives `padding`."""
+        run, shape, active = self.run, self.addresses.shape, self.active
+        if run.recorder:
+            into = np.broadcast_to(carrier.type(padding), shape)
+            return run.recorder.gather(run.pe, self.addresses, active, into)
+        addresses = self._of_active(self.addresses)
+        values = run.memory.gather(addresses, carrier)
+        run.accesses += (Access("load", addresses, carrier.itemsize),)
+        if active is None:
+            return values.reshape(shape)
+        valid = np.full(shape, padding, carrier)
+        valid[active] = values
+        return valid
+
+    def store(self, values: Bits, atomic: bool = False) -> None:
+        run = self.run
+        if run.recorder:
+            return run.recorder.scatter(run.pe, self.addresses, self.active, values, atomic)
+        addresses, values = self._of_active(self.addresses), self._of_active(values)
+        run.memory.scatter(addresses, values)
+        data = None if atomic else values
+        run.accesses += (Access("store", addresses, values.itemsize, data=data),)
+        return None
+
+    def narrow(self, kept: Mask) -> None:
+        self.active = kept if self.active is None else kept & self.active
+
+    def _of_active(self, values: Bits) -> Bits:
+        return values.ravel() if self.active is None else values[self.active]
 
 
 class Rectangle:

@@ -21,10 +21,11 @@ WAIT = 1 << PE_COUNT
 """In place of the bits of the PEs that commit."""
 
 # What a key asks for, which its first word says. They are also what a miss wants, as are the rest.
-NOTHING, HEADER, MEETING, TAPE, PAGES, TILES, BREATH = range(7)
+NOTHING, HEADER, MEETING, TAPE, PAGES, MANY_PAGES, TILES, BREATH = range(8)
 TOGETHER, APART = PE_COUNT, PE_COUNT + 1
 """A `manner` is one of these, or the one PE that runs for all."""
-KERNEL, LOAD, STORE = range(3)
+KERNEL, SCATTERED, GPR, LOAD, STORE = range(5)
+"""The kinds of pass. The `words` of a GPR are the addresses of the register and its new value."""
 
 
 def _fields(plain: str, **counted: int) -> np.dtype[np.void]:
@@ -71,6 +72,10 @@ PASS = _fields("kind function words barred wanted kept pe")
 
 TRANSFER = _fields("data address stride rows width size left top")
 """The `words` of a load or a store. `address` and `stride` point at their values."""
+
+SCATTERING = _fields("data addresses room active count size event bench action pe")
+"""The `words` of a gather or a scatter. `active` is 0 if every lane is. `event` is the kind that a
+watcher is told of. The last three are set for each call."""
 
 PATCH = _fields("word slot offset")
 PIN = _fields("slot offset value")

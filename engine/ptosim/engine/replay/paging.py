@@ -26,17 +26,24 @@ class Pager:
         count = (self._daring if storing else _MOST_AHEAD) if number - 1 in given else 0
         following = range(number + 1, min(number + 1 + count, memory.size // PAGE_BYTES))
         ahead = [n for n in following if n not in given and (storing or read(n) is not ZEROS)]
-        early = [n for n in ahead if read(n) is ZEROS] if storing else []
+        fresh = sum(read(n) is ZEROS for n in ahead)
+        self._daring = min(self._daring + fresh, _MOST_AHEAD)
+        self.supply_all([number, *ahead], storing)
+        return number in given
+
+    def supply_all(self, numbers: list[int], storing: bool) -> bool:
+        """The same for just these pages."""
+        bus, memory = self._bus, self._bus.state.memory
+        early = [n for n in numbers if memory.pages.read(n) is ZEROS] if storing else []
         try:
-            memory.claim([number, *ahead] if storing else ())
+            memory.claim(numbers if storing else ())
         except LimitExceeded:
             return False
-        bus.offer(number, *ahead)
+        bus.offer(*numbers)
         for each in early:
             self._writable[each] = -self._writable.get(each)
         self._early += early
-        self._daring = min(self._daring + len(early), _MOST_AHEAD)
-        return number in given
+        return all(map((bus.writable if storing else bus.readable).__contains__, numbers))
 
     def settle(self) -> None:
         """Before Python takes a step."""

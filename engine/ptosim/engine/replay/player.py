@@ -6,7 +6,7 @@ from ptosim.engine.isa.registers import HAND_SIZE
 from ptosim.engine.native import pointers, tables
 from ptosim.engine.native.entries import Entry, inline
 from ptosim.engine.native.pointers import array, record
-from ptosim.engine.replay import files, keys, telling
+from ptosim.engine.replay import files, keys, scattered, telling
 from ptosim.engine.replay.files import file_of
 from ptosim.engine.replay.heap import LINE_BYTES
 from ptosim.engine.replay.keys import MIXER
@@ -17,6 +17,7 @@ from ptosim.engine.replay.layout import (
     CLAIM,
     ENTRY,
     FREED,
+    GPR,
     KERNEL,
     LOAD,
     LOG_PLACES,
@@ -29,6 +30,7 @@ from ptosim.engine.replay.layout import (
     PLAYBACK,
     RESULT,
     RESULT_SLOTS,
+    SCATTERED,
     SHARED,
     STORE,
     TRANSFER,
@@ -137,6 +139,11 @@ def _compute(bench: np.void, tape: np.void) -> int:
             if flags & each["barred"] or (each["wanted"] and not flags & each["wanted"]):
                 return _OTHER_WAY
             raised |= flags * _EVERY_BYTE & each["kept"]
+        elif each["kind"] == SCATTERED:
+            if not scattered.act(bench, each, scattered.PREPARE):
+                return _REFUSED
+        elif each["kind"] == GPR:
+            continue
         elif not _transfer(bench, each["words"], LOAD if each["kind"] == LOAD else _PROBE):
             return _REFUSED
     bench["raised"], bench["wrote_shared"] = raised, tape["writes_shared"]
@@ -198,6 +205,10 @@ def _publish(bench: np.void, tape: np.void) -> None:
     for each in array(tape["passes"][0], PASS, tape["passes"][1]):
         if each["kind"] == STORE:
             _transfer(bench, each["words"], STORE)
+        elif each["kind"] == SCATTERED:
+            scattered.act(bench, each, scattered.PUBLISH)
+        elif each["kind"] == GPR:
+            pointers.copy(pointers.words(each["words"])[0], pointers.words(each["words"])[1], 8)
     if bench["last_use"]:
         for claim in array(tape["claims"][0], CLAIM, tape["claims"][1]):
             file = file_of(bench, claim["pe"])

@@ -1,21 +1,26 @@
 """What one commit did to payloads, GPRs and memory."""
 
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple, cast
 
 import numpy as np
 from attrs import Factory, define
 
 from ptosim.engine.bundle.run import Transfer
-from ptosim.engine.isa.datatypes import Bits
+from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.registers import signed
 from ptosim.engine.native.kernels import Kernel, Launch, Strided
 from ptosim.engine.native.lanes import Untranslatable
-from ptosim.engine.native.loops import COUNTS
+from ptosim.engine.native.loops import COUNTS, Loop
 from ptosim.engine.native.pointers import address_of
-from ptosim.engine.replay.layout import KERNEL, LOAD, REGISTER_SLOTS, STORE
+from ptosim.engine.native.routines import Use
+from ptosim.engine.native.tiers import Code
+from ptosim.engine.replay.layout import GPR, KERNEL, LOAD, REGISTER_SLOTS, SCATTERED, STORE
+from ptosim.engine.replay.scattered import room_for
 from ptosim.engine.replay.stand_ins import Flags, Recorded, Values
+from ptosim.engine.state import events
+from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.state import State
 
@@ -42,16 +47,23 @@ class Place(NamedTuple):
 
 
 class Routine(NamedTuple):
-    sizes: tuple[int, ...]
+    code: Code
+    sizes: Sequence[int | Loop]
     cost: int
+
+
+class Scattering(NamedTuple):
+    lanes: int
+    size: int
+    event: int
 
 
 @define(eq=False)
 class Pass:
     kind: int
-    what: Launch | Routine | Transfer
+    what: Launch | Routine | Transfer | Scattering | None
     places: list[Place]
-    """A kernel's result and its operands, or a transfer's data, address and stride."""
+    """A kernel's result and its operands, or the first words of any other kind."""
     pe: int = 0
     flags: int = 0
     """Those of this time."""
@@ -65,7 +77,9 @@ class Pass:
             return self.what.rows * (4 + self.what.width // 8)
         if isinstance(self.what, Routine):
             return self.what.cost
-        return math.prod(self.what.words[:COUNTS]) // self.what.loop.height
+        if isinstance(self.what, Scattering):
+            return 4 * self.what.lanes
+        return math.prod(self.what.words[:COUNTS]) // self.what.loop.height if self.what else 0
 
 
 class Recording:
@@ -75,7 +89,7 @@ class Recording:
         self.passes: list[Pass] = []
         self.pins: dict[tuple[int, int], int] = {}
         """The value of each GPR that Python looked at, by PE and number."""
-        self._memory = state.memory
+        self._memory, self._stored = state.memory, False
         self._gprs = [
             self.given(np.array(each.gprs, np.uint64), REGISTER_SLOTS + pe)
             for pe, each in enumerate(state.scalars)
@@ -141,17 +155,19 @@ class Recording:
         result.buffer.writes += 1
         self.passes.append(Pass(KERNEL, launch, list(map(Place.of, arrays))))
 
-    def call(
-        self, function: Callable[..., Values], arrays: Sequence[Values], sizes: tuple[int, ...]
-    ) -> Recorded:
-        dense = [self.recorded(x).astype(x.dtype, "C", copy=False) for x in arrays]
-        result = self.new(np.array(function(*(each.values for each in dense)), order="C"))
+    def call(self, use: Use) -> Recorded:
+        dense = list(map(self._dense, use.arrays))
+        result = self.new(np.array(use.function(*(each.values for each in dense)), order="C"))
         if len(self.passes) == _MOST_PASSES:
             raise Untranslatable("so many passes")
         result.buffer.writes += 1
-        routine, places = Routine(sizes, 8 * dense[-1].size), list(map(Place.of, [result, *dense]))
+        places = list(map(Place.of, [result, self.new(np.empty(use.room, np.uint8)), *dense]))
+        routine = Routine(use.entry.code, use.sizes, 8 * dense[-1].size)
         self.passes.append(Pass(KERNEL, routine, places, barred=1))
         return result
+
+    def _dense(self, values: Recorded | Values) -> Recorded:
+        return self.recorded(values).astype(values.dtype, "C", copy=False)
 
     def registers(self, pe: int) -> ScalarRegisters:
         return cast("ScalarRegisters", _Registers(_Gprs(self, pe)))
@@ -171,11 +187,18 @@ class Recording:
         register, constant = scalars.sources.get(name, (0, 0))
         if constant or not register:
             return np.array(scalars.get(name, 0), np.uint64, ndmin=2)
-        return cast("Bits", self._gprs[scalars.pe][None, register : register + 1])
+        return self.gpr(scalars.pe, register)
+
+    def gpr(self, pe: int, register: int) -> Bits:
+        return cast("Bits", self._gprs[pe][None, register : register + 1])
+
+    def give(self, pe: int, register: int, word: Bits) -> None:
+        """A result that goes to a GPR."""
+        places = [Place.of(self.recorded(each)) for each in (self.gpr(pe, register), word)]
+        self.passes.append(Pass(GPR, None, places, pe))
 
     def load(self, scalars: Mapping[str, int], transfer: Transfer) -> Bits:
-        if any(each.kind == STORE for each in self.passes):
-            raise Untranslatable("a load after a store")
+        self._require_no_store()
         base, stride = (each.values.item() for each in self._words(scalars))
         start = base + transfer.top * stride + transfer.left
         found = self._memory.read_rows(start, transfer.rows, transfer.width, signed(stride))
@@ -185,9 +208,42 @@ class Recording:
         return cast("Bits", data)
 
     def store(self, scalars: Mapping[str, int], transfer: Transfer, data: Bits) -> None:
-        rows = self.recorded(data).ravel()
-        rows.buffer.values.flags.writeable = False  # the store waits for the end of the tape
-        self._transfer(STORE, scalars, transfer, rows)
+        self._transfer(STORE, scalars, transfer, self._held(data))
+
+    def gather(self, pe: int, addresses: Addresses, active: Mask | None, into: Bits) -> Bits:
+        self._require_no_store()
+        data = self.recorded(into).copy() if active is not None else self.new(into.copy())
+        chosen = ... if active is None else self.recorded(active).values
+        wanted = self.recorded(addresses).values[chosen]
+        data.values[chosen] = self._memory.gather(wanted.ravel(), data.dtype).reshape(wanted.shape)
+        data.buffer.writes += 1
+        self._scattered(pe, addresses, active, data, events.TILE_LOAD)
+        return cast("Bits", data)
+
+    def scatter(
+        self, pe: int, addresses: Addresses, active: Mask | None, data: Bits, atomic: bool
+    ) -> None:
+        event = events.UPDATE if atomic else events.TILE_STORE
+        self._scattered(pe, addresses, active, self._held(data), event)
+
+    def _scattered(
+        self, pe: int, addresses: Addresses, active: Mask | None, data: Recorded, event: int
+    ) -> None:
+        arrays = [data, self._dense(addresses), self.new(room_for(data.size))]
+        places = map(Place.of, arrays if active is None else [*arrays, self._dense(active)])
+        self.passes.append(
+            Pass(SCATTERED, Scattering(data.size, data.itemsize, event), list(places), pe)
+        )
+
+    def _require_no_store(self) -> None:
+        if self._stored:
+            raise Untranslatable("a load after a store")
+
+    def _held(self, data: Bits) -> Recorded:
+        """For a store, which waits for the end of the tape."""
+        held, self._stored = self.recorded(data).ravel(), True
+        held.buffer.values.flags.writeable = False
+        return held
 
     def _transfer(
         self, kind: int, scalars: Mapping[str, int], transfer: Transfer, data: Recorded
@@ -217,6 +273,9 @@ class _Gprs:
 
 class _Registers(NamedTuple):
     gprs: _Gprs
+
+    def __setitem__(self, register: int, word: Bits) -> None:
+        self.gprs.recording.give(self.gprs.pe, register, word)
 
 
 @define

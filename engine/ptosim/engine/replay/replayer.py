@@ -7,7 +7,7 @@ from ptosim.engine.bundle.commit import Step
 from ptosim.engine.native import tiers
 from ptosim.engine.native.tables import Table
 from ptosim.engine.native.tiers import Tier
-from ptosim.engine.replay import layout, player
+from ptosim.engine.replay import layout, player, scattered
 from ptosim.engine.replay.bench import Bench
 from ptosim.engine.replay.mirror import Mirror
 from ptosim.engine.replay.paging import Pager
@@ -76,9 +76,10 @@ class Replayer:
         """Give compiled code the tiles or the page that it lacks, if that can be done."""
         if miss == layout.TILES:
             return not self.rests(True) and self._load()
-        if miss != layout.PAGES:
-            return False
-        return self.pager.supply(int(self.fields["page"]), bool(self.fields["storing"]))
+        page, storing = int(self.fields["page"]), bool(self.fields["storing"])
+        if miss == layout.MANY_PAGES:
+            return self.pager.supply_all(scattered.missed_pages(page), storing)
+        return miss == layout.PAGES and self.pager.supply(page, storing)
 
     def rests(self, counted: bool) -> bool:
         """Where Python has had to take many of the bundles, it keeps the tiles for a while."""

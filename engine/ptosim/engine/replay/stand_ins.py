@@ -14,6 +14,7 @@ from numpy.typing import DTypeLike, NDArray
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.native.kernels import Kernel, StandIn, apply, fold
 from ptosim.engine.native.lanes import Type, Untranslatable, loop_types
+from ptosim.engine.native.routines import Use
 
 if TYPE_CHECKING:
     from ptosim.engine.replay.recording import Buffer, Pass
@@ -67,10 +68,8 @@ class Recorded(NDArrayOperatorsMixin, StandIn):
     ) -> tuple["Recorded", Flags | int]:
         return self.buffer.recording.run(kernel, arguments)
 
-    def undergo(
-        self, function: Callable[..., Any], arrays: Sequence[Any], sizes: tuple[int, ...]
-    ) -> "Recorded":
-        return self.buffer.recording.call(function, arrays, sizes)
+    def undergo(self, use: Use) -> "Recorded":
+        return self.buffer.recording.call(use)
 
     def __array__(self, *_: object, **__: object) -> NoReturn:
         raise Untranslatable("a payload as a plain array")

@@ -17,11 +17,11 @@ from ptosim.engine.isa.datatypes import Bits
 from ptosim.engine.isa.registers import HAND_SIZE, PES, TILE_REGISTERS, TileName, signed
 from ptosim.engine.native.kernels import code_of
 from ptosim.engine.native.lanes import Untranslatable
-from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY
+from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY, Loop
 from ptosim.engine.native.pointers import address_of
-from ptosim.engine.native.routines import ADDRESSES, routine
+from ptosim.engine.native.routine_loops import ADDRESSES
 from ptosim.engine.native.tiers import Code
-from ptosim.engine.replay import layout
+from ptosim.engine.replay import layout, scattered
 from ptosim.engine.replay.heap import LINE_BYTES, Heap
 from ptosim.engine.replay.layout import (
     FREED,
@@ -32,7 +32,7 @@ from ptosim.engine.replay.layout import (
     SHARED_GENERATIONS,
 )
 from ptosim.engine.replay.mirror import Held, Kinds, charge, has_payload, held, hold
-from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording, Routine
+from ptosim.engine.replay.recording import Buffer, Pass, Place, Recording, Routine, Scattering
 from ptosim.engine.replay.stand_ins import Flags, Recorded, Values
 from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.state import State
@@ -186,10 +186,6 @@ def _local_results(state: State, part: Part) -> Iterator[_Result]:
         yield _Result(part.pe, register // HAND_SIZE, index, not new.status, new, part.pe)
 
 
-def _address(code: Code) -> int:
-    return code.address if code.ready(math.inf) else 0
-
-
 class _Writer:
     """Gives each buffer its place: in a slot if it is a tile's, else in the scratch space."""
 
@@ -199,6 +195,8 @@ class _Writer:
         self.patches: list[_Row] = []
         self.same: dict[Buffer, Buffer] = {}
         self.addresses: dict[Buffer, int] = {}
+        self.functions: list[int] = []
+        """The address of all the code that it calls, or 0."""
 
     def kept(self, array: Values) -> int:
         self.arrays.append(self.heap.place(array))
@@ -229,7 +227,7 @@ class _Writer:
                 buffer.slot = RESULT_SLOTS + len(orders)
                 orders.append((max(buffer.values.nbytes, LINE_BYTES) - 1).bit_length())
         passes = [self._row(*each) for each in kept.items()]
-        if not all(function for kind, function, *_ in passes if kind == KERNEL):
+        if not all(self.functions):
             raise Uncompiled
         return {"orders": orders, "passes": passes, "patches": self.patches}
 
@@ -246,14 +244,23 @@ class _Writer:
                     self.same[result.buffer] = earlier.places[0].buffer
                     kept[earlier] |= kept.pop(each)
 
+    def _function(self, code: Code | Loop) -> int:
+        code = code_of(code) if isinstance(code, Loop) else code
+        self.functions.append(code.address if code.ready(math.inf) else 0)
+        return self.functions[-1]
+
     def _row(self, each: Pass, kept: int) -> tuple[int, ...]:
-        if isinstance(each.what, Transfer):
-            function, numbers, positions = 0, (0, 0, 0, *astuple(each.what)), range(3)
-        elif isinstance(each.what, Routine):
-            function, numbers = _address(routine.code), (*[0] * ADDRESSES, *each.what.sizes)
-            positions = range(len(each.places))
-        else:
-            function, numbers = _address(code_of(each.what.loop)), each.what.words
+        what, function, positions = each.what, 0, range(len(each.places))
+        numbers: Sequence[int] = 0, 0
+        if isinstance(what, Transfer):
+            numbers = 0, 0, 0, *astuple(what)
+        elif isinstance(what, Scattering):
+            function, numbers = self._function(scattered.step.code), (0, 0, 0, 0, *what, 0, 0, 0)
+        elif isinstance(what, Routine):
+            sizes = (self._function(x) if isinstance(x, Loop) else x for x in what.sizes)
+            function, numbers = self._function(what.code), (*[0] * ADDRESSES, *sizes)
+        elif what:
+            function, numbers = self._function(what.loop), what.words
             positions = range(COUNTS, len(numbers), WORDS_OF_ARRAY)
         address, words = self.kept(np.array(numbers, np.int64)), self.arrays[-1]
         for position, (buffer, offset) in zip(positions, each.places, strict=True):

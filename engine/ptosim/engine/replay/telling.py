@@ -6,8 +6,9 @@ import numpy as np
 
 from ptosim.engine.native import pointers
 from ptosim.engine.native.pointers import array, record
+from ptosim.engine.replay import scattered
 from ptosim.engine.replay.files import file_of
-from ptosim.engine.replay.layout import CLAIM, KERNEL, LOAD, PASS, SHARED, TRANSFER
+from ptosim.engine.replay.layout import CLAIM, LOAD, PASS, SCATTERED, SHARED, STORE, TRANSFER
 from ptosim.engine.state import events
 from ptosim.engine.state.events import ADDRESS, DATA, LANES, LENGTH, MADE, READ, ROWS, STRIDE, tell
 
@@ -15,11 +16,13 @@ from ptosim.engine.state.events import ADDRESS, DATA, LANES, LENGTH, MADE, READ,
 def tell_of(bench: np.void, tape: np.void) -> None:
     """Once it has been published, which sets each file's `made`."""
     port = bench["watch"]
-    event = pointers.words(port)
+    event, atomic = pointers.words(port), 0
     if tape["meets"]:
         tell(port, events.MEETING, 0, 0)
     for each in array(tape["passes"][0], PASS, tape["passes"][1]):
-        if each["kind"] != KERNEL:
+        if each["kind"] == SCATTERED:
+            atomic |= scattered.act(bench, each, scattered.TELL)
+        elif each["kind"] == LOAD or each["kind"] == STORE:
             given = record(each["words"], TRANSFER)
             event[STRIDE] = pointers.load(given["stride"], np.int64)
             offset = given["top"] * event[STRIDE] + given["left"]
@@ -30,6 +33,8 @@ def tell_of(bench: np.void, tape: np.void) -> None:
             tell(port, kind, each["pe"], bench["sites"][each["pe"]])
     for claim in array(tape["claims"][0], CLAIM, tape["claims"][1]):
         _describe(event, file_of(bench, claim["pe"]), claim["reads"])
+        if atomic:  # which has done its work in memory
+            event[MADE] = 0
         tell(port, events.LOCAL_TILES, claim["pe"], bench["sites"][claim["pe"]])
     if tape["meets"]:
         _describe(event, file_of(bench, SHARED), tape["reads_shared"])

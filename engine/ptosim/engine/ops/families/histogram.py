@@ -66,10 +66,10 @@ def _filter_defined(prefix: Tile, rows: int) -> None:
     rules.DEFINED.require_all(prefix.valid_defined[:rows, :1], None, None, "undefined")
 
 
-def _bin(key: Bits, prefix: Bits, byte: int) -> tuple[NDArray[np.int64], int]:
+def _bin(key: Bits, prefix: Bits, byte: int) -> tuple[NDArray[np.uint32], int]:
     """A key that the filter refuses goes in a spare one."""
     high = key.astype(np.uint32) >> 8 * byte
-    return np.where(high >> 8 == prefix, high & BINS - 1, BINS).astype(np.int64), 0
+    return np.where(high >> 8 == prefix, high & BINS - 1, BINS), 0
 
 
 @operation(

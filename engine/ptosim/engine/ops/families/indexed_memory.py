@@ -22,11 +22,12 @@ from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import FIRST_TYPES, Bits, Mask
 from ptosim.engine.isa.layouts import Layout, StorageKind
+from ptosim.engine.native.contention import found_in_turn
+from ptosim.engine.native.kernels import apply
 from ptosim.engine.numerics.formats import integers
 from ptosim.engine.ops import payload, rules
-from ptosim.engine.ops.addressing import ADDRESS_RULES, probe, row_pitch
+from ptosim.engine.ops.addressing import ADDRESS_RULES, Scattered, row_pitch
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.raw import as_numeric, from_bytes, to_bytes
@@ -42,9 +43,6 @@ INDEXED_HEADER: Sequence[Checks] = (
     row_pitch,
 )
 """The first checks of every bundle whose elements have addresses of their own."""
-
-Lanes = Callable[[Run], tuple[Addresses, Mask | None]]
-"""Gives the probed addresses of the active lanes, and which those are if not all."""
 
 
 def _indexed(
@@ -108,32 +106,19 @@ DISPLACEMENTS = Root("the revision", None, lambda call: in_bytes)
 """How far from the base each lane's address lies."""
 
 
-def lanes_of(call: Call, indices: Operand, size: int, mask: Operand | None = None) -> Lanes:
+def lanes_of(
+    call: Call, indices: Operand, size: int, mask: Operand | None = None
+) -> Callable[[Run], Scattered]:
     displacements = call[DISPLACEMENTS]
 
-    def lanes(run: Run) -> tuple[Addresses, Mask | None]:
-        addresses = displacements(run, indices, size)
-        addresses += run.scalars["address"]
+    def lanes(run: Run) -> Scattered:
+        addresses = displacements(run, indices, size) + run.word("address")
         active = None if mask is None else run[mask].valid != 0
         if run.active is not None:
             active = run.active if active is None else active & run.active
-        probe(run.memory, indices, addresses, size, active)
-        return of_lanes(addresses, active), active
+        return Scattered(run, indices, addresses, size, active)
 
     return lanes
-
-
-def of_lanes(values: Bits, active: Mask | None) -> Bits:
-    return values.ravel() if active is None else values[active]
-
-
-def in_lanes(values: Bits, active: Mask | None, shape: Shape, padding: object = 0) -> Bits:
-    """The reverse."""
-    if active is None:
-        return values.reshape(shape)
-    valid = np.full(shape, padding, values.dtype)
-    valid[active] = values
-    return valid
 
 
 def lane_at(number: int, active: Mask | None, shape: Shape) -> tuple[int, int]:
@@ -150,29 +135,25 @@ def gather(
     call: Call, destination: Operand, indices: Operand, mask: Operand | None = None
 ) -> Kernel:
     """A lane of a four-bit type is a byte, and so two elements."""
-    data_type, shape, pad = destination.data_type, indices.valid_shape, defined_padding(call)
+    data_type, pad = destination.data_type, defined_padding(call)
     carrier, paired = data_type.carrier, data_type.bits == 4
     lanes = lanes_of(call, indices, carrier.itemsize, mask)
     padding = pad_bits(destination, pad) * (0x11 if paired else 1)
 
     def kernel(run: Run) -> None:
-        addresses, active = lanes(run)
-        values = run.memory.gather(addresses, carrier)
-        run.accesses += (Access("load", addresses, carrier.itemsize),)
-        valid = in_lanes(values, active, shape, padding)
+        valid = lanes(run).load(carrier, padding)
         if paired:
             valid = from_bytes(valid.view(np.uint8), data_type, destination.valid_columns)
         run.write(destination, valid, pad)
 
     def gathered(run: Run, _: int, row: int, column: int) -> list[Term]:
-        addresses, active = lanes(run)
+        found = lanes(run)
         lane_column, half = divmod(column, 2 if paired else 1)
         lane = row, lane_column
         steering = [Elements(each.slot, *lane) for each in (indices, mask) if each]
-        if active is not None and not active[lane]:
+        if found.active is not None and not found.active[lane]:
             return [*steering]
-        address = int(in_lanes(addresses, active, shape)[lane])
-        return [Loaded(address, half), *steering]
+        return [Loaded(int(found.addresses[lane]), half), *steering]
 
     return payload.storing(destination, having(kernel, gathered))
 
@@ -182,16 +163,11 @@ def scatter(call: Call, source: Operand, indices: Operand, mask: Operand | None 
     lanes = lanes_of(call, indices, size, mask)
 
     def kernel(run: Run) -> None:
-        addresses, active = lanes(run)
         values = as_numeric(run[source]).valid
-        if data_type.bits == 4:
-            values = to_bytes(values, data_type)
-        values = of_lanes(values, active)
-        run.memory.scatter(addresses, values)
-        run.accesses += (Access("store", addresses, size, data=values),)
+        lanes(run).store(to_bytes(values, data_type) if data_type.bits == 4 else values)
 
     def scattered(run: Run, _: int, number: int, half: int) -> list[Elements]:
-        row, column = lane_at(number, lanes(run)[1], indices.valid_shape)
+        row, column = lane_at(number, lanes(run).active, indices.valid_shape)
         steering = [Elements(each.slot, row, column) for each in (indices, mask) if each]
         first = 2 * column if data_type.bits == 4 else column
         return [Elements(source.slot, row, first + half), *steering]
@@ -215,32 +191,19 @@ def mgather_cas(
     probed = lanes_of(call, indices, carrier.itemsize)
 
     def kernel(run: Run) -> None:
-        addresses, active = probed(run)
-        wanted, new = (
-            of_lanes(as_numeric(run[each]).valid, active) for each in (expected, replacement)
-        )
-        seen = run.memory.gather(addresses, carrier)
-        if len(lanes := _contended(addresses)):
-            seen[lanes] = _serialized(addresses[lanes], seen[lanes], wanted[lanes], new[lanes])
-        swapped = seen == wanted
-        run.memory.scatter(addresses[swapped], new[swapped])
-        run.accesses += (
-            Access("load", addresses, carrier.itemsize),
-            Access("store", addresses[swapped], carrier.itemsize),
-        )
-        run.write(destination, in_lanes(seen, active, indices.valid_shape), pad)
+        lanes = probed(run)
+        wanted, new = operands = [as_numeric(run[each]).valid for each in (expected, replacement)]
+        first, swap = lanes.load(carrier), apply(_swapped, False)
+        seen = found_in_turn(lanes.addresses, lanes.active, first, swap, operands, (), _serialized)
+        lanes.narrow(seen == wanted)
+        lanes.store(new, atomic=True)
+        run.write(destination, seen, pad)
 
     return payload.storing(destination, kernel)
 
 
-def _contended(addresses: Addresses) -> NDArray[np.intp]:
-    """The lanes that share their address with another, by address and then in order."""
-    lanes = addresses.argsort(kind="stable")
-    repeats = addresses[lanes[1:]] == addresses[lanes[:-1]]
-    shared = np.zeros(len(lanes), bool)
-    shared[1:] = repeats
-    shared[:-1] |= repeats
-    return lanes[shared]
+def _swapped(old: Bits, wanted: Bits, new: Bits) -> tuple[Bits, int]:
+    return np.where(old == wanted, new, old), 0
 
 
 def _serialized(addresses: Addresses, initial: Bits, wanted: Bits, new: Bits) -> Bits:

@@ -1,10 +1,8 @@
 """TGATHER and TSCATTER: each element keeps its column, and an index gives its other row."""
 
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ptosim.engine.bundle import results, schema
 from ptosim.engine.bundle.call import Call
@@ -14,12 +12,10 @@ from ptosim.engine.bundle.operation import Trait
 from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Pad
-from ptosim.engine.isa.datatypes import FIRST_TYPES, Bits, data_types
-from ptosim.engine.native.kernels import apply
-from ptosim.engine.native.routines import take
+from ptosim.engine.isa.datatypes import FIRST_TYPES, data_types
+from ptosim.engine.native.routines import put_rows, take_rows
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
-from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Place, Rule
 from ptosim.engine.state.tile import Tile
 
@@ -81,30 +77,9 @@ def _in_range(indices: Tile, rows: int, indexed: Place) -> None:
         ROW.require_all(bits < limit, None, expected, values)
 
 
-def _place(
-    row: Bits, column: NDArray[np.intp], width: NDArray[np.intp]
-) -> tuple[NDArray[np.intp], int]:
-    return row.astype(np.intp) * width + column, 0
-
-
-def _places(rows: Bits, width: int) -> NDArray[np.intp]:
-    """Where each index points in a matrix of this width, laid out flat."""
-    return apply(_place, False)(rows, np.arange(rows.shape[1]), np.array(width))[0]
-
-
-def _gathered(table: NDArray[Any], indices: Bits) -> NDArray[Any]:
-    return take(table, _places(indices, table.shape[1]))
-
-
-def _scattered(shape: Shape, elements: NDArray[Any], indices: Bits) -> NDArray[Any]:
-    result = np.zeros(shape, elements.dtype)
-    result.reshape(-1)[_places(indices, shape.columns)] = elements
-    return result
-
-
 @check(CHOSEN, INDICES.tile, SOURCE.tile, SOURCE.place, conditions=(~SOURCE.contents_defined,))
 def _chosen_defined(indices: Tile, source: Tile, place: Place) -> None:
-    defined = _gathered(source.valid_defined, indices.valid)
+    defined = take_rows(source.valid_defined, indices.valid)
     CHOSEN.require_all(defined, None, f"a row where {place} is defined", indices.valid)
 
 
@@ -124,7 +99,7 @@ def tgather(_: Call, destination: Operand, source: Operand, indices: Operand) ->
     """Take each element from the source's row that its index names, in the same column."""
 
     def kernel(run: Run) -> None:
-        run.write(destination, _gathered(run[source].valid, run[indices].valid))
+        run.write(destination, take_rows(run[source].valid, run[indices].valid))
 
     def named(run: Run, _: int, row: int, column: int) -> list[Elements]:
         index = int(run[indices].valid[row, column])
@@ -133,11 +108,12 @@ def tgather(_: Call, destination: Operand, source: Operand, indices: Operand) ->
     return having(kernel, named)
 
 
-@check(UNIQUE, INDICES.tile, DESTINATION.valid_shape)
-def _unique(indices: Tile, shape: Shape) -> None:
+@check(UNIQUE, INDICES.tile, DESTINATION.valid_rows)
+def _unique(indices: Tile, height: int) -> None:
     rows = indices.valid
-    if np.count_nonzero(_scattered(shape, np.ones(rows.shape, bool), rows)) < rows.size:
-        places = _places(rows, rows.shape[1])
+    named = put_rows(np.ones(rows.shape, np.uint32), rows, height)
+    if (np.add.reduce(named, 0, np.uint32, keepdims=True) < len(rows)).any():
+        places = rows.astype(np.intp) * rows.shape[1] + np.arange(rows.shape[1])
         first = np.zeros(rows.shape, bool)
         first.put(np.unique(places, return_index=True)[1], True)
         UNIQUE.require_all(first, None, "a row not named above it", rows)
@@ -159,10 +135,10 @@ def _unique(indices: Tile, shape: Shape) -> None:
 )
 def tscatter(_: Call, destination: Operand, source: Operand, indices: Operand) -> Kernel:
     """Put each element in the row that its index names, in the same column of a tile of zeros."""
-    shape = destination.valid_shape
+    height = destination.valid_rows
 
     def kernel(run: Run) -> None:
-        run.write(destination, _scattered(shape, run[source].valid, run[indices].valid), Pad.Zero)
+        run.write(destination, put_rows(run[source].valid, run[indices].valid, height), Pad.Zero)
 
     def naming(run: Run, _: int, row: int, column: int) -> list[Elements]:
         found = np.flatnonzero(run[indices].valid[:, column] == row).tolist()

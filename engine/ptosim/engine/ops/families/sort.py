@@ -4,7 +4,6 @@ from functools import partial
 from operator import add
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ptosim.engine import numerics
 from ptosim.engine.bundle import header, lineage, results, schema
@@ -17,7 +16,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.native.kernels import Raised, apply
-from ptosim.engine.native.routines import merge, sort_groups, take
+from ptosim.engine.native.routines import Keys, order_groups, order_merged, take
 from ptosim.engine.numerics.formats import BINARY, Binary, nans, signaling_nans
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import operation
@@ -38,28 +37,15 @@ MERGED_LENGTH = Rule(
 VALUES = role("values")
 WIDTH = header.control("sort_width", LB0 | 32)
 
-_PLACE_BITS = 24
-_PLACE = (1 << _PLACE_BITS) - 1
-
-_Keys = NDArray[np.signedinteger]
-
 sorting = partial(operation, types=(DataType.FP32, DataType.FP16))
 
 
-def _key(code: Bits, form: Binary, descending: bool) -> tuple[_Keys, Raised]:
+def _key(code: Bits, form: Binary, descending: bool) -> tuple[Keys, Raised]:
     """An integer in the order of TileSortLeftBefore. A signaling NaN raises the invalid flag."""
     magnitude = (code & form.magnitude).astype(np.int32)
     key = np.where((code > form.magnitude) != descending, -magnitude, magnitude)
     flags = np.where(signaling_nans(code, form), numerics.INVALID, 0)
     return np.where(nans(code, form), form.magnitude, key), flags
-
-
-def _placed_key(
-    code: Bits, place: Bits, form: Binary, descending: bool
-) -> tuple[NDArray[np.int64], Raised]:
-    """With its place in the low bits every key differs, so the fastest sort is stable."""
-    key, flags = _key(code, form, descending)
-    return key.astype(np.int64) << _PLACE_BITS | place, flags
 
 
 def _out_of_order(before: Bits, code: Bits, form: Binary, descending: bool) -> tuple[Mask, Raised]:
@@ -114,14 +100,13 @@ def tsort(call: Call, values: Operand, indices: Operand, source: Operand) -> Ker
     """Sort each group of columns in each row, and give each value's old place in its group."""
     values, indices = values.at(Location.Any), indices.at(Location.Any)
     (rows, columns), width = source.valid_shape, call[WIDTH]
-    places = (np.arange(columns) % width).astype(np.uint8)
-    group_starts = np.arange(columns, dtype=np.uint32) - places
-    starts = columns * np.arange(rows)[:, None] + group_starts
+    group_starts = np.arange(columns, dtype=np.uint32) // width * width
+    starts = columns * np.arange(rows, dtype=np.uint32)[:, None] + group_starts
 
     def kernel(run: Run) -> None:
-        bits, order = run[source].valid, _order(run, source)
-        keys, run.flags = apply(_placed_key)(bits, places, *order)
-        old_places = (sort_groups(keys, width) & _PLACE).astype(np.uint32)
+        bits = run[source].valid
+        keys, run.flags = apply(_key)(bits, *_order(run, source))
+        old_places = order_groups(keys, width)
         run.write(values, take(bits, starts + old_places))
         run.write(indices, old_places)
         run.origins = lambda: Origins(
@@ -176,12 +161,11 @@ def _short_enough(columns: int) -> None:
 def tmrgsort(_: Call, destination: Operand, left: Operand, right: Operand) -> Kernel:
     """Merge two sorted rows into one. Of equal values, the left's come first."""
     destination, split = destination.at(Location.Any), left.valid_columns
-    places = np.arange(split + right.valid_columns, dtype=np.uint32)
 
     def kernel(run: Run) -> None:
         bits = np.concatenate((run[left].valid, run[right].valid), 1)
-        keys, run.flags = apply(_placed_key)(bits, places, *_order(run, left))
-        order = merge(keys, split) & _PLACE
+        keys, run.flags = apply(_key)(bits, *_order(run, left))
+        order = order_merged(keys, split)
         run.write(destination, take(bits, order))
 
         def origins() -> Origins:

@@ -1,11 +1,9 @@
 """Atomic updates of memory, a lane for each element. Lanes with one address go in row order."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from ptosim.engine import numerics
 from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import when
@@ -14,7 +12,10 @@ from ptosim.engine.bundle.roles import DESTINATION, INDICES, role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.datatypes import Bits, DataType, data_types
-from ptosim.engine.numerics.formats import integers
+from ptosim.engine.native.contention import found_in_turn
+from ptosim.engine.native.kernels import apply
+from ptosim.engine.numerics.arithmetic import add_codes
+from ptosim.engine.numerics.formats import BINARY, integers, pack
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.addressing import ADDRESS_RULES
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
@@ -22,16 +23,12 @@ from ptosim.engine.ops.families.indexed_memory import (
     INDEX_TYPES,
     INDEXED_HEADER,
     defined_padding,
-    in_lanes,
     lanes_of,
-    of_lanes,
 )
 from ptosim.engine.revisions import groups
 from ptosim.engine.revisions.change import Basis, Change
 from ptosim.engine.revisions.gaps import Gap
-from ptosim.engine.state.access import Access
 from ptosim.engine.state.fault import FaultCode, Rule
-from ptosim.engine.state.memory import Addresses
 
 ONE_BINDING = Rule(
     "atomic.binding-count",
@@ -42,6 +39,7 @@ ONE_BINDING = Rule(
 
 VALUES = role("value")
 Update = Callable[[DataType, Bits, Bits], Bits]
+"""It is written as a kernel is."""
 
 
 def _flushed(bits: Bits) -> Bits:
@@ -49,9 +47,14 @@ def _flushed(bits: Bits) -> Bits:
 
 
 def _add(data_type: DataType, old: Bits, value: Bits) -> Bits:
+    if not data_type.is_floating:
+        return old + value
+    form = BINARY[data_type]
+    if data_type is DataType.FP64:
+        return pack(old.view(np.float64) + value.view(np.float64), form)
     if data_type is DataType.FP32:
-        return _flushed(numerics.add(data_type, _flushed(old), _flushed(value))[0])
-    return numerics.add(data_type, old, value)[0] if data_type.is_floating else old + value
+        return _flushed(add_codes(_flushed(old), _flushed(value), form)[0])
+    return add_codes(old, value, form)[0]
 
 
 def _ordered(pick: np.ufunc) -> Update:
@@ -84,25 +87,8 @@ _UPDATES: dict[str, tuple[str, Update, str]] = {
 }
 
 
-def _rounds(addresses: Addresses) -> Iterator[NDArray[np.intp]]:
-    """The first lane of each address, then the second of each that has one, and so on."""
-    lanes = addresses.argsort(kind="stable")
-    ordered = addresses[lanes]
-    turn = np.arange(len(lanes)) - ordered.searchsorted(ordered)
-    yield from np.split(lanes[turn.argsort(kind="stable")], np.bincount(turn).cumsum()[:-1])
-
-
-def _apply(run: Run, addresses: Addresses, values: Bits, kind: DataType, update: Update) -> Bits:
-    """Gives what each lane found."""
-    places, place_of = np.unique(addresses, return_inverse=True)
-    held, found = run.memory.gather(places, kind.carrier), np.empty_like(values)
-    for lanes in _rounds(addresses):
-        found[lanes] = old = held[place_of[lanes]]
-        held[place_of[lanes]] = update(kind, old, values[lanes])
-    run.memory.scatter(places, held)
-    size = kind.element_bytes
-    run.accesses += Access("load", addresses, size), Access("store", addresses, size)
-    return found
+def _updated(old: Bits, value: Bits, kind: DataType, update: Update) -> tuple[Bits, int]:
+    return update(kind, old, value), 0
 
 
 def _atomic(name: str, selector: int) -> Operation:
@@ -118,6 +104,7 @@ def _atomic(name: str, selector: int) -> Operation:
         family=Family.TLSU,
         takes=takes,
         gives=[result] if gathers else [],
+        shaped_by=VALUES if VALUES in takes else None,
         inputs={"address": "base-address"},
         attributes="pad_value data_layout",
         types=data_types(types),
@@ -143,15 +130,17 @@ def _atomic(name: str, selector: int) -> Operation:
     def entry(call: Call, *tiles: Operand) -> Kernel:
         indices, *rest = tiles[gathers:]
         kind, pad = rest[0].data_type if rest else DataType.U32, defined_padding(call)
-        lanes = lanes_of(call, indices, kind.element_bytes)
+        probed, updated = lanes_of(call, indices, kind.element_bytes), apply(_updated, False)
         ones = np.ones(indices.valid_shape, kind.carrier)
         read = payload.elements(rest[0]) if rest else lambda _: ones
 
         def kernel(run: Run) -> None:
-            addresses, active = lanes(run)
-            found = _apply(run, addresses, of_lanes(read(run), active), kind, update)
+            lanes, values, how = probed(run), read(run), (kind, update)
+            first = lanes.load(kind.carrier)
+            found = found_in_turn(lanes.addresses, lanes.active, first, updated, [values], how)
+            lanes.store(updated(found, values, kind, update)[0], atomic=True)
             if gathers:
-                run.write(tiles[0], in_lanes(found, active, indices.valid_shape), pad)
+                run.write(tiles[0], found, pad)
 
         return kernel
 

@@ -10,7 +10,7 @@ from ptosim.engine.bundle.facts import Fact, Root
 from ptosim.engine.bundle.results import Result
 from ptosim.engine.bundle.roles import Role
 from ptosim.engine.bundle.run import Run
-from ptosim.engine.isa.datatypes import DataType, Mask, data_types
+from ptosim.engine.isa.datatypes import Bits, DataType, Mask, data_types
 from ptosim.engine.isa.layouts import Layout, StorageKind
 from ptosim.engine.ops import rules
 from ptosim.engine.state.descriptor import Shape
@@ -101,6 +101,10 @@ def predicate(run: Run, names: Sequence[str], rows: int, valid: Shape) -> Mask:
     return bits
 
 
-def packed(bits: Mask) -> int:
-    """The inverse of `unpacked`, for one word."""
-    return int(np.packbits(bits.T.ravel(), bitorder="little").view("<u8")[0])
+def packed(bits: Mask, rows: int) -> Bits:
+    """The inverse for one word, as a 1×1 tile of U64. `bits` are its top left, and the rest 0."""
+    row, column = np.indices(bits.shape, np.uint64)
+    word: Bits = np.where(bits, np.uint64(1) << column * rows + row, 0)
+    for axis in 0, 1:
+        word = np.bitwise_or.reduce(word, axis, keepdims=True)
+    return word

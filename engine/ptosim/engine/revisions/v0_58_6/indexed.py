@@ -29,8 +29,12 @@ STRIDE = Rule(
 def _in_elements(run: Run, indices: Operand, size: int) -> Addresses:
     """TileMemoryIndexedStridedAddress. A negative index lies in a row before the first."""
     index = decode(indices.data_type, as_numeric(run[indices]).valid)
-    row, column = (each.astype(np.uint64) for each in np.divmod(index, indices.valid_columns or 1))
-    return np.ascontiguousarray((row * run.scalars["scalar0"] + column) * size)
+    columns = indices.valid_columns or 1
+    row, column = (
+        each.astype(np.uint64, order="C") for each in (index // columns, index % columns)
+    )
+    displacements: Addresses = (row * run.word("scalar0") + column) * size
+    return displacements
 
 
 def _strided(old: Operation) -> Operation:

@@ -16,7 +16,6 @@ from ptosim.engine.bundle.roles import DESTINATION, LEFT, MASK, RIGHT, SOURCE, R
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.ops import payload, rules
 from ptosim.engine.ops.families.elementwise import operands, predicates
 from ptosim.engine.ops.families.elementwise.predicates import IF_FALSE, IF_TRUE
@@ -119,16 +118,19 @@ def _comparing_to_gpr(call: Call, left: Operand, right: Reader) -> Kernel:
     rows, width = carriers.word_shape(left.layout, left.data_type)
     columns = np.s_[:, width:] if call[SATURATING] else np.s_[:, :width]
     relation, binding = call[header.COMPARISON], call[SCALAR_BINDING]
-    padding = carriers.unpacked([WORD_MASK if call[header.PAD] is Pad.Max else 0], rows)
+    compared = np.ones(left.valid_shape, bool)[columns]
+    padding = ~carriers.packed(compared, rows) * (call[header.PAD] is Pad.Max)
     assert binding
 
     def kernel(run: Run) -> None:
-        pair = [each[columns] for each in np.broadcast_arrays(run[left].valid, right(run))]
-        bits = padding.copy()
-        if pair[0].size:
-            holds, run.flags = numerics.compare(left.data_type, relation, *map(np.array, pair))
-            bits[: holds.shape[0], : holds.shape[1]] = holds
-        run.gpr = binding.destination, carriers.packed(bits)
+        word = padding
+        if compared.size:
+            pair = run[left].valid, np.broadcast_to(right(run), left.valid_shape)
+            holds, run.flags = numerics.compare(
+                left.data_type, relation, *(x[columns] for x in pair)
+            )
+            word = word | carriers.packed(holds, rows)
+        run.give(binding.destination, word)
 
     return kernel
 

@@ -1,6 +1,7 @@
 """What an execution mask does to a run."""
 
 from collections.abc import Collection, Sequence
+from functools import reduce
 
 import numpy as np
 
@@ -20,9 +21,8 @@ from ptosim.engine.bundle.lineage import (
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.registers import Hand, Relative
-from ptosim.engine.ops.addressing import loaded, probe
-from ptosim.engine.ops.families.indexed_memory import in_lanes, lane_at, of_lanes
-from ptosim.engine.state.access import Access
+from ptosim.engine.ops.addressing import Scattered, loaded
+from ptosim.engine.ops.families.indexed_memory import lane_at
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Place, Rule, Trap
 from ptosim.engine.state.memory import Addresses
@@ -93,10 +93,12 @@ def over(active: Mask, tile: Descriptor, lane_bits: int | None) -> Mask:
     (rows, lanes), columns = active.shape, tile.valid_columns
     if lane_bits is None:
         return active if lanes == columns else active.repeat(columns // lanes, 1)
-    nibbles = np.zeros((rows, columns * tile.data_type.bits // 4), bool)
-    spread = active.repeat(lane_bits // 4, 1)[:, : nibbles.shape[1]]
-    nibbles[:, : spread.shape[1]] = spread
-    return np.asarray(nibbles.reshape(rows, columns, -1).any(axis=2))
+    bits = tile.data_type.bits
+    part = min(bits, lane_bits)
+    parts = np.zeros_like(active, order="C", shape=(rows, columns * bits // part))
+    spread = active.repeat(lane_bits // part, 1)[:, : parts.shape[1]]
+    parts[:, : spread.shape[1]] = spread
+    return reduce(np.bitwise_or, (parts[:, n :: bits // part] for n in range(bits // part)))
 
 
 def blank_inactive(run: Run, place: Place, lane_bits: int | None) -> None:
@@ -106,13 +108,16 @@ def blank_inactive(run: Run, place: Place, lane_bits: int | None) -> None:
     read = over(run.active, tile.descriptor, lane_bits)
     if read.shape == tile.valid.shape:  # or else a check refuses its shape
         valid = np.where(read, tile.valid, 0).astype(tile.valid.dtype)
-        run.tiles[place.slot] = Tile.holding(tile.descriptor, valid, tile.valid_defined | ~read)
+        if tile.descriptor.contents_defined:
+            run.tiles[place.slot] = Tile(tile.descriptor, valid)
+        else:
+            run.tiles[place.slot] = Tile.holding(tile.descriptor, valid, tile.valid_defined | ~read)
 
 
 def _addresses(run: Run, tile: Operand) -> Addresses:
     rows, columns = np.indices(tile.valid_shape, np.uint64, sparse=True)
-    offsets = rows * run.scalars["scalar0"] + columns * tile.data_type.bits // 8
-    addresses: Addresses = offsets + run.scalars["address"]
+    offsets = rows * run.word("scalar0") + columns * tile.data_type.bits // 8
+    addresses: Addresses = offsets + run.word("address")
     return addresses
 
 
@@ -122,15 +127,9 @@ def load(call: Call, destination: Operand) -> Kernel:
 
     def kernel(run: Run) -> None:
         addresses, size = _addresses(run, destination), data_type.element_bytes
-        probe(run.memory, destination, addresses, size, run.active)
-        lanes = of_lanes(addresses, run.active)
-        run.accesses += (Access("load", lanes, size),)
-        valid = in_lanes(
-            run.memory.gather(lanes, data_type.carrier), run.active, destination.valid_shape
-        )
+        valid = Scattered(run, destination, addresses, size, run.active).load(data_type.carrier)
         if data_type.bits == 4:
-            valid[:, 1::2] >>= 4
-            valid &= 15
+            valid = np.where(np.arange(destination.valid_columns) % 2, valid >> 4, valid & 15)
         run.write(destination, valid, pad)
 
     return having(kernel, loaded)
@@ -140,22 +139,17 @@ def store(_: Call, source: Operand) -> Kernel:
     """A TSTORE of the active elements. At a fault, those before it stay stored."""
     size = source.data_type.element_bytes
 
-    def put(run: Run, addresses: Addresses, active: Mask | None) -> None:
-        lanes, values = of_lanes(addresses, active), of_lanes(run[source].valid, active)
-        run.memory.scatter(lanes, values)
-        run.accesses += (Access("store", lanes, size, data=values),)
-
     def kernel(run: Run) -> None:
-        addresses = _addresses(run, source)
+        addresses, values = _addresses(run, source), run[source].valid
         try:
-            probe(run.memory, source, addresses, size, run.active)
+            Scattered(run, source, addresses, size, run.active).store(values)
         except Trap as trap:
             assert run.active is not None and trap.fault.element
             order = np.arange(addresses.size).reshape(addresses.shape)
-            put(run, addresses, run.active & (order < order[trap.fault.element]))
+            before = run.active & (order < order[trap.fault.element])
+            Scattered(run, source, addresses, size, before).store(values)
             run.keeps_stores = True
             raise
-        put(run, addresses, run.active)
 
     def lane(run: Run, _: int, number: int, __: int) -> list[Elements]:
         return [Elements(source.slot, *lane_at(number, run.active, source.valid_shape))]
@@ -195,7 +189,7 @@ def blend(run: Run, destination: Operand, hand: Hand | None, lane_bits: int | No
     new = result.valid
     old = merge_base(run, hand).valid if hand else np.zeros(new.shape, new.dtype)
     if lane_bits and lane_bits < destination.data_type.bits:  # each word has a lane of its own
-        new, old = (np.ascontiguousarray(each).view(np.uint32) for each in (new, old))
+        new, old = (each.astype(each.dtype, "C").view(np.uint32) for each in (new, old))
     else:
         active = over(active, result.descriptor, lane_bits)
     valid = np.where(active, new, old).view(result.valid.dtype)

@@ -255,6 +255,7 @@ def _maskable(operation: Operation, manner: _Manner) -> Operation:
 def _into_gpr(call: Call, inner: Kernel, source: Operand) -> Kernel:
     """Inactive bits keep the register's old ones. Sat chooses an 8-bit type's second word."""
     rows, width = carriers.word_shape(source.layout, source.data_type)
+    columns = np.s_[:, width:] if call[header.SATURATING] else np.s_[:, :width]
     half = np.arange(source.valid_shape.columns) // width == call[header.SATURATING]
     slots, zeroes = range(call[header.SOURCE_COUNT]), call[_ZEROES]
 
@@ -264,10 +265,9 @@ def _into_gpr(call: Call, inner: Kernel, source: Operand) -> Kernel:
         masking.hide_inactive(run, slots, False)
         inner(run)
         assert run.gpr
-        (register, word), inactive = run.gpr, np.zeros((rows, width), bool)
-        inactive[: len(active), : half.sum()] = ~active[:, half]
-        old, kept = run.state.scalars[run.pe].gprs[register], carriers.packed(inactive)
-        run.gpr = register, word & ~kept | (0 if zeroes else old & kept)
+        (register, word), kept = run.gpr, carriers.packed(~active[columns], rows)
+        old = 0 if zeroes else run.register(register)
+        run.give(register, np.bitwise_or(word & ~kept, old & kept))
         if not active.any():
             run.flags = 0
 

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
 from ptosim.engine.bundle import header, lineage
 from ptosim.engine.bundle.call import Call
@@ -11,20 +10,22 @@ from ptosim.engine.bundle.checks import check, expect
 from ptosim.engine.bundle.facts import choose
 from ptosim.engine.bundle.roles import INDICES, LEFT, RIGHT
 from ptosim.engine.bundle.run import Kernel, Operand, Run
-from ptosim.engine.isa.datatypes import DataType
+from ptosim.engine.isa.datatypes import Bits, DataType
 from ptosim.engine.isa.layouts import Layout
 from ptosim.engine.isa.registers import TileName
+from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.cells.operands import (
     INDICES_BINDING,
     NARROW_TYPES,
+    Indices,
     byte_origins,
     cell_operation,
     data,
     selecting,
 )
 from ptosim.engine.state.fault import Place, Rule
-from ptosim.engine.state.raw import from_bytes, to_bytes
+from ptosim.engine.state.raw import Bytes, from_bytes, to_bytes
 from ptosim.engine.state.tile import Tile
 
 INDEX_RANGE = Rule(
@@ -50,8 +51,17 @@ def _named_apart(indices: Place, names: Sequence[TileName]) -> None:
 
 @check(INDEX_RANGE, INDICES.tile, _WIDTH)
 def _in_a_cell_row(indices: Tile, width: int) -> None:
-    if (index := indices.valid).max() >= 2 * width:
-        INDEX_RANGE.require_all(index < 2 * width, None, range(2 * width), index)
+    INDEX_RANGE.require_all(indices.valid < 2 * width, None, range(2 * width), indices.valid)
+
+
+def _picked(left: Bits, right: Bits, indices: Bits) -> tuple[Indices, int]:
+    """Each of these is a row of a cell, as one integer."""
+    width, differences, result = left.dtype.itemsize, left ^ right, left & 0
+    for start in range(0, 8 * width, 8):
+        place = indices >> start << 3 & 0xFF
+        source = left ^ differences & -(place >> width.bit_length() + 2)
+        result = result | (source >> (place & 8 * width - 1) & 0xFF) << start
+    return result, 0
 
 
 @cell_operation(
@@ -77,28 +87,26 @@ def tpermute(
     width = call[_WIDTH]
     stride = length + -length % width
     always_defined = stride == length and left.contents_defined and right.contents_defined
-    # With the sources' cell rows interleaved, an index is an offset from its own pair of them.
-    starts = 2 * (stride * np.arange(rows)[:, None] + np.arange(length) // width * width)
 
-    def interleaved(halves: list[NDArray[np.uint8]]) -> NDArray[np.uint8]:
+    def cell_rows(given: Bytes) -> Bits:
         if stride != length:
-            halves = [np.pad(half, ((0, 0), (0, stride - length))) for half in halves]
-        return np.stack([half.view(f"u{width}") for half in halves], -1).view(np.uint8)
+            given = np.concatenate((given, np.zeros((rows, stride - length), np.uint8)), 1)
+        return given.astype(np.uint8, "C", copy=False).view(f"u{width}")
 
-    def defined_bytes(run: Run, source: Operand) -> NDArray[np.uint8]:
+    def picked(*operands: Bytes) -> Bytes:
+        return apply(_picked, False)(*map(cell_rows, operands))[0].view(np.uint8)[:, :length]
+
+    def defined_bytes(run: Run, source: Operand) -> Bytes:
         undefined = (~run[source].valid_defined).astype(data_type.carrier) * data_type.ones
         return np.logical_not(to_bytes(undefined, data_type)).view(np.uint8)
 
     def kernel(run: Run) -> None:
         index = run[indices].valid
-        picked = starts + index
         if not always_defined:
-            defined = interleaved([defined_bytes(run, left), defined_bytes(run, right)]).take(
-                picked
-            )
+            defined = picked(defined_bytes(run, left), defined_bytes(run, right), index)
             PICKED_BYTE.require_all(defined != 0, indices, "the index of a defined byte", index)
-        both = interleaved([to_bytes(run[each].valid, data_type) for each in (left, right)])
-        run.write(destination, from_bytes(both.take(picked), data_type, left.valid_columns))
+        result = picked(*(to_bytes(run[each].valid, data_type) for each in (left, right)), index)
+        run.write(destination, from_bytes(result, data_type, left.valid_columns))
         run.origins = lambda: byte_origins(
             destination,
             index.astype(int) // width,

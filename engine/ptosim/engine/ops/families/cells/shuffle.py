@@ -12,6 +12,7 @@ from ptosim.engine.bundle.roles import SOURCE, role
 from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout
+from ptosim.engine.native.routines import take, take_rows
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.cells.operands import (
     CONTROL,
@@ -64,18 +65,19 @@ def tshuf(_: Call, destination: Operand, source: Operand, controls: Operand) -> 
     """Give each 32-bit word the value of the same word in a partner row of its segment."""
     data_type, (rows, words) = source.data_type, controls.valid_shape
     length = row_bytes(source.valid_columns, data_type)
-    table_rows = 32 * np.arange(rows)[:, None]
+    table_rows = 32 * np.arange(rows, dtype=np.uint32)[:, None]
 
     def kernel(run: Run) -> None:
         table = _partners(rows, *control_fields(run.scalars["scalar0"]))
-        partner = table.take(table_rows + (run[controls].valid & 31))
-        held = np.zeros((rows + 1, 4 * words), np.uint8)  # the extra row is the zero fallback
-        held[:rows, :length] = to_bytes(run[source].valid, data_type)
-        moved = held.view(np.uint32).take(words * partner + np.arange(words))
+        partner = take(table, table_rows + (run[controls].valid & 31))
+        given = to_bytes(run[source].valid, data_type)
+        held = np.zeros_like(given, shape=(rows + 1, 4 * words))  # the last row is the fallback
+        held[:rows, :length] = given
+        moved = take_rows(held.view(np.uint32), partner)
         run.write(destination, from_bytes(moved.view(np.uint8), data_type, source.valid_columns))
 
         def origins() -> Origins:
-            row = partner.repeat(4, 1)[:, :length]
+            row = partner.astype(int).repeat(4, 1)[:, :length]
             return byte_origins(destination, -(row // rows), row, np.arange(length))
 
         run.origins = origins
@@ -92,7 +94,7 @@ def _partners(rows: int, mode: int, segment: int, zero_fallback: int) -> Indices
     lane = (place - operand, place + operand, place ^ operand, operand % width)[mode]
     partner = row - place + lane
     present = (lane >= 0) & (lane < width) & (partner < rows)
-    return np.where(present, partner, rows if zero_fallback else row)
+    return np.where(present, partner, rows if zero_fallback else row).astype(np.uint32)
 
 
 OPERATIONS = [tshuf]
