@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ptosim.engine.native import routines
-from ptosim.engine.native.kernels import apply
+from ptosim.engine.native.kernels import apply, fold
 from ptosim.engine.native.tiers import Tier, forced
 
 
@@ -104,3 +104,18 @@ def test_rows_are_taken_and_put_within_their_table(dtype, either_tier):
         routines.take_rows(table, rows + 1)
     with pytest.raises(IndexError):
         routines.put_rows(table[:, 1:], rows, 1)
+
+
+@pytest.mark.parametrize("wrong", [None, 0, 1, 2, 3])
+def test_a_folds_guess_changes_no_result(wrong):
+    def guess(start, steps):
+        totals = np.vstack([start, steps]).cumsum(0)
+        if wrong is not None:
+            totals[wrong] += 100
+        return totals
+
+    def add(total, step):
+        return total + step, np.where(total > 50, 1, 0)
+
+    totals, flags = fold(add, guess=guess)(np.int64([1, 2]), np.int64([[1, 2], [3, 4], [5, 6]]))
+    assert (totals.tolist(), flags) == ([10, 14], 0)

@@ -28,12 +28,17 @@ _Element = TypeVar("_Element", bound=np.generic, covariant=True)
 
 Raised = NDArray[np.integer] | int
 """The flags of each element, or of all alike."""
+Guess = Callable[..., NDArray[Any]]
+"""From a fold's arguments, what the total is likely to be at first and after each step."""
 
+_BETWEEN_LOOKS = 0.005
+"""The seconds that NumPy spends on a kernel before it looks for machine code again."""
 _WIDTH = 8
 _PRODUCT_BLOCK = 4, 16
 """Enough totals to hide the latency of a multiply-add, and few enough to stay in registers.
 AVX-512 has room for twice either width."""
-_PYTHON, _strided = Tier.python, tuple.__new__
+_PYTHON, _COMPILED = Tier.python, Tier.compiled  # an Enum is slow to look into
+_strided = tuple.__new__
 _callable = cache(ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p))
 
 
@@ -74,54 +79,89 @@ class Launch(NamedTuple):
     words: tuple[int, ...]
 
 
+class _Prepared(NamedTuple):
+    """The call of a loop, but for the arrays' addresses."""
+
+    shape: tuple[int, ...]
+    dtype: np.dtype[Any]
+    """These two are the result's."""
+    words: "array[int]"
+    code: Code
+
+
 class Kernel(Generic[_P, _Element]):
     def __init__(
-        self, function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool, folds: bool
+        self,
+        function: Callable[_P, tuple[NDArray[_Element], Raised]],
+        flags: bool,
+        folds: bool = False,
+        guess: Guess | None = None,
     ) -> None:
         self.function: Callable[..., tuple[NDArray[_Element], Raised]] = function
-        self.flags, self.folds = flags, folds
+        self.flags, self.folds, self.guess = flags, folds, guess
+        self._hot = False
+        """One of its loops has machine code, so it pays to find out which a call needs."""
+        self._spent = 0.0
+        """By NumPy, since the last look. The loop of the call that looks is charged with it all."""
 
     def __call__(self, *arguments: _P.args, **_: _P.kwargs) -> tuple[NDArray[_Element], int]:
         """The result, in a new array, and the union of the flags."""
         # Each bundle that Python takes comes this way, so it makes no call that it can spare.
-        forms: list[object] = []
         arrays: list[Any] = []
         for each in arguments:
             if isinstance(each, np.ndarray):
-                forms.append(_strided(Strided, (each.dtype, each.shape, each.strides)))
                 arrays.append(each)
             elif StandIn in type(each).__bases__:  # which is quicker than to ask an ABC
                 outcome = cast("StandIn", each).meet(self, arguments)
                 return cast("tuple[NDArray[_Element], int]", outcome)
-            else:
-                forms.append(each)
-        found = tiers.current is not _PYTHON and _prepared(self, *forms)
-        if not found:
+        if tiers.current is _PYTHON:
             return self.interpret(arguments)
-        shape, dtype, usual, code = found
-        if not (code.address or code.ready()):
-            start, outcome = perf_counter(), self.interpret(arguments)
-            code.ready(perf_counter() - start)
-            return outcome
-        result, words = np.empty(shape, dtype), usual[:]
-        words[COUNTS::WORDS_OF_ARRAY] = array("q", map(address_of, (result, *arrays)))
-        return result, _callable(code.address)(words.buffer_info()[0])
+        if (self._hot or tiers.current is _COMPILED) and (found := self._prepared(arguments)):
+            shape, dtype, usual, code = found
+            if code.address or code.ready():
+                self._hot, result, words = True, np.empty(shape, dtype), usual[:]
+                words[COUNTS::WORDS_OF_ARRAY] = array("q", map(address_of, (result, *arrays)))
+                return result, _callable(code.address)(words.buffer_info()[0])
+        start, interpreted = perf_counter(), self.interpret(arguments)
+        self._spent += perf_counter() - start
+        if self._spent >= _BETWEEN_LOOKS:
+            spent, self._spent = self._spent, 0.0
+            if (found := self._prepared(arguments)) and found.code.ready(spent):
+                self._hot = True
+        return interpreted
 
-    @np.errstate(all="ignore")
+    def _prepared(self, arguments: Sequence[object]) -> _Prepared | None:
+        forms = []
+        for each in arguments:
+            if isinstance(each, np.ndarray):
+                each = _strided(Strided, (each.dtype, each.shape, each.strides))
+            forms.append(each)
+        return _prepare(self, *forms)
+
     def interpret(self, arguments: Sequence[object]) -> tuple[NDArray[_Element], int]:
-        if not self.folds:
+        if self.folds:
+            result, raised = self._guessed(*arguments) or self._stepped(*arguments)
+        else:
             result, raised = self.function(*arguments)
-            return np.asarray(result, order="C"), self._union(raised)
-        start, *others = arguments
-        result, raised = cast("NDArray[_Element]", start), 0
+        flags = int(np.bitwise_or.reduce(raised, axis=None)) if self.flags else 0
+        return np.asarray(result, order="C"), flags
+
+    def _guessed(self, start: Any, *others: Any) -> tuple[NDArray[_Element], Raised] | None:
+        """Take all the steps at once, each from its guess. They prove the guesses right, or not."""
+        if not self.guess:
+            return None
+        guesses = self.guess(start, *others)
+        totals, raised = self.function(guesses[:-1], *others)
+        proved = len(totals) and np.array_equal(guesses[:-1], np.vstack([start, totals[:-1]]))
+        return (totals[-1].copy(), raised) if proved else None
+
+    def _stepped(self, total: Any, *others: object) -> tuple[NDArray[_Element], Raised]:
+        raised: Raised = 0
         for step in range(max(len(each) for each in others if isinstance(each, np.ndarray))):
             elements = [each[step] if isinstance(each, np.ndarray) else each for each in others]
-            result, flags = self.function(result, *elements)
+            total, flags = self.function(total, *elements)
             raised = raised | flags
-        return np.array(result, order="C"), self._union(raised)
-
-    def _union(self, raised: Raised) -> int:
-        return int(np.bitwise_or.reduce(raised, axis=None)) if self.flags else 0
+        return np.array(total), raised
 
     def launch(self, result: Strided, arguments: Sequence[object]) -> Launch | None:
         """For arguments that are Strided or constants. None if the result is no matrix."""
@@ -158,16 +198,13 @@ def _spacing(dtype: Type, stride: int) -> Spacing:
 
 
 @lru_cache(maxsize=4096)
-def _prepared(
-    kernel: Kernel[..., np.generic], *arguments: object
-) -> "tuple[tuple[int, ...], np.dtype[Any], array[int], Code] | None":
+def _prepare(kernel: Kernel[..., np.generic], *arguments: object) -> _Prepared | None:
     first, *others = (each for each in arguments if isinstance(each, Strided))
     shape = np.broadcast_shapes(first.shape, *(each.shape[kernel.folds :] for each in others))
     sample = [np.zeros(1, x.dtype) if isinstance(x, Strided) else x for x in arguments]
-    with np.errstate(all="ignore"):
-        dtype = kernel.function(*sample)[0].dtype
+    dtype = kernel.function(*sample)[0].dtype
     launch = kernel.launch(Strided.of(np.empty(shape, dtype)), arguments)
-    return launch and (shape, dtype, array("q", launch.words), code_of(launch.loop))
+    return launch and _Prepared(shape, dtype, array("q", launch.words), code_of(launch.loop))
 
 
 CODES: dict[Loop, Code] = {}
@@ -195,11 +232,25 @@ def apply(
     function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool = True
 ) -> Kernel[_P, _Element]:
     """With `flags=False` they read 0, and compiled code does not work them out."""
-    return cast("Kernel[_P, _Element]", _kernel(function, flags, False))
+    return cast("Kernel[_P, _Element]", _kernel(function, flags))
 
 
 def fold(
-    function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool = True
+    function: Callable[_P, tuple[NDArray[_Element], Raised]],
+    flags: bool = True,
+    guess: Guess | None = None,
 ) -> Kernel[_P, _Element]:
-    """The first argument is a total. It meets each step of the other arrays in turn."""
-    return cast("Kernel[_P, _Element]", _kernel(function, flags, True))
+    """The first argument is a total. It meets each step of the other arrays in turn.
+
+    A good `guess` spares NumPy those turns. A bad one costs time, and changes no result.
+    """
+    return cast("Kernel[_P, _Element]", _kernel(function, flags, True, guess))
+
+
+def seldom(
+    condition: NDArray[np.bool_], then: int, otherwise: NDArray[_Element]
+) -> NDArray[_Element]:
+    """`np.where`, for a condition of the same shape as `otherwise` that as a rule holds nowhere."""
+    if type(condition) is np.ndarray and 1 not in condition.tobytes():
+        return otherwise
+    return np.where(condition, then, otherwise)

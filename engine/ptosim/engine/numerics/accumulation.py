@@ -1,5 +1,6 @@
 """Sums, products and matrix products, rounded after each step in index order."""
 
+from functools import partial
 from typing import TypeVar
 
 import numpy as np
@@ -21,9 +22,10 @@ from ptosim.engine.numerics.formats import (
     pack,
     unpack,
 )
-from ptosim.engine.numerics.rounding import sum_to_odd
+from ptosim.engine.numerics.rounding import RNE, on_grid, sum_to_odd
 
 FP32, FP64 = DataType.FP32, DataType.FP64
+_ACCUMULATORS = {BINARY[FP32]: np.float32, BINARY[DataType.FP16]: np.float16}
 
 Numbers = NDArray[np.number]
 _Number = TypeVar("_Number", bound=np.number)
@@ -49,8 +51,22 @@ def _fold(host: np.ufunc, data_type: DataType, bits: Bits, axis: int) -> Flagged
         results, flags = (add if adds else multiply)(FP64, running[:-1].view(np.uint64), steps)
         totals = results[-1].copy()
     else:
-        totals, flags = fold(add_codes if adds else multiply_codes)(start, steps, BINARY[data_type])
+        kernel = fold(add_codes, True, _sums) if adds else fold(multiply_codes, True, _products)
+        totals, flags = kernel(start, steps, BINARY[data_type])
     return totals[:, None] if axis else totals[None], flags
+
+
+def _running(host: np.ufunc, start: Bits, steps: Bits, form: Binary) -> Bits:
+    """The totals as the host has them, with no flags and no care for overflow."""
+    values = unpack(np.vstack([start, steps]), form)
+    if floats := _ACCUMULATORS.get(form):
+        return pack(host.accumulate(values.astype(floats)).astype(np.float32), form)
+    for step in range(1, len(values)):
+        values[step] = on_grid(host(values[step - 1], values[step]), form, RNE)
+    return pack(values, form)
+
+
+_sums, _products = partial(_running, np.add), partial(_running, np.multiply)
 
 
 def matrix_operand(data_type: DataType, bits: Bits) -> Numbers:

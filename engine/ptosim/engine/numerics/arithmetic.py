@@ -25,6 +25,7 @@ from ptosim.engine.numerics.flags import (
 from ptosim.engine.numerics.formats import (
     BINARY,
     FORMATS,
+    HOST_FLOATS,
     Binary,
     Floats,
     decode,
@@ -136,7 +137,7 @@ def _basic(
 
 
 def _on_host(left: Bits, right: Bits, form: Binary, host: np.ufunc) -> Outcome:
-    floats = f"f{form.width // 8}"
+    floats = HOST_FLOATS[form.width]
     return pack(host(left.view(floats), right.view(floats)), form), 0
 
 

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import SCALE_TYPES, Bits, DataType
-from ptosim.engine.native.host import exact
+from ptosim.engine.native.host import exactly
 from ptosim.engine.native.kernels import Raised, StandIn, apply
 from ptosim.engine.numerics.flags import (
     INEXACT,
@@ -44,7 +44,7 @@ from ptosim.engine.numerics.rounding import (
 Integers = NDArray[np.integer[Any]]
 
 
-@exact()
+@exactly
 def encode(
     data_type: DataType,
     values: ArrayLike,
@@ -59,7 +59,7 @@ def encode(
     return _encode(data_type, numbers, mode_of(rounding), saturating)
 
 
-@exact()
+@exactly
 def convert(
     source_type: DataType,
     destination_type: DataType,

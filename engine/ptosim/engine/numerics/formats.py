@@ -8,11 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
-from ptosim.engine.native.host import exact
+from ptosim.engine.native.host import exact, exactly
+from ptosim.engine.native.kernels import seldom
 from ptosim.engine.native.routines import take
 
 Floats = NDArray[np.float64]
 Singles = NDArray[np.float32]
+
+HOST_FLOATS: dict[int, np.dtype[Any]] = {32: np.dtype(np.float32), 64: np.dtype(np.float64)}
+"""By width."""
+_CARRIERS = {width: np.dtype(f"u{(width + 7) // 8}") for width in (4, 6, 8, 16, 32, 64)}
 
 
 class Binary(NamedTuple):
@@ -31,7 +36,7 @@ class Binary(NamedTuple):
 
     @property
     def carrier(self) -> np.dtype[np.unsignedinteger]:
-        return np.dtype(f"u{(self.width + 7) // 8}")
+        return _CARRIERS[self.width]
 
 
 @dataclass(frozen=True, slots=True)
@@ -177,17 +182,21 @@ def unpack(code: Bits, form: Binary) -> Floats:
 
 
 def pack(value: NDArray[np.floating], form: Binary) -> Bits:
-    """The encoding of a value that the format holds exactly. Every NaN becomes canonical."""
-    code: NDArray[np.integer]
+    """The encoding of a value that the format holds exactly. Every NaN becomes canonical.
+
+    It may be a view of `value`.
+    """
+    carrier = _CARRIERS[form.width]
     if form.width >= 32:
-        code = value.astype(f"f{form.width // 8}", copy=False).view(form.carrier)
+        code = value.astype(HOST_FLOATS[form.width], copy=False).view(carrier)
     elif form.bias == 127:
-        code = value.astype(np.float32).view(np.uint32) >> 32 - form.width
+        code = (value.astype(np.float32).view(np.uint32) >> 32 - form.width).astype(carrier)
     else:
         word = (value * 2.0 ** (form.bias - 127)).astype(np.float32).view(np.uint32)
         # An infinity's exponent is all ones, in as many bits as are kept.
-        code = word >> 23 - form.fraction_bits & form.magnitude | word >> 31 << form.width - 1
-    return np.where(value != value, form.nan_code, code).astype(form.carrier, copy=False)
+        magnitude = word >> 23 - form.fraction_bits & form.magnitude
+        code = (magnitude | word >> 31 << form.width - 1).astype(carrier)
+    return seldom(value != value, form.nan_code, code)
 
 
 def unpack_scale(code: NDArray[np.integer[Any]], data_type: DataType) -> Floats:
@@ -214,7 +223,7 @@ def _hif8_magnitude(code: int) -> float:
 
 
 @cache
-@exact()
+@exactly
 def value_table(data_type: DataType) -> Floats:
     """The value of every encoding of a floating type of at most 16 bits."""
     codes = np.arange(1 << 8 * data_type.element_bytes)

@@ -10,7 +10,7 @@ import numpy as np
 
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Bits, DataType, data_types
-from ptosim.engine.native.host import exact
+from ptosim.engine.native.host import exactly
 from ptosim.engine.native.kernels import apply
 from ptosim.engine.numerics import conversion
 from ptosim.engine.numerics.flags import INEXACT, INVALID, OVERFLOW, UNDERFLOW, Flagged, Outcome
@@ -30,7 +30,7 @@ PAIRED = data_types("E2M1X2 E1M2X2")
 _TINY_ONCE_ROUNDED = data_types("TF32 HF32 E5M2")
 
 
-@exact()
+@exactly
 def convert(
     common: Collection[DataType],
     own: Collection[DataType],
@@ -51,7 +51,7 @@ def convert(
     return apply(_to_float)(conversion.as_floats(integers(source, bits)), to, mode, saturating)
 
 
-@exact()
+@exactly
 def round_integral(
     source: DataType, _: DataType, bits: Bits, mode: Rounding, saturating: bool
 ) -> Flagged:
@@ -88,7 +88,7 @@ def _to_float(value: Floats, to: DataType, mode: Rounding, saturating: bool) -> 
     """ReferenceMatrixFloatingEncoding: what overflows goes to infinity in every mode."""
     form, size = BINARY[to], np.abs(value)
     if to is DataType.FP64:
-        return pack(value, form), 0
+        return pack(value.astype(np.float64), form), 0
     if form.fraction_bits == 23 and mode is Rounding.RNE:
         rounded = value.astype(np.float32).astype(np.float64)
     else:
