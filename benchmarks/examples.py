@@ -20,7 +20,7 @@ def rows() -> Iterator[Row]:
                 example.check()
             seconds, bare = best_times(example.run, lambda: np.add(floats, floats))
             yield Row(f"{name}.py, from text", seconds, 1e6 * bare, "a million np.add of 1 KiB")
-            with mock.patch.object(machine, "commit_bundle", wraps=machine.commit_bundle) as python:
+            with mock.patch.object(machine, "commit_cast", wraps=machine.commit_cast) as python:
                 example.run()
             shares.append((f"{name}.py", python.call_count, example.bundles()))
     for name, make in whole_programs().items():

@@ -54,8 +54,8 @@ def check(name, run, chance):
         valid = bits[: len(others), : others.shape[1]]
         valid[others] = np.roll(valid[others], 1)
         tiles[source.slot] = Tile(tile.descriptor, bits, tile.defined)
-    again = Run(run.state, run.pe, tiles, run.registers, run.scalars, run.peers)
-    again.plan, again.memory, again.active = run.plan, run.memory.fork(), run.active
+    again = Run(run.state, run.pe, run.plan, tiles, run.registers, run.scalars, run.company)
+    again.memory, again.active = run.memory.fork(), run.active
     with exact():
         run.plan.kernel(again)
     assert again.tiles[len(sources)].valid[element] == found, name
@@ -75,7 +75,7 @@ def test_an_element_depends_on_no_more_than_is_said(name, monkeypatch):
     runs, told, chance, caller = [], set(), random.Random(name), InProcess()
 
     def noting(state, work, *more):
-        runs.extend(run for _, run in work)
+        runs.extend(work)
         return compute.compute(state, work, *more)
 
     monkeypatch.setattr("ptosim.engine.bundle.commit.compute", noting)

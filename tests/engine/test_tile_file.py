@@ -63,6 +63,27 @@ def test_each_pe_has_its_own_pool():
     )
 
 
+def test_a_pe_that_does_not_run_needs_room_for_the_result():
+    driver = Driver()
+    small = driver.tile("U8", one(1), pe_mask=0b1000)
+    for _ in range(4):
+        driver.tile("U16", np.uint16([[1]]), capacity_bytes=65536, pe_mask=0b0010)
+    fault = driver.fault("TCONCAT", "U8", [small, small], [128])
+    assert (fault.rule.id, fault.pe) == ("allocation.pool-full", 2)
+    assert driver.used == [128, 0, 262144, 0]
+
+
+def test_a_pe_that_is_out_of_step_names_the_result_in_its_own_way():
+    driver = Driver()
+    for value in 1, 2:
+        driver.tile("U8", one(value), place=Hand.U)
+    files = driver.machine.state.tiles
+    files[3].release(16)
+    assert joined(driver, 17, 17) == [2, 2]
+    assert [file.ages[Hand.U.number] for file in files] == [*[(18, 17, 16)] * 3, (16, 17)]
+    assert driver.read(16, pe=3).tolist() == [[2, 2]]
+
+
 def test_a_fork_goes_its_own_way():
     driver, other = Driver(), Driver()
     driver.tile("U8", one(1))

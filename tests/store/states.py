@@ -133,6 +133,7 @@ def check_finished(machine):
 
 PASSING = {
     "Memory": ["limit"],
+    "ScalarRegisters": ["_gprs"],
     "Host": ["max_output_bytes"],
     "Files": ["limit", "_own"],
     "Machine": ["notices", "watcher"],

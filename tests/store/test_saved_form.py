@@ -21,7 +21,7 @@ SAVED = {
     "TileFile": "ages generations liveness options pe pool_bytes registers sites used",
     "SharedFile": "generations liveness options pool_bytes reserves tiles",
     "Memory": "pages size",
-    "ScalarRegisters": "gprs words",
+    "ScalarRegisters": "words",
     "Tile": "bits defined descriptor valid",
     "Descriptor": "capacity_bytes columns contents_defined covered data_type feature_map freed"
     " layout location pe_mask predicate_basis rows storage_kind valid_columns valid_rows",

@@ -1,17 +1,17 @@
 """Finds a bundle's operands in the state: names, views, Shared tiles and open generations."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 
-from attrs import define, evolve
+from attrs import evolve
 
 from ptosim.engine.bundle import generations, shared, shared_rows
 from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.cast import Cast
 from ptosim.engine.bundle.modifiers import latched_offset, tracing
 from ptosim.engine.bundle.operation import Operation, Trait
-from ptosim.engine.bundle.part import Agent, Part, participants
+from ptosim.engine.bundle.part import Part, participants
 from ptosim.engine.bundle.plan import screen
-from ptosim.engine.bundle.run import Recorder
 from ptosim.engine.bundle.views import local_view
 from ptosim.engine.isa.commands import Family
 from ptosim.engine.isa.registers import HAND_SIZE, Hand, size_bytes, value_of
@@ -28,29 +28,9 @@ class Unpublished(Exception):
         self.shared_id = shared_id
 
 
-@define
-class Cast:
-    """The PEs at one bundle. They agree in its operation, its mask and its Shared operands."""
-
-    operation: Operation
-    parts: Mapping[int, Part]
-    agent: Agent
-    apart: bool = False
-    """They fetch for themselves, so none of them holds a result that another has computed."""
-    recorder: Recorder | None = None
-    runners: Sequence[Part] = ()
-    """Those that read the sources and compute."""
-    targets: Sequence[shared.Destination] = ()
-    unpublished: int | None = None
-
-    def among(self, pes: Sequence[int]) -> list[Part]:
-        return [self.parts[pe] for pe in pes if pe in self.parts]
-
-
 def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     """What ExecuteBundleTileOperation does before it turns to the operation's own schema."""
-    operation = cast.operation
-    cast.runners = working = cast.among(participants(cast.agent, bundle.pe_mask))
+    operation, working = cast.operation, cast.runners
     if bundle.plain and not operation.collective and _resolve_plain(working):
         return
 

@@ -164,6 +164,10 @@ class Bundle:
         return tuple(size_bytes(each.size_code) for each in self.tile_bindings if each.hand)
 
     @cached_property
+    def size(self) -> int:
+        return sum(self.sizes)
+
+    @cached_property
     def assembles(self) -> tuple[Assemble | None, ...]:
         """The B.ASSEMBLE of each Local destination."""
         return tuple(g.assemble for b, g in self._groups(TileBinding) if b.hand)

@@ -1,15 +1,12 @@
 """The part that bundles and direct instructions share: each PE's last checks, and its kernel."""
 
-from collections.abc import Callable
+from collections.abc import Sequence
 
 from ptosim.engine.bundle.part import Agent
-from ptosim.engine.bundle.plan import Plan
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.registers import pe_bit
 from ptosim.engine.state.fault import Fault, Rule, Trap
 from ptosim.engine.state.state import State
-
-Work = list[tuple[Plan, Run]]
 
 ON_PE = Rule(
     "operand.not-on-pe",
@@ -18,17 +15,22 @@ ON_PE = Rule(
 )
 
 
-def compute(
-    state: State, work: Work, agent: Agent, blame: Callable[[Fault, Plan, Run], Fault]
-) -> int:
+class Failed(Exception):
+    """A run has met a fault, which the commit has yet to blame on a PE and a tile."""
+
+    def __init__(self, fault: Fault, run: Run) -> None:
+        self.fault, self.run = fault, run
+
+
+def compute(state: State, runs: Sequence[Run], agent: Agent) -> int:
     """Gives the flags. A kernel checks its addresses before it stores, but a later PE may fault."""
-    memory = state.memory.fork() if len(work) > 1 else state.memory
+    memory = state.memory.fork() if len(runs) > 1 else state.memory
     flags = 0
     try:
-        for plan, run in work:
-            run.memory, run.plan = memory, plan
+        for run in runs:
+            run.memory, plan = memory, run.plan
             if agent == "all":
-                require_on_pe(plan, run)
+                require_on_pe(run)
             if plan.after:
                 plan.after(run)
             assert plan.kernel
@@ -37,13 +39,13 @@ def compute(
     except Trap as trap:
         if run.keeps_stores:
             state.memory = memory
-        raise Trap(blame(trap.fault, plan, run)) from None
+        raise Failed(trap.fault, run) from None
     state.memory = memory
     return flags
 
 
-def require_on_pe(plan: Plan, run: Run) -> None:
+def require_on_pe(run: Run) -> None:
     bit = pe_bit(run.pe)
-    for operand in plan.operands:
+    for operand in run.plan.operands:
         if not (operand.pe_mask & bit or operand.shared or not operand.allocated):
             ON_PE.fail(operand, f"a mask with PE{run.pe}", f"{operand.pe_mask:04b}")

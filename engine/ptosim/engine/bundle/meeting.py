@@ -10,9 +10,9 @@ from typing import NamedTuple
 from attrs import evolve
 
 from ptosim.engine.bundle import shared
-from ptosim.engine.bundle.binding import Cast
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.commit import Step, commit_cast, lockstep_cast
+from ptosim.engine.bundle.cast import Cast, apart_cast, lockstep_cast
+from ptosim.engine.bundle.commit import Step, commit_cast
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Part, participants
 from ptosim.engine.isa.commands import Family
@@ -117,7 +117,7 @@ def fetched_cast(state: State, group: Mapping[int, Arrival], started: Collection
     if len(started) == 1 and group[pe].local:
         return lockstep_cast(state, operation, bundle, pe, site)
     parts = {k: Part(state.tiles[k], group[k].bundle, group[k].site) for k in sorted(group)}
-    return Cast(operation, parts, "all", apart=True)
+    return apart_cast(operation, parts, bundle)
 
 
 def _has_worker(arrival: Arrival, pes: Collection[int]) -> bool:

@@ -50,13 +50,25 @@ class Part(Claim):
     def gprs(self) -> Sequence[int] | None:
         return binding.sources if (binding := self.bundle.scalar_binding) else None
 
+    def repeated(self, file: TileFile) -> "Part":
+        """For a PE that reads nothing, and has this one's results in the same registers."""
+        part = Part(file, self.bundle, self.site)
+        part.destinations = list(map(part.take, self.destinations, self.results))
+        part.results = self.results
+        return part
+
     def resolve(self) -> None:
-        self.registers = self.sources = list(map(self.file.resolve, self.bundle.sources))
-        self.tiles = list(map(self.file.registers.__getitem__, self.sources))
+        file = self.file
+        sources, tiles = [], []
+        for name in self.bundle.sources:
+            sources.append(register := file.resolve(name))
+            tiles.append(file.registers[register])
+        self.registers = self.sources = sources
+        self.tiles = tiles
         if self.bundle.named_parents:  # no earlier revision has such tiles
-            for name, tile in zip(self.bundle.sources, self.tiles, strict=True):
+            for name, tile in zip(self.bundle.sources, tiles, strict=True):
                 if tile.descriptor.freed or tile.descriptor.covered:
-                    require_readable(self.file.spelled(name), tile)
+                    require_readable(file.spelled(name), tile)
 
     def narrow(self, ordinal: int, register: int, view: Tile) -> None:
         """Read a view in place of a source."""

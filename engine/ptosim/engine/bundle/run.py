@@ -14,7 +14,7 @@ from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.state.access import Access
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.descriptor import Descriptor, interned
 from ptosim.engine.state.fault import Place
 from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.state import State
@@ -43,7 +43,7 @@ class Operand(Descriptor, Place):
     @cached_property
     def written(self) -> Descriptor:
         """The descriptor of this destination once its valid region has been written."""
-        return evolve(self.descriptor, contents_defined=True)
+        return interned(evolve(self.descriptor, contents_defined=True))
 
 
 class Origins(NamedTuple):
@@ -65,6 +65,12 @@ class Peer(Protocol):
     @property
     def gprs(self) -> Sequence[int] | None:
         """The registers that its own B.IOR names."""
+
+
+class Company(Protocol):
+    @property
+    def parts(self) -> Mapping[int, Peer]:
+        """By PE. Few operations ask, so it may be worked out only then."""
 
 
 @frozen
@@ -110,13 +116,13 @@ class Run:
     __slots__ = (
         "accesses",
         "active",
+        "company",
         "flags",
         "gpr",
         "keeps_stores",
         "memory",
         "origins",
         "pe",
-        "peers",
         "plan",
         "recorder",
         "registers",
@@ -125,29 +131,29 @@ class Run:
         "tiles",
     )
 
-    plan: Plan
-    """Once it has been computed."""
-
     def __init__(
         self,
         state: State,
         pe: int,
+        plan: Plan,
         tiles: list[Tile],
         registers: Sequence[int],
         scalars: Mapping[str, int],
-        peers: Mapping[int, Peer],
+        company: Company,
+        recorder: Recorder | None = None,
     ) -> None:
         self.state = state
         """For reading only."""
         self.pe = pe
+        self.plan = plan
         self.tiles = tiles
         """By slot: the Local sources, the Shared ones, then the destinations."""
         self.registers = registers
         """By slot. A Shared tile has no register, and stands here as the complement of its id."""
         self.scalars = scalars
         """The operands that come from GPRs, as unsigned 64-bit words."""
-        self.peers = peers
-        """By PE, with this one. The state of any other PE is that of another time."""
+        self.company = company
+        self.recorder = recorder
         self.memory = state.memory
         self.accesses: tuple[Access, ...] = ()
         """What the kernel loaded and stored, in order."""
@@ -158,9 +164,13 @@ class Run:
         self.flags = 0
         self.gpr: tuple[int, int] | None = None
         """A result that goes to a GPR: its number, and the word."""
-        self.recorder: Recorder | None = None
         self.origins: Callable[[], Origins] | None = None
         """Set by kernels that only move data, and called only if someone asks."""
+
+    @property
+    def peers(self) -> Mapping[int, Peer]:
+        """By PE, with this one. The state of any other PE is that of another time."""
+        return self.company.parts
 
     def __getitem__(self, operand: Operand) -> Tile:
         return self.tiles[operand.slot]

@@ -7,8 +7,8 @@ from typing import NamedTuple, cast
 import numpy as np
 from attrs import astuple, evolve
 
-from ptosim.engine.bundle.binding import Cast
 from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle.cast import Cast
 from ptosim.engine.bundle.commit import Step, commit_cast
 from ptosim.engine.bundle.ignored import ignored
 from ptosim.engine.bundle.part import Part
@@ -138,7 +138,7 @@ def tape_of(
     playback["departs"] = bool(step.departures)
     playback["meets"], playback["ignores"] = step.meets, bool(ignored(step))
     unnamed = {part.bundle: part.unnamed for part in parts if part.unnamed is not None}
-    bare = step._replace(flags=0, runs=[], parts={}, targets=())
+    bare = step._replace(flags=0, runs=[], cast=None)
     return Tape(playback, writer.arrays, bare, first, unnamed)
 
 

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache, partial
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, get_args
 
 from attrs import evolve
 
 from ptosim.engine.bundle.binding import Unpublished
 from ptosim.engine.bundle.bundle import NOT_OPEN, Bundle, extend
-from ptosim.engine.bundle.commit import Agent, commit_bundle
+from ptosim.engine.bundle.cast import lockstep_cast
+from ptosim.engine.bundle.commit import Agent, commit_cast
 from ptosim.engine.bundle.direct import commit_direct
 from ptosim.engine.bundle.watcher import Act, Watcher
 from ptosim.engine.errors import NeedsAddress, Unimplemented
@@ -17,7 +18,6 @@ from ptosim.engine.isa.commands import (
     BlockStart,
     Command,
     HeaderCommand,
-    Illegal,
     Latching,
     Opening,
     ScalarInstruction,
@@ -52,7 +52,7 @@ from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import TileFile
 
-_OUTSIDE_BUNDLES = (ScalarInstruction, Illegal)
+_HEADER, _LATCHING, _OPENING = (frozenset(get_args(x)) for x in (HeaderCommand, Latching, Opening))
 
 
 class SharedWait(NamedTuple):
@@ -67,6 +67,12 @@ def _opened(revision: Revision, start: Opening) -> Bundle:
     if isinstance(start, BlockStart) and start.transfer is not Transfer.FALL:
         raise NeedsAddress(f"{revision.encodings.form_of(start).mnemonic} {start.transfer}")
     return opened(revision, start)
+
+
+@lru_cache(maxsize=1024)
+def _with_values(command: Latching, values: tuple[int, ...]) -> HeaderCommand:
+    """One object for each, so that `extend` finds its successors by identity."""
+    return evolve(command, latched=values)
 
 
 class Machine:
@@ -108,11 +114,11 @@ class Machine:
 
     def fork(self) -> "Machine":
         """An independent machine that shares every payload and page with this one."""
-        fork = object.__new__(Machine)  # every call forks, and `copy` costs four times as much
-        for name in self.__slots__:
-            setattr(fork, name, getattr(self, name))
-        fork.state, fork.process = self.state.fork(), self.process and self.process.fork()
-        fork.watcher = None
+        fork = object.__new__(Machine)  # every call forks, and `copy` costs many times as much
+        fork.options, fork.revision, fork.state = self.options, self.revision, self.state.fork()
+        fork.process, fork.notices = self.process and self.process.fork(), self.notices
+        fork.bundle, fork.site, fork.last_fault = self.bundle, self.site, self.last_fault
+        fork.waiting, fork.watcher = self.waiting, None
         return fork
 
     @property
@@ -207,9 +213,9 @@ class Machine:
                 with unrolled.for_python(self, commands, observe_many, agent, first, lines) as rest:
                     for position, command in rest:
                         self._step(command, position, observe, agent, lines)
-                if isinstance(commands, Sequence) and commands:
-                    position = first + len(commands) - 1
                 if close and self.bundle:
+                    if isinstance(commands, Sequence) and commands:
+                        position = first + len(commands) - 1
                     self._commit(self.bundle, position, observe, agent)
         except Trap as trap:
             self._handle(evolve(trap.fault, command=position))
@@ -237,32 +243,34 @@ class Machine:
         return self.last_fault
 
     def _step(
-        self, command: Command, position: int, observe: Observer, agent: Agent, lines: Sequence[int]
+        self, command: Any, position: int, observe: Observer, agent: Agent, lines: Sequence[int]
     ) -> None:
-        # A `match` on classes takes several times as long.
-        if isinstance(command, Opening):
-            bundle = self.successor(command)
+        kind = type(command)  # `match` and `isinstance` take several times as long
+        if kind in _HEADER:
+            if kind in _LATCHING and command.register:
+                command = self._latched(command)
+            self.bundle = extend(self.bundle, command)
+        elif kind in _OPENING:
+            bundle = _opened(self.revision, command)
             if self.bundle:
                 self._commit(self.bundle, position, observe, agent)
             self.bundle = bundle
             self.site = Site(lines[position]) if lines else Site(None, None, position)
-        elif isinstance(command, Stop):
+        elif kind is Stop:
             bundle = self.bundle or NOT_OPEN.fail("BSTOP", "a BSTART first", "no open bundle")
             self._commit(bundle, position, observe, agent)
-        elif not isinstance(command, _OUTSIDE_BUNDLES):
-            self.bundle = self.successor(command)
-        elif isinstance(command, ScalarInstruction):
+        elif kind is ScalarInstruction:
             self._calculate(command, agent, lines[position] if lines else None, position)
         else:
             raise Trap(encoding_fault(command))
 
-    def successor(self, command: Command) -> Bundle | None:
+    def successor(self, command: Any) -> Bundle | None:
         """The open bundle after a BSTART or a header command. Nothing changes."""
         if isinstance(command, Opening):
             return _opened(self.revision, command)
         if isinstance(command, Latching) and command.register:
             command = self._latched(command)
-        return extend(self.bundle, cast("HeaderCommand", command))
+        return extend(self.bundle, command)
 
     def _calculate(
         self, command: ScalarInstruction, agent: Agent, line: int | None, position: int
@@ -291,14 +299,16 @@ class Machine:
     def _latched(self, command: Latching) -> HeaderCommand:
         """The command with its register's value on each PE."""
         values = tuple([scalars.gprs[command.register] for scalars in self.state.scalars])
-        return evolve(command, latched=values)
+        return _with_values(command, values)
 
     def _commit(self, bundle: Bundle, position: int, observe: Observer, agent: Agent) -> None:
         start, control = bundle.start, bundle.control
-        require_control(bundle)
+        if control.dimension_reduction:
+            require_control(bundle)
         if isinstance(start, Start):
             operation = self.revision.select(start)
-            step = commit_bundle(self.state, operation, bundle, agent, position, self.site)
+            cast = lockstep_cast(self.state, operation, bundle, agent, self.site)
+            step = commit_cast(self.state, cast, bundle, position)
             for departure in step.departures:
                 self.depart(self.site and self.site.line, step.runs[0].pe, departure)
             if self.watcher:

@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from ptosim.engine import pace
-from ptosim.engine.bundle.commit import Agent, lockstep_cast
+from ptosim.engine.bundle.cast import lockstep_cast
+from ptosim.engine.bundle.commit import Agent
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import (
     Command,

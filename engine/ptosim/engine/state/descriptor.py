@@ -1,6 +1,6 @@
 """Tile descriptors, and the shapes that a capacity can hold."""
 
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from attrs import frozen
@@ -168,6 +168,12 @@ class Descriptor:
             return Shape(0, 0)
         cell = block_shape(self.layout, self.data_type)
         return Shape(self.rows // cell.rows, self.columns // cell.columns)
+
+
+@lru_cache(maxsize=4096)
+def interned(descriptor: Descriptor) -> Descriptor:
+    """One object for equal ones, so that a plan is found without comparing their fields."""
+    return descriptor
 
 
 UNALLOCATED = Descriptor(DataType.U8, Layout.RowMajor, 0, 0, 0, 0, 0, pe_mask=0)

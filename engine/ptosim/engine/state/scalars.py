@@ -57,14 +57,21 @@ _RESET = array("q", [T_VALUES | U_VALUES | NO_BLOCK if n == LACKS else 0 for n i
 class ScalarRegisters:
     """The array, and its parts as the host reads and sets them: unsigned."""
 
-    __slots__ = ("gprs", "words")
+    __slots__ = ("_gprs", "words")
 
     def __init__(self, words: "array[int]" = _RESET) -> None:
         self.words = words[:]
-        self.gprs = memoryview(self.words).cast("B").cast("Q")[: len(GPR_NAMES)]
+        self._gprs: memoryview | None = None
 
     def fork(self) -> "ScalarRegisters":
         return ScalarRegisters(self.words)
+
+    @property
+    def gprs(self) -> memoryview:
+        """It costs more to make than all the rest, and most forks never look."""
+        if self._gprs is None:
+            self._gprs = memoryview(self.words).cast("B").cast("Q")[: len(GPR_NAMES)]
+        return self._gprs
 
     def take_values(self, other: "ScalarRegisters") -> None:
         """Another's registers and temporaries, but not its PC or its open block."""

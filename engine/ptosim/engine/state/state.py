@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from attrs import Factory, define
 
+from ptosim.engine.isa.registers import WORD_MASK
 from ptosim.engine.state.memory import Memory
 from ptosim.engine.state.queue import Queue
 from ptosim.engine.state.scalars import ScalarRegisters
@@ -23,9 +24,9 @@ class State:
 
     def inputs(self, pe: int, sources: Sequence[tuple[str, int, int]]) -> Mapping[str, int]:
         """A PE's operands from GPRs. Each source is a name, a register and a constant to add."""
-        values, gprs = {}, self.scalars[pe].gprs
+        values, words = {}, self.scalars[pe].words
         for name, register, constant in sources:
-            values[name] = gprs[register] + constant
+            values[name] = (words[register] & WORD_MASK) + constant
         return values
 
     def fork(self) -> "State":

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, StorageKind
-from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor
+from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor, interned
 
 _Element = TypeVar("_Element", bound=np.generic)
 
@@ -24,6 +24,11 @@ _LARGEST_FLOAT = {
     DataType.E4M3: 0x7E,
     DataType.E5M2: 0x7B,
 }
+
+
+def _zeros(dtype: np.dtype[_Element], shape: tuple[int, int]) -> NDArray[_Element]:
+    """They are read-only, and take no room."""
+    return np.ndarray(shape, dtype, bytes(dtype.itemsize), 0, (0, 0))
 
 
 class Tile:
@@ -45,9 +50,11 @@ class Tile:
     @classmethod
     def blank(cls, descriptor: Descriptor) -> "Tile":
         """A tile as allocation leaves it, with nothing defined."""
+        if descriptor.contents_defined:
+            descriptor = evolve(descriptor, contents_defined=False)
         shape = descriptor.valid_shape
-        zeros = np.broadcast_to(descriptor.data_type.carrier.type(0), shape)
-        return cls(evolve(descriptor, contents_defined=False), zeros, np.broadcast_to(False, shape))
+        zeros = _zeros(descriptor.data_type.carrier, shape)
+        return cls(interned(descriptor), zeros, _zeros(np.dtype(np.bool_), shape))
 
     @classmethod
     def holding(cls, descriptor: Descriptor, bits: Bits, defined: Mask | None = None) -> "Tile":
@@ -60,7 +67,7 @@ class Tile:
         copy = _enlarged(bits if mask.all() else bits * mask, shape)
         mask = _enlarged(mask, shape)
         descriptor = evolve(descriptor, contents_defined=bool(mask[:rows, :columns].all()))
-        return cls(descriptor, copy, None if mask.all() else mask)
+        return cls(interned(descriptor), copy, None if mask.all() else mask)
 
     @property
     def valid_defined(self) -> Mask:

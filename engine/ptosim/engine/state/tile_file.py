@@ -1,6 +1,6 @@
 """One PE's 64 Local tile registers, their names by age, and its pool."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ptosim.engine.isa.registers import (
@@ -130,18 +130,45 @@ class TileFile:
                 HAND_FULL.fail(f"hand {hand}", "a free register", "none")
         return ages[-1] if not taken else next(r for r in reversed(ages) if r not in taken)
 
-    def push(self, register: int, tile: Tile, site: Site | None = None) -> None:
-        """Make a tile the newest of its hand, in place of whatever the register held."""
-        hand, old = register // HAND_SIZE, self.registers[register]
-        ages, charge = self.ages[hand], tile.descriptor.charges[self.pe]
-        if old is not NO_TILE:
-            ages = ages[:-1] if ages[-1:] == (register,) else self._others(register)
-        self.ages[hand] = (register, *ages)
-        self.registers[register], self.sites[register] = tile, site
-        self.used += charge - old.descriptor.charges[self.pe]
+    def can_lead(self, others: Iterable["TileFile"], hands: Sequence[Hand], size: int) -> bool:
+        """New tiles of `size` bytes in all are sure to fit in those files, in the same registers.
+
+        This file has no open generation.
+        """
+        if self.liveness:
+            return False
+        if self.options.tile_lifetime is _EXPLICIT:
+            for hand in hands:
+                if len(self.ages[hand.number]) + len(hands) > HAND_SIZE:
+                    return False
+        ages, room = self.ages, self.pool_bytes - size
+        for other in others:
+            if other.ages != ages or other.generations or other.used > room:
+                return False
+        return True
+
+    def push(
+        self,
+        register: int,
+        tile: Tile,
+        site: Site | None = None,
+        followers: Iterable["TileFile"] = (),
+    ) -> None:
+        """Make a tile the newest of its hand, in place of whatever the register held.
+
+        So do the `followers`, which this file `can_lead`.
+        """
+        hand, charges = register // HAND_SIZE, tile.descriptor.charges
+        ages = self.ages[hand]
+        if self.registers[register] is not NO_TILE:
+            ages = ages[:-1] if ages and ages[-1] == register else self._others(register)
+        ages = (register, *ages)
+        for file in self, *followers:
+            file.used += charges[file.pe] - file.registers[register].descriptor.charges[file.pe]
+            file.registers[register], file.sites[register], file.ages[hand] = tile, site, ages
         if liveness := self.liveness:
             liveness.forget(register)
-            if charge:
+            if charges[self.pe]:
                 liveness.add(register, site)
 
     def hold(
