@@ -3,6 +3,8 @@
 Its loop is an entry of its own, since few programs need it.
 """
 
+from __future__ import annotations
+
 from collections.abc import Callable, Sequence
 from typing import Any, cast
 

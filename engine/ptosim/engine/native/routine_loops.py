@@ -4,16 +4,14 @@ from typing import Any
 
 import numpy as np
 
-from ptosim.engine.native import pointers
+from ptosim.engine.native import pointers, sorting
 from ptosim.engine.native.entries import Entry, inline
-from ptosim.engine.native.pointers import EXCHANGED, load, store, words
+from ptosim.engine.native.pointers import load, store, words
 
 ADDRESSES = 7
 """The words of a call start with these: the result's, the room's, then those of the arrays.
 The next says which loop is wanted."""
 TAKE, PUT, SORT, MERGE, COUNT = range(5)
-BATCH = 32
-"""The groups that are sorted side by side."""
 
 
 @Entry
@@ -36,10 +34,7 @@ def routine(address: int) -> int:
     if which == MERGE:
         _merge(result, given[2], sizes[0], sizes[1])
         return 0
-    rows, columns, width = sizes[0], sizes[1], sizes[2]
-    whole = columns - columns % width
-    _sort(result, room, given[2], rows, columns, width, columns // width)
-    _sort(result + 4 * whole, room, given[2] + 4 * whole, rows, columns, columns - whole, 1)
+    _sort(result, given[2], sizes[0], sizes[1], sizes[2])
     return 0
 
 
@@ -86,66 +81,42 @@ def copy_element(destination: int, source: int, size: int) -> None:
 
 def _count(result: int, room: int, values: int, rows: int, columns: int, bins: int) -> int:
     counts = pointers.array(room, np.uint32, bins + 1)
+    for n in range(bins):
+        counts[n] = 0
     for row in range(rows):
-        for n in range(bins):
-            counts[n] = 0
-        for n in range(row * columns, (row + 1) * columns):
-            value = load(values + 4 * n, np.uint32)
+        for value in pointers.array(values + 4 * row * columns, np.uint32, columns):
             if value > bins:
                 return 1
             counts[value] += 1
-        total = 0
+        totals, total = pointers.array(result + 4 * row * bins, np.uint32, bins), 0
         for n in range(bins):
-            total += load(room + 4 * n, np.uint32)
-            store(result + 4 * (row * bins + n), np.uint32, total)
+            total += counts[n]
+            totals[n], counts[n] = total, 0
     return 0
 
 
-def _sort(
-    result: int, room: int, keys: int, rows: int, columns: int, width: int, in_row: int
-) -> None:
-    """Each group becomes a column of the room, with each key's place in its low bits."""
-    placed, groups = words(room), rows * in_row if width else 0
-    for first in range(0, groups, BATCH):
-        count = min(BATCH, groups - first)
-        for group in range(first, first + count):
-            start = keys + 4 * (group // in_row * columns + group % in_row * width)
-            for n in range(width):
-                placed[n * BATCH + group - first] = load(start + 4 * n, np.int32) << 32 | n
-        _sort_columns(room, width, count)
-        for group in range(first, first + count):
-            start = result + 4 * (group // in_row * columns + group % in_row * width)
-            for n in range(width):
-                store(start + 4 * n, np.uint32, placed[n * BATCH + group - first])
+def _sort(result: int, keys: int, rows: int, columns: int, width: int) -> None:
+    for row in range(rows):
+        column = 0
+        while column < columns:
+            start = 4 * (row * columns + column)
+            sorting.order(result + start, keys + start, min(width, columns - column))
+            column += width
 
 
-@inline
-def _sort_columns(room: int, rows: int, columns: int) -> None:
-    """Batcher's merge exchange (Knuth, 5.2.2 M), in which no branch depends on a key."""
-    top = 1
-    while 2 * top < rows:
-        top *= 2
-    p = top
-    while p:
-        q, r, d = top, 0, p
-        while d:
-            for row in range(rows - d):
-                low = room + 8 * BATCH * row
-                end = low + 8 * columns if row & p == r else low
-                while low < end:
-                    pointers.exchange(low, low + 8 * BATCH * d)
-                    low += 8 * EXCHANGED
-            q, r, d = q >> 1, p, q - p
-        p >>= 1
-
-
-def _merge(result: int, keys: int, split: int, count: int) -> None:
-    left, right = 0, split
-    while left < split and right < count:
-        earlier = int(load(keys + 4 * left, np.int32) <= load(keys + 4 * right, np.int32))
-        store(result + 4 * (left + right - split), np.uint32, right + earlier * (left - right))
+def _merge(result: int, given: int, split: int, count: int) -> None:
+    """Each step waits for the one before, so it goes from both ends while neither can run out."""
+    keys, places = pointers.array(given, np.int32, count), pointers.array(result, np.uint32, count)
+    left, right, last_left, last_right = 0, split, split - 1, count - 1
+    both = min(split, count - split)
+    for n in range(both):
+        earlier = int(keys[left] <= keys[right])
+        places[n] = right + earlier * (left - right)
         left, right = left + earlier, right + 1 - earlier
-    rest = left if left < split else right
-    for n in range(left + right - split, count):
-        store(result + 4 * n, np.uint32, rest)
-        rest += 1
+        later = int(keys[last_left] > keys[last_right])
+        places[count - 1 - n] = last_right + later * (last_left - last_right)
+        last_left, last_right = last_left - later, last_right - 1 + later
+    for n in range(both, count - both):
+        earlier = int(right == count or (left < split and keys[left] <= keys[right]))
+        places[n] = right + earlier * (left - right)
+        left, right = left + earlier, right + 1 - earlier

@@ -4,6 +4,8 @@ Each is written with NumPy here, and for machine code in `routine_loops`. None k
 the ISA. Places, rows and bins are below 2 ** 32.
 """
 
+from __future__ import annotations  # which spares an inner function their cost at each call
+
 from array import array
 from collections.abc import Callable, Sequence
 from time import perf_counter
@@ -83,7 +85,7 @@ def _flat(rows: Places, width: int) -> NDArray[np.intp]:
 
 
 def order_groups(keys: Keys, width: int) -> Places:
-    """A stable argsort of each row in groups of this width, of which the last may be short."""
+    """A stable argsort of each row in groups of a width up to 64. The last may be short."""
     rows, columns = keys.shape
     whole = columns - columns % width
 
@@ -96,7 +98,7 @@ def order_groups(keys: Keys, width: int) -> Places:
         placed[:, whole:].sort()
         return placed.astype(np.uint32)
 
-    use = Use(order, [keys], (loops.SORT, rows, columns, width), 8 * loops.BATCH * width)
+    use = Use(order, [keys], (loops.SORT, rows, columns, width))
     return _made(use, keys.shape, np.dtype(np.uint32))
 
 
@@ -125,7 +127,7 @@ def count_up_to(values: Places, bins: int) -> NDArray[np.uint32]:
 
 def _made(use: Use, shape: tuple[int, ...], dtype: np.dtype[_Element]) -> NDArray[_Element]:
     """By whichever suits: a stand-in, NumPy or machine code."""
-    function, arrays, room = use.function, use.arrays, use.room
+    function, arrays, sizes, room, _ = use
     for each in arrays:
         if not isinstance(each, np.ndarray):
             return cast("NDArray[_Element]", cast("StandIn", each).undergo(use))
@@ -135,8 +137,8 @@ def _made(use: Use, shape: tuple[int, ...], dtype: np.dtype[_Element]) -> NDArra
         start, result = perf_counter(), function(*arrays)
         routine.code.ready(perf_counter() - start)
         return result
-    result = np.empty(shape, dtype)
-    dense = result, np.empty(room + 1, np.uint8), *map(np.ascontiguousarray, arrays)
-    words = array("q", [*map(address_of, dense), *[0] * (ADDRESSES - len(dense))])
-    words.extend(cast("Sequence[int]", use.sizes))
-    return function(*arrays) if routine(words.buffer_info()[0]) else result
+    result, spare = np.empty(shape, dtype), array("b", bytes(room))
+    dense = list(map(np.ascontiguousarray, arrays))
+    words = [address_of(result), spare.buffer_info()[0], *map(address_of, dense)]
+    call = array("q", [*words, *[0] * (ADDRESSES - len(words)), *cast("Sequence[int]", sizes)])
+    return function(*arrays) if routine(call.buffer_info()[0]) else result
