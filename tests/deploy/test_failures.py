@@ -4,12 +4,12 @@ import errno
 import os
 import subprocess
 import tempfile
-import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from itertools import count
 from uuid import uuid4
 
+import psycopg
 import pytest
 import urllib3
 
@@ -107,8 +107,12 @@ def small_store(request, disk, monkeypatch):
     request.getfixturevalue("postgres")  # which skips where it is not installed
     with monkeypatch.context() as patch:
         patch.setattr(tempfile, "tempdir", disk)
-        database = Postgres(autovacuum_naptime=1)
+        database = Postgres()
     with database:
+        # Like any that has run for a while, it has files of its write-ahead log to use again.
+        with psycopg.connect(database.url(), autocommit=True) as connection:
+            for statement in 2 * ["CHECKPOINT", "SELECT pg_switch_wal()"] + ["CHECKPOINT"]:
+                connection.execute(statement)
         yield database.url()
 
 
@@ -153,4 +157,7 @@ def test_on_a_full_disk_a_server_stays_ready_and_a_deletion_makes_room(small_sto
             assert status(server, "/readyz") == 200
             assert other.read_memory(address=0, length=1) == b"\0"
             hoard.delete_session(request_id="as the client sends")
-            until(lambda: written(other, 1 << 20) or time.sleep(0.5))
+            assert written(other, 4 << 20)  # more than PostgreSQL's reserve alone would hold
+        if small_store.startswith("postgresql"):
+            with psycopg.connect(small_store, autocommit=True) as connection:
+                until(lambda: connection.execute("SELECT to_regclass('reserve')").fetchone()[0])

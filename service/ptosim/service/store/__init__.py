@@ -49,4 +49,5 @@ def open_database(url: str, timeout: int) -> "Database":
     else:
         raise BadStore("a store is sqlite:///PATH, postgresql://USER@HOST/DATABASE or memory")
     migrate(database)
+    database.keep_reserve()
     return database

@@ -119,6 +119,14 @@ class Database(ABC):
         """Raise Failed if the database that we hold is no longer the one that its URL names."""
 
     @abstractmethod
+    def keep_reserve(self) -> None:
+        """Set room aside for a full disk, unless that is done or there is none to spare."""
+
+    @abstractmethod
+    def reclaim(self) -> None:
+        """On a full disk, do what can be done to let writes use the room of deleted rows."""
+
+    @abstractmethod
     def close(self) -> None: ...
 
     @abstractmethod

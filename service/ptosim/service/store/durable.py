@@ -74,6 +74,7 @@ class DurableSessions:
         if frees and not self.database.writable:  # the caller's next write is waiting for the room
             with suppress(Unavailable):
                 self._collector.free_payloads()
+            self.database.reclaim()
 
     def claim(self, session_id: str, claimant: int, until: float) -> bool:
         held = "SELECT 1 FROM sessions WHERE id = ? AND claim >= ?"
@@ -127,6 +128,7 @@ class DurableSessions:
         self._receipts.recount()
         self._collector.drop_drafts()
         self._collector.free_payloads()
+        self.database.keep_reserve()
 
     def probe(self) -> None:
         try:

@@ -32,6 +32,9 @@ from ptosim.service.store.sessions import Conflict
 _CONNECTIONS, _POLL_SECONDS = 10, 0.05
 _MALFORMED = "the store's URL is malformed; percent-encode its password"
 _MIGRATION_LOCK = int.from_bytes(b"ptosim")
+_BALLAST = "WITH (fillfactor = 10) AS SELECT generate_series(1, 22 * 256)"
+"""2 MiB, at 22 rows to a page."""
+_VACUUM = "VACUUM (SKIP_LOCKED) owners, sessions, receipts, drafts, parts, payloads"
 
 # It would repeat, for every call, what the log says once.
 logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
@@ -86,6 +89,34 @@ class PostgreSql(Database):
     def verify(self) -> None:
         """A database cannot be dropped while anyone is connected to it."""
 
+    def keep_reserve(self) -> None:
+        """SQL cannot ask what a disk has free, so a second table shows that as much is left."""
+
+        def make(connection: Connection) -> None:
+            for name in "reserve", "spare":
+                connection.run(f"CREATE TABLE {name} {_BALLAST}")
+            connection.run("DROP TABLE spare")
+
+        with suppress(Failed, Conflict):
+            if ("reserve",) not in self._read(self.TABLES, ()):
+                self._transact(make)
+
+    def reclaim(self) -> None:
+        """A vacuum needs room for its maps, and autovacuum cannot even start without some."""
+
+        def vacuum(connection: "_Connection") -> None:
+            # It runs outside any transaction, so no setting can bound it.
+            (timer := threading.Timer(self._timeout / 2, connection.cancel_safe)).start()
+            try:
+                connection.run(_VACUUM)
+            finally:
+                timer.cancel()
+                timer.join()
+
+        with suppress(Failed, Conflict):
+            self._release_reserve()
+            self._use(vacuum)
+
     def close(self) -> None:
         self._pool.close(timeout=0)
 
@@ -100,6 +131,18 @@ class PostgreSql(Database):
         return self._use(transact)
 
     def _write(self, work: Work[Result], urgent: bool) -> Result:
+        try:
+            return self._transact(work)
+        except Full:
+            if not urgent:
+                raise
+            self._release_reserve()
+            return self._transact(work)
+
+    def _release_reserve(self) -> None:
+        self._transact(lambda connection: connection.run("DROP TABLE IF EXISTS reserve"))
+
+    def _transact(self, work: Work[Result]) -> Result:
         def transact(connection: Connection) -> Result:
             connection.run(f"BEGIN ISOLATION LEVEL READ COMMITTED{self._limits}")
             result = work(connection)
@@ -109,7 +152,7 @@ class PostgreSql(Database):
 
         return self._use(transact)
 
-    def _use(self, work: Work[Result]) -> Result:
+    def _use(self, work: Callable[["_Connection"], Result]) -> Result:
         # While the store is out of reach one caller at a time waits for it, and the rest fail fast.
         if (cause := self._unreachable) and not self._retrying.acquire(blocking=False):
             raise Unreachable(cause)
@@ -123,7 +166,7 @@ class PostgreSql(Database):
             if cause:
                 self._retrying.release()
 
-    def _lend(self, work: Work[Result]) -> Result:
+    def _lend(self, work: Callable[["_Connection"], Result]) -> Result:
         connection = self._borrow()
         self._unreachable = None
         try:

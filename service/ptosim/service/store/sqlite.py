@@ -78,6 +78,12 @@ class Sqlite(Database):
             if _identity(name) != identity:
                 raise Failed(f"{name} has been deleted or replaced; restart the server")
 
+    def keep_reserve(self) -> None:
+        """Each write sees to that, since it has to know whether the database may grow."""
+
+    def reclaim(self) -> None:
+        """A deleted row's pages are free at once."""
+
     def close(self) -> None:
         self._readers, self._writer = threading.local(), None
 
