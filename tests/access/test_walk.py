@@ -10,7 +10,7 @@ from ptosim.service.lab.scheduler import Scheduler
 from ptosim.service.lab.service import Service
 from ptosim.service.lab.upkeep import Upkeep
 from ptosim.service.methods import METHODS
-from ptosim.service.transport.rest import create_app
+from ptosim.service.transport.rest import Rest as Application
 from ptosim.v1 import simulator_pb2
 from tests.service.programs import SORT, sortable
 from tests.service.wire import Refused, Rest, Stream, Unary
@@ -52,8 +52,8 @@ def test_the_walk_leaves_nothing_out(lab):
     rpcs = simulator_pb2.DESCRIPTOR.services_by_name["Simulator"].methods_by_name
     assert set(rpcs) == {"Stream", *(method.name for method in METHODS)}
     service = Service()
-    app = create_app(Scheduler(service, Policy()), Upkeep(service))
-    others = [route.path for route in app.routes[len(METHODS) :]]
+    app = Application(Scheduler(service, Policy()), Upkeep(service))
+    others = [route.path for route in app.pages.routes]
     public = r"/(healthz|readyz|metrics|openapi.json|docs.*|static-offline-docs|inspector.*|)"
     assert [path for path in others if not re.fullmatch(public, path)] == []
     with Rest(lab) as nobody:

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 
@@ -19,7 +20,8 @@ def test_a_turn_is_renewed_while_it_is_held_and_then_given_up(any_store, replica
     monkeypatch.setattr(turns, "LEASE_SECONDS", 0.6)
     api = replica(any_store)
     sessions, session_id = api.service.sessions, api.session().id
-    with turns.turn(sessions, session_id, lambda: None):
+    with closing(turns.Turn(sessions, session_id)) as turn:
+        turn.take(lambda: None)
         time.sleep(0.9)
         assert not sessions.claim(session_id, 1, 0)
     assert sessions.claim(session_id, 1, 0)

@@ -1,7 +1,6 @@
 """Allocating, reading, writing and releasing tiles, Local and Shared."""
 
-from contextlib import suppress
-from functools import cache
+from functools import partial
 from typing import Any
 
 from attrs import evolve
@@ -123,9 +122,9 @@ def write_tile_data(call: Context, request: WriteTileDataRequest) -> TileInfo:
     machine, pe = call.machine, request.pe
     places = _find_all(machine, request.index)
     shown = min(places) if pe is None else pe
-    place = _find(machine, request.index, shown)
+    place = places[shown] if shown in places else _find(machine, request.index, shown)
     array = npy.read(request.data) if request.format == "npy" else None
-    rewritten = cache(lambda tile: overwritten(tile, request.data, array))
+    rewritten = partial(overwritten, data=request.data, array=array)
     if place < 0:
         tile = rewritten(_held(machine, place, 0))
         _require_no_pe(pe)
@@ -133,9 +132,10 @@ def write_tile_data(call: Context, request: WriteTileDataRequest) -> TileInfo:
     elif pe is not None:
         _write_fragment(machine, places, pe, rewritten(_held(machine, place, pe)))
     else:
-        new = {each: rewritten(_held(machine, at, each)) for each, at in places.items()}
-        for each, tile in new.items():
-            machine.state.tiles[each].write(places[each], tile)
+        old = {each: _held(machine, at, each) for each, at in places.items()}
+        new = {tile: rewritten(tile) for tile in dict.fromkeys(old.values())}
+        for each, tile in old.items():
+            machine.state.tiles[each].write(places[each], new[tile])
     return _info(machine, place, shown)
 
 
@@ -166,8 +166,10 @@ def _find_all(machine: Machine, name: int | str) -> dict[int, _Place]:
     """On each PE that has the name, which is all of them unless they have run different code."""
     places = {}
     for pe in PES:
-        with suppress(ServiceError):
+        try:
             places[pe] = _find(machine, name, pe)
+        except ServiceError:
+            continue
     return places or {0: _find(machine, name, 0)}
 
 

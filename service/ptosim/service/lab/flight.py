@@ -3,8 +3,7 @@
 import math
 import threading
 from collections import Counter, defaultdict
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from functools import partial
 from time import perf_counter
 from typing import Self
@@ -17,7 +16,7 @@ from ptosim.service.wire.errors import refusal
 from ptosim.service.wire.limits import Limits
 
 _LARGE_BYTES = 16 << 20
-_SMALL_MESSAGE_BYTES = 64 << 10
+SMALL_MESSAGE_BYTES = 64 << 10
 
 
 class Parcel:
@@ -35,7 +34,7 @@ class Parcel:
     def add(self, size: int, refusable: bool = True) -> None:
         """A call that is alone always fits. A small one does unless the quota is overdrawn."""
         self.size += size
-        counted = self.size if self.size > _SMALL_MESSAGE_BYTES else 0
+        counted = self.size if self.size > SMALL_MESSAGE_BYTES else 0
         others = self._held[self.owner] - self._counted
         if refusable and others and others + counted > self._most:
             raise refusal(LimitExceeded("max_bytes_in_flight", self._most))
@@ -65,16 +64,8 @@ class LargeCalls:
         )
         self._sharing = threading.Lock()
 
-    @contextmanager
-    def metered(self, owner: str, patient: bool) -> Iterator[Meter]:
-        meter = _CallMeter(self, owner, patient)
-        token = METER.set(meter)
-        try:
-            yield meter
-        finally:
-            METER.reset(token)
-            if meter.place:
-                meter.place.close()
+    def metered(self, owner: str, patient: bool) -> "_CallMeter":
+        return _CallMeter(self, owner, patient)
 
     def admit(self, owner: str, began: float) -> ExitStack:
         """Wait for a place until the call's deadline."""
@@ -92,18 +83,28 @@ class LargeCalls:
 class _CallMeter(Meter):
     def __init__(self, calls: LargeCalls, owner: str, patient: bool) -> None:
         self._calls, self._owner, self._patient = calls, owner, patient
-        self._began, self._bytes, self._pages = perf_counter(), 0, set[int]()
-        self.place: ExitStack | None = None
+        self._began, self._bytes = perf_counter(), 0
+        self._pages: set[int] = set()
+        self._place: ExitStack | None = None
+
+    def __enter__(self) -> Self:
+        self._token = METER.set(self)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        METER.reset(self._token)
+        if self._place:
+            self._place.close()
 
     def page(self, number: int) -> None:
         """A further copy of a page takes the place of the one before."""
-        if not (self.place or number in self._pages):
+        if not (self._place or number in self._pages):
             self._pages.add(number)
             self.expect(PAGE_BYTES)
 
     def expect(self, size: int) -> None:
         self._bytes += size
-        if self._bytes > _LARGE_BYTES and not self.place:
+        if self._bytes > _LARGE_BYTES and not self._place:
             if not self._patient:
                 raise Lengthy
-            self.place = self._calls.admit(self._owner, self._began)
+            self._place = self._calls.admit(self._owner, self._began)

@@ -3,7 +3,6 @@
 import math
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
 from typing import Any, TypeVar
 
 from ptosim.engine.errors import LimitExceeded
@@ -11,16 +10,16 @@ from ptosim.engine.pace import Pacing
 from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Access, Method, Reply, Request
 from ptosim.service.lab.receipts import Ticket
-from ptosim.service.lab.turns import turn
+from ptosim.service.lab.turns import Turn
 from ptosim.service.store import MEMORY, open_sessions
 from ptosim.service.store.sessions import LOCAL, Conflict, Session, Sessions, expiry
-from ptosim.service.wire.budget import Budget
 from ptosim.service.wire.errors import REFUSALS, Reason, ServiceError, refusal
 from ptosim.service.wire.limits import Limits
 
 _Rendered = TypeVar("_Rendered")
 
 _ATTEMPTS = 20
+_NONE, _, _WRITE = Access
 
 
 class Service:
@@ -47,35 +46,37 @@ class Service:
         Past `hurry_until`, a reading of `perf_counter`, it may give up by raising Lengthy.
         """
         arrived = time.perf_counter()
+        call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
         try:
-            with Pacing(Budget(self.limits, hurry_until, arrived)):
+            with Pacing(call):
                 request = read()
         except LimitExceeded as error:
             raise refusal(error) from None
         request_id = request.__dict__.get("request_id")
         ticket = Ticket(method, request, caller, request_id) if request_id else None
-        with ExitStack() as held:
-            claimant = 0
+        turn: Turn | None = None
+        try:
             for _ in range(_ATTEMPTS):
-                call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
                 # A receipt is looked for only once nothing could be stored, since most have none.
                 try:
-                    try:
-                        return self._attempt(call, method, request, render, ticket, claimant)
-                    except Conflict:
-                        call.foresee(lengthy=True)
-                        if earlier := ticket and ticket.earlier_reply(call):
-                            return render(earlier)
-                        if method.access is Access.write:
-                            held.close()
-                            waiting = turn(self.sessions, call.session.id, call.tick)
-                            claimant = held.enter_context(waiting)
-                except (*REFUSALS, ServiceError) as error:
-                    refused = refusal(error)
-                    reachable = refused.reason is not Reason.UNAVAILABLE
-                    if reachable and (earlier := ticket and ticket.earlier_reply(call)):
+                    return self._attempt(call, method, request, render, ticket, turn)
+                except Conflict:
+                    call.foresee(lengthy=True)
+                    if earlier := ticket and ticket.earlier_reply(call):
                         return render(earlier)
-                    raise refused from None
+                    if method.access is _WRITE:
+                        turn = turn or Turn(self.sessions, call.session.id)
+                        turn.take(call.tick)
+                call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
+        except (*REFUSALS, ServiceError) as error:
+            refused = refusal(error)
+            reachable = refused.reason is not Reason.UNAVAILABLE
+            if reachable and (earlier := ticket and ticket.earlier_reply(call)):
+                return render(earlier)
+            raise refused from None
+        finally:
+            if turn:
+                turn.close()
         raise ServiceError(Reason.UNAVAILABLE, "other calls keep changing the session; try again")
 
     def sweep(self) -> None:
@@ -90,10 +91,10 @@ class Service:
         request: Any,
         render: Callable[[Reply], _Rendered],
         ticket: Ticket[Any, Reply] | None,
-        claimant: int,
+        turn: Turn | None,
     ) -> _Rendered:
-        writes = method.access is Access.write
-        if method.access is not Access.none:
+        writes = method.access is _WRITE
+        if method.access is not _NONE:
             call.session = found = self._find(call, request.session_id, writes)
             if found.damage and not method.despite_damage:
                 raise found.damage.refusal()
@@ -104,7 +105,7 @@ class Service:
         if call.created:
             old, new = None, call.created
         elif writes and call.keep:
-            old = found._replace(claimant=claimant) if claimant else found
+            old = found._replace(claimant=turn.claimant) if turn else found
             new = None if call.deleted else call.session.succeeded_by(call.machine)
         else:
             earlier = ticket.earlier_reply(call) if ticket else None
@@ -121,14 +122,15 @@ class Service:
     def _find(self, call: Context, session_id: str, writes: bool) -> Session:
         find = self.sessions.find if call.patient else self.sessions.at_hand
         session = find(session_id, call.caller)
-        call.foresee(lengthy=not session or session.needs_touch())
         if not session:
+            call.foresee(lengthy=True)
             cause = f"there is no session {session_id!r:.50}; it may have expired"
             raise ServiceError(Reason.SESSION_NOT_FOUND, cause, "session_id")
         if writes and session.owner != call.caller:
             cause = "the session is shared with you read-only; fork it to get your own"
             raise ServiceError(Reason.PERMISSION_DENIED, cause, "session_id")
         if session.needs_touch():
+            call.foresee(lengthy=True)
             session = session._replace(expires=expiry(session.idle_seconds))
             self.sessions.touch(session)
         return session

@@ -18,6 +18,7 @@ class MemorySessions:
         self._limits = limits
         self._lock = threading.Lock()
         self._sessions: dict[str, Session] = {}
+        self._charges: dict[str, int] = {}
         self._claims: dict[str, tuple[int, float]] = {}
         self._counts, self._bytes = Counter[str](), Counter[str]()
         self._receipts: OrderedDict[bytes, tuple[float, Receipt]] = OrderedDict()
@@ -116,19 +117,20 @@ class MemorySessions:
         return latest is not None and latest.machine is session.machine
 
     def _put(self, old: Session | None, new: Session) -> None:
-        growth = charge(new.machine) - (charge(old.machine) if old else 0)
+        charged = charge(new.machine)
+        growth = charged - self._charges.get(new.id, 0)
         if growth > 0:
             self._limits.require("max_owner_bytes", self._bytes[new.owner] + growth)
         if not old:
             self._limits.require("max_sessions", self._counts[new.owner] + 1)
             self._counts[new.owner] += 1
         self._bytes[new.owner] += growth
-        self._sessions[new.id] = new
+        self._sessions[new.id], self._charges[new.id] = new, charged
 
     def _remove(self, session: Session) -> None:
         del self._sessions[session.id]
         self._counts[session.owner] -= 1
-        self._bytes[session.owner] -= charge(session.machine)
+        self._bytes[session.owner] -= self._charges.pop(session.id)
 
     def _forget_oldest(self) -> None:
         _, (_, receipt) = self._receipts.popitem(last=False)

@@ -22,7 +22,7 @@ from ptosim.service.lab.service import Service
 from ptosim.service.lab.upkeep import Upkeep
 from ptosim.service.transport import logs
 from ptosim.service.transport.http import Http
-from ptosim.service.transport.rest import create_app
+from ptosim.service.transport.rest import Rest
 from ptosim.service.transport.rpc import RpcServer
 from ptosim.service.transport.settings import Settings, joined
 
@@ -54,7 +54,7 @@ def serve(settings: Settings, ready: Callable[[str, str], None]) -> None:
     scheduler, upkeep = Scheduler(service, settings.policy), Upkeep(service)
     certificate, key = settings.tls or (None, None)
     config = uvicorn.Config(
-        create_app(scheduler, upkeep),
+        Rest(scheduler, upkeep),
         http=Http,
         lifespan="off",
         ws="none",
