@@ -8,8 +8,8 @@ import logging
 import threading
 import time
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import chain
 from typing import Any, Protocol, TypeVar
 
@@ -53,6 +53,9 @@ class Unavailable(ServiceError):
 class Connection(Protocol):
     def run(self, statement: str, *parameters: object) -> list[Row]:
         """Raises Conflict for a broken constraint or a deadlock, and Failed for any other error."""
+
+    def changes(self, statement: str, *parameters: object) -> bool:
+        """Run an UPDATE, and say whether any row met its condition."""
 
 
 Work = Callable[[Connection], Result]
@@ -139,11 +142,10 @@ class Database(ABC):
     def _write(self, work: Work[Result], urgent: bool) -> Result: ...
 
 
-@contextmanager
-def committing() -> Iterator[None]:
-    """Around a write's COMMIT, whose outcome is unknown if it fails in any way but a refusal."""
+def commit(connection: Connection) -> None:
+    """The outcome is unknown if it fails in any way but a refusal."""
     try:
-        yield
+        connection.run("COMMIT")
     except Failed as failure:
         failure.uncertain = not isinstance(failure, Refused)
         raise
@@ -156,5 +158,9 @@ def marks(count: int) -> str:
 def insert(connection: Connection, statement: str, rows: Sequence[Row]) -> None:
     """Put all the rows at `{}`. A statement for each would queue for the interpreter each time."""
     if rows:
-        values = ",".join([marks(len(rows[0]))] * len(rows))
-        connection.run(statement.format(values), *chain.from_iterable(rows))
+        connection.run(_for_rows(statement, len(rows), len(rows[0])), *chain.from_iterable(rows))
+
+
+@lru_cache(maxsize=64)
+def _for_rows(statement: str, count: int, width: int) -> str:
+    return statement.format(",".join([marks(width)] * count))

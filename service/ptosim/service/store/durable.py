@@ -13,7 +13,7 @@ from ptosim.engine.meter import METER
 from ptosim.service.store import history, owners, tokens, versions
 from ptosim.service.store.cache import Cache
 from ptosim.service.store.collector import Collector
-from ptosim.service.store.database import Connection, Database, Failed, Unavailable
+from ptosim.service.store.database import Connection, Database, Failed, Unavailable, Work
 from ptosim.service.store.migrations import MIGRATIONS
 from ptosim.service.store.receipts import Receipts
 from ptosim.service.store.saved import Damaged
@@ -24,6 +24,7 @@ from ptosim.service.wire.errors import Reason, ServiceError
 from ptosim.service.wire.limits import Limits
 
 _ID = re.compile("[0-9a-f]{32}")
+_LATEST = f"SELECT {BRIEF} FROM sessions WHERE id = ?"
 _MIGRATED = "another release of ptosim has changed the store's format"
 _log = logging.getLogger("ptosim")
 
@@ -63,8 +64,7 @@ class DurableSessions:
         try:
             if new:
                 write = Write(self.database, self._limits, old, new)
-                stored = write.store(partial(self._receipts.add, receipt), tick)
-                self._cache.put(stored)
+                self._cache.put(self._receipts.keep(receipt, partial(write.store, tick)))
                 frees = write.frees
             elif old:
                 self._delete(old, receipt)
@@ -78,12 +78,12 @@ class DurableSessions:
 
     def claim(self, session_id: str, claimant: int, until: float) -> bool:
         held = "SELECT 1 FROM sessions WHERE id = ? AND claim >= ?"
-        take = "UPDATE sessions SET claimant = ?, claim = ? WHERE id = ? AND claim < ? RETURNING 1"
+        take = "UPDATE sessions SET claimant = ?, claim = ? WHERE id = ? AND claim < ?"
 
         def apply(connection: Connection) -> bool:
             now = time.time()
-            taken = connection.run(take, claimant, until, session_id, now)
-            return bool(taken) or not connection.run(held, session_id, now)
+            taken = connection.changes(take, claimant, until, session_id, now)
+            return taken or not connection.run(held, session_id, now)
 
         return not self.database.read(held, session_id, time.time()) and self.database.write(apply)
 
@@ -153,7 +153,7 @@ class DurableSessions:
         self._require_sound()
         if not _ID.fullmatch(session_id):
             return None
-        rows = self.database.read(f"SELECT {BRIEF} FROM sessions WHERE id = ?", session_id)
+        rows = self.database.read(_LATEST, session_id)
         if not rows:
             self._cache.drop(session_id)
         return record if rows and (record := Record(*rows[0])).visible_to(caller) else None
@@ -195,14 +195,15 @@ class DurableSessions:
     def _delete(self, session: Session, receipt: Receipt | None) -> None:
         """A deletion makes room, so where there is none it goes without its receipt."""
 
-        def apply(connection: Connection) -> None:
+        def apply(also: Work[None], connection: Connection) -> None:
             latest = "id = ? AND version = ?", session.id, session.stored.version
             if not owners.delete_session(connection, *latest):
                 raise Conflict
-            self._receipts.add(receipt, connection)
+            also(connection)
 
         try:
-            self.database.write(apply, urgent=True)
+            write = partial(self.database.write, urgent=True)
+            self._receipts.keep(receipt, lambda also: write(partial(apply, also)))
         except (Unavailable, LimitExceeded) as error:
             if not receipt or (isinstance(error, Unavailable) and not error.full):
                 raise

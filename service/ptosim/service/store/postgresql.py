@@ -25,7 +25,7 @@ from ptosim.service.store.database import (
     Result,
     Row,
     Work,
-    committing,
+    commit,
 )
 from ptosim.service.store.sessions import Conflict
 
@@ -146,8 +146,7 @@ class PostgreSql(Database):
         def transact(connection: Connection) -> Result:
             connection.run(f"BEGIN ISOLATION LEVEL READ COMMITTED{self._limits}")
             result = work(connection)
-            with committing():
-                connection.run("COMMIT")
+            commit(connection)
             return result
 
         return self._use(transact)
@@ -228,6 +227,9 @@ class _Connection(psycopg.Connection[Row]):
             return cursor.fetchall() if cursor.rownumber is not None else []
         except psycopg.Error as error:
             raise self._translated(error, began) from None
+
+    def changes(self, statement: str, *parameters: object) -> bool:
+        return bool(self.run(f"{statement} RETURNING 1", *parameters))
 
     def _translated(self, error: psycopg.Error, began: float) -> Exception:
         if isinstance(error, psycopg.IntegrityError | psycopg.errors.DeadlockDetected):

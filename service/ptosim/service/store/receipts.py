@@ -2,8 +2,9 @@
 
 import time
 from collections import Counter
+from collections.abc import Callable
 
-from ptosim.service.store.database import Connection, Database
+from ptosim.service.store.database import Connection, Database, Result, Work
 from ptosim.service.store.sessions import Receipt
 from ptosim.service.wire.limits import Limits
 
@@ -23,15 +24,25 @@ class Receipts:
         rows = self._database.read(statement, key)
         return Receipt(*rows[0]) if rows else None
 
-    def add(self, receipt: Receipt | None, connection: Connection) -> None:
-        if receipt:
-            size = _ROW_BYTES + len(receipt.reply)
-            self._limits.require("max_receipt_bytes", self._bytes[receipt.owner] + size)
+    def keep(self, receipt: Receipt | None, store: Callable[[Work[None]], Result]) -> Result:
+        """`store` is given what to add to its transaction, which it may run more than once."""
+        if not receipt:
+            return store(lambda connection: None)
+
+        def add(connection: Connection) -> None:
             connection.run(
                 "INSERT INTO receipts (id, owner, fingerprint, reply, made) VALUES (?,?,?,?,?)",
                 *(*receipt, time.time()),
             )
-            self._bytes[receipt.owner] += size
+
+        counts, size = self._bytes, _ROW_BYTES + len(receipt.reply)
+        counts[receipt.owner] += size
+        try:
+            self._limits.require("max_receipt_bytes", counts[receipt.owner])
+            return store(add)
+        except Exception:
+            counts[receipt.owner] -= size
+            raise
 
     def recount(self) -> None:
         statement = f"SELECT owner, sum({_ROW_BYTES} + length(reply)) FROM receipts GROUP BY owner"

@@ -18,8 +18,8 @@ _UNLIMITED = 1 << 44
 
 class Reserve:
     def __init__(self, database: Path) -> None:
-        self._path = database.with_name(f"{database.name}-reserve")
-        disk = shutil.disk_usage(database.parent)
+        self._path, self._folder = f"{database}-reserve", database.parent
+        disk = shutil.disk_usage(self._folder)
         self._largest_file = _largest_file()
         self._bytes = min(_BYTES, disk.total // 8, self._largest_file)
         if disk.free < _BYTES_TO_OPEN:  # even a read needs the log's index on the disk
@@ -27,17 +27,18 @@ class Reserve:
 
     def most_bytes(self, urgent: bool) -> int:
         """How large the database may grow in the next write."""
-        return self._largest_file if urgent or self._path.exists() or self._make() else 0
+        may_grow = urgent or os.access(self._path, os.F_OK) or self._make()
+        return self._largest_file if may_grow else 0
 
     def release(self) -> None:
         with suppress(OSError):
-            self._path.unlink()
+            os.unlink(self._path)
 
     def _make(self) -> bool:
         try:
-            if shutil.disk_usage(self._path.parent).free < 2 * self._bytes:
+            if shutil.disk_usage(self._folder).free < 2 * self._bytes:
                 return False
-            with self._path.open("wb") as file:
+            with open(self._path, "wb") as file:
                 if sys.platform == "linux":
                     os.posix_fallocate(file.fileno(), 0, self._bytes)
                 else:

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable
-from operator import attrgetter
 from typing import Any, NamedTuple, Protocol
 
 from ptosim.engine.run.machine import Machine
@@ -11,7 +10,6 @@ from ptosim.service.wire.errors import Reason, ServiceError
 
 LOCAL = "local"
 """The owner of what is made without a token."""
-_USED = attrgetter("used")
 
 
 class Damage(NamedTuple):
@@ -70,7 +68,7 @@ def expiry(idle_seconds: int) -> float:
 def charge(machine: Machine) -> int:
     """What a session counts for under `max_owner_bytes`. A fork counts in full."""
     state = machine.state
-    size = len(state.memory.pages) * PAGE_BYTES + max(map(_USED, state.tiles))
+    size = len(state.memory.pages) * PAGE_BYTES + max([file.used for file in state.tiles])
     if state.shared.tiles or state.shared.generations:
         parents = (each.parent.descriptor for each in state.shared.generations.values())
         size += state.shared.used + sum(each.capacity_bytes for each in parents)

@@ -4,8 +4,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from ptosim.service.store import BadStore
@@ -18,8 +17,9 @@ from ptosim.service.store.database import (
     Result,
     Row,
     Work,
-    committing,
+    commit,
 )
+from ptosim.service.store.groups import Groups
 from ptosim.service.store.reserve import Reserve
 from ptosim.service.store.sessions import Conflict
 
@@ -57,7 +57,7 @@ class Sqlite(Database):
         self._files: dict[str, tuple[int, int] | None] = {}
         self._readers = threading.local()
         self._writer: _Connection | None = None
-        self._writing = threading.Lock()
+        self._groups = Groups(timeout)
         self._page_bytes = self._most_pages = 0
 
     def prepare(self) -> None:
@@ -91,15 +91,19 @@ class Sqlite(Database):
         return self._reader().run(statement, *parameters)
 
     def _snapshot(self, work: Work[Result]) -> Result:
-        with (reader := self._reader()).transaction("BEGIN"):
+        (reader := self._reader()).run("BEGIN")
+        try:
             return work(reader)
+        finally:
+            reader.roll_back()
 
     def _write(self, work: Work[Result], urgent: bool) -> Result:
         """Threads queue here, since SQLite's own lock wakes no one when it comes free."""
+        return self._groups.write(self._write_in_turn, work, urgent)
+
+    def _write_in_turn(self, work: Work[Result], urgent: bool) -> Result:
         if not (writer := self._writer):
             raise Refused("the store has been closed")
-        if not self._writing.acquire(timeout=self._timeout):
-            raise Refused("database is locked")
         try:
             return self._transact(writer, work, urgent)
         except Full:
@@ -107,21 +111,21 @@ class Sqlite(Database):
                 self._reserve.release()
             writer.run("PRAGMA wal_checkpoint")  # so that the log starts over in the room it has
             return self._transact(writer, work, urgent)
-        finally:
-            self._writing.release()
 
     def _transact(self, writer: "_Connection", work: Work[Result], urgent: bool) -> Result:
-        self.verify()
-        # SQLite takes a count below the present size to mean the present size.
-        most = max(1, self._reserve.most_bytes(urgent) // self._page_bytes)
-        if most != self._most_pages:
-            writer.run(f"PRAGMA max_page_count = {most}")
-            self._most_pages = most
-        with writer.transaction("BEGIN IMMEDIATE"):
+        writer.run("BEGIN IMMEDIATE")
+        try:
+            # A file that goes after this look might as well have gone just after the commit.
+            self.verify()
+            # SQLite takes a count below the present size to mean the present size.
+            most = max(1, self._reserve.most_bytes(urgent) // self._page_bytes)
+            if most != self._most_pages:
+                writer.run(f"PRAGMA max_page_count = {most}")
+                self._most_pages = most
             result = work(writer)
-            with committing():
-                writer.run("COMMIT")
-                self.verify()
+            commit(writer)
+        finally:
+            writer.roll_back()
         return result
 
     def _reader(self) -> "_Connection":
@@ -166,15 +170,16 @@ class _Connection:
                     raise Refused(str(error)) from None
             time.sleep(_POLL_SECONDS)
 
-    @contextmanager
-    def transaction(self, begin: str) -> Iterator[None]:
-        """What has not been committed by its end is undone."""
-        self.run(begin)
-        try:
-            yield
-        finally:
-            if self._raw.in_transaction:
-                self.run("ROLLBACK")
+    def changes(self, statement: str, *parameters: object) -> bool:
+        """RETURNING would build a temporary table."""
+        before = self._raw.total_changes
+        self.run(statement, *parameters)
+        return self._raw.total_changes != before
+
+    def roll_back(self) -> None:
+        """Undo whatever has not been committed."""
+        if self._raw.in_transaction:
+            self.run("ROLLBACK")
 
 
 def _identity(name: str) -> tuple[int, int] | None:

@@ -23,6 +23,7 @@ from ptosim.service.wire.limits import Limits
 
 _BYTES_AT_ONCE, _PARTS_AT_ONCE = 2 << 20, 500
 _REPLACING = "ON CONFLICT (session_id, name) DO UPDATE SET digest = excluded.digest"
+_PUT_PARTS = f"INSERT INTO parts VALUES {{}} {_REPLACING}"
 
 _Batch = list[tuple[str, bytes, bytes | None]]
 """Names and digests, each with its payload unless that is a part of the session's source."""
@@ -46,7 +47,7 @@ class Write:
     def frees(self) -> bool:
         return self._growth < 0 and not self._put
 
-    def store(self, also: Work[None], tick: Callable[[], None]) -> Session:
+    def store(self, tick: Callable[[], None], also: Work[None]) -> Session:
         """`also` is done in the transaction that makes the version."""
         batches = self._batches()
         first = list(islice(batches, 2))
@@ -118,10 +119,10 @@ class Write:
         return new._replace(stored=stored)
 
     def _update(self, connection: Connection, old: Session, values: tuple[object, ...]) -> None:
-        if not connection.run(
+        if not connection.changes(
             "UPDATE sessions SET idle_seconds = ?, expires = ?, readers = ?, name = ?, version = ?,"
             " charge = ?, history = ?, checksum = ?, head = ?, damaged = 0, claim = 0, claimant = 0"
-            " WHERE id = ? AND version = ? AND (claimant = ? OR claim < ?) RETURNING 1",
+            " WHERE id = ? AND version = ? AND (claimant = ? OR claim < ?)",
             *(*values, old.id, old.stored.version, old.claimant, time.time()),
         ):
             raise Conflict
@@ -135,7 +136,7 @@ class Write:
     def _put_batch(self, batch: _Batch, connection: Connection) -> None:
         _put_payloads(connection, batch)
         rows = [(self._new.id, name, digest) for name, digest, _ in batch]
-        insert(connection, f"INSERT INTO parts VALUES {{}} {_REPLACING}", rows)
+        insert(connection, _PUT_PARTS, rows)
 
     def _draft(self, batch: _Batch, connection: Connection) -> None:
         _put_payloads(connection, batch)

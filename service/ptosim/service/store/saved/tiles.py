@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 import numpy as np
-from attrs import asdict
+from attrs import Attribute, asdict
 from pydantic import Field
 
 from ptosim.engine.isa.datatypes import DataType
@@ -90,11 +90,17 @@ def save_tiles(tiles: Sequence[Tile]) -> bytes:
 @lru_cache(maxsize=1024)
 def _line(forms: tuple[tuple[Descriptor, Any, str], ...], by_pe: tuple[int | None, ...]) -> bytes:
     fragments = [
-        asdict(descriptor) | {"saved_shape": shape, "defined": defined}
+        asdict(descriptor, filter=_is_saved) | {"saved_shape": shape, "defined": defined}
         for descriptor, shape, defined in forms
     ]
     line = {"fragments": fragments, "by_pe": by_pe}
     return json.dumps(line, separators=(",", ":"), default=_plain).encode() + b"\n"
+
+
+def _is_saved(field: "Attribute[Any]", value: object) -> bool:
+    """With its optional fields, a tile of 1 KiB would not fit three times in a page of SQLite."""
+    saved = _Fragment.model_fields.get(field.name)
+    return not saved or value is not saved.default
 
 
 def _plain(value: Named | np.generic) -> object:
