@@ -152,3 +152,19 @@ def test_the_text_of_an_add_wins_over_the_numbering_of_published_listings():
 )
 def test_the_code_is_kept_where_the_text_cannot_give_it(line):
     assert words(f"1000: {line}") == line.split()[0]
+
+
+@pytest.mark.parametrize("comment", ["// {}", "  # {}", "; {}", "/* {} */"])
+def test_only_a_comment_may_pass_the_limit_of_a_line(comment):
+    long = "x" * (1 << 20)
+    assert words(f"{comment.format(long)}|C.BSTOP") == "0000"
+    with pytest.raises(AssemblyError, match="a line may have at most 1048576 characters"):
+        words(f"C.BSTOP {long}")
+
+
+def test_a_repeated_line_keeps_its_place_among_labels_raw_code_and_data():
+    text = read("BSTOP\na:\nBSTOP\n.half 0\nBSTOP\n.data\n.byte 7\nBSTOP\nb: BSTOP\nb2: BSTOP")
+    assert [word.value for word in text.words] == [1, 1, 0, 1, 1, 1, 1]
+    assert text.lines == (1, 3, 4, 5, 8, 9, 10)
+    assert [address - 0x10000 for address in text.addresses] == [0, 4, 8, 10, 14, 18, 22]
+    assert text.labels == {"a": 1, "b": 5, "b2": 6}

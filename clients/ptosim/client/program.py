@@ -96,14 +96,15 @@ class Program:
         """All text in which the user may have named a register."""
 
     def __str__(self) -> str:
-        scratch, lines = Scratch(self._spoken), []
+        scratch, lines = Scratch(self._spoken), list[str]()
         for before, sums, after in self._lines:
-            registers, code = scratch.load(sums)
-            if code:  # the open bundle reads its registers when it commits, so end it first
-                lines += ["C.BSTART.STD", *code]
-            scalars = [f"[{', '.join(registers)}]"] if sums else []
-            lines.append(", ".join([before, *scalars, *after]))
-        return "".join(f"{line}\n" for line in lines)
+            if sums:
+                registers, code = scratch.load(sums)
+                if code:  # the open bundle reads its registers when it commits, so end it first
+                    lines += "C.BSTART.STD", *code
+                before += f", [{', '.join(registers)}]"
+            lines.append(", ".join((before, *after)))
+        return "\n".join([*lines, ""])
 
     def __getattr__(self, name: str) -> Emitter:
         if operation := name.isupper() and _OPERATIONS.get(name):

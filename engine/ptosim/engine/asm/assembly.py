@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import accumulate, count, islice, pairwise
 
 from attrs import Factory, evolve, frozen
@@ -112,26 +113,20 @@ def read(
 
 def assemble(text: str, revision: Revision, file: str = "<input>") -> list[Word]:
     """The words of a text's code, end to end."""
-    assembly, stray = _read(Reader(text, revision, file, whole=False), revision)
-    if stray:
-        raise stray
-    return list(assembly.words)
+    gathered = _Commands(Reader(text, revision, file, whole=False), revision)
+    if gathered.stray:
+        raise gathered.stray
+    return gathered.words
 
 
 def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError | None]:
     """With the first thing in a code section that is no instruction, and may be data."""
-    source = reader.source
-    arrange(source.sections)
-    gathered, lacking = _Commands(reader, revision), reader.resolve()
-    starts = [gathered.add(piece) for piece in paced(source.pieces)]
-    starts.append(gathered.end_raw_code())
-    commands, addresses = gathered.commands, gathered.addresses()
-    unresolved = frozenset(p for piece in lacking for p in range(*starts[piece : piece + 2]))
-    moving = [
-        position
-        for position, command in enumerate(paced(commands))
-        if type(command) in (ScalarInstruction, BlockStart) and _needs_address(command, revision)
-    ]
+    source, gathered = reader.source, _Commands(reader, revision)
+    commands, addresses, starts = gathered.commands, gathered.addresses(), gathered.starts
+    unresolved = frozenset(
+        p for piece in gathered.lacking for p in range(*starts[piece : piece + 2])
+    )
+    moving = _needing_addresses(commands, revision)
     positions = {gathered.end: len(commands)} | dict(zip(addresses if moving else (), count()))
     targets = {
         position: None if position in unresolved else positions.get(target)
@@ -154,13 +149,22 @@ def _read(reader: Reader, revision: Revision) -> tuple[Assembly, AssemblyError |
         unresolved,
         unreadable={starts[piece]: text for piece, text in reader.unreadable.items()},
     )
-    return assembly, reader.misplaced or gathered.stray
+    return assembly, gathered.stray
 
 
-def _needs_address(command: Command, revision: Revision) -> bool:
-    if isinstance(command, ScalarInstruction):
-        return not revision.instructions[command.mnemonic].straight
-    return isinstance(command, BlockStart) and command.transfer is not Transfer.FALL
+def _needing_addresses(commands: list[Command], revision: Revision) -> list[int]:
+    placed = _placed(revision)
+    return [
+        position
+        for position, each in enumerate(paced(commands))
+        if (type(each) is ScalarInstruction and each.mnemonic in placed)
+        or (type(each) is BlockStart and each.transfer is not Transfer.FALL)
+    ]
+
+
+@lru_cache(16)
+def _placed(revision: Revision) -> frozenset[str]:
+    return frozenset(name for name, each in revision.instructions.items() if not each.straight)
 
 
 class _Commands:
@@ -174,24 +178,27 @@ class _Commands:
         self.end = -1
         self._leaps: dict[int, int] = {}
         """By position, the address of each command that does not follow the one before."""
-        self.stray: AssemblyError | None = None
+        self.stray = reader.misplaced
         self._begun, self._begun_line = b"", 0
+        arrange(reader.source.sections)
+        self.lacking = reader.resolve()
+        self.starts = [*map(self._add, reader.source.pieces()), self._end_raw_code()]
+        """The position of each piece's first command, and then the end."""
 
-    def add(self, piece: Piece) -> int:
-        """Returns the position of its first command."""
-        line, fragment, offset, commands, words, code = piece
+    def _add(self, piece: Piece) -> int:
+        address, line, commands, words, lines, raw, size = piece
         if self._begun and commands:
-            self.end_raw_code()
-        position, address = len(self.commands), fragment.address + offset
+            self._end_raw_code()
+        position = len(self.commands)
         if address != self.end and not self._begun:
             self._leaps[position] = address
-        self.end = address + len(code)
+        self.end = address + size
         if commands:
             self.commands += commands
             self.words += words
-            self.lines += [line] * len(words)
+            self.lines += lines
         else:
-            self._add_raw_code(line, code)
+            self._add_raw_code(line, raw)
         return position
 
     def addresses(self) -> list[int]:
@@ -214,7 +221,7 @@ class _Commands:
         if offset > 256:
             tick()
 
-    def end_raw_code(self) -> int:
+    def _end_raw_code(self) -> int:
         if self._begun and not self.stray:
             bits, given = length_bits(self._begun[0]), 8 * len(self._begun)
             message = f"this begins a {bits}-bit instruction, but {given} bits are given"

@@ -6,7 +6,7 @@ from operator import not_
 from attrs import evolve
 
 from ptosim.engine.asm.errors import Refusal
-from ptosim.engine.asm.layout import SectionPlace
+from ptosim.engine.asm.layout import Section, SectionPlace
 from ptosim.engine.asm.printer import format_command, reread
 from ptosim.engine.asm.revisions import other_revision
 from ptosim.engine.asm.source import Statement
@@ -49,8 +49,8 @@ class CodeColumn:
             raise Disagreement(0, str(error)) from None
         return Statement(tuple(map(self.decode, words)), words, code)
 
-    def compare(self, text: Statement, code: bytes, place: SectionPlace) -> Statement:
-        """What a line means."""
+    def compare(self, text: Statement, code: bytes, section: Section) -> Statement:
+        """What a line means, that comes next in a section."""
         if not code or code == text.code:
             if departure_of(text.commands[0], self.revision):
                 self._conforming.add(text.commands[0])
@@ -59,7 +59,7 @@ class CodeColumn:
         if len(text.commands) == 1 == len(shown.commands):
             for departure in _RENUMBERING:
                 if meant := self._meant(text.commands[0], shown.commands[0], departure):
-                    self._departing.setdefault(departure, []).append((place, code))
+                    self._departing.setdefault(departure, []).append((section.here, code))
                     word = self.revision.encodings.encode(meant)
                     return Statement((meant,), (word,), bytes(word))
         if self._agree(text.commands, shown.commands):

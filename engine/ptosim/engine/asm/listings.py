@@ -25,7 +25,6 @@ _BLOCK_COMMENT = re.compile(
     rf"|(?:{_COMMENT.pattern}|^ *+[0-9a-f]{{4,}}: \w\w ).*",
     re.MULTILINE,
 )
-_LINE_END = re.compile(r"\r\n?")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*+m")  # as in a CI log
 _ENCODING = re.compile(r"encoding:\s*+\[((?:\s*+0x[0-9a-f]{2}\s*+,?)++)\]", re.I)
 _FIRST_WORD = re.compile(r"\s*+([\w.]*)")
@@ -45,13 +44,19 @@ class Line(NamedTuple):
 
 def lines_of(text: str) -> list[str]:
     """With spaces in place of each comment between `/*` and `*/`, which may span lines."""
-    plain = _COLOUR.sub("", text.removeprefix("\ufeff").replace("\u00a0", " "))
-    plain = _LINE_END.sub("\n", plain)
+    plain = text.removeprefix("\ufeff").replace("\u00a0", " ")
+    plain = _COLOUR.sub("", plain) if "\x1b" in plain else plain
+    plain = plain.replace("\r\n", "\n").replace("\r", "\n")
     return (_BLOCK_COMMENT.sub(_without_comment, plain) if "*/" in plain else plain).split("\n")
 
 
 def _without_comment(match: re.Match[str]) -> str:
     return re.sub(".", " ", match[0]) if match["closed"] else match[0]
+
+
+def says_nothing(text: str) -> bool:
+    """Whether a line is only a comment, a blank or a heading."""
+    return bool(_NOISE.match(text))
 
 
 def dissect(text: str, listed: bool = False, mnemonics: Container[str] = ()) -> Line:
@@ -104,7 +109,7 @@ def _data(text: str, offset: int) -> bytes:
 
 def _bytes(groups: str) -> bytes:
     """Each group is a little-endian number: one byte in linx64, a word or part of one in v5."""
-    return b"".join([bytes.fromhex(group)[::-1] for group in groups.split()])
+    return bytes.fromhex("".join(groups.split()[::-1]))[::-1]
 
 
 def _refuse_second_instruction(text: str, offset: int, mnemonics: Container[str]) -> None:

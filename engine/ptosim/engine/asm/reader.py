@@ -1,7 +1,6 @@
 """One reader for source in either dialect and for the listings of llvm-mc and llvm-objdump."""
 
 import re
-from collections.abc import Iterator
 from functools import cache, partial
 
 from ptosim.engine import pace
@@ -9,7 +8,7 @@ from ptosim.engine.asm import directives
 from ptosim.engine.asm.code_column import CodeColumn
 from ptosim.engine.asm.errors import AssemblyError, Refusal
 from ptosim.engine.asm.layout import EMPTY_BLOCK, NO_OPERATION
-from ptosim.engine.asm.listings import Line, dissect, lines_of
+from ptosim.engine.asm.listings import Line, dissect, lines_of, says_nothing
 from ptosim.engine.asm.revisions import other_revision
 from ptosim.engine.asm.source import Misplaced, Source, Statement
 from ptosim.engine.asm.statements import syntax_of
@@ -61,16 +60,24 @@ class Reader:
         self.unreadable: dict[int, str] = {}
         """Their statements, by the piece that stands for each."""
         self.data_is_whole = True
-        self._parsed: dict[str, Statement] = {}  # kernels repeat a few lines
+        self._parsed: dict[str, Statement] = {}
+        """Each statement that means the same wherever it stands. Kernels repeat a few."""
+        self._plain: dict[str, Statement] = {}
+        """The same by whole lines, for those that hold no more, unless the text is a listing."""
+        self._held: tuple[int, Line, bytearray] | None = None
+        """A line with code, and what has spilled below it, as the code of a folded bundle does."""
         self._unknown: set[int] = set()
         self._slack = b""
-        for number, line in self._logical_lines():
-            try:
-                self._read_line(number, line)
-            except Misplaced as refusal:
-                self.misplaced = self.misplaced or self.error(number, refusal)
-            except Refusal as refusal:
-                self._pass_over(self.error(number, refusal), line.statement)
+        source, plain = self.source, self._plain
+        for number, line in enumerate(self.text, 1):
+            if not number % 256 or len(line) > _QUICK_LINE:
+                pace.tick()
+                self._require_room()
+            if (statement := plain.get(line)) and source.in_code and not self._held:
+                source.put(statement, number)
+            else:
+                self._take(number, line)
+        self._release()
         self._require_room()
 
     def resolve(self) -> set[int]:
@@ -99,44 +106,54 @@ class Reader:
         self._record(error)
         self.data_is_whole &= self.source.in_code and not statement.startswith(".")
         if self.source.in_code:
-            self.unreadable[len(self.source.pieces)] = statement
-            self.source.put(_UNKNOWN, error.line, self.source.section.here)
+            self.unreadable[self.source.next_piece] = statement
+            self.source.put(_UNKNOWN, error.line)
 
     def _require_room(self) -> None:
         pace.require("max_commands", self.source.commands)
         pace.require("max_records", len(self.text) // _LINES_PER_RECORD + self.source.records)
 
-    def _logical_lines(self) -> Iterator[tuple[int, Line]]:
-        """The lines, with code that spills below a folded bundle joined to it."""
-        number, held, spilled = 0, Line(), bytearray()
-        seen: dict[str, Line] = {}
-        for index, text in enumerate(self.text, 1):
-            if len(text) > _QUICK_LINE or not index % 256:
-                pace.tick()
-                self._require_room()
-            try:
-                if len(text) > _LONGEST_LINE and not text.lstrip().startswith(("//", "#")):
-                    raise Refusal(0, f"a line may have at most {_LONGEST_LINE} characters")
-                if not (line := seen.get(text)):
-                    line = dissect(text, self.listed, self.syntax.mnemonics.values)
-                    if ":" not in text and len(seen) < _CACHED_STATEMENTS:
-                        seen[text] = line
-                if line.code and not line.statement and line.address is None:
-                    if not held.code:
-                        raise Refusal(0, "code with no instruction", f".word 0x{text.split()[0]}")
-                    spilled += line.code
-                    continue
-            except Refusal as refusal:
-                yield number, held._replace(code=held.code + spilled)
-                number, held, spilled = index, Line(), bytearray()
-                self._pass_over(self.error(index, refusal, in_statement=False), text.strip())
-                continue
-            if line.statement or line.labels or line.address is not None:
-                yield number, held._replace(code=held.code + spilled) if spilled else held
-                number, held = index, line
-                spilled.clear()
-                self.listed |= line.address is not None
-        yield number, held._replace(code=held.code + spilled)
+    def _take(self, number: int, text: str) -> None:
+        try:
+            if len(text) > _LONGEST_LINE and not says_nothing(text):
+                raise Refusal(0, f"a line may have at most {_LONGEST_LINE} characters")
+            line = dissect(text, self.listed, self.syntax.mnemonics.values)
+            if line.code and not line.statement and line.address is None:
+                if not self._held:
+                    raise Refusal(0, "code with no instruction", f".word 0x{text.split()[0]}")
+                self._held[2].extend(line.code)
+                return
+        except Refusal as refusal:
+            self._release()
+            self._pass_over(self.error(number, refusal, in_statement=False), text.strip())
+            return
+        statement, _, labels, address, code, _ = line
+        if not (statement or labels or address is not None):
+            return
+        self._release()
+        if address is not None and not self.listed:
+            self.listed = True
+            self._plain.clear()
+        if code:
+            self._held = number, line, bytearray()
+            return
+        self._try_line(number, line)
+        room = len(self._plain) < _CACHED_STATEMENTS and len(text) <= _QUICK_LINE
+        if room and statement in self._parsed and not (self.listed or labels):
+            self._plain[text] = self._parsed[statement]
+
+    def _release(self) -> None:
+        if self._held:
+            (number, line, spilled), self._held = self._held, None
+            self._try_line(number, line._replace(code=line.code + spilled) if spilled else line)
+
+    def _try_line(self, number: int, line: Line) -> None:
+        try:
+            self._read_line(number, line)
+        except Misplaced as refusal:
+            self.misplaced = self.misplaced or self.error(number, refusal)
+        except Refusal as refusal:
+            self._pass_over(self.error(number, refusal), line.statement)
 
     def _read_line(self, number: int, line: Line) -> None:
         text, _, labels, address, code, data = line
@@ -152,7 +169,7 @@ class Reader:
             source.section.add(data)
         elif not text or (code and text.lower() == "<unknown>"):
             if code:
-                source.put(Statement((), (), code), number, source.section.here)
+                source.put(Statement((), (), code), number)
         elif "=" in text and _ASSIGNMENT.match(text):
             directives.assign(source, Tokens(text, self._scope(number, address)))
         elif text[0] == ".":
@@ -169,10 +186,9 @@ class Reader:
             if source.whole:
                 raise Refusal(0, f"an instruction cannot run in {source.section.name}", ".text")
             source.enter(".text", executable=True, loaded=True)
-        place = source.section.here
         try:
             if not (statement := self._parsed.get(text)):
-                scope = Scope(source.symbols, place, number, address)
+                scope = self._scope(number, address)
                 scope.suggests = self._advising
                 statement = self.syntax.parse(Tokens(text, scope))
                 if scope.waits and not code:
@@ -183,10 +199,10 @@ class Reader:
                 elif not scope.consulted and len(self._parsed) < _CACHED_STATEMENTS:
                     self._parsed[text] = statement
             if self.listed or code:
-                statement = self.column.compare(statement, code, place)
+                statement = self.column.compare(statement, code, source.section)
         except Refusal as refusal:
             statement = self._despite(refusal, number, text, address, code)
-        source.put(statement, number, place)
+        source.put(statement, number)
         if address is not None and not code:
             if len(statement.words) > 1:
                 self._slack = EMPTY_BLOCK
@@ -208,7 +224,7 @@ class Reader:
         if address is not None and self.source.whole:
             self.refused[address] = number, refusal.message
         elif self.fragment and strange:
-            self._unknown.add(len(self.source.pieces))
+            self._unknown.add(self.source.next_piece)
         else:
             raise refusal
         return Statement((), (), code) if code else _UNKNOWN
@@ -219,7 +235,7 @@ class Reader:
             scope.suggests = False
             try:
                 statement = syntax_of(other).parse(Tokens(text, scope))
-                CodeColumn(other).compare(statement, code, self.source.section.here)
+                CodeColumn(other).compare(statement, code, self.source.section)
             except Refusal:
                 return False
             return True

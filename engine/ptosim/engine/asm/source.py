@@ -1,6 +1,7 @@
 """A text as it is being read: its sections, its symbols, and what waits for their addresses."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from operator import attrgetter
 from typing import NamedTuple
 
 from ptosim.engine.asm.errors import Refusal
@@ -10,7 +11,9 @@ from ptosim.engine.asm.tokens import Tokens
 from ptosim.engine.errors import LimitExceeded
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.words import Word
-from ptosim.engine.pace import tick
+from ptosim.engine.pace import paced, tick
+
+_BITS = attrgetter("bits")
 
 
 class Statement(NamedTuple):
@@ -27,18 +30,29 @@ Parser = Callable[[Tokens], Statement]
 
 
 class Piece(NamedTuple):
-    """A statement in its place. It is flat, to leave the garbage collector less to visit."""
+    """Commands that lie end to end with no label between them, or else raw code."""
+
+    address: int
+    line: int
+    """The first."""
+    commands: Sequence[Command]
+    words: Sequence[Word]
+    lines: Sequence[int]
+    """Of each command."""
+    raw: bytes
+    size: int
+
+
+class _Start(NamedTuple):
+    """Where a piece begins."""
 
     line: int
     fragment: Fragment
     offset: int
-    commands: tuple[Command, ...]
-    words: tuple[Word, ...]
-    code: bytes
-
-    @property
-    def address(self) -> int:
-        return self.fragment.address + self.offset
+    position: int
+    """Among the commands of all runs."""
+    alone: "Statement | _Waiting | None"
+    """What the piece is, unless it is a run: the commands up to the next piece's position."""
 
 
 class Label(NamedTuple):
@@ -96,17 +110,31 @@ class Source:
         self.section = self.code = Section(".text", executable=True)
         self.sections = [self.code]
         self.in_code = self.loaded = True
-        self.pieces: list[Piece] = []
-        """What lies in code sections, in the order of the text."""
+        self._starts: list[_Start] = []
+        # Runs share three lists, so that a line leaves the garbage collector next to nothing.
+        self._commands: list[Command] = []
+        self._words: list[Word] = []
+        self._lines: list[int] = []
+        self._run: Fragment | None = None
+        self._run_end = 0
+        """Where a statement must lie to go on with the last piece."""
         self.labels: list[Label] = []
         self.sizes: dict[str, int | Equation] = {}
         self.functions: dict[str, bool] = {}
         """Whether `.type` calls each symbol that it names a function."""
         self._named = {".text": self.code}
         self._waiting: list[tuple[int | None, _Waiting]] = []
-        self._data_bytes = self._paddings = 0
-        self.commands = 0
+        self._data_bytes = self._paddings = self._commands_alone = 0
+
+    @property
+    def commands(self) -> int:
         """At least so many have been read."""
+        return len(self._commands) + self._commands_alone
+
+    @property
+    def next_piece(self) -> int:
+        """The number that raw code would have, were it put now."""
+        return len(self._starts)
 
     @property
     def records(self) -> int:
@@ -143,32 +171,44 @@ class Source:
 
     def label(self, name: str, line: int, section: Section) -> bool:
         """Whether this is the name's only meaning."""
-        self.labels.append(Label(name, section, section.here, section.filled, len(self.pieces)))
+        self.labels.append(Label(name, section, section.here, section.filled, self.next_piece))
+        self._run = None
         return self.symbols.label(name, section.here, line)
 
-    def put(self, statement: Statement, line: int, place: SectionPlace) -> None:
-        if self.in_code:
-            self._add_piece(statement, line, place)
-        place.fragment.head += statement.code
-
-    def _add_piece(self, statement: Statement, line: int, place: SectionPlace) -> None:
+    def put(self, statement: Statement, line: int) -> None:
         commands, words, code, _ = statement
-        self.pieces.append(Piece(line, place.fragment, place.offset, commands, words, code))
-        self.commands += len(commands) or len(code) // 8
+        fragment = self.section.last
+        if self.in_code and commands:
+            if fragment is not self._run or len(fragment.head) != self._run_end:
+                self._begin(line, None)
+                self._run, self._run_end = fragment, len(fragment.head)
+            self._commands += commands
+            self._words += words
+            self._lines += (line,) * len(words)
+            self._run_end += len(code)
+        elif self.in_code:
+            self._begin(line, statement)
+            self._commands_alone += len(code) // 8
+        fragment.head += code
 
     def defer(self, text: str, parse: Parser, scope: Scope, statement: Statement) -> None:
         waiting = _Waiting(text, parse, scope, statement)
-        self._waiting.append((len(self.pieces) if self.in_code else None, waiting))
+        self._waiting.append((self.next_piece if self.in_code else None, waiting))
         if self.in_code:
-            self._add_piece(statement, scope.line, scope.place)
+            self._begin(scope.line, waiting)
+            self._commands_alone += len(statement.commands) or len(statement.code) // 8
         self.section.add_tail(waiting)
+
+    def _begin(self, line: int, alone: Statement | _Waiting | None) -> None:
+        self._starts.append(_Start(line, *self.section.here, len(self._commands), alone))
+        self._run = None
 
     def add(self, text: str, parse: Parser, scope: Scope) -> None:
         statement = parse(Tokens(text, scope))
         if scope.waits:
             self.defer(text, parse, scope, statement)
         else:
-            self.put(statement, scope.line, scope.place)
+            self.put(statement, scope.line)
 
     def require_data_allowed(self) -> None:
         if self.in_code and not self.whole:
@@ -202,7 +242,18 @@ class Source:
                 waiting.read()
             except Refusal as refusal:
                 yield piece, waiting.scope.line, refusal.with_traceback(None)
-            if piece is not None:
-                commands, words, code, _ = waiting.statement
-                stale = self.pieces[piece]
-                self.pieces[piece] = stale._replace(commands=commands, words=words, code=code)
+
+    def pieces(self) -> Iterator[Piece]:
+        """What lies in code sections, in the order of the text, once all is resolved."""
+        stops = [*(each.position for each in self._starts[1:]), len(self._commands)]
+        for start, stop in paced(zip(self._starts, stops, strict=False)):
+            line, fragment, offset, first, alone = start
+            address = fragment.address + offset
+            if alone is None:
+                run = slice(first, stop)
+                size = sum(map(_BITS, words := self._words[run])) // 8
+                yield Piece(address, line, self._commands[run], words, self._lines[run], b"", size)
+            else:
+                commands, own, code, _ = alone.statement if isinstance(alone, _Waiting) else alone
+                raw = b"" if commands else code
+                yield Piece(address, line, commands, own, (line,) * len(own), raw, len(code))

@@ -59,16 +59,18 @@ class Syntax:
         at = tokens.at
         command = read(tokens)
         tokens.finish()
-        return self._encoded((command,), tokens, at)
+        try:
+            word = self.encode(command)
+        except ValueError as error:  # a limit that spans operands: only TMOV takes DTYPE_NONE
+            raise tokens.refusal(str(error), at=at) from None
+        return Statement((command,), (word,), bytes(word))
 
     def _bundle(self, read: Callable[[Tokens], list[Command]], tokens: Tokens) -> Statement:
         at = tokens.at
-        return self._encoded(tuple(read(tokens)), tokens, at)
-
-    def _encoded(self, commands: tuple[Command, ...], tokens: Tokens, at: int) -> Statement:
+        commands = tuple(read(tokens))
         try:
             words = tuple(map(self.encode, commands))
-        except ValueError as error:  # a limit that spans operands: only TMOV takes DTYPE_NONE
+        except ValueError as error:
             raise tokens.refusal(str(error), at=at) from None
         return Statement(commands, words, b"".join(map(bytes, words)))
 

@@ -6,6 +6,9 @@ from typing import Any
 from ptosim.engine.isa.commands import Command
 from ptosim.engine.isa.named import Named
 
+_REMEMBERED_BITS = 12
+"""A field no wider than this works out each operand's bits once."""
+
 
 class Field:
     """An operand's bits, as (lowest bit, width) pieces from its low end up.
@@ -28,6 +31,7 @@ class Field:
         self._signed = signed
         self._meanings = values if isinstance(values, Mapping) else {}
         self._code_of = {meaning: code for code, meaning in self._meanings.items()}
+        self._placed: dict[Any, int] = {}
 
     def read(self, word: int) -> Any:
         code = 0
@@ -52,6 +56,8 @@ class Field:
 
     def place(self, operand: Any) -> int:
         """The bits of a word that carry this operand."""
+        if (word := self._placed.get(operand)) is not None:
+            return word
         code = self._code_of.get(operand) if self._meanings else operand
         if code is None:
             raise ValueError(f"{self.name} cannot be {'absent' if operand is None else operand}")
@@ -60,6 +66,8 @@ class Field:
         for low, width in self.pieces:
             word |= (code & (1 << width) - 1) << low
             code >>= width
+        if self.width <= _REMEMBERED_BITS:
+            self._placed[operand] = word
         return word
 
 

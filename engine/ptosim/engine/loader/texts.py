@@ -1,7 +1,7 @@
 """Assembly and listings as whole programs."""
 
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from ptosim.engine.asm.errors import Refusal
 from ptosim.engine.asm.layout import Section, SectionPlace, arrange, segments
@@ -21,7 +21,7 @@ from ptosim.engine.state.notice import Notice
 def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
     reader = Reader(text, revision, name, whole=True)
     source = reader.source
-    if not source.pieces:
+    if not source.next_piece:
         raise unusable("this text holds no instruction")
     start, main = (source.symbols.defined.get(each) for each in ("_start", "main"))
     support = runtime(revision, main if start is None and isinstance(main, SectionPlace) else None)
@@ -33,14 +33,14 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
     loaded = tuple(segments(sections))
     _require_apart(loaded)
     symbols = dict(symbols_of(reader)) | dict(symbols_of(support))
-    last = source.pieces[-1]
+    lines, end = _lines(source)
     return Image(
         name,
         loaded,
-        symbols.get("_start", source.pieces[0]).address,
+        symbols["_start"].address if "_start" in symbols else next(iter(lines)),
         symbols,
-        lines=dict(_lines(source)),
-        end=last.address + len(last.code),
+        lines=lines,
+        end=end,
         implied=implied,
         foreign={address: reason for address, (_, reason) in reader.refused.items()},
         warnings=tuple(_warnings(reader)),
@@ -48,12 +48,14 @@ def load_text(text: str, name: str, revision: Revision, origin: int) -> Image:
     )
 
 
-def _lines(source: Source) -> Iterator[tuple[int, int]]:
-    for piece in paced(source.pieces):
-        address, line = piece.address, piece.line
-        yield address, line
-        for word in piece.words[:-1]:
-            yield (address := address + word.bits // 8), line
+def _lines(source: Source) -> tuple[dict[int, int], int]:
+    """By address, in the order of the text, and the address after the last."""
+    found, end = {}, 0
+    for piece in source.pieces():
+        found[piece.address], end = piece.line, piece.address + piece.size
+        addresses = accumulate((word.bits >> 3 for word in piece.words), initial=piece.address)
+        found.update(paced(zip(addresses, piece.lines, strict=False)))
+    return found, end
 
 
 def _warnings(reader: Reader) -> Iterator[Notice]:
