@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ptosim.engine.state.options import TileLifetime
+from tests.check.tools import errors, lint
 from tests.revisions.driver import M16, M32, Later, upstream
 
 FIRST = np.array([[True, False]])
@@ -156,8 +157,15 @@ def test_nothing_is_divided_by_zero_if_nothing_is_active(core, name):
     core.put("U32", [8, 9], M16)
     text = masked(f"TEPL {name}, U32", 2, "t#1.reuse", gprs="zero, a0", zero=1)
     assert core.gives(text) == [[0, 0]]
+    assert not errors(lint(*text.split(";"), isa="0.59.0"))
     core.set_gprs({2: 1})
     core.illegal(text)
+
+
+def test_a_float_divisor_stays_as_it_is_if_nothing_is_active(core):
+    core.put("TF32", [8, 9], M16)
+    core.set_gprs({3: 0x3F800000})
+    assert core.gives(masked("TEPL TDIVS, TF32", 2, "t#1.reuse", gprs="a1, a0", zero=1)) == [[0, 0]]
 
 
 @upstream("0.59.0", "PTO-AVS-TILE-TLEA-CUBE-MASK-001")

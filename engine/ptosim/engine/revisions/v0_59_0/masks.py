@@ -14,6 +14,7 @@ from attrs import evolve, frozen
 from ptosim.engine.bundle import header, lineage, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import (
+    Check,
     Checks,
     Phase,
     equal,
@@ -52,6 +53,7 @@ CONTROLS = Rule(
     "BundleExecutionMaskDataAttributesLegal",
 )
 
+_NO_MASK = "neither a B.IOR nor a predicate cell after the other sources gives a mask"
 _EVENLY: Fact[Any] = fact(None)
 CELL = role("execution_mask")
 _WORDS = "execution_low", "execution_high"
@@ -109,6 +111,12 @@ def _without_mask(found: tuple[str, ...]) -> tuple[str, ...]:
     return packed(count - 1) if found == packed(count) else found
 
 
+def _why_counted(count: int, own: int, in_cell: bool) -> str | None:
+    if in_cell:
+        return "the last source is an execution mask, and is not counted"
+    return "only a predicate cell may follow them, as a mask" if count > own else None
+
+
 def _words(data_type: DataType) -> tuple[str, ...]:
     return _WORDS[: carriers.words(data_type)]
 
@@ -139,8 +147,19 @@ def _from_gprs(
     run.active = carriers.predicate(run, names, rows, valid) ^ inverted
 
 
-def _spare_divisor(run: Run) -> None:
-    if run.active is not None and not run.active.any():
+def _sparing_divisor(operation: Operation, masked: Fact[bool]) -> Operation:
+    """Where nothing is active, nothing is divided. Only a run knows that."""
+    for _, own in operation.ordered():
+        if own.rule is SCALAR_DIVISOR:
+            spared = own._replace(test=partial(_if_active, own), facts=(*own.facts, RUN))
+            return operation.replacing(own.rule, when(~masked, own), when(masked, spared))
+    return operation
+
+
+def _if_active(divisor: Check, word: int, data_type: DataType, run: Run) -> None:
+    if run.active is None or run.active.any():
+        divisor.test(word, data_type)
+    else:
         run.scalars = {**run.scalars, "scalar0": 1}
 
 
@@ -187,6 +206,8 @@ def _reading(operation: Operation, manner: _Manner, in_cell: Fact[bool], gprs: F
 def _maskable(operation: Operation, manner: _Manner) -> Operation:
     own, in_cell = operation.bindings, _in_cell(operation, manner.optional_source)
     masked = in_cell | IN_GPRS
+    operation = _sparing_divisor(operation, masked)
+    counted = in_cell.because(derived(_why_counted, _COUNT, len(operation.sources), in_cell))
     words = choose(IN_GPRS, header.DATA_TYPE.map(_words), ())
     gprs = derived(tuple.__add__, own.gprs, words)
     roles = derived(tuple.__add__, own.sources, choose(in_cell, (CELL.name,), ()))
@@ -194,10 +215,7 @@ def _maskable(operation: Operation, manner: _Manner) -> Operation:
     kept = choose(in_cell, _COUNT.map(lambda count: count - 1), None)
     merged = choose(masked & hand, derived(masking.newest, hand), None)
     slots, by_columns = header.SOURCE_COUNT.map(range), manner.expands is Axis.Column
-    hiding: Checks = [
-        tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns),
-        when(SCALAR_DIVISOR in operation.rules, tested(CONTROLS, _spare_divisor, RUN)),
-    ]
+    hiding: Checks = tested(CONTROLS, masking.hide_inactive, RUN, slots, by_columns)
     if manner.blanked is not None:
         hiding = [
             tested(CONTROLS, masking.blank_inactive, RUN, x.place, manner.lane_bits)
@@ -234,7 +252,7 @@ def _maskable(operation: Operation, manner: _Manner) -> Operation:
         )
         .reading(
             {
-                header.SOURCE_COUNT: derived(int.__sub__, _COUNT, in_cell),
+                header.SOURCE_COUNT: derived(int.__sub__, _COUNT, counted),
                 schema.GROUPS: choose(in_cell, _GROUPS.map(_without_mask), _GROUPS),
                 schema.OWN_SCALARS: choose(IN_GPRS, own.gprs, header.SCALAR_BINDING_COUNT).map(
                     bool
@@ -275,6 +293,7 @@ def _into_gpr(call: Call, inner: Kernel, source: Operand) -> Kernel:
 
 
 def _controls(masked: Fact[bool], operation: Operation) -> Checks:
+    masked = masked.because(choose(masked, None, _NO_MASK))
     zeroing = masked if operation.destinations else False
     return [
         when(_INVERTED, tested(CONTROLS, expect, masked, "an execution mask", "none", "PredInv")),
