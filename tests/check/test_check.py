@@ -224,6 +224,14 @@ CASES = {
         ["BSTART.TSTORE FP32", SHAPE, "B.IOS S3, mask=1111"],
         ["shared_tile"],
     ),
+    "a view whose RowMajor copy does not fit": (
+        [
+            "TLOAD <LB0=4, LB1=16, FP32, ND2M16>, [a0, a1], ->t<256B>",
+            "BSTART.SFU TEXP, FP32\nC.B.DIMI 4, ->lb2\nB.IOT t#1, mask=1111, last, ->u<128B>",
+            "B.SUBVIEW 0, zero, 0, 1",
+        ],
+        ["view.row-major-shape"],
+    ),
     "a Shared tile that changes": (
         [shared_load(), shared_load("S32")],
         ["shared.descriptor-changed"],

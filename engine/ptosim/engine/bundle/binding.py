@@ -121,11 +121,11 @@ def _targets(
 ) -> list[shared.Destination]:
     targets: list[shared.Destination] = []
     for bound in zip(*(part.bundle.shared_destinations for part in working), strict=True):
-        offsets = [
-            latched_offset(assemble, part.pe)
+        offsets = {
+            part.pe: latched_offset(assemble, part.pe)
             for part, (_, assemble) in zip(working, bound, strict=True)
             if assemble
-        ]
+        }
         binding, assemble = bound[0]
         if assemble and operation.bindings.by_rows(working[0].bundle):
             targets.append(shared_rows.Destination(state.shared, binding, assemble))

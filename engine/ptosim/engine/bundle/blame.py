@@ -2,22 +2,27 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
 
 from attrs import evolve
 
-from ptosim.engine.bundle.bundle import Bundle
+from ptosim.engine.bundle import parent_rules, shared, shared_rows
 from ptosim.engine.bundle.call import Call
-from ptosim.engine.bundle.facts import Fact
-from ptosim.engine.bundle.header import OPERATION, Input
-from ptosim.engine.bundle.operation import Operation, View
+from ptosim.engine.bundle.header import DATA_TYPE, DIMENSIONS, OPERATION, Input
+from ptosim.engine.bundle.modifiers import sum_in_words
+from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.part import Part
 from ptosim.engine.bundle.verdicts import cause
-from ptosim.engine.isa.registers import TileName
+from ptosim.engine.isa.registers import GPR_NAMES, TileName, size_bytes
+from ptosim.engine.state import parent
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile_file import TileFile
+
+_ON_WRITERS = (
+    *(parent.WRITERS_AGREE, parent.SAME_PES, parent.PARENT_SHAPE, parent_rules.CUBE_WRITER),
+    *(shared.SAME_DESCRIPTOR, shared.PES_AGREE, shared.EMPTY_WRITER, shared_rows.ROWS),
+)
 
 
 @contextmanager
@@ -52,31 +57,55 @@ def naming_others(
     return evolve(fault, cause=" ".join(sentences) or None)
 
 
-def in_view(fault: Fault, operation: Operation, bundle: Bundle) -> Fault:
-    """The program knows only a view's parent, so say what the operation saw of it."""
-    if not (fault.place and fault.place.slot in bundle.views and fault.actual):
-        return fault
-    copy = "" if operation.view(fault.place.role) is View.cube else "'s RowMajor copy"
-    return evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
+def in_views(fault: Fault, call: Call) -> Fault:
+    """The program knows only a view's parent, so say what the operation saw of it, and why."""
+    bundle = call.bundle
+    of_shared = enumerate((view for _, view in bundle.shared_sources), len(bundle.sources))
+    views = {**bundle.views, **dict(of_shared)}
+    for place in filter(None, (fault.place, *fault.others)):
+        if not (view := views.get(place.slot)):
+            continue
+        if place is fault.place and fault.actual and not place.shared:
+            copy = "'s RowMajor copy" if call.is_copied(place.slot, place.role) else ""
+            fault = evolve(fault, actual=f"{fault.actual} in its B.SUBVIEW{copy}")
+        # A Shared view reads its register when the bundle commits.
+        local_word = view.latched[call.pe] if view.latched else None
+        word = call.gprs.get(view.register) if place.shared else local_word
+        start = str(view.immediate)
+        if view.register:
+            start = GPR_NAMES[view.register] if word is None else sum_in_words(view, word)
+        size = size_bytes(view.size_code)
+        fault = fault.because(f"The view of {place.name} has {size} bytes, at cell {start}.")
+    return fault
 
 
 def on_source(fault: Fault, part: Part, ordinal: int) -> Fault:
     return on_tile(fault, part.file, part.bundle.sources[ordinal])
 
 
-def with_cause(
-    fault: Fault, state: State, operation: Operation, part: Part, facts: Sequence[Fact[Any]]
-) -> Fault:
-    """Say where the header got these values, for a fault that no check has found."""
-    gprs = dict(enumerate(state.scalars[part.pe].gprs))
-    call = Call(operation, part.pe, part.bundle, [x.descriptor for x in part.tiles], gprs=gprs)
-    return evolve(fault, cause=fault.cause or cause(call, [OPERATION, *facts]))
+def of_writer(fault: Fault, call: Call) -> Fault:
+    """No check finds that a result does not suit its parent, so say how the header shaped it."""
+    if fault.rule not in _ON_WRITERS or (fault.rule is shared.PES_AGREE and fault.cause):
+        return fault
+    return fault.because(cause(call, [OPERATION, *DIMENSIONS, DATA_TYPE]))
+
+
+def in_commit(fault: Fault, operation: Operation, part: Part) -> Fault:
+    """`of_writer`, for the PE that the fault names."""
+    return of_writer(fault, _call(operation, part))
+
+
+def _call(operation: Operation, part: Part, gprs: Sequence[int] = ()) -> Call:
+    tiles = [each.descriptor for each in part.tiles]
+    return Call(operation, part.pe, part.bundle, tiles, gprs=dict(enumerate(gprs)))
 
 
 def in_bundle(fault: Fault, state: State, operation: Operation, part: Part) -> Fault:
     fault, bundle = evolve(fault, pe=part.pe), part.bundle
-    if fault.address is not None:
-        fault = with_cause(fault, state, operation, part, [*map(Input, operation.gprs)])
+    call = _call(operation, part, state.scalars[part.pe].gprs)
+    if fault.address is not None and not fault.cause:
+        fault = fault.because(cause(call, [OPERATION, *map(Input, operation.gprs)]))
+    fault = in_views(fault, call)
     if part.sources:
         fault = with_others(fault, part.file, bundle.sources)
     if not (operand := fault.place):
@@ -84,7 +113,6 @@ def in_bundle(fault: Fault, state: State, operation: Operation, part: Part) -> F
     slot = operand.slot - len(bundle.sources)
     ordinal = slot - len(bundle.shared_sources)
     if slot < 0:
-        fault = in_view(fault, operation, bundle)
         return on_source(fault, part, operand.slot) if part.sources else fault
     if ordinal < 0:
         held = state.shared.tiles.get(bundle.shared_ids[0][slot])

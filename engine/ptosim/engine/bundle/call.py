@@ -105,7 +105,7 @@ class Call:
             return self[definition]
         slot = self[part.role.place].slot
         known = self.tiles[slot]
-        if part.field in _COPIED and self._is_copied(slot, part.role.name):
+        if part.field in _COPIED and self.is_copied(slot, part.role.name):
             known = vars(copy) if (copy := self[COPIES].get(slot)) else {}
         if part.field not in known:
             raise Lacking(part)
@@ -134,7 +134,7 @@ class Call:
     def view(self, role: str) -> View:
         return self.operation.view(role) if self[COPIES_VIEWS] else View.cube
 
-    def _is_copied(self, slot: int, role: str) -> bool:
+    def is_copied(self, slot: int, role: str) -> bool:
         viewed = isinstance(self.form, Bundle) and slot in self.form.views
         return viewed and self.view(role) is not View.cube
 

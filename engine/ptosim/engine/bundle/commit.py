@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from attrs import evolve
 
-from ptosim.engine.bundle import blame, generations, header, last_use, shared
+from ptosim.engine.bundle import blame, generations, last_use, shared
 from ptosim.engine.bundle.binding import bind
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.cast import Cast
@@ -17,16 +17,12 @@ from ptosim.engine.bundle.plan import plan_bundle
 from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import ALL_PES, pe_bit
-from ptosim.engine.state import parent
 from ptosim.engine.state.claim import require_room
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import elsewhere
 
 __all__ = ["Agent", "Step", "commit_cast"]
-
-_UNLIKE_WRITERS = shared.SAME_DESCRIPTOR, parent.WRITERS_AGREE
-_DESCRIBING = *header.DIMENSIONS, header.DATA_TYPE
 
 
 class Step(NamedTuple):
@@ -142,7 +138,7 @@ def _spread(cast: Cast, bundle: Bundle, runs: list[Run]) -> None:
 def _reserve(state: State, cast: Cast, bundle: Bundle, runs: list[Run], first: Part) -> None:
     """Find registers and room for the destinations."""
     for target in cast.targets:
-        target.admit([run.tiles[-1].descriptor for run in runs])
+        target.admit({run.pe: run.tiles[-1].descriptor for run in runs})
     if cast.followers and (
         bundle.last_uses
         or not cast.runners[0].file.can_lead(cast.followers, bundle.hands, bundle.size)
@@ -248,11 +244,11 @@ def _publish_shared(state: State, cast: Cast, bundle: Bundle, runs: list[Run], f
 
 def _abandon(state: State, cast: Cast, bundle: Bundle, trap: Trap) -> None:
     """Finish wording the fault, and drop the generations that the bundle would have written."""
-    if trap.fault.pe is None and len(cast.runners) == 1:
-        trap.fault = evolve(trap.fault, pe=cast.runners[0].pe)
-    if trap.fault.rule in _UNLIKE_WRITERS and cast.runners:
-        blamed = cast.runners[0] if trap.fault.pe is None else cast.parts[trap.fault.pe]
-        trap.fault = blame.with_cause(trap.fault, state, cast.operation, blamed, _DESCRIBING)
+    if cast.runners:
+        pe = cast.runners[0].pe if trap.fault.pe is None else trap.fault.pe
+        trap.fault = evolve(trap.fault, pe=pe)
+        if part := cast.acting.get(pe):
+            trap.fault = blame.in_commit(trap.fault, cast.operation, part)
     for part in cast.acting.values():
         generations.discard(part.file, part.bundle)
     if cast.runners:

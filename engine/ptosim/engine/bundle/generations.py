@@ -7,15 +7,16 @@ from attrs import evolve
 
 from ptosim.engine.bundle import parent_rules
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.modifiers import latched_offset, tracing
+from ptosim.engine.bundle.modifiers import latched_offset, traced, tracing
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout
 from ptosim.engine.isa.registers import Hand, TileName, pe_bit, size_bytes
 from ptosim.engine.state.claim import Claim
 from ptosim.engine.state.descriptor import Descriptor
-from ptosim.engine.state.fault import FaultCode, Rule
+from ptosim.engine.state.fault import FaultCode, Rule, Trap
 from ptosim.engine.state.parent import empty_parent, joined
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.tile import Tile, elsewhere, is_elsewhere
 from ptosim.engine.state.tile_file import LocalGeneration, TileFile
 
@@ -51,14 +52,20 @@ COVERAGE = Rule("assemble.coverage", "At LAST, the writers have covered the pare
 def cover(name: str, covered: int, parent_bytes: int, offset: int, size: int, last: bool) -> int:
     """The cells that are covered once a writer of `size` bytes has joined, one bit to each."""
     total, count = parent_bytes // CELL_BYTES, size // CELL_BYTES
-    parent = f"cells 0..{total - 1}"
-    RANGE.require(offset + count <= total, name, parent, range(offset, offset + count))
-    cells = (1 << count) - 1 << offset
-    if twice := covered & cells:
-        OVERLAP.fail(name, None, f"cell {_lowest(twice)} covered before")
-    if last and (missing := (1 << total) - 1 & ~(covered | cells)):
-        COVERAGE.fail(name, parent, f"cell {_lowest(missing)} not covered")
-    return covered | cells
+    if offset + count > total:
+        fault = RANGE.broken(name, f"cells 0..{total - 1}", range(offset, offset + count))
+    elif twice := covered & (cells := (1 << count) - 1 << offset):
+        fault = OVERLAP.broken(name, None, f"cell {_lowest(twice)} covered before")
+    elif last and (missing := (1 << total) - 1 & ~(covered | cells)):
+        fault = COVERAGE.broken(
+            name, f"cells 0..{total - 1}", f"cell {_lowest(missing)} not covered"
+        )
+    else:
+        return covered | cells
+    sizes = (
+        f"This writer's size is {size} bytes, at cell {offset}, and its parent's {parent_bytes}."
+    )
+    raise Trap(fault.because(sizes if size else None))
 
 
 def _lowest(cells: int) -> int:
@@ -150,7 +157,7 @@ def _named_writer(file: TileFile, bundle: Bundle, ordinal: int, writing: bool) -
         name, parent = file.spelled(bundle.parent), file.registers[file.resolve(bundle.parent)]
         parent_bytes, covered = parent.descriptor.capacity_bytes, parent.descriptor.covered or 0
         if parent.descriptor.pe_mask & pe_bit(file.pe) and not is_elsewhere(parent):
-            require_open(name, covered)
+            require_open(name, covered, file.sites[file.resolve(bundle.parent)])
     offset = latched_offset(assemble, file.pe)
     if writing:
         with tracing(assemble, offset):
@@ -158,8 +165,10 @@ def _named_writer(file: TileFile, bundle: Bundle, ordinal: int, writing: bool) -
     return Writer(key, assemble, offset, covered, True, bundle.parent)
 
 
-def require_open(name: str, covered: int | None) -> None:
-    parent_rules.OPEN_PARENT.require(covered, name, "an open parent", "a finished tile")
+def require_open(name: str, covered: int | None, made: Site | None) -> None:
+    if not covered:
+        fault = parent_rules.OPEN_PARENT.broken(name, "an open parent", "a finished tile")
+        raise Trap(evolve(fault, made=made))
 
 
 def reserve(claim: Claim, writer: Writer, blank: Tile) -> int:
@@ -190,12 +199,15 @@ class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
         for writer, register, tile in zip(writers, registers, results, strict=True):
             if writer:
                 held = staged.get(register, file.registers[register])
-                if writer.leaves_out(file.pe, held.descriptor.pe_mask):
-                    tile = held
-                else:
-                    tile = self._joined(writer, None if writer.assemble.init else held, tile)
-                if writer.assemble.last and tile.descriptor.covered:
-                    tile = self._closed(writer, tile, file.pe)
+                try:
+                    if writer.leaves_out(file.pe, held.descriptor.pe_mask):
+                        tile = held
+                    else:
+                        tile = self._joined(writer, None if writer.assemble.init else held, tile)
+                    if writer.assemble.last and tile.descriptor.covered:
+                        tile = self._closed(writer, tile, file.pe)
+                except Trap as trap:
+                    raise Trap(traced(trap.fault, writer.assemble, writer.offset)) from None
             staged[register] = tile
         return [staged[register] for register in registers]
 

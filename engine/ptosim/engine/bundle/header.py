@@ -56,7 +56,9 @@ def field(name: str, find: Callable[[Bundle], T]) -> Root[T]:
 
 def written(index: int) -> Fact[bool]:
     """Whether a command gives this dimension, which is known even if its value is not."""
-    return field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
+    given = field(f"LB{index}", lambda bundle: bundle.dimension(index, 0) is not None)
+    title = Root("B.DIM", None, DIMENSIONS[index].title)
+    return given.because(choose(given, None, title.map("{} is left out".format)))
 
 
 def shape(rows: Fact[int] | int, columns: Fact[int] | int) -> Fact[Shape]:
@@ -94,13 +96,13 @@ class DimensionField(Root[int | None]):
 class _Setting(Root[Any]):
     """A type or a layout, which decides a tile that the header does not name."""
 
-    def __init__(self, name: str, find: Callable[[Bundle], object], wording: str) -> None:
+    def __init__(self, name: str, find: Callable[[Bundle], object], wording: str | None) -> None:
         super().__init__(name, Reads.header, lambda call: find(call.bundle))
         self.wording = wording
 
     def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
         told = blamed.head(call) is self or call[self] is None
-        return None if told else self.wording.format(call[self])
+        return None if told or not self.wording else self.wording.format(call[self])
 
 
 LB0, LB1, LB2 = DIMENSIONS = tuple(map(DimensionField, range(3)))
@@ -132,16 +134,24 @@ _NO_ATTRIBUTES = DataAttributes(pad_value=Pad.Null)
 _WORDINGS = {"data_type": "B.DATR's type is {}", "data_layout": "the header's data_layout is {}"}
 
 
-def _attribute(name: str) -> Fact[Any]:
-    def find(bundle: Bundle) -> object:
-        return getattr(bundle.only(DataAttributes) or _NO_ATTRIBUTES, name)
+class _Attribute(_Setting):
+    def __init__(self, name: str) -> None:
+        def find(bundle: Bundle) -> object:
+            return getattr(bundle.only(DataAttributes) or _NO_ATTRIBUTES, name)
 
-    if name in _WORDINGS:
-        return _Setting(f"B.DATR {name}", find, _WORDINGS[name])
-    return field(f"B.DATR {name}", find)
+        super().__init__(f"B.DATR {name}", find, _WORDINGS.get(name))
+        self.field = name
+
+    def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
+        if call[HAS_ATTRIBUTES]:
+            return super().remark(call, blamed)
+        matters = self.field in call.operation.attributes or blamed.head(call) is self
+        if matters and self.field == "data_layout":
+            return "the bundle has no B.DATR, so its data_layout is NORM"
+        return "the bundle has no B.DATR" if matters else None
 
 
-ATTRIBUTES = {each.name: _attribute(each.name) for each in fields(DataAttributes)}
+ATTRIBUTES: dict[str, Fact[Any]] = {x.name: _Attribute(x.name) for x in fields(DataAttributes)}
 """The fields of B.DATR, or what stands for them where there is none."""
 
 DATA_TYPE: Fact[DataType] = _Setting(

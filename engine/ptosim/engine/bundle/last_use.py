@@ -2,10 +2,13 @@
 
 from collections.abc import Collection, Sequence
 
+from attrs import evolve
+
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.registers import ALL_PES, PES_OF, pe_bit
 from ptosim.engine.state.fault import Place, Rule, Trap
+from ptosim.engine.state.site import Site
 from ptosim.engine.state.tile import Tile
 from ptosim.engine.state.tile_file import TileFile
 
@@ -17,12 +20,15 @@ FREED = Rule(
 EARLY_READ = "a read of a parent before its LAST"
 
 
-def require_live(name: str | Place, freed: bool) -> None:
-    FREED.require(not freed, name, "a live tile", "one that has had its last use")
+def require_live(name: str | Place, freed: bool, made: Site | None = None) -> None:
+    if freed:
+        raise Trap(
+            evolve(FREED.broken(name, "a live tile", "one that has had its last use"), made=made)
+        )
 
 
-def require_readable(name: str, tile: Tile) -> None:
-    require_live(name, tile.descriptor.freed)
+def require_readable(name: str, tile: Tile, made: Site | None) -> None:
+    require_live(name, tile.descriptor.freed, made)
     if tile.descriptor.covered:
         raise Unimplemented(EARLY_READ)
 

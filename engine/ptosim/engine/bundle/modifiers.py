@@ -24,7 +24,7 @@ from ptosim.engine.isa.registers import (
     signed,
     value_of,
 )
-from ptosim.engine.state.fault import FaultCode, Rule, Trap
+from ptosim.engine.state.fault import Fault, FaultCode, Rule, Trap
 
 Binding = TileBinding | SharedBinding
 Modifier = Subview | Assemble
@@ -105,10 +105,14 @@ def tracing(modifier: Modifier, offset: int) -> Iterator[None]:
     try:
         yield
     except Trap as trap:
-        if not modifier.register:
-            raise
-        total = sum_in_words(modifier, offset - modifier.immediate & WORD_MASK)
-        raise Trap(evolve(trap.fault, cause=f"The offset comes from {total}.")) from None
+        raise Trap(traced(trap.fault, modifier, offset)) from None
+
+
+def traced(fault: Fault, modifier: Modifier, offset: int) -> Fault:
+    if not modifier.register:
+        return fault
+    total = sum_in_words(modifier, offset - modifier.immediate & WORD_MASK)
+    return fault.because(f"The offset comes from {total}.")
 
 
 def admit(commands: Sequence[HeaderCommand], modifier: Modifier, named_parents: bool) -> None:

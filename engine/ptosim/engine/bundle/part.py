@@ -68,7 +68,7 @@ class Part(Claim):
         if self.bundle.named_parents:  # no earlier revision has such tiles
             for name, tile in zip(self.bundle.sources, tiles, strict=True):
                 if tile.descriptor.freed or tile.descriptor.covered:
-                    require_readable(file.spelled(name), tile)
+                    require_readable(file.spelled(name), tile, file.sites[file.resolve(name)])
 
     def narrow(self, ordinal: int, register: int, view: Tile) -> None:
         """Read a view in place of a source."""

@@ -13,7 +13,7 @@ from ptosim.engine.bundle.checks import Check
 from ptosim.engine.bundle.facts import Absent, Fact, Lacking
 from ptosim.engine.bundle.header import DIMENSIONS, DimensionField
 from ptosim.engine.bundle.verdicts import trail
-from ptosim.engine.state.fault import Place
+from ptosim.engine.state.fault import Place, Trap
 
 
 class Pin(NamedTuple):
@@ -57,7 +57,7 @@ def pins(check: Check, lacked: Fact[Any], call: Call) -> Iterator[Pin]:
     if not (check.equates and isinstance(lacked, DimensionField)):
         return
     for open_side, model in permutations(check.facts[:2]):
-        with suppress(Absent, Lacking):
+        with suppress(Absent, Lacking, Trap):
             if type(value := call[model]) is int:
                 fact = _innermost(open_side, value, call)
                 yield Pin(fact, _Pinned(lacked, model), len(trail(fact, call)))

@@ -15,7 +15,7 @@ from ptosim.engine.bundle.roles import TilePart, role
 from ptosim.engine.bundle.verdicts import applies, at_fault, trail, verdict
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.state.fault import Fault
+from ptosim.engine.state.fault import Fault, Trap
 
 _DEPENDANTS = {
     "data_type": ("stored_type", "rows", "capacity_bytes"),
@@ -104,7 +104,10 @@ def _make(check: Check, call: Call, allowed: Collection[Departure], found: Revie
 
 def _mend(piece: Check, call: Call) -> Iterator[tuple[Fact[object], Fact[object]]]:
     for ours, theirs in permutations(piece.facts[:2], 2):
-        given, wanted = call.get(ours), call.get(theirs)
+        try:
+            given, wanted = call.get(ours), call.get(theirs)
+        except Trap:  # to work it out was the test
+            return
         if isinstance(given, int | DataType) and type(given) is type(wanted) and given != wanted:
             for root in _roots([ours], call):
                 if root.reads is Reads.header and call.get(root) == given:

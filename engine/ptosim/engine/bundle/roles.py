@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from attrs import fields
 
 from ptosim.engine.bundle.facts import Fact, Live, Reads, Root, choose, derived
-from ptosim.engine.bundle.header import BUNDLED, DATA_TYPE, shape
+from ptosim.engine.bundle.header import BUNDLED, DATA_TYPE, LB2, shape
 from ptosim.engine.bundle.run import Operand, Run
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.layouts import Layout, Location, StorageKind
@@ -53,11 +53,14 @@ class TilePart(Root[Any]):
 
     def remark(self, call: Call, blamed: Fact[Any]) -> str | None:
         """Of a source's extent, from which some other part of another tile follows."""
+        place = call[self.role.place]
+        if self.field in ("rows", "columns") and call.is_copied(place.slot, place.role):
+            return LB2.remark(call, blamed)  # it is the width of a view's RowMajor copy
         if self.field not in _EXTENTS or self.basis(call) or not isinstance(blamed, TilePart):
             return None
         if blamed.role is self.role or blamed.field == self.field:
             return None
-        return f"{call[self.role.place].name} has {call[self]} {_EXTENTS[self.field]}"
+        return f"{place.name} has {call[self]} {_EXTENTS[self.field]}"
 
 
 class _Held(Live[T]):

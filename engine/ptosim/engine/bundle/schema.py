@@ -31,6 +31,7 @@ from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import DataType
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import GPR_NAMES, signed
+from ptosim.engine.prose import listed
 from ptosim.engine.state.descriptor import in_whole_cells
 from ptosim.engine.state.fault import FaultCode, Rule
 
@@ -157,8 +158,14 @@ def last(rule: Rule) -> Check:
 
 def scalar_slots(rule: Rule) -> Checks:
     """BundleOperationScalarBindingSchemaLegal."""
-    return when(
-        SCALAR_BINDING, tested(rule, _unread_zero, SCALAR_BINDING, header.GPRS, header.GIVES_GPR)
+    read = header.GPRS.because(derived(_slots, OPERATION, header.GPRS))
+    return when(SCALAR_BINDING, tested(rule, _unread_zero, SCALAR_BINDING, read, header.GIVES_GPR))
+
+
+def _slots(operation: Operation, gprs: Sequence[str]) -> str:
+    given = [operation.inputs.get(name, name) for name in gprs]
+    return (
+        f"this {operation.name} takes {f'just {listed(given)}' if given else 'nothing'} from B.IOR"
     )
 
 

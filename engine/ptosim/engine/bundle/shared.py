@@ -1,6 +1,6 @@
 """A bundle's Shared operands: what each PE reads, and how a result reaches its Sn."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.generations import MASK, cover
 from ptosim.engine.bundle.last_use import require_readable
-from ptosim.engine.bundle.modifiers import tracing
+from ptosim.engine.bundle.modifiers import traced
 from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Assemble, SharedBinding
@@ -81,15 +81,17 @@ def read_sources(state: State, bundle: Bundle, pe: int) -> list[Tile]:
     for binding, view in bundle.shared_sources:
         tile = NO_TILE
         if state.shared.published(binding.shared_id):
-            tile = state.shared.tiles[binding.shared_id].tile
-            require_readable(f"S{binding.shared_id}", tile)
-            tile = _readable(tile)
+            held = state.shared.tiles[binding.shared_id]
+            require_readable(f"S{binding.shared_id}", held.tile, held.site)
+            tile = _readable(held.tile)
             if view:
                 # Unlike the other modifiers, this one reads its GPR when the bundle commits.
                 offset = state.scalars[pe].gprs[view.register] + view.immediate & WORD_MASK
                 name = f"S{binding.shared_id} on PE{pe}"
-                with tracing(view, offset):
+                try:
                     tile = shared_view(name, tile, offset, size_bytes(view.size_code))
+                except Trap as trap:
+                    raise Trap(traced(evolve(trap.fault, made=held.site), view, offset)) from None
         tiles.append(tile)
     return tiles
 
@@ -109,9 +111,24 @@ def require_turn(name: str, opened: int | None, mask: int, assemble: Assemble) -
         MASK.require(opened == mask, name, f"{opened:04b}", f"{mask:04b}")
 
 
-def require_one_offset(name: str, offsets: Sequence[int]) -> None:
-    for other in offsets:
-        PES_AGREE.require(other == offsets[0], name, f"offset {offsets[0]}", other)
+def require_one_offset(name: str, assemble: Assemble, offsets: Mapping[int, int]) -> None:
+    """They are by PE, and each is held to the first."""
+    (first, wanted), *others = offsets.items()
+    for pe, offset in others:
+        if offset != wanted:
+            fault = PES_AGREE.broken(name, f"offset {wanted}, as on PE{first}", offset)
+            raise Trap(traced(evolve(fault, pe=pe), assemble, offset))
+
+
+def require_one_descriptor(name: str, writers: Mapping[int, Mapping[str, Any]]) -> None:
+    """Likewise, as far as their fields are given."""
+    (first, wanted), *others = writers.items()
+    for pe, descriptor in others:
+        try:
+            require_same(PES_AGREE, name, wanted, descriptor)
+        except Trap as trap:
+            expected = f"{trap.fault.expected}, as on PE{first}"
+            raise Trap(evolve(trap.fault, expected=expected, pe=pe)) from None
 
 
 def in_turn(assemble: Assemble, count: int) -> list[Assemble]:
@@ -124,8 +141,9 @@ def in_turn(assemble: Assemble, count: int) -> list[Assemble]:
     return [evolve(assemble, init=not n, last=last) for n, last in enumerate(ends)]
 
 
-def require_elements(name: str, valid: Shape) -> None:
-    EMPTY_WRITER.require(all(valid), name, "1×1 or more", valid)
+def require_elements(name: str, valid: Shape, pe: int | None = None) -> None:
+    if not all(valid):
+        raise Trap(evolve(EMPTY_WRITER.broken(name, "1×1 or more", valid), pe=pe))
 
 
 def require_same(
@@ -157,7 +175,7 @@ class Destination:
         shared: SharedFile,
         binding: SharedBinding,
         assemble: Assemble | None,
-        offsets: Sequence[int],
+        offsets: Mapping[int, int],
         own_ranges: bool,
     ) -> None:
         """ValidateBundleSharedGeneration, with the offset as each writing PE has it."""
@@ -175,21 +193,26 @@ class Destination:
         else:
             self.parent_bytes, covered = size_bytes(assemble.size_code), 0
         if not self.apart:
-            require_one_offset(name, offsets)
-        self.offsets, size = offsets if self.apart else offsets[:1], size_bytes(binding.size_code)
-        for offset, step in zip(self.offsets, in_turn(assemble, len(self.offsets)), strict=True):
-            with tracing(assemble, offset):
+            require_one_offset(name, assemble, offsets)
+        self.offsets = [*offsets.values()][: None if self.apart else 1]
+        size, steps = size_bytes(binding.size_code), in_turn(assemble, len(self.offsets))
+        for (pe, offset), step in zip(offsets.items(), steps, strict=False):
+            try:
                 covered = cover(name, covered, self.parent_bytes, offset, size, step.last)
+            except Trap as trap:
+                fault = evolve(trap.fault, pe=pe) if self.apart else trap.fault
+                raise Trap(traced(fault, assemble, offset)) from None
         self.covered = covered
 
-    def admit(self, descriptors: Sequence[Descriptor]) -> None:
+    def admit(self, descriptors: Mapping[int, Descriptor]) -> None:
         """SharedTileUpdateCompatible, for the descriptor that each PE is about to write."""
-        new, old = descriptors[0], self.shared.occupant(self.binding.shared_id)
-        for other in descriptors[1:]:
+        (first, new), *others = descriptors.items()
+        old = self.shared.occupant(self.binding.shared_id)
+        for pe, other in others:
             if self.apart:
-                require_elements(self.name, other.valid_shape)
+                require_elements(self.name, other.valid_shape, pe)
             elif other != new:
-                require_same(PES_AGREE, self.name, vars(new), vars(other))
+                require_one_descriptor(self.name, {first: vars(new), pe: vars(other)})
         if self.assemble:
             require_elements(self.name, new.valid_shape)
         elif old:
@@ -209,8 +232,11 @@ class Destination:
         if self.assemble:
             opened = self.generation
             tile = opened.parent if opened else empty_parent(tile.descriptor, self.parent_bytes)
-            for writer, offset in zip(writers, self.offsets, strict=True):
-                tile = joined(self.name, tile, writer, offset)
+            for pe, writer, offset in zip(results, writers, self.offsets, strict=False):
+                try:
+                    tile = joined(self.name, tile, writer, offset)
+                except Trap as trap:
+                    raise Trap(evolve(trap.fault, pe=pe)) from None
         self.whole = tile.descriptor
         if self.assemble:
             if not self.assemble.last:

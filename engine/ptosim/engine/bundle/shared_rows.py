@@ -1,6 +1,6 @@
 """A Shared tile of which each PE writes its own rows, in a bundle of its own."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from attrs import evolve
@@ -10,7 +10,7 @@ from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.layouts import CELL_BYTES
 from ptosim.engine.isa.registers import size_bytes
 from ptosim.engine.state.descriptor import Descriptor, whole_rows
-from ptosim.engine.state.fault import Rule
+from ptosim.engine.state.fault import Rule, Trap
 from ptosim.engine.state.raw import row_bytes
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
 from ptosim.engine.state.site import Site
@@ -30,7 +30,7 @@ class Destination(shared.Destination):
     assemble: Assemble
 
     def __init__(self, file: SharedFile, binding: SharedBinding, assemble: Assemble) -> None:
-        super().__init__(file, binding, None, (), own_ranges=False)
+        super().__init__(file, binding, None, {}, own_ranges=False)
         opened = self.generation.parent.descriptor if self.generation else None
         shared.require_turn(
             self.name, opened.pe_mask if opened else None, binding.pe_mask, assemble
@@ -38,14 +38,17 @@ class Destination(shared.Destination):
         self.assemble = assemble
         self.parent_bytes = opened.capacity_bytes if opened else size_bytes(assemble.size_code)
 
-    def admit(self, descriptors: Sequence[Descriptor]) -> None:
-        window = descriptors[0]
+    def admit(self, descriptors: Mapping[int, Descriptor]) -> None:
+        window = next(iter(descriptors.values()))
         needed = window.valid_rows * row_bytes(window.columns, window.data_type)
         room = self.parent_bytes
         ROWS.require(needed <= room, self.name, f"a parent of at least {needed} bytes", room)
         first = self.generation.parent.descriptor if self.generation else self._parent(window)
-        for each in descriptors:
-            shared.require_same(ROWS, self.name, vars(first), vars(self._parent(each)))
+        for pe, each in descriptors.items():
+            try:
+                shared.require_same(ROWS, self.name, vars(first), vars(self._parent(each)))
+            except Trap as trap:
+                raise Trap(evolve(trap.fault, pe=pe)) from None
         if self.assemble.last or self.shared.reserves:
             self.shared.require_room(self.binding.shared_id, self.parent_bytes)
 
@@ -58,7 +61,8 @@ class Destination(shared.Destination):
         parent = self.generation.parent if self.generation else Tile.blank(whole)
         for pe, tile in results.items():
             old, new = parent.valid_defined, tile.valid_defined
-            ROWS.require(not (old & new).any(), self.name, "new rows", f"PE{pe}'s again")
+            if (old & new).any():
+                raise Trap(evolve(ROWS.broken(self.name, "new rows", f"PE{pe}'s again"), pe=pe))
             parent = Tile.holding(whole, parent.valid | tile.valid, old | new)
         shared_id = self.binding.shared_id
         if self.assemble.last:

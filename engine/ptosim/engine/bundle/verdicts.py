@@ -103,5 +103,6 @@ def cause(call: Call, *groups: Sequence[Fact[Any]]) -> str | None:
         for each in dict.fromkeys(x for read in facts for x in trail(read, call)):
             with suppress(Absent, Lacking):
                 remarks.append(each.remark(call, facts[0]))
-    text = "; ".join(filter(None, dict.fromkeys(remarks)))
+    said = [*filter(None, dict.fromkeys(remarks))]
+    text = "; ".join(x for x in said if not any(other.startswith(f"{x}, ") for other in said))
     return f"{text[0].upper()}{text[1:]}." if text else None

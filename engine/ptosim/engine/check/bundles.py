@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from attrs import evolve
 
 from ptosim.engine.bundle import generations, last_use, shared
+from ptosim.engine.bundle.blame import of_writer
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import Known
 from ptosim.engine.bundle.operation import Operation, Trait
@@ -75,6 +76,8 @@ class Judgement:
             self.departures = dict.fromkeys(review.departures, pe) | self.departures
         self._free()
         self._write({pe: writers.targets(each.bundle) for pe, each in arrivals.items()})
+        calls = {pe: each.review.call for pe, each in self._readings.items()}
+        self.faults = [of_writer(x, c) if (c := calls.get(x.pe or 0)) else x for x in self.faults]
 
     @property
     def reviews(self) -> tuple[Review, ...]:
@@ -194,7 +197,8 @@ class Judgement:
             assert target.assemble and isinstance(target.place, Hand)
             parent = Held() if name is None else local.held(name)
             offset = offset_of(target.assemble, pe) if result.charge else None
-            written = writers.write_named(local.generations, parent, target, result, offset)
+            called = target.name if name is None else str(name)
+            written = writers.write_named(local.generations, called, parent, target, result, offset)
             if result.charge:
                 self._count(written, [pe])
                 self.asked[pe] += target.takes if "capacity_bytes" in result.tile else 0
@@ -218,7 +222,7 @@ class Judgement:
         target, tile, offset = targets[runners[0]], results[runners[0]].tile, None
         for pe in runners[1:]:
             with self._trying([pe] if known.pes[runners[0]].sure else []):
-                shared.require_same(shared.PES_AGREE, target.name, tile, results[pe].tile)
+                shared.require_one_descriptor(target.name, {runners[0]: tile, pe: results[pe].tile})
             tile = common(tile, results[pe].tile)
         if target.assemble and self._by_rows:
             # The PEs stand at bundles of their own, in an order that only a run can follow.
@@ -267,14 +271,13 @@ class Judgement:
             self.known = Knowledge(known.pes, tiles, opened)
 
     def _common_offset(self, targets: Mapping[int, Target]) -> int | None:
-        modifiers = {pe: targets[pe].assemble for pe in self.runners}
-        given = {
-            pe: at for pe, x in modifiers.items() if x and (at := offset_of(x, pe)) is not None
-        }
+        modifiers = {pe: each for pe in self.runners if (each := targets[pe].assemble)}
+        given = {pe: at for pe, x in modifiers.items() if (at := offset_of(x, pe)) is not None}
         first = next(iter(given), 0)
         for pe, offset in given.items():
             with self._trying([pe] if self.known.pes[first].sure else []):
-                shared.require_one_offset(targets[pe].name, [given[first], offset])
+                pair = {first: given[first], pe: offset}
+                shared.require_one_offset(targets[pe].name, modifiers[pe], pair)
         return given[first] if len(set(given.values())) == 1 and first == self.runners[0] else None
 
     def _count(self, written: writers.Written, pes: Sequence[int]) -> None:

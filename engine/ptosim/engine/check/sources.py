@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 from attrs import evolve
 
 from ptosim.engine.bundle import last_use, views
-from ptosim.engine.bundle.blame import in_view, naming_others
+from ptosim.engine.bundle.blame import in_views, naming_others
 from ptosim.engine.bundle.bundle import Bundle
-from ptosim.engine.bundle.call import PARTS, Known
+from ptosim.engine.bundle.call import PARTS, Call, Known
 from ptosim.engine.bundle.compute import ON_PE
 from ptosim.engine.bundle.facts import Fact
 from ptosim.engine.bundle.header import DIMENSIONS, Input
@@ -115,7 +115,8 @@ def read(
         reasons |= {Reason.dimension} if unknown else set()
     # A PE with nothing to do binds no Local source.
     faults = [_named(each, bundle, held) for at, each in refused if found.takes_part or at.shared]
-    faults += [_named(in_view(each, operation, bundle), bundle, held) for each in found.faults]
+    call = Call(operation, pe, bundle, tiles, unknown, gprs)
+    faults += [_named(in_views(each, call), bundle, held) for each in found.faults]
     for slot in range(len(bundle.sources)) if found.takes_part else ():
         if not (mask := held[slot].tile.get("pe_mask", pe_bit(pe))) & pe_bit(pe):
             absent = ON_PE.broken(_place(bundle, slot), f"a mask with PE{pe}", f"{mask:04b}")
@@ -169,7 +170,10 @@ def _named(fault: Fault, bundle: Bundle, held: list[Held]) -> Fault:
     """With its tiles as the program names them, and where each was made."""
     sources = bundle.sources
     fault = naming_others(fault, len(sources), lambda n: (str(sources[n]), held[n].site))
-    if not (fault.place and (slot := fault.place.slot) < len(held)):
+    if not fault.place:
         return fault
+    if (slot := fault.place.slot) >= len(held):
+        hands = bundle.hands[slot - len(held) :]
+        return evolve(fault, tile=f"hand {hands[0]}") if hands else fault
     name = None if fault.place.shared else str(sources[slot])
     return evolve(fault, tile=name, made=held[slot].site)

@@ -91,10 +91,10 @@ def write(known: Generations, target: Target, result: Held, offset: int | None) 
 
 
 def write_named(
-    known: Generations, parent: Held, target: Target, result: Held, offset: int | None
+    known: Generations, name: str, parent: Held, target: Target, result: Held, offset: int | None
 ) -> Written:
     """Gives the parent as it then stands. INIT has none before."""
-    assemble, name = target.assemble, target.name
+    assemble = target.assemble
     assert assemble
     old, new = whole(parent.tile), whole(result.tile)
     if assemble.init:
@@ -103,20 +103,20 @@ def write_named(
     vague = evolve(parent, tile=_lasting(parent.tile, *_FROM_INIT))
     try:
         if not assemble.init and "covered" in parent.tile:
-            generations.require_open(name, parent.tile["covered"])
+            generations.require_open(name, parent.tile["covered"], parent.site)
         if not (old and new and offset is not None):
             return Written(known, vague, Reason.offset if offset is None else Reason.generation)
+        if old.pe_mask & target.mask == new.pe_mask:
+            new = evolve(new, pe_mask=old.pe_mask)
         with tracing(assemble, offset):
             generations.cover(
                 name, old.covered or 0, old.capacity_bytes, offset, target.size, False
             )
-        if old.pe_mask & target.mask == new.pe_mask:
-            new = evolve(new, pe_mask=old.pe_mask)
-        grown = parents.grown(name, old, new, offset)
-        grown = evolve(grown, covered=generations.counted(name, old, new, offset))
-        if assemble.last:
-            generations.require_covered(name, grown)
-            grown = evolve(grown, covered=None)
+            grown = parents.grown(name, old, new, offset)
+            grown = evolve(grown, covered=generations.counted(name, old, new, offset))
+            if assemble.last:
+                generations.require_covered(name, grown)
+                grown = evolve(grown, covered=None)
     except Trap as trap:
         return Written(known, vague, fault=trap.fault)
     return Written(known, evolve(parent, tile={**parts(grown), "contents_defined": True}))
@@ -172,7 +172,8 @@ def _assembled(
     parents.require_alike(name, tile, writer)
     old, new = whole(tile), whole(writer)
     if old and new and offset is not None:
-        tile, reason = parts(parents.grown(name, old, new, offset)), None
+        with tracing(assemble, offset):
+            tile, reason = parts(parents.grown(name, old, new, offset)), None
     else:
         tile = _lasting(tile, *_FROM_INIT, "capacity_bytes")
         reason = Reason.offset if offset is None else None if assemble.init else Reason.generation

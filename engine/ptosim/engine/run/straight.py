@@ -12,6 +12,7 @@ from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.decoding import op_of
 from ptosim.engine.scalar import loop
 from ptosim.engine.scalar.bus import Bus, Teller
+from ptosim.engine.scalar.causes import with_operands
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import Trap
@@ -46,7 +47,7 @@ def execute(
         try:
             loop.run(cpu, {cpu.r[PC]: op}, 1)
         except Trap as trap:
+            fault = with_operands(evolve(trap.fault, pe=pe), op, cpu.r)
             if before:
                 state.scalars, state.memory, state.queues = before
-                raise Trap(evolve(trap.fault, pe=pe)) from None
-            raise
+            raise Trap(fault) from None

@@ -29,7 +29,7 @@ from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
 from ptosim.engine.run.pauses import Lookout, Paused, Pauses
 from ptosim.engine.run.process import RETURN_ADDRESS, Ending, Process
-from ptosim.engine.scalar import loop
+from ptosim.engine.scalar import causes, loop
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.scalar.cpu import Cpu
 from ptosim.engine.scalar.op import Op
@@ -198,6 +198,8 @@ class Turns:
         registers = self.state.scalars[pe]
         fault = in_open_bundle(fault, self.revision, self.process.headers.get(pe))
         pc = registers.pc if fault.pc is None else fault.pc
+        if fault.rule in causes.ON_OPERANDS:
+            fault = causes.with_operands(fault, self.code.decoded(pc)[1], registers.words)
         block = registers[BPC] if registers.in_block else fault.block
         fault = evolve(fault, pe=pe, pc=pc, block=block, calls=registers.calls)
         return self.revision.stating(fault)

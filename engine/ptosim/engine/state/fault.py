@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from typing import Any, NoReturn
 
 import numpy as np
-from attrs import frozen
+from attrs import evolve, frozen
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.commands import Command
@@ -144,6 +144,10 @@ class Fault:
     """The operand itself, if it is a tile. The commit says which tile that was."""
     others: tuple[Place, ...] = ()
     """The operands that the finding compares it with."""
+
+    def because(self, sentence: str | None) -> "Fault":
+        """With one more sentence on the cause."""
+        return evolve(self, cause=_joined(" ", [self.cause, sentence]) or None)
 
     @property
     def message(self) -> str:

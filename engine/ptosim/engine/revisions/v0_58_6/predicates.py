@@ -9,7 +9,7 @@ from ptosim.engine import numerics
 from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.call import Call
 from ptosim.engine.bundle.checks import Checks, equal, instead, one_of, when
-from ptosim.engine.bundle.facts import Fact, choose, derived
+from ptosim.engine.bundle.facts import Fact, choose, derived, fact
 from ptosim.engine.bundle.header import BUNDLED, SATURATING, SCALAR_BINDING, bundled
 from ptosim.engine.bundle.operation import Bindings, Operation
 from ptosim.engine.bundle.roles import DESTINATION, LEFT, MASK, RIGHT, SOURCE, Role
@@ -33,6 +33,8 @@ SIZE = Rule(
 
 _MASK_WORDS = "mask_low", "mask_high"
 TO_GPR = BUNDLED & SCALAR_BINDING & header.field("B.IOT", lambda bundle: not bundle.hands)
+_GPR_OR_TILE = "the result goes to one tile, or with no destination to a B.IOR's"
+_MASK_OR_GPR = "the mask is the first source, unless a B.IOR gives it"
 
 
 def _values(*sources: Role) -> Checks:
@@ -75,7 +77,7 @@ def _entry(old: Operation, **more: Any) -> Callable[[Callable[..., Kernel]], Ope
 def _comparison(old: Operation, first: Role, *rest: Role) -> Operation:
     cell, sources = carriers.cell(MASK, first), "ss" if rest else "s"
     cell = cell.checked(instead(SIZE, cell.checks))
-    destinations = choose(TO_GPR, (), (MASK.name,))
+    destinations = choose(TO_GPR, (), (MASK.name,)).because(fact(_GPR_OR_TILE))
     halved = TO_GPR & first.data_type.map(lambda data_type: carriers.words(data_type) == 2)
 
     @_entry(
@@ -142,7 +144,7 @@ def _mask_words(data_type: DataType, others: tuple[str, ...]) -> tuple[str, ...]
 def _selection(old: Operation, *choices: Role) -> Operation:
     scalar = len(choices) == 1
     from_gpr: Fact[bool] = BUNDLED & SCALAR_BINDING & header.SOURCE_COUNT.equals(len(choices))
-    roles = choose(from_gpr, old.sources[1:], old.sources)
+    roles = choose(from_gpr, old.sources[1:], old.sources).because(fact(_MASK_OR_GPR))
     gprs = choose(from_gpr, derived(_mask_words, header.DATA_TYPE, old.gprs), old.gprs)
     cube = results.cube(header.DATA_TYPE, IF_TRUE.layout, IF_TRUE.valid_shape)
     cube = cube.checked(instead(SIZE, cube.checks)) if scalar else cube

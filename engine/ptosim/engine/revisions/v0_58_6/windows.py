@@ -11,6 +11,7 @@ from ptosim.engine.bundle import header, results, schema
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.checks import (
     Checks,
+    Unmet,
     at_least,
     check,
     equal,
@@ -143,7 +144,8 @@ def _in_turn(assemble: Assemble | None, mask: int, pe: int) -> None:
         wanted, found = (pe == pes[0], pe == pes[-1]), (assemble.init, assemble.last)
         spelled = (f"INIT {int(init)} and LAST {int(last)}" for init, last in (wanted, found))
         expect(wanted == found, f"{next(spelled)} on PE{pe}", next(spelled))
-        expect(not (assemble.register or assemble.immediate), "no offset", "one")
+        if assemble.register or assemble.immediate:
+            raise Unmet("no offset", f"{GPR_NAMES[assemble.register]} + {assemble.immediate}")
 
 
 SHARED_HEADER = [shared_transfer.one_binding, shared_transfer.LOAD_HEADER, _in_turn]

@@ -32,6 +32,7 @@ GIVEN_WIDTH = when(
 ASSEMBLES = header.field("B.ASSEMBLE", lambda bundle: bundle.only(Assemble))
 
 _ODD_WRITER = ASSEMBLES & ~edits.ON_CUBE & header.RESULT_COLUMNS.map(descriptor.is_odd)
+_NO_LB2 = "LB2 is left out, so the physical columns are LB0"
 _INTO_PART = "into part of a tile of odd width"
 
 
@@ -48,7 +49,7 @@ CHANGES = (
             header.LEFT_OUT: fact(1),
             header.VALID_ROWS: LB1.called("LB1"),
             header.VALID_COLUMNS: LB0.called("LB0"),
-            header.RESULT_LB2: choose(written(2), LB2, LB0),
+            header.RESULT_LB2: choose(written(2), LB2, LB0.because(fact(_NO_LB2))),
         },
         concerns=_EVERY,
     ),
