@@ -13,6 +13,7 @@ _ARITHMETIC = "ADD", "SUB", "MUL", "MAX", "MIN"
 def run_common_kernels() -> None:
     programs = [_vectors(kind, *shape) for kind, shape in product((*_FLOATS, "S32"), _SHAPES)]
     programs += [_product(*each) for each in product((*_FLOATS, "E4M3"), (16, 32))]
+    programs += [_quantised(*shape) for shape in _SHAPES[:2]]
     with connect() as client:
         for program in programs:
             with client.create_session(tile_lifetime="recycle") as session:
@@ -40,6 +41,16 @@ def _vectors(kind: str, rows: int, columns: int) -> Program:
         if other != kind and columns > 1:
             p.TCVT(p.TCVT(tile, out=TileType(other, rows, columns)), out=tile.type)
     p.TSTORE(p.TLOAD(0, out=tile.type), 0)
+    return p
+
+
+def _quantised(rows: int, columns: int) -> Program:
+    """As a rule, a conversion to eight bits saturates."""
+    p = Program()
+    tile = p.TEXPANDS(1, out=TileType("FP32", rows, columns), to="m")
+    p.TCVT(tile, out=TileType("E4M3", rows, columns), attributes="RNE, sat")
+    narrow = p.TQUANT(tile, 1.0, out=TileType("S8", rows, columns), attributes="sat")
+    p.TSTORE(p.TDEQUANT(narrow, 1.0, out=tile.type), 0)
     return p
 
 

@@ -1,4 +1,4 @@
-"""The compiler's process: it reads a Job, keeps the object code in the cache, and prints it."""
+"""The compiler's process: it reads Jobs, keeps their object code in the cache, and prints it."""
 
 import os
 import pickle
@@ -54,12 +54,13 @@ def _alone(job: Job) -> Iterator[None]:
 
 
 def main() -> None:
-    job = pickle.load(sys.stdin.buffer)
-    # Numba has only to give LLVM's text. The work that counts is done once, on the whole.
-    os.environ.update(NUMBA_OPT="0", NUMBA_CPU_NAME=job.cpu, NUMBA_CPU_FEATURES="")
-    with _alone(job):
-        code = cache.read(job.key) or compile_job(job)
-    sys.stdout.buffer.write(code)
+    objects = []
+    for job in pickle.load(sys.stdin.buffer):
+        # Numba has only to give LLVM's text. The work that counts is done once, on the whole.
+        os.environ.update(NUMBA_OPT="0", NUMBA_CPU_NAME=job.cpu, NUMBA_CPU_FEATURES="")
+        with _alone(job):
+            objects.append(cache.read(job.key) or compile_job(job))
+    pickle.dump(objects, sys.stdout.buffer)
 
 
 if __name__ == "__main__":

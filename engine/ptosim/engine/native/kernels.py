@@ -212,7 +212,8 @@ CODES: dict[Loop, Code] = {}
 
 
 def code_of(loop: Loop) -> Code:
-    return CODES.get(loop) or CODES.setdefault(loop, Code(partial(job_of, loop, cpu(avx512=True))))
+    describe = partial(job_of, loop, cpu(avx512=True))
+    return CODES.get(loop) or CODES.setdefault(loop, Code(describe, kernel=True))
 
 
 def job_of(loop: Loop, cpu: str) -> Job:

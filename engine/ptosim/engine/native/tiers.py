@@ -10,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from enum import Enum
@@ -21,6 +22,8 @@ _LOG = logging.getLogger("ptosim.compiler")
 
 WARM_UP_SECONDS = 0.1
 """What Python may spend on a piece of code before its machine code is sought."""
+_KERNEL_SECONDS = 0.02
+"""The same for a kernel, once any code has been sought. Most of the cost is to load the linker."""
 
 
 class Tier(Enum):
@@ -56,16 +59,20 @@ class CompilerError(RuntimeError):
     pass
 
 
-_LONG_JOB, _SHORT_JOB = threading.Lock(), threading.Lock()
+_LONG_JOB, _SHORT_JOBS = threading.Lock(), threading.Lock()
 """There is one compiler for each, so that no kernel waits behind an entry."""
+_WAITING: "deque[tuple[Code, Job]]" = deque()
+"""Kernels. A compiler takes longer to start than to make one, so it is given all that wait."""
 
 
 class Code:
     """One function's machine code, from the cache or else from the compiler."""
 
-    def __init__(self, describe: Callable[[], Job]) -> None:
+    _any_sought = False
+
+    def __init__(self, describe: Callable[[], Job], kernel: bool = False) -> None:
         self.address = 0
-        self._describe = describe
+        self._describe, self._kernel = describe, kernel
         self._spent = 0.0
         self._sought = False
         self._object: bytes | None = None
@@ -80,37 +87,50 @@ class Code:
         if current is Tier.compiled:
             job = self._describe()
             self._object = cache.read(job.key) or compile_now(job)
-        elif not self._sought and self._spent >= WARM_UP_SECONDS:
-            self._sought, job = True, self._describe()
-            self._object = cache.read(job.key)
+        elif not self._sought and self._spent >= self._patience():
+            self._sought = Code._any_sought = True
+            self._object = cache.read((job := self._describe()).key)
             if not self._object:
                 threading.Thread(target=self._compile_later, args=(job,), daemon=True).start()
         if self._object:
             self.address = cache.link(self._object)
         return bool(self.address)
 
+    def charge(self, seconds: float) -> None:
+        """Count time without a search, which whoever next asks will make if it is due."""
+        self._spent += seconds
+
+    def _patience(self) -> float:
+        return _KERNEL_SECONDS if self._kernel and Code._any_sought else WARM_UP_SECONDS
+
     def _compile_later(self, job: Job) -> None:
+        waiting = deque() if job.entry else _WAITING
+        waiting.append((self, job))
         try:
-            with _LONG_JOB if job.entry else _SHORT_JOB:
-                self._object = _compile_apart(job)
+            with _LONG_JOB if job.entry else _SHORT_JOBS:
+                batch = dict(waiting.popleft() for _ in range(len(waiting)))
+                for code, made in zip(batch, _compile_apart(*batch.values()), strict=True):
+                    code._object = made
         except (CompilerError, OSError) as error:
             _LOG.warning("Some code stays uncompiled, and so slower: %s", error)
 
 
 def compile_now(job: Job) -> bytes:
     if job.entry:
-        return _compile_apart(job)
+        return _compile_apart(job)[0]
     from ptosim.engine.native.compiler import compile_job
 
     return compile_job(job)  # which takes less time than to start a process
 
 
-def _compile_apart(job: Job) -> bytes:
+def _compile_apart(*jobs: Job) -> list[bytes]:
     """If this process ends first, the compiler goes on, and the next one finds its work."""
+    if not jobs:
+        return []
     environment = {name: value for name, value in os.environ.items() if "NUMBA_" not in name}
     done = subprocess.run(
         [sys.executable, "-P", "-m", "ptosim.engine.native.compiler"],
-        input=pickle.dumps(job),
+        input=pickle.dumps(jobs),
         capture_output=True,
         env=environment
         | {"PYTHONPATH": os.pathsep.join(sys.path), "PTOSIM_CACHE": str(cache.directory())},
@@ -121,4 +141,5 @@ def _compile_apart(job: Job) -> bytes:
         error = CompilerError(cause)
         error.add_note("\n".join(details))
         raise error
-    return done.stdout
+    objects: list[bytes] = pickle.loads(done.stdout)
+    return objects

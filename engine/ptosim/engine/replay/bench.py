@@ -16,6 +16,7 @@ from ptosim.engine.isa.registers import TILE_REGISTERS, SourceField, TileName
 from ptosim.engine.native.lanes import Untranslatable
 from ptosim.engine.native.pointers import address_of, record
 from ptosim.engine.native.tables import Table
+from ptosim.engine.native.tiers import Code
 from ptosim.engine.replay import layout
 from ptosim.engine.replay.heap import Heap, aligned
 from ptosim.engine.replay.mirror import Kinds
@@ -82,6 +83,8 @@ class Bench:
         """To make a tape, by the hash of its key."""
         self.variants: Counter[int] = Counter()
         """The tapes that have been made, likewise."""
+        self.awaited: dict[int, tuple[Code, ...]] = {}
+        """What the latest attempt lacked, if that was all."""
         self._nodes: dict[Bundle, int] = {}
         self._unnamed: dict[Bundle, TileName] = {}
         self._words: dict[Hashable, int] = {}

@@ -12,7 +12,7 @@ from ptosim.engine.replay.bench import Bench
 from ptosim.engine.replay.mirror import Mirror
 from ptosim.engine.replay.paging import Pager
 from ptosim.engine.replay.repeats import Repeats
-from ptosim.engine.replay.tapes import Caster, Tape, tape_of
+from ptosim.engine.replay.tapes import Caster, Tape, Uncompiled, tape_of
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.state.site import Site
@@ -22,7 +22,7 @@ _LOG = logging.getLogger("ptosim.replay")
 
 _FUEL = 1 << 26
 """What tapes may cost before Python is given a chance to end the run: tens of milliseconds."""
-_WORTH_LOADING = 12
+_WORTH_LOADING = 32
 """So many bundles pay for moving the tiles to compiled code and back."""
 _LONGEST_REST = 255
 _MOST_TAPES = 64
@@ -110,16 +110,22 @@ class Replayer:
         """Make the tape that was missed, or say that Python must take the bundle."""
         bench, key = self.bench, int(self.fields["hash"])
         failures, forced = bench.failed(key), tiers.current is Tier.compiled
-        # A failure may be that of this one time, or of a kernel that is yet to be compiled.
-        due = failures % _LONGEST_BACKOFF == 0 or failures.bit_count() == 1
+        if key in bench.awaited:
+            due = all(code.ready() for code in bench.awaited[key])
+        else:  # a failure may be that of this one time
+            due = failures % _LONGEST_BACKOFF == 0 or failures.bit_count() == 1
         if not (due or forced) or bench.variants[key] == _MOST_TAPES:
             return False
         self.update()
+        bench.awaited.pop(key, None)
         places = self.fields["places"][: self.fields["length"]].tolist()
         try:
             bench.add(tape_of(self.state, caster, places, bench.kinds, bench.heap, bench.scratch))
         except tiers.CompilerError:
             raise
+        except Uncompiled as lack:
+            bench.awaited[key] = lack.args
+            return False
         except Exception:  # a fault, or any of the ways in which NumPy code can refuse a stand-in
             _LOG.debug("Python keeps this bundle", exc_info=True)
             return False

@@ -47,7 +47,7 @@ _Row = tuple[object, ...]
 
 
 class Uncompiled(Exception):
-    """A kernel is still with the compiler."""
+    """Its arguments are the code that is still with the compiler."""
 
 
 class Tape(NamedTuple):
@@ -195,8 +195,7 @@ class _Writer:
         self.patches: list[_Row] = []
         self.same: dict[Buffer, Buffer] = {}
         self.addresses: dict[Buffer, int] = {}
-        self.functions: list[int] = []
-        """The address of all the code that it calls, or 0."""
+        self.awaited: list[Code] = []
 
     def kept(self, array: Values) -> int:
         self.arrays.append(self.heap.place(array))
@@ -227,8 +226,8 @@ class _Writer:
                 buffer.slot = RESULT_SLOTS + len(orders)
                 orders.append((max(buffer.values.nbytes, LINE_BYTES) - 1).bit_length())
         passes = [self._row(*each) for each in kept.items()]
-        if not all(self.functions):
-            raise Uncompiled
+        if self.awaited:
+            raise Uncompiled(*self.awaited)
         return {"orders": orders, "passes": passes, "patches": self.patches}
 
     def _merge_repeats(self, kept: dict[Pass, int]) -> None:
@@ -246,8 +245,9 @@ class _Writer:
 
     def _function(self, code: Code | Loop) -> int:
         code = code_of(code) if isinstance(code, Loop) else code
-        self.functions.append(code.address if code.ready(math.inf) else 0)
-        return self.functions[-1]
+        if not code.ready(math.inf):
+            self.awaited.append(code)
+        return code.address
 
     def _row(self, each: Pass, kept: int) -> tuple[int, ...]:
         what, function, positions = each.what, 0, range(len(each.places))

@@ -47,6 +47,8 @@ FEWEST_COMMANDS = 128
 """Fewer are done before compiled code could be made ready for them."""
 _BETWEEN_LOOKS = 256
 """The commands that Python takes before it looks for machine code again."""
+_WORTH_SEEKING = 0.15
+"""Seconds of Python that must lie ahead, to pay for loading machine code and recording tapes."""
 
 _FOREIGN, _OPENING, _HEADER, _STOP, _CALCULATION = range(5)
 _ITEM = np.dtype([(name, np.int64) for name in ("kind", "word", "register")])
@@ -144,6 +146,15 @@ def _ready(seconds: float) -> bool:
     return player.commit.code.ready(seconds) & run_commands.code.ready(seconds)
 
 
+def _foreseen(looks: list[float], commands: int) -> float:
+    """The seconds that Python would need for the rest, or 0 if that is not worth a search.
+
+    One slow look proves little, since it may have had plans to make.
+    """
+    seconds = min(looks[-2:]) * commands / _BETWEEN_LOOKS
+    return seconds if seconds >= _WORTH_SEEKING else 0.0
+
+
 def _site_at(lines: Sequence[int], word: int) -> Site:
     position = word >> 1
     return Site(lines[position]) if lines else Site(None, None, position)
@@ -157,19 +168,23 @@ def _in_turns(
     first: int,
     lines: Sequence[int],
 ) -> Generator[tuple[int, Command]]:
-    at, unrolled, spent = 0, None, 0.0
+    at, unrolled, ahead, looks = 0, None, 0.0, [0.0]
     watcher, site_at = machine.watcher, partial(_site_at, lines)
     try:
         while at < len(script):
             pace.tick()
-            port = watcher.port(spent, site_at) if watcher and not unrolled else 0
-            if not unrolled and _ready(spent) and (port or not watcher):
+            ready = not unrolled and _ready(ahead)
+            seconds = ahead + looks[-1] * ready  # by then the watcher alone holds the loop back
+            port = watcher.port(seconds, site_at) if watcher and not unrolled else 0
+            if ready and (port or not watcher):
                 unrolled = _Unrolled(machine, Repeats.of(script), observe, agent, first, site_at)
                 unrolled.replayer.fields["watch"] = port
             if not unrolled:
                 start = perf_counter()
                 yield from enumerate(pace.paced(script[at : at + _BETWEEN_LOOKS]), first + at)
-                at, spent = at + _BETWEEN_LOOKS, perf_counter() - start
+                looks.append(perf_counter() - start)
+                at += _BETWEEN_LOOKS
+                ahead = _foreseen(looks, len(script) - at)
                 continue
             at, stuck = unrolled.run(at)
             while stuck and at < len(script):
@@ -180,7 +195,8 @@ def _in_turns(
                 unrolled.follow(script[at], first + at)
                 at, stuck = at + 1, unrolled.replayer.rests(bool(commits))
                 pace.tick()
-        _ready(spent)
+        for entry in player.commit, run_commands:
+            entry.code.charge(sum(looks))
     finally:
         if unrolled:
             unrolled.replayer.close()
