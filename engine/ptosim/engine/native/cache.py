@@ -102,6 +102,10 @@ def link(code: bytes) -> int:
         return int(library[SYMBOL])
 
 
+def has_linked() -> bool:
+    return bool(_LINKED)
+
+
 @cache
 def _linker() -> "LLJIT":
     from llvmlite import binding

@@ -23,7 +23,7 @@ _LOG = logging.getLogger("ptosim.compiler")
 WARM_UP_SECONDS = 0.1
 """What Python may spend on a piece of code before its machine code is sought."""
 _KERNEL_SECONDS = 0.02
-"""The same for a kernel, once any code has been sought. Most of the cost is to load the linker."""
+"""The same for a kernel, once any code has been linked. Most of the cost is to load the linker."""
 
 
 class Tier(Enum):
@@ -68,8 +68,6 @@ _WAITING: "deque[tuple[Code, Job]]" = deque()
 class Code:
     """One function's machine code, from the cache or else from the compiler."""
 
-    _any_sought = False
-
     def __init__(self, describe: Callable[[], Job], kernel: bool = False) -> None:
         self.address = 0
         self._describe, self._kernel = describe, kernel
@@ -88,8 +86,8 @@ class Code:
             job = self._describe()
             self._object = cache.read(job.key) or compile_now(job)
         elif not self._sought and self._spent >= self._patience():
-            self._sought = Code._any_sought = True
-            self._object = cache.read((job := self._describe()).key)
+            self._sought, job = True, self._describe()
+            self._object = cache.read(job.key)
             if not self._object:
                 threading.Thread(target=self._compile_later, args=(job,), daemon=True).start()
         if self._object:
@@ -101,7 +99,7 @@ class Code:
         self._spent += seconds
 
     def _patience(self) -> float:
-        return _KERNEL_SECONDS if self._kernel and Code._any_sought else WARM_UP_SECONDS
+        return _KERNEL_SECONDS if self._kernel and cache.has_linked() else WARM_UP_SECONDS
 
     def _compile_later(self, job: Job) -> None:
         waiting = deque() if job.entry else _WAITING
