@@ -8,6 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+_MANY_OBJECTS = 50_000
 _deferred: list[str] = []
 
 
@@ -36,7 +37,15 @@ def uncollected() -> Iterator[None]:
         yield
     finally:
         if collecting:
+            _age_unvisited()
             gc.enable()
+
+
+def _age_unvisited() -> None:
+    """The collector would visit each new object twice on its way to the oldest generation."""
+    if gc.get_count()[0] > _MANY_OBJECTS and not gc.get_freeze_count():
+        gc.freeze()
+        gc.unfreeze()
 
 
 def _stand_in(name: str) -> object:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from ptosim import client
 from ptosim.client.outcome import Outcome
 from ptosim.client.processes import in_processes
-from ptosim.client.scenarios import outcomes, runners
-from ptosim.client.scenarios.goldens import Updater
+from ptosim.client.scenarios import goldens, outcomes, runners
 from ptosim.client.scenarios.outcomes import Job
 from ptosim.service.scenarios.runs import with_isa
 
@@ -65,14 +64,14 @@ def _run_file(file: Path, settings: Settings, part: int, parts: int) -> Iterator
 
 def _update(files: list[Path], settings: Settings) -> Iterator[Outcome]:
     run = partial(outcomes.run, _runner(settings), trace=settings.trace, deny=settings.deny)
-    updater = Updater(files, partial(run, record=True))
+    updater = goldens.Updater(files, partial(run, record=True))
     for file in files:
         jobs = outcomes.jobs_of(file)
         yield from [jobs] if isinstance(jobs, Outcome) else _updated(file, jobs, run, updater)
 
 
 def _updated(
-    file: Path, jobs: list[Job], run: Callable[..., Outcome], updater: Updater
+    file: Path, jobs: list[Job], run: Callable[..., Outcome], updater: "goldens.Updater"
 ) -> list[Outcome]:
     """A scenario counts as updated only once its new text has passed."""
     before = [run(job, record=True) for job in jobs]

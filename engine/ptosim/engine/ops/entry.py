@@ -1,8 +1,10 @@
 """How a family writes an operation's entry."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cached_property
 from inspect import getdoc
 from operator import attrgetter
+from typing import TypeAlias
 
 from ptosim.engine.bundle import views
 from ptosim.engine.bundle.call import COPIES
@@ -40,6 +42,7 @@ SHAPE = ("valid columns", "valid rows", "physical columns")
 
 _GPR_INPUTS = ("address", "scalar0", "scalar1", "diagonal", "flag0")
 _USUAL_BINDINGS = Bindings()
+_Given: TypeAlias = "Checks | Callable[[], Checks]"
 
 
 def operation(
@@ -49,9 +52,9 @@ def operation(
     takes: Sequence[Role],
     gives: Sequence[Result],
     types: Sequence[DataType],
-    header: Checks,
-    sources: Checks = (),
-    operands: Checks = (),
+    header: _Given,
+    sources: _Given = (),
+    operands: _Given = (),
     raises: Sequence[Rule] = (),
     may_give: Sequence[Result] = (),
     inputs: Mapping[str, str] | None = None,
@@ -68,24 +71,29 @@ def operation(
 ) -> Callable[[Effect], Operation]:
     """Make an entry of the effect below it, whose docstring is the summary.
 
-    `header`, `sources` and `operands` are the checks of those phases. `attributes` has spaces
-    between its names. Unless it is given, `shaped_by` is the first source.
+    `header`, `sources` and `operands` are the checks of those phases, or functions that give them
+    where they are slow to make. `attributes` has spaces between its names. Unless it is given,
+    `shaped_by` is the first source.
     """
     inputs, results = inputs or {}, [*gives, *may_give]
     if isinstance(shaped_by, bool):
         shaped_by = takes[0] if takes else None
-    # Local sources are found before the header is looked at, but by the matrix unit only after it.
-    if family is Family.CUBE:
-        sources = [_COPIED, sources]
-    else:
-        header = [_COPIED, _TRANSPORT, header]
-    early = _once(sources)
-    checks = {
-        Phase.header: _once(header),
-        Phase.sources: early,
-        Phase.allocation: _once([each.checks for each in results]),
-        Phase.operands: _once([[_has_rows(each.role) for each in results], operands], early),
-    }
+
+    def checks() -> dict[Phase, tuple[Check, ...]]:
+        first, second, last = (x() if callable(x) else x for x in (header, sources, operands))
+        # Local sources are found before the header is looked at, but by the matrix unit after it.
+        if family is Family.CUBE:
+            second = [_COPIED, second]
+        else:
+            first = [_COPIED, _TRANSPORT, first]
+        early = _once(second)
+        return {
+            Phase.header: _once(first),
+            Phase.sources: early,
+            Phase.allocation: _once([each.checks for each in results]),
+            Phase.operands: _once([[_has_rows(each.role) for each in results], last], early),
+        }
+
     return lambda effect: Operation(
         name=name,
         family=family,
@@ -103,11 +111,31 @@ def operation(
         layouts=tuple(layouts),
         traits=traits,
         bindings=bindings,
-        checks=checks,
+        checks=_WhenWanted(checks),
         results={each.role.name: each for each in results},
         effect=effect,
         raises=tuple(raises),
     )
+
+
+class _WhenWanted(Mapping[Phase, tuple[Check, ...]]):
+    """Most runs use a few of the operations, and need not wait for the checks of the rest."""
+
+    def __init__(self, make: Callable[[], dict[Phase, tuple[Check, ...]]]) -> None:
+        self._make = make
+
+    @cached_property
+    def _made(self) -> dict[Phase, tuple[Check, ...]]:
+        return self._make()
+
+    def __getitem__(self, phase: Phase) -> tuple[Check, ...]:
+        return self._made[phase]
+
+    def __iter__(self) -> Iterator[Phase]:
+        return iter(self._made)
+
+    def __len__(self) -> int:
+        return len(self._made)
 
 
 def _once(checks: Checks, made: Sequence[Check] = ()) -> tuple[Check, ...]:

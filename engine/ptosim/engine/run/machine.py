@@ -29,16 +29,15 @@ from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import PES, Hand
 from ptosim.engine.native.host import exact
 from ptosim.engine.revisions.revision import Revision, opened
-from ptosim.engine.run import stepping, straight, unrolled
+from ptosim.engine.run import dividing, stepping, straight, turns
 from ptosim.engine.run.decoding import encoding_fault
 from ptosim.engine.run.headers import ManyObserver, Observer, in_open_bundle, require_control
 from ptosim.engine.run.image import Image
 from ptosim.engine.run.instruction import DirectInstruction
 from ptosim.engine.run.launch import place_and_start
 from ptosim.engine.run.outcome import Outcome
-from ptosim.engine.run.pauses import Pauses
+from ptosim.engine.run.pauses import Pause, Pauses
 from ptosim.engine.run.process import Launch, Process
-from ptosim.engine.run.turns import Pause, Turns
 from ptosim.engine.scalar.blocks import POST_COMMIT
 from ptosim.engine.state.claim import allocate
 from ptosim.engine.state.fault import Fault, Trap
@@ -176,9 +175,9 @@ class Machine:
         """
         self.process = self.process or Process(self.options.allow)
         observers = observe, pause, observe_many, self.watcher
-        turns = Turns(self.state, self.revision, self.process, stop, *observers, pauses)
+        taking = turns.Turns(self.state, self.revision, self.process, stop, *observers, pauses)
         with exact():
-            outcome = turns.run(max_steps)
+            outcome = taking.run(max_steps)
         self.last_fault = outcome.fault
         return outcome
 
@@ -210,7 +209,7 @@ class Machine:
         self.last_fault, self.waiting, self.notices, position = None, None, None, first
         try:
             with exact():
-                with unrolled.for_python(self, commands, observe_many, agent, first, lines) as rest:
+                with dividing.for_python(self, commands, observe_many, agent, first, lines) as rest:
                     for position, command in rest:
                         self._step(command, position, observe, agent, lines)
                 if close and self.bundle:

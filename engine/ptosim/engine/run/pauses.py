@@ -1,6 +1,6 @@
 """Where a debugger wants a run to pause. All PEs pause together, so their turns stay the same."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Literal, NamedTuple
 
 from attrs import frozen
@@ -13,6 +13,9 @@ from ptosim.engine.run.headers import Observer
 from ptosim.engine.scalar.op import Op
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.scalars import BLOCKS, BODY, BPC, CYCLE, TAKEN, TARGET, ScalarRegisters
+
+Pause = Callable[[int], bool]
+"""Is told the steps so far, now and then, and says whether the run should end for now."""
 
 Unit = Literal["instruction", "block", "bundle"]
 _COUNTERS = {"instruction": CYCLE, "block": BLOCKS}

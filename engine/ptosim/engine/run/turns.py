@@ -1,6 +1,5 @@
 """One run of a program, in which the PEs take turns in a fixed order."""
 
-from collections.abc import Callable
 from time import perf_counter
 from typing import cast
 
@@ -27,7 +26,7 @@ from ptosim.engine.run.headers import (
 )
 from ptosim.engine.run.linux import Caller, Exit
 from ptosim.engine.run.outcome import Kind, Outcome, Standing
-from ptosim.engine.run.pauses import Lookout, Paused, Pauses
+from ptosim.engine.run.pauses import Lookout, Pause, Paused, Pauses
 from ptosim.engine.run.process import RETURN_ADDRESS, Ending, Process
 from ptosim.engine.scalar import causes, loop
 from ptosim.engine.scalar.bus import Bus
@@ -37,9 +36,6 @@ from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.notice import Notices
 from ptosim.engine.state.scalars import ARRIVED, BLOCKS, BPC, CYCLE, HEADER
 from ptosim.engine.state.state import State
-
-Pause = Callable[[int], bool]
-"""Is told the steps so far, now and then, and says whether the run should end for now."""
 
 _INTERPRETED_STEPS, _COMPILED_STEPS = 1000, 1 << 20
 """The most that each tier takes before the run may pause, or change its tier."""

@@ -1,8 +1,6 @@
 """A dispatch in compiled code. Its commands have no addresses, and all PEs stay in step."""
 
-import math
-from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, nullcontext
+from collections.abc import Callable, Generator, Sequence
 from functools import lru_cache, partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any
@@ -22,9 +20,8 @@ from ptosim.engine.isa.commands import (
     Start,
     Stop,
 )
-from ptosim.engine.native import pointers, tiers
+from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import Entry, inline, leave
-from ptosim.engine.native.tiers import Tier
 from ptosim.engine.replay import keys, layout, player
 from ptosim.engine.replay.layout import BENCH, NODE, PE_COUNT, REGISTER_SLOTS, TOGETHER, WAIT
 from ptosim.engine.replay.repeats import Repeats
@@ -43,8 +40,6 @@ from ptosim.engine.state.site import Site
 if TYPE_CHECKING:
     from ptosim.engine.run.machine import Machine
 
-FEWEST_COMMANDS = 128
-"""Fewer are done before compiled code could be made ready for them."""
 _BETWEEN_LOOKS = 256
 """The commands that Python takes before it looks for machine code again."""
 _WORTH_SEEKING = 0.15
@@ -127,21 +122,6 @@ def _commit(bench: np.void, cursor: np.void) -> bool:
     return bool(pointers.call(bench["commit"], bench["address"]))
 
 
-def for_python(
-    machine: "Machine",
-    commands: Iterable[Command],
-    observe: ManyObserver | None,
-    agent: Agent,
-    first: int,
-    lines: Sequence[int],
-) -> AbstractContextManager[Iterator[tuple[int, Command]]]:
-    """The commands that Python is to take, with their positions. Compiled code takes the others."""
-    fewest = {Tier.auto: FEWEST_COMMANDS, Tier.compiled: 0, Tier.python: math.inf}[tiers.current]
-    if not (observe and isinstance(commands, Sequence) and len(commands) >= fewest):
-        return nullcontext(enumerate(pace.paced(commands), first))
-    return closing(_in_turns(machine, commands, observe, agent, first, lines))
-
-
 def _ready(seconds: float) -> bool:
     return player.commit.code.ready(seconds) & run_commands.code.ready(seconds)
 
@@ -160,7 +140,7 @@ def _site_at(lines: Sequence[int], word: int) -> Site:
     return Site(lines[position]) if lines else Site(None, None, position)
 
 
-def _in_turns(
+def in_turns(
     machine: "Machine",
     script: Sequence[Command],
     observe: ManyObserver,

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from ptosim.engine.errors import InvalidInput
-from ptosim.schema.reference import GetRuleRequest
+from ptosim.schema import reference as schema
 from ptosim.schema.runs import ScenarioResult
 from ptosim.schema.scenarios import Expect, ExpectedFault, Scenario
 from ptosim.service.handlers import execution, reference
@@ -38,7 +38,7 @@ def run(
         given = [*given, *warnings.found_by(warner, call.machine, expect, finished, failures)]
     given = warnings.unsilenced(given, scenario.silence)
     failures += warnings.failures(given, expect.warnings, deny, record)
-    return ScenarioResult(
+    return ScenarioResult.model_construct(
         name=scenario.name or "",
         passed=not failures,
         failures=failures,
@@ -54,4 +54,4 @@ def _require_named(call: Context, fault: ExpectedFault) -> None:
         raise InvalidInput("expect.fault", "a fault needs a rule or a code")
     if fault.rule:
         with within("expect.fault.rule"):
-            reference.get_rule(call, GetRuleRequest(id=fault.rule))
+            reference.get_rule(call, schema.GetRuleRequest(id=fault.rule))

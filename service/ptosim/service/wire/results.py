@@ -9,8 +9,7 @@ import numpy as np
 
 from ptosim.engine.bundle.commit import Step
 from ptosim.engine.bundle.run import Run
-from ptosim.engine.diagnose.history.events import Turns, count_turn
-from ptosim.engine.diagnose.history.narration import narrate
+from ptosim.engine.diagnose.history import events, narration
 from ptosim.engine.pace import paced
 from ptosim.engine.replay.repeats import Repeats
 from ptosim.engine.run.headers import ManyObserver
@@ -80,7 +79,7 @@ class Results:
         self._budget, self._program = budget, program
         self._tracing, self._with_origins = options.trace or options.origins, options.origins
         self._operands = self._origins = 0
-        self._turns: Turns = Counter()
+        self._turns: events.Turns = Counter()
         self._image: Image | None = None
 
     @property
@@ -117,7 +116,7 @@ class Results:
         )
 
     def _text(self, step: Step) -> str:
-        return narrate(step, self._image, count_turn(self._turns, step))
+        return narration.narrate(step, self._image, events.count_turn(self._turns, step))
 
     def _run(self, step: Step, run: Run) -> TracedRun:
         count, operation = len(step.sources) + len(step.shared_sources), step.operation

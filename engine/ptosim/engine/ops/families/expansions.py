@@ -51,7 +51,7 @@ def _expansion(
         shaped_by=whole[0] if whole else None,
         bindings=Bindings(views={BROADCAST.name: View.column} if axis is Axis.Row else {}),
         header=[operands.closed("s" * len(takes) + "d"), schema.SUPPORTED_TYPE],
-        sources=[
+        sources=lambda: [
             [[operands.readable(each), schema.described(each)] for each in whole],
             operands.readable(BROADCAST),
             schema.source_type(BROADCAST),

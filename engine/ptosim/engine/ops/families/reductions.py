@@ -76,13 +76,13 @@ def _entry(
         types=_SEARCHABLE if index else NUMBERS,
         summary=summary,
         header=[operands.closed("sd"), _a_number],
-        sources=[
+        sources=lambda: [
             rules.distinct(result, SOURCE),
             operands.readable(SOURCE),
             schema.described(SOURCE),
             rules.encodings(SOURCE),
         ],
-        operands=[
+        operands=lambda: [
             rules.numeric(SOURCE),
             rules.layout(SOURCE),
             rules.typed_as(SOURCE, header.DATA_TYPE),

@@ -107,7 +107,7 @@ def _with_scalar(binary: Binary, selector: int) -> Operation:
         engine="SFU" if binary.divides else "VEC",
         summary=binary.sentence.format("a scalar"),
         header=_closed("sd", scalars=True),
-        sources=[
+        sources=lambda: [
             rules.allocated(SOURCE),
             rules.numeric(SOURCE),
             bundled(rules.in_layout(SOURCE, operands.HOME), rules.defined(SOURCE)),

@@ -64,14 +64,14 @@ def _entry(form: Form) -> Operation:
         layouts=(Layout.CUBE_M16, Layout.CUBE_M32, Layout.CUBE_N8, Layout.RowMajor),
         summary=f"Multiply {first} by a K×N matrix{scaled}{ending}.",
         bindings=bundle.bindings(of),
-        header=bundle.header_checks(of),
-        sources=[
+        header=lambda: bundle.header_checks(of),
+        sources=lambda: [
             _without_header(of),
             bundle.PARAMETERS,
             operands.local_sources(of),
             bundle.not_aliased(of),
         ],
-        operands=[
+        operands=lambda: [
             direct(operands.described(DESTINATION, of.output_type, of.layout, of.m, of.n)),
             when(form.addend == ACCUMULATOR, rules.distinct(DESTINATION, operands.ACCUMULATOR)),
         ],
