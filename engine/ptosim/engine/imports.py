@@ -61,7 +61,8 @@ def _stand_in(name: str) -> object:
 
     class Deferred:
         def __getattribute__(self, attribute: str) -> Any:
-            return getattr(module(), attribute)
+            # To ask its type, as a search through its package does, is not to use it.
+            return ModuleType if attribute == "__class__" else getattr(module(), attribute)
 
         def __setattr__(self, attribute: str, value: object) -> None:
             setattr(module(), attribute, value)
