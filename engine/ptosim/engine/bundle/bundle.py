@@ -16,6 +16,7 @@ from ptosim.engine.isa.commands import (
     FixedPointAttributes,
     HeaderCommand,
     Hint,
+    Latching,
     Opening,
     ScalarBinding,
     SharedBinding,
@@ -201,11 +202,19 @@ class Bundle:
         """Its operands are all whole Local tiles."""
         return not (self.shared_bindings or self.views or any(self.assembles))
 
-    def _groups(self, kind: type[_Kind]) -> list[tuple[_Kind, modifiers.Group]]:
+    @cached_property
+    def uniform(self) -> bool:
+        """Each register that its commands have read held the same on all PEs."""
+        latched = (each.latched for each in self.commands if isinstance(each, Latching))
+        return all(len(set(values)) < 2 for values in latched)
+
+    @cached_property
+    def _all_groups(self) -> list[modifiers.Group]:
         groups = modifiers.groups(self.commands)
-        if self.named_parents:
-            groups = modifiers.with_writers_as_destinations(groups)
-        return [(group.binding, group) for group in groups if isinstance(group.binding, kind)]
+        return modifiers.with_writers_as_destinations(groups) if self.named_parents else groups
+
+    def _groups(self, kind: type[_Kind]) -> list[tuple[_Kind, modifiers.Group]]:
+        return [(each.binding, each) for each in self._all_groups if isinstance(each.binding, kind)]
 
     @cached_property
     def pe_mask(self) -> int | None:

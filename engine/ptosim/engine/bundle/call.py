@@ -1,6 +1,7 @@
 """A call: one use of an operation on one PE, which gives each fact its value."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import lru_cache
 from itertools import chain, repeat
 from typing import Any, TypeVar
 
@@ -23,7 +24,6 @@ Known = Mapping[str, Any]
 
 PARTS = tuple(each.name for each in fields(Descriptor))
 _COPIED = frozenset(["layout", "rows", "columns", "location", "feature_map"])
-_UNSEEN = object()
 
 
 class Call:
@@ -55,12 +55,15 @@ class Call:
         self._values: dict[Fact[Any], Any] = {}
 
     def __getitem__(self, fact: Fact[T]) -> T:
-        value: Any = self._values.get(fact, _UNSEEN)
-        if value is _UNSEEN:
+        values = self._values
+        if fact not in values:
             if fact in self._unknown:
                 raise Lacking(fact)
-            value = self._values[fact] = self.meaning(fact).value(self)
-        return value  # type: ignore[no-any-return]
+            values[fact] = self.operation.meanings.get(fact, fact).value(self)
+        return values[fact]  # type: ignore[no-any-return]
+
+    def has_read(self, fact: Fact[Any]) -> bool:
+        return fact in self._values
 
     def meaning(self, fact: Fact[T]) -> Fact[T]:
         return self.operation.meanings.get(fact, fact)
@@ -101,9 +104,9 @@ class Call:
         return self.operation.results[part.role.name].parts[part.field]
 
     def part(self, part: TilePart) -> Any:
-        if definition := self.definition(part):
-            return self[definition]
         slot = self[part.role.place].slot
+        if slot >= len(self.tiles):
+            return self[self.operation.results[part.role.name].parts[part.field]]
         known = self.tiles[slot]
         if part.field in _COPIED and self.is_copied(slot, part.role.name):
             known = vars(copy) if (copy := self[COPIES].get(slot)) else {}
@@ -139,18 +142,19 @@ class Call:
         return viewed and self.view(role) is not View.cube
 
 
+@lru_cache(maxsize=1024)
 def _places(
-    kind: str, roles: Sequence[str], first: int, local: int, shared: Sequence[int] = ()
-) -> list[Place]:
+    kind: str, roles: tuple[str, ...], first: int, local: int, shared: tuple[int, ...] = ()
+) -> tuple[Place, ...]:
     """A tile that is one too many has its kind for a role."""
     names = [f"{kind}{n}" for n in range(local)] + [f"S{each}" for each in shared]
-    return [
+    return tuple(
         Place(name=name, role=role, slot=first + n, shared=n >= local)
         for n, (name, role) in enumerate(zip(names, chain(roles, repeat(kind)), strict=False))
-    ]
+    )
 
 
-def _sources(call: Call) -> list[Place]:
+def _sources(call: Call) -> Sequence[Place]:
     operation, bundle = call.operation, call.form
     if not isinstance(bundle, Bundle):
         return _places("source", operation.sources, 0, len(operation.sources))
@@ -158,7 +162,7 @@ def _sources(call: Call) -> list[Place]:
     return _places("source", roles, 0, len(bundle.sources), bundle.shared_ids[0])
 
 
-def _destinations(call: Call) -> list[Place]:
+def _destinations(call: Call) -> Sequence[Place]:
     operation, bundle = call.operation, call.form
     if not isinstance(bundle, Bundle):
         roles = operation.destinations

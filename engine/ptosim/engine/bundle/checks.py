@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Collection, Iterable
+from operator import attrgetter
 from typing import Any, NamedTuple, NoReturn, TypeAlias
 
-from ptosim.engine.bundle.facts import Fact, Live, Root, fact
+from ptosim.engine.bundle.facts import Fact, Root, fact
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.named import Named
 from ptosim.engine.state.descriptor import Shape
 from ptosim.engine.state.fault import Rule
+
+_IS_LIVE = attrgetter("live")
 
 
 class Phase(Named):
@@ -59,7 +62,7 @@ class Check(NamedTuple):
     @property
     def live(self) -> bool:
         """A plan cannot settle it, and keeps it for each run."""
-        return any(isinstance(each, Live) for each in self.facts)
+        return any(map(_IS_LIVE, self.facts))
 
 
 Checks: TypeAlias = "Check | Iterable[Checks]"

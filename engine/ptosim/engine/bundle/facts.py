@@ -45,6 +45,7 @@ class Lacking(Exception):
 class Fact(Generic[T]):
     parts: tuple[Fact[Any], ...] = ()
     """All that it may be worked out from."""
+    live = False
 
     def value(self, call: Call) -> T:
         raise NotImplementedError
@@ -122,6 +123,8 @@ class Root(Fact[T]):
 
 class Live(Root[T]):
     """A fact that may differ each time that a plan runs. Only a check can read one, directly."""
+
+    live = True
 
     def __init__(
         self, name: str, reads: Reads, reader: Callable[[Call], Callable[[Run], T]]

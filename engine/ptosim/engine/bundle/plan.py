@@ -12,7 +12,7 @@ from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.call import COPIES, DESTINATIONS, SOURCES, Call
 from ptosim.engine.bundle.checks import Phase
 from ptosim.engine.bundle.facts import Absent, Lacking
-from ptosim.engine.bundle.header import GPRS, Controls
+from ptosim.engine.bundle.header import GPRS, PE, Controls
 from ptosim.engine.bundle.operation import Operation
 from ptosim.engine.bundle.roles import role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
@@ -65,6 +65,8 @@ class Plan:
     """None where a stage refuses, or the PE is idle."""
     departures: Allowed = frozenset()
     """Those without which it would have been refused."""
+    personal: bool = False
+    """It has read which PE it is for. Otherwise that of PE0 serves all that have its header."""
 
 
 @lru_cache(maxsize=2048)
@@ -76,6 +78,10 @@ def plan_bundle(
     allowed: Allowed,
 ) -> Plan:
     """`sources` are the Local ones and then the Shared, each narrowed by its view."""
+    if pe and bundle.plain and bundle.uniform:
+        first = plan_bundle(operation, bundle, 0, sources, allowed)
+        if not first.personal:
+            return first
     call, plan, stage = Call(operation, pe, bundle, sources), Plan(), Stage()
     if _passes(call, Phase.header, stage, plan, allowed):
         plan.idle = not call[operation.bindings.takes_part]
@@ -94,6 +100,7 @@ def plan_bundle(
         plan.kept, plan.unnamed = call[operation.bindings.kept], call[operation.bindings.unnamed]
         new = plan.operands[len(sources) :]
         plan.destinations = tuple(Tile.blank(each.descriptor) for each in new)
+    plan.personal = call.has_read(PE)
     return plan
 
 
@@ -102,8 +109,11 @@ def plan_direct(
     operation: Operation, controls: Controls, pe: int, tiles: tuple[Descriptor, ...]
 ) -> Plan:
     """`tiles` are the sources and then the destinations, which exist already."""
+    if pe and not (first := plan_direct(operation, controls, 0, tiles)).personal:
+        return first
     call, plan = Call(operation, pe, controls, tiles), Plan()
     _finish(call, plan, frozenset(), Phase.sources, Phase.operands)
+    plan.personal = call.has_read(PE)
     return plan
 
 

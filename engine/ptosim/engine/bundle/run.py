@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, cast
 
 import numpy as np
@@ -23,6 +24,8 @@ from ptosim.engine.state.tile import Tile, padded
 if TYPE_CHECKING:
     from ptosim.engine.bundle.plan import Plan
 
+_FIELDS = attrgetter(*(each.name for each in fields(Descriptor)))
+
 
 @frozen(slots=False)
 class Operand(Descriptor, Place):
@@ -38,7 +41,7 @@ class Operand(Descriptor, Place):
 
     @cached_property
     def descriptor(self) -> Descriptor:
-        return Descriptor(*[getattr(self, each.name) for each in fields(Descriptor)])
+        return Descriptor(*_FIELDS(self))
 
     @cached_property
     def written(self) -> Descriptor:

@@ -16,9 +16,12 @@ from ptosim.engine.state.fault import Fault, Place, Trap
 
 def applies(check: Check, call: Call) -> bool:
     try:
-        return all(map(call.__getitem__, check.conditions))
+        for condition in check.conditions:
+            if not call[condition]:
+                return False
     except Absent:
         return False
+    return True
 
 
 def verdict(check: Check, call: Call) -> Fault | None:

@@ -1,5 +1,7 @@
 """How tiles are stored, and the conversions that B.DATR can name."""
 
+from functools import cached_property
+
 from ptosim.engine.isa.named import Named
 
 CELL_BYTES = 128
@@ -30,7 +32,7 @@ class Layout(Named):
     CUBE_M32 = "M32"
     CUBE_N8 = "N8"
 
-    @property
+    @cached_property
     def is_cube(self) -> bool:
         return self.name.startswith("CUBE")
 
@@ -62,29 +64,29 @@ class DataLayout(Named):
     NZ2ZN = 30
     CUBE_M16 = 31
 
-    @property
+    @cached_property
     def source(self) -> Layout:
         return self._ends[0]
 
-    @property
+    @cached_property
     def destination(self) -> Layout:
         """CurrentBundleTileLayout."""
         return self._ends[1]
 
-    @property
+    @cached_property
     def is_cube_conversion(self) -> bool:
         return self.source.is_cube != self.destination.is_cube
 
-    @property
+    @cached_property
     def cube(self) -> Layout:
         """Of a CUBE conversion, the end that is a CUBE layout."""
         return self.source if self.source.is_cube else self.destination
 
-    @property
+    @cached_property
     def is_of_weights(self) -> bool:
         return self.name.endswith("NK")
 
-    @property
+    @cached_property
     def _ends(self) -> tuple[Layout, Layout]:
         if self.name in Layout.__members__:
             return Layout[self.name], Layout[self.name]
