@@ -54,7 +54,7 @@ def check(name, run, chance):
         valid = bits[: len(others), : others.shape[1]]
         valid[others] = np.roll(valid[others], 1)
         tiles[source.slot] = Tile(tile.descriptor, bits, tile.defined)
-    again = Run(run.state, run.pe, run.plan, tiles, run.registers, run.scalars, run.company)
+    again = Run(run.state, run.part, run.plan, tiles, run.scalars, run.company)
     again.memory, again.active = run.memory.fork(), run.active
     with exact():
         run.plan.kernel(again)

@@ -54,6 +54,8 @@ def require(limit: Limit, amount: int) -> None:
 
 def paced(items: Iterable[_Item], step: int = 1024) -> Iterator[_Item]:
     """The items, with a tick between each `step` of them. It costs next to nothing an item."""
+    if isinstance(items, (list, tuple)) and len(items) <= step:
+        return iter(items)
     return chain.from_iterable(_batches(iter(items), step))
 
 

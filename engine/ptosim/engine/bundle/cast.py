@@ -73,10 +73,12 @@ def lockstep_cast(
     state: State, operation: Operation, bundle: Bundle, agent: Agent, site: Site | None = None
 ) -> Cast:
     """All four PEs, at the same bundle."""
-    acting, followers = {}, state.tiles[:]
-    for pe in participants(agent, bundle.pe_mask):
-        acting[pe] = Part(state.tiles[pe], bundle, site)
-        followers.remove(state.tiles[pe])
+    pes, acting, followers = participants(agent, bundle.pe_mask), {}, []
+    for file in state.tiles:
+        if file.pe in pes:
+            acting[file.pe] = Part(file, bundle, site)
+        else:
+            followers.append(file)
     return Cast(operation, acting, [*acting.values()], agent, followers)
 
 

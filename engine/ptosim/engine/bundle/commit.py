@@ -99,13 +99,11 @@ def _plan_runs(state: State, cast: Cast) -> list[Run]:
             descriptors.append(tile.descriptor)
         actor, allowed = pe if agent == "all" else agent, part.file.options.allow
         plan = plan_bundle(cast.operation, part.bundle, actor, tuple(descriptors), allowed)
-        tiles, scalars = (
-            [*part.tiles, *plan.destinations],
-            (recorder or state).inputs(pe, plan.scalars),
-        )
+        tiles = [*part.tiles, *plan.destinations]
+        scalars = (recorder or state).inputs(pe, plan.scalars)
         for slot, copy in plan.copies:
             tiles[slot] = tiles[slot].under(copy)
-        run = Run(state, pe, plan, tiles, part.registers, scalars, cast, recorder)
+        run = Run(state, part, plan, tiles, scalars, cast, recorder)
         try:
             if plan.before:
                 plan.before(run)
@@ -169,13 +167,6 @@ def _reserve(state: State, cast: Cast, bundle: Bundle, runs: list[Run], first: P
 
 
 def _compute(state: State, cast: Cast, bundle: Bundle, runs: list[Run]) -> int:
-    for run in runs:
-        part = cast.acting[run.pe]
-        if bundle.shared_bindings:
-            before, after = ([~n for n in each] for each in bundle.shared_ids)
-            run.registers = [*part.registers, *before, *part.destinations, *after]
-        else:
-            run.registers = [*part.registers, *part.destinations]
     try:
         flags = compute(state, runs, cast.agent)
     except Failed as failure:

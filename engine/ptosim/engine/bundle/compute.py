@@ -29,7 +29,7 @@ def compute(state: State, runs: Sequence[Run], agent: Agent) -> int:
     try:
         for run in runs:
             run.memory, plan = memory, run.plan
-            if agent == "all":
+            if agent == "all" and not plan.holders & pe_bit(run.pe):
                 require_on_pe(run)
             if plan.after:
                 plan.after(run)
@@ -47,5 +47,5 @@ def compute(state: State, runs: Sequence[Run], agent: Agent) -> int:
 def require_on_pe(run: Run) -> None:
     bit = pe_bit(run.pe)
     for operand in run.plan.operands:
-        if not (operand.pe_mask & bit or operand.shared or not operand.allocated):
+        if not operand.holders & bit:
             ON_PE.fail(operand, f"a mask with PE{run.pe}", f"{operand.pe_mask:04b}")

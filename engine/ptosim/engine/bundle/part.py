@@ -50,6 +50,13 @@ class Part(Claim):
     def gprs(self) -> Sequence[int] | None:
         return binding.sources if (binding := self.bundle.scalar_binding) else None
 
+    @property
+    def places(self) -> Sequence[int]:
+        if not self.bundle.shared_bindings:
+            return [*self.registers, *self.destinations]
+        read, written = ([~n for n in each] for each in self.bundle.shared_ids)
+        return [*self.registers, *read, *self.destinations, *written]
+
     def repeated(self, file: TileFile) -> "Part":
         """For a PE that reads nothing, and has this one's results in the same registers."""
         part = Part(file, self.bundle, self.site)

@@ -18,7 +18,7 @@ from ptosim.engine.bundle.roles import role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.bundle.verdicts import Guard, applies, verdict
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.isa.registers import TileName
+from ptosim.engine.isa.registers import ALL_PES, TileName
 from ptosim.engine.state.descriptor import Descriptor
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.tile import Tile
@@ -56,6 +56,8 @@ class Plan:
     """By slot, the descriptor under which the operation sees a Local view's elements."""
     operands: tuple[Operand, ...] = ()
     """By slot."""
+    holders: int = 0
+    """The mask of the PEs that hold all of them."""
     destinations: tuple[Tile, ...] = ()
     """The new tiles, still blank: the Local ones, then the Shared."""
     kept: int | None = None
@@ -145,7 +147,9 @@ def screen(
 def _finish(call: Call, plan: Plan, allowed: Allowed, *phases: Phase) -> None:
     sources = [call[role(place.role).operand] for place in call[SOURCES]]
     destinations = [call[role(place.role).operand] for place in call[DESTINATIONS]]
-    plan.operands, stage = (*sources, *destinations), Stage()
+    plan.operands, plan.holders, stage = (*sources, *destinations), ALL_PES, Stage()
+    for each in plan.operands:
+        plan.holders &= each.holders
     if all(_passes(call, phase, stage, plan, allowed) for phase in phases):
         plan.kernel = call.operation.effect(call, *destinations, *sources)
     plan.after = _unless_empty(stage)

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.layouts import Location
+from ptosim.engine.isa.registers import ALL_PES
 from ptosim.engine.state.access import Access
 from ptosim.engine.state.descriptor import Descriptor, interned
 from ptosim.engine.state.fault import Place
@@ -39,6 +40,11 @@ class Operand(Descriptor, Place):
         """This destination, for an operation that sets its result's location."""
         return evolve(self, location=location)
 
+    @property
+    def holders(self) -> int:
+        """The mask of the PEs that may have it for an operand."""
+        return self.pe_mask if self.allocated and not self.shared else ALL_PES
+
     @cached_property
     def descriptor(self) -> Descriptor:
         return Descriptor(*_FIELDS(self))
@@ -61,6 +67,8 @@ class Origins(NamedTuple):
 class Peer(Protocol):
     """A PE that stands at the same bundle or instruction."""
 
+    pe: int
+
     @property
     def tiles(self) -> Sequence[Tile]:
         """Its sources, if it runs or the operation is collective. A view is still CUBE here."""
@@ -68,6 +76,10 @@ class Peer(Protocol):
     @property
     def gprs(self) -> Sequence[int] | None:
         """The registers that its own B.IOR names."""
+
+    @property
+    def places(self) -> Sequence[int]:
+        """Each operand's register, by slot. A Shared tile stands as the complement of its id."""
 
 
 class Company(Protocol):
@@ -125,10 +137,10 @@ class Run:
         "keeps_stores",
         "memory",
         "origins",
+        "part",
         "pe",
         "plan",
         "recorder",
-        "registers",
         "scalars",
         "state",
         "tiles",
@@ -137,22 +149,20 @@ class Run:
     def __init__(
         self,
         state: State,
-        pe: int,
+        part: Peer,
         plan: Plan,
         tiles: list[Tile],
-        registers: Sequence[int],
         scalars: Mapping[str, int],
         company: Company,
         recorder: Recorder | None = None,
     ) -> None:
         self.state = state
         """For reading only."""
-        self.pe = pe
+        self.part = part
+        self.pe = part.pe
         self.plan = plan
         self.tiles = tiles
         """By slot: the Local sources, the Shared ones, then the destinations."""
-        self.registers = registers
-        """By slot. A Shared tile has no register, and stands here as the complement of its id."""
         self.scalars = scalars
         """The operands that come from GPRs, as unsigned 64-bit words."""
         self.company = company
@@ -169,6 +179,10 @@ class Run:
         """A result that goes to a GPR: its number, and the word."""
         self.origins: Callable[[], Origins] | None = None
         """Set by kernels that only move data, and called only if someone asks."""
+
+    @property
+    def registers(self) -> Sequence[int]:
+        return self.part.places
 
     @property
     def peers(self) -> Mapping[int, Peer]:

@@ -6,12 +6,11 @@ constants only. `apply` runs it over arrays that broadcast, and `fold` along the
 
 import ctypes
 import math
-from abc import ABC, abstractmethod
 from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from time import perf_counter
-from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,17 +41,17 @@ _strided = tuple.__new__
 _callable = cache(ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p))
 
 
-class StandIn(ABC):
-    """An array that wants to know of the kernels that it meets."""
+class StandIn:
+    """An array that wants to know of the kernels that it meets. An ABC is too slow to ask."""
 
-    @abstractmethod
     def meet(
         self, kernel: "Kernel[..., np.generic]", arguments: Sequence[object]
-    ) -> tuple[object, object]: ...
+    ) -> tuple[Any, Any]:
+        raise NotImplementedError
 
-    @abstractmethod
     def undergo(self, use: Any) -> object:
         """A `Use` of one of the `routines`."""
+        raise NotImplementedError
 
 
 class Strided(NamedTuple):
@@ -107,20 +106,19 @@ class Kernel(Generic[_P, _Element]):
     def __call__(self, *arguments: _P.args, **_: _P.kwargs) -> tuple[NDArray[_Element], int]:
         """The result, in a new array, and the union of the flags."""
         # Each bundle that Python takes comes this way, so it makes no call that it can spare.
-        arrays: list[Any] = []
         for each in arguments:
-            if isinstance(each, np.ndarray):
-                arrays.append(each)
-            elif StandIn in type(each).__bases__:  # which is quicker than to ask an ABC
-                outcome = cast("StandIn", each).meet(self, arguments)
-                return cast("tuple[NDArray[_Element], int]", outcome)
-        if tiers.current is _PYTHON:
+            if isinstance(each, StandIn):
+                return each.meet(self, arguments)
+        if (tier := tiers.current) is _PYTHON:
             return self.interpret(arguments)
-        if (self._hot or tiers.current is _COMPILED) and (found := self._prepared(arguments)):
+        if (self._hot or tier is _COMPILED) and (found := self._prepared(arguments)):
             shape, dtype, usual, code = found
             if code.address or code.ready():
-                self._hot, result, words = True, np.empty(shape, dtype), usual[:]
-                words[COUNTS::WORDS_OF_ARRAY] = array("q", map(address_of, (result, *arrays)))
+                self._hot, result, words, at = True, np.empty(shape, dtype), usual[:], COUNTS
+                for each in result, *arguments:
+                    if isinstance(each, np.ndarray):
+                        words[at] = address_of(each)
+                        at += WORDS_OF_ARRAY
                 return result, _callable(code.address)(words.buffer_info()[0])
         start, interpreted = perf_counter(), self.interpret(arguments)
         self._spent += perf_counter() - start
@@ -233,7 +231,7 @@ def apply(
     function: Callable[_P, tuple[NDArray[_Element], Raised]], flags: bool = True
 ) -> Kernel[_P, _Element]:
     """With `flags=False` they read 0, and compiled code does not work them out."""
-    return cast("Kernel[_P, _Element]", _kernel(function, flags))
+    return _kernel(function, flags)  # type: ignore[return-value]
 
 
 def fold(
@@ -245,7 +243,7 @@ def fold(
 
     A good `guess` spares NumPy those turns. A bad one costs time, and changes no result.
     """
-    return cast("Kernel[_P, _Element]", _kernel(function, flags, True, guess))
+    return _kernel(function, flags, True, guess)  # type: ignore[return-value]
 
 
 def seldom(

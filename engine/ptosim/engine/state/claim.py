@@ -118,10 +118,12 @@ def allocate(files: Sequence[TileFile], tile: Tile, place: int | Hand) -> list[i
     """The host's new tile, in a hand or a free register. Gives its register on each PE."""
     if isinstance(place, int) and any(file.registers[place] is not NO_TILE for file in files):
         raise InvalidInput("index", f"register {place} already holds a tile")
-    claims = [Claim(file) for file in files]
+    hands, size = () if isinstance(place, int) else (place,), tile.descriptor.capacity_bytes
+    followers = files[1:] if files[0].can_lead(files[1:], hands, size) else ()
+    claims = [Claim(file) for file in files[: len(files) - len(followers)]]
     registers = [claim.take(place, tile) for claim in claims]
     require_room(claims)
     for claim, register in zip(claims, registers, strict=True):
         claim.settle()
-        claim.file.push(register, tile)
-    return registers
+        claim.file.push(register, tile, None, followers)
+    return registers + registers[:1] * len(followers)

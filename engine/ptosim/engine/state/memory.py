@@ -71,6 +71,8 @@ class Memory:
         """`rows` rows of `width` bytes, joined. `stride` is signed."""
         first, offset = divmod(address, PAGE_BYTES)
         read = self.pages.read
+        if stride == width and offset + rows * width <= PAGE_BYTES:
+            return bytearray(read(first & LAST_PAGE)[offset : offset + rows * width])
         return bytearray().join(
             [
                 read(first + page & LAST_PAGE)[span]
@@ -85,6 +87,10 @@ class Memory:
     ) -> None:
         """The reverse of `read_rows`. Where rows overlap, the later one stays."""
         first, offset = divmod(address, PAGE_BYTES)
+        end = offset + rows * width
+        if stride == width and end <= PAGE_BYTES and first in self.pages.dirty:
+            self.pages.dirty[first][offset:end] = data
+            return
         pieces, pages = _pieces(offset, rows, width, stride), self.pages.dirty
         numbers = [first + piece[0] & LAST_PAGE for piece in pieces]
         self.claim(numbers)

@@ -12,20 +12,20 @@ ZEROS = memoryview(bytes(PAGE_BYTES))
 
 _BUCKETS = 127
 """A prime, so that pages at any power-of-two stride spread over all of them."""
-_NO_PAGES: dict[int, memoryview] = {}
+_NO_BUCKETS: list[dict[int, memoryview]] = [{}] * _BUCKETS
 
 
 class PageTable(Mapping[int, memoryview]):
     """The pages that have been written, by number. A changed page is a new object.
 
-    They are kept in buckets that are themselves copied on write, so that neither a fork nor a
-    search for changes visits every page.
+    They are kept in buckets that are themselves copied on write, as is the list of them, so that
+    neither a fork nor a search for changes visits every page.
     """
 
     __slots__ = ("_buckets", "_count", "_own_buckets", "claimed", "dirty")
 
     def __init__(self, buckets: list[dict[int, memoryview]] | None = None, count: int = 0) -> None:
-        self._buckets = buckets or [_NO_PAGES] * _BUCKETS
+        self._buckets = buckets or _NO_BUCKETS
         self._count = count
         self._own_buckets: set[int] = set()
         self.dirty: dict[int, memoryview] = {}
@@ -48,7 +48,7 @@ class PageTable(Mapping[int, memoryview]):
 
     def fork(self) -> "PageTable":
         self._own_buckets, self.dirty = set(), {}
-        return PageTable(self._buckets[:], self._count)
+        return PageTable(self._buckets, self._count)
 
     def missing(self, numbers: Collection[int]) -> int:
         return sum(number not in self._buckets[number % _BUCKETS] for number in numbers)
@@ -57,6 +57,8 @@ class PageTable(Mapping[int, memoryview]):
         """Make a page dirty, as a copy of what it held."""
         METER.get().page(number)
         index = number % _BUCKETS
+        if not self._own_buckets:
+            self._buckets = self._buckets[:]
         if index not in self._own_buckets:
             self._buckets[index] = self._buckets[index].copy()
             self._own_buckets.add(index)

@@ -25,7 +25,8 @@ def to_bytes(bits: Bits, data_type: DataType) -> Bytes:
 
 def from_bytes(rows: Bytes, data_type: DataType, columns: int) -> Bits:
     """The first `columns` elements of each row of bytes."""
-    rows = rows[:, : row_bytes(columns, data_type)]
+    if rows.shape[1] > (width := row_bytes(columns, data_type)):
+        rows = rows[:, :width]
     if data_type.bits > 4:
         return rows.astype(np.uint8, "C", copy=False).view(data_type.carrier)
     bits = np.zeros_like(rows, order="C", shape=(len(rows), columns))

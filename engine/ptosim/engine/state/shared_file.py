@@ -52,7 +52,8 @@ class SharedFile:
         self.generations: dict[int, SharedGeneration] = {}
 
     def fork(self) -> "SharedFile":
-        fork = SharedFile(self.options, self.pool_bytes, self.reserves)
+        fork = object.__new__(SharedFile)
+        fork.options, fork.pool_bytes, fork.reserves = self.options, self.pool_bytes, self.reserves
         fork.liveness = self.liveness and self.liveness.fork()
         fork.tiles, fork.generations = self.tiles.copy(), self.generations.copy()
         return fork

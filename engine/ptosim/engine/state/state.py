@@ -30,6 +30,8 @@ class State:
         return values
 
     def fork(self) -> "State":
-        tiles = list(map(TileFile.fork, self.tiles))
-        scalars = list(map(ScalarRegisters.fork, self.scalars))
+        tiles, scalars = [], []
+        for file in self.tiles:
+            tiles.append(file.fork())
+            scalars.append(ScalarRegisters(self.scalars[file.pe].words))
         return State(tiles, scalars, self.memory.fork(), self.shared.fork(), self.queues.copy())

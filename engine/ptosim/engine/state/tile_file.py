@@ -17,7 +17,8 @@ from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.engine.state.site import Site
 from ptosim.engine.state.tile import NO_TILE, Tile, freed
 
-_ABSOLUTE, _EXPLICIT = TileNames.absolute, TileLifetime.explicit  # an Enum is slow to look into
+_ABSOLUTE = TileNames.absolute  # an Enum is slow to look into
+_EXPLICIT, _LAST_USE = TileLifetime.explicit, TileLifetime.last_use
 
 NAME = Rule(
     "name.no-tile",
@@ -68,7 +69,7 @@ class TileFile:
         """The bytes of all tiles that this PE holds, dead ones too."""
         self.generations: dict[tuple[Hand, int], LocalGeneration] = {}
         """The open ones, by hand and PE mask."""
-        self.liveness = Liveness() if options.tile_lifetime is TileLifetime.last_use else None
+        self.liveness = Liveness() if options.tile_lifetime is _LAST_USE else None
 
     def fork(self) -> "TileFile":
         fork = object.__new__(TileFile)
@@ -110,11 +111,11 @@ class TileFile:
         value = name.value
         if self.options.tile_names is _ABSOLUTE and isinstance(name, SourceField):
             return value
-        ages, age = self.ages[value // HAND_SIZE], value % HAND_SIZE
-        if age >= len(ages):
-            hand = Hand(value // HAND_SIZE)
-            NAME.fail(name, f"{age + 1} or more tiles in hand {hand}", len(ages))
-        return ages[age]
+        try:
+            return self.ages[value // HAND_SIZE][value % HAND_SIZE]
+        except IndexError:
+            hand, age = divmod(value, HAND_SIZE)
+        NAME.fail(name, f"{age + 1} or more tiles in hand {Hand(hand)}", len(self.ages[hand]))
 
     def next_register(self, hand: Hand, taken: Collection[int]) -> int:
         """For a new tile: a free one or, where hands recycle, that of the oldest tile."""
@@ -131,11 +132,8 @@ class TileFile:
         return ages[-1] if not taken else next(r for r in reversed(ages) if r not in taken)
 
     def can_lead(self, others: Iterable["TileFile"], hands: Sequence[Hand], size: int) -> bool:
-        """New tiles of `size` bytes in all are sure to fit in those files, in the same registers.
-
-        This file has no open generation.
-        """
-        if self.liveness:
+        """New tiles of `size` bytes in all are sure to fit in those files, in like registers."""
+        if self.liveness or self.generations:
             return False
         if self.options.tile_lifetime is _EXPLICIT:
             for hand in hands:
@@ -158,17 +156,20 @@ class TileFile:
 
         So do the `followers`, which this file `can_lead`.
         """
-        hand, charges = register // HAND_SIZE, tile.descriptor.charges
+        hand, new = register // HAND_SIZE, tile.descriptor
         ages = self.ages[hand]
         if self.registers[register] is not NO_TILE:
             ages = ages[:-1] if ages and ages[-1] == register else self._others(register)
         ages = (register, *ages)
         for file in self, *followers:
-            file.used += charges[file.pe] - file.registers[register].descriptor.charges[file.pe]
-            file.registers[register], file.sites[register], file.ages[hand] = tile, site, ages
+            if (old := file.registers[register].descriptor) is not new:
+                file.used += new.charges[file.pe] - old.charges[file.pe]
+            file.registers[register] = tile
+            file.sites[register] = site
+            file.ages[hand] = ages
         if liveness := self.liveness:
             liveness.forget(register)
-            if charges[self.pe]:
+            if new.charges[self.pe]:
                 liveness.add(register, site)
 
     def hold(
@@ -184,8 +185,9 @@ class TileFile:
         self.generations[key] = generation
 
     def write(self, register: int, tile: Tile) -> None:
-        pe, old = self.pe, self.registers[register]
-        self.used += tile.descriptor.charges[pe] - old.descriptor.charges[pe]
+        new, old = tile.descriptor, self.registers[register].descriptor
+        if new is not old:
+            self.used += new.charges[self.pe] - old.charges[self.pe]
         self.registers[register] = tile
 
     def free(self, register: int) -> None:
