@@ -9,6 +9,7 @@ import pytest
 
 from ptosim.engine.native import routines
 from ptosim.engine.native.kernels import apply, fold
+from ptosim.engine.native.pointers import address_of
 from ptosim.engine.native.tiers import Tier, forced
 
 
@@ -119,3 +120,10 @@ def test_a_folds_guess_changes_no_result(wrong):
 
     totals, flags = fold(add, guess=guess)(np.int64([1, 2]), np.int64([[1, 2], [3, 4], [5, 6]]))
     assert (totals.tolist(), flags) == ([10, 14], 0)
+
+
+def test_an_arrays_address_is_the_one_that_numpy_gives():
+    whole = np.arange(24).reshape(4, 6)
+    for view in whole, whole.T[1:, ::-1], np.broadcast_to(whole[2], (3, 6)):
+        assert address_of(view) == view.ctypes.data
+    assert address_of(whole[1:].data) == whole.ctypes.data + 48

@@ -9,16 +9,17 @@ from numpy.typing import DTypeLike, NDArray
 from ptosim.engine.native.entries import intrinsic
 
 _FUNCTION = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_int64)
+_DATA = ctypes.cast(object.__basicsize__, ctypes.POINTER(ctypes.c_int64))
+"""By an array's own address in words, its first field: PyArray_DATA of NumPy's C interface.
+`ctypes.data` takes ten times as long, and a kernel's call needs it for each array."""
 _WORDS = ctypes.c_int64 * (1 << 40)
 EXCHANGED = 8
 
 
 def address_of(values: NDArray[np.generic] | memoryview) -> int:
     """Of the first element. It holds for as long as the array lives."""
-    try:
-        return ctypes.addressof(ctypes.c_char.from_buffer(values))  # type: ignore[arg-type]
-    except (TypeError, ValueError):  # that way is thrice as quick, but wants writable, dense bytes
-        return int(np.asarray(values).ctypes.data)
+    held = np.asarray(values)
+    return _DATA[id(held) // 8]  # type: ignore[no-any-return]
 
 
 def array(address: int, kind: DTypeLike, count: int) -> NDArray[Any]:

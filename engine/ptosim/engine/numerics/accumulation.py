@@ -1,7 +1,7 @@
 """Sums, products and matrix products, rounded after each step in index order."""
 
-from functools import partial
-from typing import TypeVar
+from functools import lru_cache, partial
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,7 +45,7 @@ def _fold(host: np.ufunc, data_type: DataType, bits: Bits, axis: int) -> Flagged
     if data_type.is_integer:
         return host.reduce(bits, axis, bits.dtype, keepdims=True), 0
     steps, adds = bits.T if axis else bits, host is np.add
-    start = np.full(steps.shape[1], 0 if adds else FORMATS[data_type].one, bits.dtype)
+    start = _repeated(0 if adds else FORMATS[data_type].one, bits.dtype, steps.shape[1])
     if data_type is FP64:
         running = host.accumulate(np.vstack([start, steps]).view(np.float64))
         results, flags = (add if adds else multiply)(FP64, running[:-1].view(np.uint64), steps)
@@ -54,6 +54,12 @@ def _fold(host: np.ufunc, data_type: DataType, bits: Bits, axis: int) -> Flagged
         kernel = fold(add_codes, True, _sums) if adds else fold(multiply_codes, True, _products)
         totals, flags = kernel(start, steps, BINARY[data_type])
     return totals[:, None] if axis else totals[None], flags
+
+
+@lru_cache(maxsize=256)
+def _repeated(code: int, carrier: np.dtype[Any], *shape: int) -> Bits:
+    """It is read-only, and takes no room."""
+    return np.broadcast_to(carrier.type(code), shape)
 
 
 def _running(host: np.ufunc, start: Bits, steps: Bits, form: Binary) -> Bits:
@@ -86,7 +92,7 @@ def matmul(accumulator: DataType, left: Numbers, right: Numbers, start: Bits | N
     The operands are exact values: floats of at most 26 significant bits, or integers.
     """
     if start is None:
-        start = np.broadcast_to(np.uint32(0), (len(left), right.shape[1]))
+        start = _repeated(0, accumulator.carrier, len(left), right.shape[1])
     if accumulator.is_integer:
         return fold(_add_integers, False)(start, *_terms(left, right, np.uint32))[0]
     if _fits_single(left) and _fits_single(right):

@@ -263,12 +263,13 @@ class Machine:
         else:
             raise Trap(encoding_fault(command))
 
-    def successor(self, command: Any) -> Bundle | None:
+    def successor(self, command: Command) -> Bundle | None:
         """The open bundle after a BSTART or a header command. Nothing changes."""
         if isinstance(command, Opening):
             return _opened(self.revision, command)
         if isinstance(command, Latching) and command.register:
             command = self._latched(command)
+        assert isinstance(command, HeaderCommand)
         return extend(self.bundle, command)
 
     def _calculate(

@@ -20,6 +20,8 @@ Addresses = NDArray[np.uint64]
 _Piece = tuple[int, slice, slice, int]
 """Part of a transfer: a page, counted from the first; the bytes of that page; the bytes of the
 data; and how many separate rows those are."""
+_Pieces = tuple[tuple[int, ...], tuple[_Piece, ...]]
+"""The pages of a transfer, and its pieces, in which a page is an index into those."""
 
 _FEWEST_STRIDED_ROWS = 8
 """Fewer rows to a page are quicker to copy one by one than through a strided array."""
@@ -73,12 +75,14 @@ class Memory:
         read = self.pages.read
         if stride == width and offset + rows * width <= PAGE_BYTES:
             return bytearray(read(first & LAST_PAGE)[offset : offset + rows * width])
+        touched, pieces = _pieces(offset, rows, width, stride)
+        pages = [read(first + page & LAST_PAGE) for page in touched]
         return bytearray().join(
             [
-                read(first + page & LAST_PAGE)[span]
+                pages[n][span]
                 if count == 1
-                else _strided(read(first + page & LAST_PAGE)[span], count, width, stride).tobytes()
-                for page, span, _, count in _pieces(offset, rows, width, stride)
+                else _strided(pages[n][span], count, width, stride).tobytes()
+                for n, span, _, count in pieces
             ]
         )
 
@@ -91,14 +95,15 @@ class Memory:
         if stride == width and end <= PAGE_BYTES and first in self.pages.dirty:
             self.pages.dirty[first][offset:end] = data
             return
-        pieces, pages = _pieces(offset, rows, width, stride), self.pages.dirty
-        numbers = [first + piece[0] & LAST_PAGE for piece in pieces]
+        touched, pieces = _pieces(offset, rows, width, stride)
+        numbers = [first + page & LAST_PAGE for page in touched]
         self.claim(numbers)
-        for number, (_, span, part, count) in zip(numbers, pieces, strict=False):
+        pages = list(map(self.pages.dirty.__getitem__, numbers))
+        for n, span, part, count in pieces:
             if count == 1:
-                pages[number][span] = data[part]
+                pages[n][span] = data[part]
             else:
-                target = _strided(pages[number][span], count, width, stride)
+                target = _strided(pages[n][span], count, width, stride)
                 target[:] = np.frombuffer(data[part], target.dtype)
 
     def gather(self, addresses: Addresses, carrier: np.dtype[Any]) -> Bits:
@@ -143,7 +148,7 @@ def _strided(span: memoryview, rows: int, width: int, stride: int) -> NDArray[np
     return np.ndarray(rows, f"V{width}", span, 0, (stride,))
 
 
-def _pieces(offset: int, rows: int, width: int, stride: int) -> tuple[_Piece, ...]:
+def _pieces(offset: int, rows: int, width: int, stride: int) -> _Pieces:
     if stride == width:
         rows, width = 1, rows * width
     # Kernels repeat a few geometries, but one of many pieces is too large to keep.
@@ -151,8 +156,13 @@ def _pieces(offset: int, rows: int, width: int, stride: int) -> tuple[_Piece, ..
     return (_cached_pieces if small else _all_pieces)(offset, rows, width, stride)
 
 
-def _all_pieces(offset: int, rows: int, width: int, stride: int) -> tuple[_Piece, ...]:
-    return tuple(_cut(offset, rows, width, stride))
+def _all_pieces(offset: int, rows: int, width: int, stride: int) -> _Pieces:
+    pages: dict[int, int] = {}
+    pieces = [
+        (pages.setdefault(page, len(pages)), span, part, count)
+        for page, span, part, count in _cut(offset, rows, width, stride)
+    ]
+    return tuple(pages), tuple(pieces)
 
 
 _cached_pieces = lru_cache(maxsize=512)(_all_pieces)

@@ -115,7 +115,9 @@ class TileFile:
             return self.ages[value // HAND_SIZE][value % HAND_SIZE]
         except IndexError:
             hand, age = divmod(value, HAND_SIZE)
-        NAME.fail(name, f"{age + 1} or more tiles in hand {Hand(hand)}", len(self.ages[hand]))
+        return NAME.fail(
+            name, f"{age + 1} or more tiles in hand {Hand(hand)}", len(self.ages[hand])
+        )
 
     def next_register(self, hand: Hand, taken: Collection[int]) -> int:
         """For a new tile: a free one or, where hands recycle, that of the oldest tile."""
@@ -158,8 +160,10 @@ class TileFile:
         """
         hand, new = register // HAND_SIZE, tile.descriptor
         ages = self.ages[hand]
-        if self.registers[register] is not NO_TILE:
-            ages = ages[:-1] if ages and ages[-1] == register else self._others(register)
+        if ages and ages[-1] == register:
+            ages = ages[:-1]
+        elif self.registers[register] is not NO_TILE:
+            ages = tuple(filter(register.__ne__, ages))
         ages = (register, *ages)
         for file in self, *followers:
             if (old := file.registers[register].descriptor) is not new:
@@ -197,16 +201,16 @@ class TileFile:
 
     def release(self, register: int) -> None:
         self._unname(register, None)
-        self.write(register, NO_TILE)
+        self.used -= self.registers[register].descriptor.charges[self.pe]
+        self.registers[register] = NO_TILE
         if self.generations:
             self.generations = {k: g for k, g in self.generations.items() if g.register != register}
 
     def _unname(self, register: int, site: Site | None) -> None:
-        self.ages[register // HAND_SIZE] = self._others(register)
+        ages = self.ages[register // HAND_SIZE]
+        if register in ages:
+            age = ages.index(register)
+            self.ages[register // HAND_SIZE] = ages[:age] + ages[age + 1 :]
         self.sites[register] = site
         if self.liveness:
             self.liveness.forget(register)
-
-    def _others(self, register: int) -> tuple[int, ...]:
-        """The ages of a register's hand, without it."""
-        return tuple([each for each in self.ages[register // HAND_SIZE] if each != register])
