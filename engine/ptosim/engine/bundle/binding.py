@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from attrs import evolve
 
 from ptosim.engine.bundle import generations, shared, shared_rows
-from ptosim.engine.bundle.blame import blaming, in_bundle, on_source
+from ptosim.engine.bundle.blame import in_bundle, on_pe, on_source
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.cast import Cast
-from ptosim.engine.bundle.modifiers import latched_offset, tracing
+from ptosim.engine.bundle.modifiers import latched_offset, traced
 from ptosim.engine.bundle.operation import Operation, Trait
 from ptosim.engine.bundle.part import Part, participants
 from ptosim.engine.bundle.plan import screen
@@ -34,9 +34,11 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     if bundle.plain and not operation.collective and _resolve_plain(working):
         return
 
-    for part in cast.parts.values():
-        with blaming(part):
+    try:
+        for part in cast.parts.values():
             generations.require_reversible(operation, part.bundle)
+    except Trap as trap:
+        raise on_pe(trap, part) from None
     shared.require_assembly(bundle)
     cast.unpublished = shared.unpublished(state.shared, bundle)
     matrix = operation.family is Family.CUBE
@@ -78,16 +80,21 @@ def _bind_local(cast: Cast, working: Sequence[Part], cooperative: bool) -> None:
     """`working` are the PEs whose own registers give the offsets. The others follow the first."""
     everyone = list(cast.parts.values())
     viewers = everyone if cast.operation.collective else working  # a peer may be outside the mask
-    for part in dict.fromkeys([*viewers, *(() if cooperative else cast.runners)]):
-        with blaming(part):
+    try:
+        for part in dict.fromkeys([*viewers, *(() if cooperative else cast.runners)]):
             part.resolve()
+    except Trap as trap:
+        raise on_pe(trap, part) from None
     _borrow_views(everyone, viewers, followed=not (cast.apart or cooperative))
-    for part in [*working, *(each for each in everyone if each not in working)]:
-        with blaming(part):
-            part.writers = generations.local_writers(part.file, part.bundle, part in working)
-        if not (cast.apart or part in working):
+    for part in dict.fromkeys([*working, *everyone]):
+        works = part in working
+        try:
+            part.writers = generations.local_writers(part.file, part.bundle, works)
+        except Trap as trap:
+            raise on_pe(trap, part) from None
+        if not (cast.apart or works):
             part.writers = working[0].writers
-        if part in working and part.bundle.parent is not None:
+        if works and part.bundle.parent is not None:
             part.sources = [*part.sources, part.file.resolve(part.bundle.parent)]  # it stays live
 
 
@@ -99,8 +106,10 @@ def _borrow_views(everyone: Sequence[Part], viewers: Sequence[Part], followed: b
             if ordinal in part.bundle.views:
                 hand = Hand(value_of(part.bundle.sources[ordinal]) // HAND_SIZE)
                 view = views.get(part) or (views[viewers[0]] if followed else NO_TILE)
-                with blaming(part):
+                try:
                     register = part.borrow(hand, view)
+                except Trap as trap:
+                    raise on_pe(trap, part) from None
                 if part.sources:
                     part.narrow(ordinal, register, view)
         require_room(everyone)
@@ -110,10 +119,10 @@ def _view(part: Part, ordinal: int) -> Tile:
     view = part.bundle.views[ordinal]
     offset, size = latched_offset(view, part.pe), size_bytes(view.size_code)
     try:
-        with tracing(view, offset):
-            return local_view(f"source{ordinal}", part.tiles[ordinal], offset, size)
+        return local_view(f"source{ordinal}", part.tiles[ordinal], offset, size)
     except Trap as trap:
-        raise Trap(on_source(evolve(trap.fault, pe=part.pe), part, ordinal)) from None
+        fault = evolve(traced(trap.fault, view, offset), pe=part.pe)
+        raise Trap(on_source(fault, part, ordinal)) from None
 
 
 def _targets(
@@ -142,10 +151,12 @@ def _read_shared(
     read = {}
     if bundle.shared_sources:
         _screen(state, cast, first or cast.runners[0])
-    for part in cast.among(participants("all", bundle.pe_mask)):
-        with blaming(part):
+    try:
+        for part in cast.among(participants("all", bundle.pe_mask)):
             read[part.pe] = shared.read_sources(state, part.bundle, part.pe)
-    return {pe: read.get(pe, next(iter(read.values()))) for pe in cast.parts}
+    except Trap as trap:
+        raise on_pe(trap, part) from None
+    return dict.fromkeys(cast.parts, next(iter(read.values()))) | read
 
 
 def _screen(state: State, cast: Cast, part: Part, read: Sequence[Tile] | None = None) -> bool:

@@ -1,7 +1,6 @@
 """A rule speaks of operands. Only the commit knows the PE, and the tile that an operand was."""
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 
 from attrs import evolve
 
@@ -25,12 +24,8 @@ _ON_WRITERS = (
 )
 
 
-@contextmanager
-def blaming(part: Part) -> Iterator[None]:
-    try:
-        yield
-    except Trap as trap:
-        raise Trap(evolve(trap.fault, pe=part.pe)) from None
+def on_pe(trap: Trap, part: Part) -> Trap:
+    return Trap(evolve(trap.fault, pe=part.pe))
 
 
 def on_tile(fault: Fault, file: TileFile, name: TileName) -> Fault:

@@ -18,6 +18,7 @@ from ptosim.engine.bundle.run import Run
 from ptosim.engine.isa.departures import Departure
 from ptosim.engine.isa.registers import ALL_PES, pe_bit
 from ptosim.engine.state.claim import require_room
+from ptosim.engine.state.descriptor import changed
 from ptosim.engine.state.fault import Fault, Trap
 from ptosim.engine.state.state import State
 from ptosim.engine.state.tile import elsewhere
@@ -154,7 +155,7 @@ def _reserve(state: State, cast: Cast, bundle: Bundle, runs: list[Run], first: P
                 else:
                     destinations.append(part.take(hand, part.results[ordinal]))
     except Trap as trap:
-        raise Trap(evolve(trap.fault, pe=part.pe)) from None
+        raise blame.on_pe(trap, part) from None
     if first.file.liveness:
         if cast.agent != "all":
             for part in parts:
@@ -191,7 +192,7 @@ def _hold_together(cast: Cast, runs: list[Run]) -> None:
         first = len(cast.acting[run.pe].tiles)
         for slot, tile in enumerate(run.tiles[first:], first):
             if tile.descriptor.pe_mask != mask:
-                run.tiles[slot] = tile.under(evolve(tile.descriptor, pe_mask=mask))
+                run.tiles[slot] = tile.under(changed(tile.descriptor, pe_mask=mask))
 
 
 def _publish(state: State, cast: Cast, bundle: Bundle, runs: list[Run], first: Part) -> None:
@@ -200,9 +201,11 @@ def _publish(state: State, cast: Cast, bundle: Bundle, runs: list[Run], first: P
     for part in parts:
         if part.writers and any(part.writers):
             joins = generations.Joins() if joins is None else joins
-            with blame.blaming(part):
-                local = part.results[: len(part.destinations)]
+            local = part.results[: len(part.destinations)]
+            try:
                 part.results = joins.parents(part.file, part.writers, part.destinations, local)
+            except Trap as trap:
+                raise blame.on_pe(trap, part) from None
     if bundle.shared_bindings:
         _publish_shared(state, cast, bundle, runs, first)
     for part in parts:

@@ -13,7 +13,7 @@ from ptosim.engine.isa.commands import Assemble
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout
 from ptosim.engine.isa.registers import Hand, TileName, pe_bit, size_bytes
 from ptosim.engine.state.claim import Claim
-from ptosim.engine.state.descriptor import Descriptor
+from ptosim.engine.state.descriptor import Descriptor, changed
 from ptosim.engine.state.fault import FaultCode, Rule, Trap
 from ptosim.engine.state.parent import empty_parent, joined
 from ptosim.engine.state.site import Site
@@ -119,6 +119,8 @@ def local_writers(file: TileFile, bundle: Bundle, writing: bool) -> list[Writer 
 
     A PE that is not `writing` only follows the life cycle, since its offsets mean nothing.
     """
+    if not (file.generations or any(bundle.assembles)):
+        return [None] * len(bundle.hands)
     if bundle.named_parents:
         return [_named_writer(file, bundle, n, writing) for n in range(len(bundle.hands))]
     for hand, assemble in zip(bundle.hands, bundle.assembles, strict=True):
@@ -219,11 +221,11 @@ class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
             name = f"hand {writer.key[0]}"
             old, part = parent.descriptor, tile.descriptor
             if writer.parent is not None and old.pe_mask & writer.key[1] == part.pe_mask:
-                tile = tile.under(evolve(part, pe_mask=old.pe_mask))
+                tile = tile.under(changed(part, pe_mask=old.pe_mask))
             whole = joined(name, parent, tile, writer.offset)
             if writer.named:
                 covered = counted(name, old, part, writer.offset)
-                whole = whole.under(evolve(whole.descriptor, covered=covered))
+                whole = whole.under(changed(whole.descriptor, covered=covered))
             self[key] = whole
         return self[key]
 
@@ -231,7 +233,7 @@ class Joins(dict[tuple[Tile | None, Tile, int], Tile]):
         if parent.descriptor.pe_mask & pe_bit(pe):
             require_covered(f"hand {writer.key[0]}", parent.descriptor)
         if (key := (None, parent, -1)) not in self:
-            self[key] = parent.under(evolve(parent.descriptor, covered=None))
+            self[key] = parent.under(changed(parent.descriptor, covered=None))
         return self[key]
 
 

@@ -16,7 +16,7 @@ from ptosim.engine.isa.datatypes import Bits, Mask
 from ptosim.engine.isa.layouts import Location
 from ptosim.engine.isa.registers import ALL_PES
 from ptosim.engine.state.access import Access
-from ptosim.engine.state.descriptor import Descriptor, interned
+from ptosim.engine.state.descriptor import Descriptor, changed
 from ptosim.engine.state.fault import Place
 from ptosim.engine.state.memory import Addresses
 from ptosim.engine.state.state import State
@@ -52,7 +52,7 @@ class Operand(Descriptor, Place):
     @cached_property
     def written(self) -> Descriptor:
         """The descriptor of this destination once its valid region has been written."""
-        return interned(evolve(self.descriptor, contents_defined=True))
+        return changed(self.descriptor, contents_defined=True)
 
 
 class Origins(NamedTuple):

@@ -15,7 +15,7 @@ from ptosim.engine.bundle.views import shared_view
 from ptosim.engine.errors import Unimplemented
 from ptosim.engine.isa.commands import Assemble, SharedBinding
 from ptosim.engine.isa.registers import PES, PES_OF, WORD_MASK, size_bytes
-from ptosim.engine.state.descriptor import Descriptor, Shape
+from ptosim.engine.state.descriptor import Descriptor, Shape, changed
 from ptosim.engine.state.fault import Rule, Trap
 from ptosim.engine.state.parent import empty_parent, in_writer, joined
 from ptosim.engine.state.shared_file import SharedFile, SharedGeneration, SharedTile
@@ -100,7 +100,7 @@ def _readable(tile: Tile) -> Tile:
     """What no writer defined has no portable value, yet may be read. It reads as zero."""
     if tile.defined is None:
         return tile
-    return Tile(evolve(tile.descriptor, contents_defined=True), tile.bits)
+    return Tile(changed(tile.descriptor, contents_defined=True), tile.bits)
 
 
 def require_turn(name: str, opened: int | None, mask: int, assemble: Assemble) -> None:
@@ -151,10 +151,11 @@ def require_same(
 ) -> None:
     """Of the fields of two descriptors, as far as both are given."""
     for label, parts in _DESCRIPTOR.items():
-        both = [each for each in parts if each in first and each in second]
-        if any(first[each] != second[each] for each in both):
-            expected, found = ("×".join(str(x[each]) for each in both) for x in (first, second))
-            rule.fail(name, f"{label if len(both) == len(parts) else both[0]} {expected}", found)
+        for part in parts:
+            if part in first and part in second and first[part] != second[part]:
+                both = [each for each in parts if each in first and each in second]
+                wanted, found = ("×".join(str(x[each]) for each in both) for x in (first, second))
+                rule.fail(name, f"{label if len(both) == len(parts) else both[0]} {wanted}", found)
 
 
 def require_unchanged(name: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> None:
@@ -244,7 +245,7 @@ class Destination:
                 return
             shared.generations.pop(shared_id, None)
         elif old := shared.occupant(shared_id):
-            tile = tile.under(evolve(tile.descriptor, pe_mask=old.tile.descriptor.pe_mask))
+            tile = tile.under(changed(tile.descriptor, pe_mask=old.tile.descriptor.pe_mask))
         shared.put(shared_id, SharedTile(tile, published=True, site=site))
 
     def author(

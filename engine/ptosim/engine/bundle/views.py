@@ -1,5 +1,7 @@
 """B.SUBVIEW: the part of a Local or a Shared tile that an operation sees."""
 
+from functools import lru_cache
+
 import numpy as np
 from attrs import evolve
 
@@ -61,6 +63,7 @@ def require_parent(name: str, layout: Layout, location: Location) -> None:
     PARENT.require(legal, name, None, f"{layout} of location {location}")
 
 
+@lru_cache(maxsize=1024)
 def local_part(
     name: str, whole: Descriptor, offset: int, size: int
 ) -> tuple[Descriptor, tuple[slice, slice]]:
@@ -147,6 +150,7 @@ def _bytes(offset: int, size: int) -> str:
     return f"bytes {offset * CELL_BYTES}..{offset * CELL_BYTES + size - 1}"
 
 
+@lru_cache(maxsize=1024)
 def shared_part(name: str, whole: Descriptor, offset: int, size: int) -> tuple[Descriptor, slice]:
     """`size` bytes of a published tile from cell `offset` on, and where they lie in its storage."""
     if is_odd(whole.columns):

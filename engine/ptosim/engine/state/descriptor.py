@@ -1,9 +1,9 @@
 """Tile descriptors, and the shapes that a capacity can hold."""
 
-from functools import cached_property, lru_cache
-from typing import NamedTuple
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
 
-from attrs import frozen
+from attrs import evolve, frozen
 
 from ptosim.engine.isa.datatypes import DataType, data_types
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, Location, StorageKind
@@ -171,9 +171,15 @@ class Descriptor:
 
 
 @lru_cache(maxsize=4096)
-def interned(descriptor: Descriptor) -> Descriptor:
+def _interned(descriptor: Descriptor) -> Descriptor:
     """One object for equal ones, so that a plan is found without comparing their fields."""
     return descriptor
+
+
+@lru_cache(maxsize=4096, typed=True)
+def changed(descriptor: Descriptor, **fields: Any) -> Descriptor:
+    """As `evolve`, which takes ten times as long, and which makes a new object each time."""
+    return _interned(evolve(descriptor, **fields))
 
 
 UNALLOCATED = Descriptor(DataType.U8, Layout.RowMajor, 0, 0, 0, 0, 0, pe_mask=0)
@@ -187,6 +193,7 @@ def configured(capacity_bytes: int, shape: Shape, data_type: DataType, kind: Sto
     return 0 < bits == capacity and shape.columns.bit_count() == 1
 
 
+@cache
 def block_shape(layout: Layout, data_type: DataType) -> Shape:
     """The unit in which a layout stores elements: a CUBE cell, or a ZN or NZ fractal."""
     cell = 8 * CELL_BYTES // data_type.bits

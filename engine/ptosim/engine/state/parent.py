@@ -1,14 +1,14 @@
 """The parent that B.ASSEMBLE builds: where each writer's elements land, and the shape it takes."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from attrs import evolve
 from numpy.typing import ArrayLike, NDArray
 
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, StorageKind
-from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape, block_shape
+from ptosim.engine.state.descriptor import MAX_EXTENT, Descriptor, Shape, block_shape, changed
 from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.storage import logical, stored, whole_blocks
 from ptosim.engine.state.tile import Tile
@@ -41,7 +41,7 @@ def opened(writer: Descriptor, capacity_bytes: int) -> Descriptor:
     rows = writer.rows
     if not writer.layout.is_cube and writer.storage_kind is StorageKind.Numeric:
         rows = rows * capacity_bytes // writer.capacity_bytes
-    return evolve(writer, capacity_bytes=capacity_bytes, rows=rows, valid_rows=0, valid_columns=0)
+    return changed(writer, capacity_bytes=capacity_bytes, rows=rows, valid_rows=0, valid_columns=0)
 
 
 def empty_parent(writer: Descriptor, capacity_bytes: int) -> Tile:
@@ -65,6 +65,7 @@ def require_alike(name: str, parent: Mapping[str, Any], writer: Mapping[str, Any
             WRITERS_AGREE.require(found == expected, name, f"{field} {expected}", found)
 
 
+@lru_cache(maxsize=1024)
 def grown(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Descriptor:
     """The parent's descriptor with a writer at cell `offset`, and a valid region for both."""
     require_alike(name, vars(whole), vars(part))
@@ -104,11 +105,11 @@ def _filled(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Desc
     rows = max(whole.rows, -(-_span(part, offset).stop // whole.columns))
     PARENT_SHAPE.require(rows <= MAX_EXTENT, name, f"at most {MAX_EXTENT} rows", rows)
     PARENT_SHAPE.require(whole_blocks(part), name, "whole fractals", part.shape)
-    whole = evolve(whole, rows=rows)
+    whole = changed(whole, rows=rows)
     valid = np.zeros(part.shape, bool)
     valid[: part.valid_rows, : part.valid_columns] = True
     valid = _in_storage(whole, part, offset, np.zeros(whole.shape, bool), valid)
-    return evolve(
+    return changed(
         whole,
         valid_rows=max(whole.valid_rows, _extent(valid.any(axis=1))),
         valid_columns=max(whole.valid_columns, _extent(valid.any(axis=0))),
@@ -143,7 +144,7 @@ def _widened(name: str, whole: Descriptor, part: Descriptor, offset: int) -> Des
     start = _first_column(part, offset)
     shape = Shape(whole.rows, max(whole.columns, start + part.columns))
     PARENT_SHAPE.require(shape.columns <= MAX_EXTENT, name, f"at most {MAX_EXTENT} columns", shape)
-    return evolve(
+    return changed(
         whole,
         columns=shape.columns,
         valid_rows=max(whole.valid_rows, part.valid_rows),

@@ -4,13 +4,12 @@ from functools import lru_cache
 from typing import TypeVar
 
 import numpy as np
-from attrs import evolve
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
 from ptosim.engine.isa.layouts import CELL_BYTES, Layout, StorageKind
-from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor, interned
+from ptosim.engine.state.descriptor import UNALLOCATED, Descriptor, changed
 
 _Element = TypeVar("_Element", bound=np.generic)
 
@@ -50,11 +49,10 @@ class Tile:
     @classmethod
     def blank(cls, descriptor: Descriptor) -> "Tile":
         """A tile as allocation leaves it, with nothing defined."""
-        if descriptor.contents_defined:
-            descriptor = evolve(descriptor, contents_defined=False)
+        descriptor = changed(descriptor, contents_defined=False)
         shape = descriptor.valid_shape
         zeros = _zeros(descriptor.data_type.carrier, shape)
-        return cls(interned(descriptor), zeros, _zeros(np.dtype(np.bool_), shape))
+        return cls(descriptor, zeros, _zeros(np.dtype(np.bool_), shape))
 
     @classmethod
     def holding(cls, descriptor: Descriptor, bits: Bits, defined: Mask | None = None) -> "Tile":
@@ -66,8 +64,8 @@ class Tile:
         shape = max(rows, bits.shape[0]), max(columns, bits.shape[1])
         copy = _enlarged(bits if mask.all() else bits * mask, shape)
         mask = _enlarged(mask, shape)
-        descriptor = evolve(descriptor, contents_defined=bool(mask[:rows, :columns].all()))
-        return cls(interned(descriptor), copy, None if mask.all() else mask)
+        descriptor = changed(descriptor, contents_defined=bool(mask[:rows, :columns].all()))
+        return cls(descriptor, copy, None if mask.all() else mask)
 
     @property
     def valid_defined(self) -> Mask:
@@ -103,7 +101,7 @@ NO_TILE = Tile.blank(UNALLOCATED)
 @lru_cache(maxsize=1024)
 def freed(descriptor: Descriptor) -> Tile:
     """What a tile's last use leaves of it."""
-    return Tile.blank(evolve(descriptor, freed=True))
+    return Tile.blank(changed(descriptor, freed=True))
 
 
 @lru_cache(maxsize=256)
@@ -111,7 +109,7 @@ def elsewhere(capacity_bytes: int, pe_mask: int) -> Tile:
     """What a PE has under the name of a tile that others compute while it runs apart from them."""
     shape = capacity_bytes // CELL_BYTES, CELL_BYTES
     descriptor = Descriptor(DataType.U8, Layout.RowMajor, capacity_bytes, *shape, 0, 0)
-    return Tile.blank(evolve(descriptor, pe_mask=pe_mask))
+    return Tile.blank(changed(descriptor, pe_mask=pe_mask))
 
 
 def is_elsewhere(tile: Tile) -> bool:

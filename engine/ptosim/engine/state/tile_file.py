@@ -111,13 +111,11 @@ class TileFile:
         value = name.value
         if self.options.tile_names is _ABSOLUTE and isinstance(name, SourceField):
             return value
-        try:
-            return self.ages[value // HAND_SIZE][value % HAND_SIZE]
-        except IndexError:
-            hand, age = divmod(value, HAND_SIZE)
-        return NAME.fail(
-            name, f"{age + 1} or more tiles in hand {Hand(hand)}", len(self.ages[hand])
-        )
+        ages, age = self.ages[value // HAND_SIZE], value % HAND_SIZE
+        if age >= len(ages):
+            hand = Hand(value // HAND_SIZE)
+            NAME.fail(name, f"{age + 1} or more tiles in hand {hand}", len(ages))
+        return ages[age]
 
     def next_register(self, hand: Hand, taken: Collection[int]) -> int:
         """For a new tile: a free one or, where hands recycle, that of the oldest tile."""
