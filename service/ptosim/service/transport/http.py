@@ -1,4 +1,7 @@
-"""Uvicorn's HTTP/1.1, less two ways in which its parser fails a server."""
+"""Uvicorn's HTTP/1.1, less two ways in which its parser fails a server, and a packet a reply."""
+
+from asyncio import Transport
+from typing import cast
 
 import httptools
 from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
@@ -32,6 +35,8 @@ class Http(HttpToolsProtocol):
         if not self._offers_upgrade():
             self._without_body = 0
             super().on_headers_complete()
+            if self.scope["method"] != "HEAD":
+                self.cycle.transport = cast(Transport, _OneWrite(self.transport))
 
     def on_body(self, body: bytes) -> None:
         self._without_body = 0
@@ -59,3 +64,22 @@ class Http(HttpToolsProtocol):
                 self.parser.set_dangerous_leniencies(lenient_data_after_close=True)  # as Uvicorn's
                 return b"\r\n".join([*lines, b"", data[upgrade.args[0] :]])
         return b""
+
+
+class _OneWrite:
+    """For one reply, whose head goes with its body. Sent apart, each would wake the caller."""
+
+    _head: bytes | None = None
+
+    def __init__(self, transport: Transport) -> None:
+        self._transport = transport
+        self.close, self.is_closing = transport.close, transport.is_closing
+
+    def write(self, data: bytes) -> None:
+        if self._head is None and not data.startswith(b"HTTP/1.1 100"):
+            self._head = data
+        elif self._head:
+            self._transport.writelines((self._head, data))
+            self._head = b""
+        else:
+            self._transport.write(data)
