@@ -74,6 +74,8 @@ class PageTable(Mapping[int, memoryview]):
 
     def changed_since(self, other: "PageTable") -> list[int]:
         """The pages that the two do not share."""
+        if self._buckets is other._buckets:
+            return []
         return [
             number
             for ours, theirs in zip(self._buckets, other._buckets, strict=True)

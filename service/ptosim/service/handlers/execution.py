@@ -211,5 +211,5 @@ def _finish(
         next_command=results.next_command,
         flags=results.flags,
         bundles=results.bundles,
-        warnings=warnings_info(None, results.notices),
+        warnings=warnings_info(None, results.notices) if results.notices else [],
     )

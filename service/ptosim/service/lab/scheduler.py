@@ -3,7 +3,7 @@
 import asyncio
 import logging
 import math
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -17,6 +17,7 @@ from ptosim.service.lab.access import Policy
 from ptosim.service.lab.flight import LargeCalls, Parcel
 from ptosim.service.lab.garbage import tidily
 from ptosim.service.lab.method import Method
+from ptosim.service.lab.queues import THREADS_PER_OWNER, Queues
 from ptosim.service.lab.service import Service
 from ptosim.service.wire.budget import Lengthy
 from ptosim.service.wire.errors import Reason, ServiceError, refusal
@@ -24,7 +25,6 @@ from ptosim.service.wire.errors import Reason, ServiceError, refusal
 INLINE_SECONDS = 0.002
 """How long a call may hold the event loop before it starts again on a thread."""
 _INLINE_BYTES, _INLINE_RAW_BYTES = 4 << 10, 1 << 20
-_THREADS, _THREADS_PER_OWNER = 32, 8
 _RAM_PER_BYTE, _RAM_PER_RAW_BYTE = 16, 4
 """About what a request takes once it is parsed."""
 _LONG_REQUEST_BYTES = 1 << 20
@@ -42,15 +42,8 @@ class Scheduler:
 
     def __init__(self, service: Service, policy: Policy) -> None:
         self.service, self.policy = service, policy
-        self._threads = ThreadPoolExecutor(_THREADS, "ptosim")
-        self._doorkeepers = ThreadPoolExecutor(_THREADS_PER_OWNER, "ptosim-tokens")
-        self._pending: set[asyncio.Task[Any]] = set()
-        self._latest: dict[str, asyncio.Task[Any]] = {}
-        """For each session that has calls waiting or on a thread, the last to arrive."""
-        self._in_flight: defaultdict[str, int] = defaultdict(int)
-        self._turns = defaultdict[str, asyncio.Semaphore](
-            partial(asyncio.Semaphore, _THREADS_PER_OWNER)
-        )
+        self._queues = Queues()
+        self._doorkeepers = ThreadPoolExecutor(THREADS_PER_OWNER, "ptosim-tokens")
         self._large_calls = LargeCalls(service.limits)
         self._bytes, self._streams = Counter[str](), Counter[str]()
 
@@ -98,17 +91,23 @@ class Scheduler:
         they run wherever the call does.
         """
         began, caller, size = perf_counter(), parcel.owner, parcel.size
-        work = partial(self._apply, method, caller, size, read, render)
+        queues, reply = self._queues, None
         # Each caller has a queue of its own, so no one can sense or hold up another's session.
         queue = f"{caller} {session_id}" if session_id else ""
         try:
-            if self._in_flight[caller] >= (most := self.service.limits.max_concurrent_calls):
+            if queues.in_flight.get(caller, 0) >= (
+                most := self.service.limits.max_concurrent_calls
+            ):
                 raise refusal(LimitExceeded("max_concurrent_calls", most))
-            inline = self._suits_loop(method, size) and queue not in self._latest
-            reply = _inline(work) if inline else None
+            if self._suits_loop(method, size) and not queues.busy(queue):
+                try:
+                    reply = self._apply(method, caller, size, read, render, began + INLINE_SECONDS)
+                except Lengthy:
+                    reply = None
             if reply is None:
-                # A caller may hang up, but a thread cannot be stopped, so the call keeps its turn.
-                reply = await asyncio.shield(self._enqueue(parcel, queue, partial(work, math.inf)))
+                work = partial(self._apply, method, caller, size, read, render, math.inf)
+                work = partial(tidily, work) if size > _LONG_REQUEST_BYTES else work
+                reply = await queues.add(parcel, queue, work)
             parcel.add(len(reply), refusable=not method.changes)
         except ServiceError as refused:
             _record(method.name, caller, began, refused)
@@ -118,9 +117,8 @@ class Scheduler:
 
     async def drain(self, seconds: float) -> bool:
         """Wait for the calls whose callers have gone, and say whether they ended in time."""
-        if self._pending and (await asyncio.wait(self._pending, timeout=seconds))[1]:
+        if not await self._queues.drain(seconds):
             return False
-        self._threads.shutdown()
         self._doorkeepers.shutdown()
         return True
 
@@ -157,46 +155,9 @@ class Scheduler:
         refused.__traceback__ = refused.__context__ = refused.__cause__ = None
         raise refused
 
-    def _enqueue(
-        self, parcel: Parcel, queue: str, work: Callable[[], bytes]
-    ) -> asyncio.Task[bytes]:
-        caller = parcel.owner
-        task = asyncio.create_task(self._after(self._latest.get(queue), parcel, work))
-        self._pending.add(task)
-        self._in_flight[caller] += 1
-        metrics.WAITING_CALLS.inc()
-        if queue:
-            self._latest[queue] = task
-        task.add_done_callback(partial(self._forget, caller, queue))
-        return task
-
-    async def _after(
-        self, earlier: asyncio.Task[Any] | None, parcel: Parcel, work: Callable[[], bytes]
-    ) -> bytes:
-        with parcel:
-            if earlier:
-                await asyncio.wait([earlier])
-            async with self._turns[parcel.owner]:
-                work = partial(tidily, work) if parcel.size > _LONG_REQUEST_BYTES else work
-                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
-
-    def _forget(self, caller: str, queue: str, task: asyncio.Task[Any]) -> None:
-        self._pending.discard(task)
-        self._in_flight[caller] -= 1
-        metrics.WAITING_CALLS.dec()
-        if self._latest.get(queue) is task:
-            del self._latest[queue]
-
 
 def shutting_down() -> ServiceError:
     return ServiceError(Reason.UNAVAILABLE, "the server is shutting down")
-
-
-def _inline(work: Callable[[float], bytes]) -> bytes | None:
-    try:
-        return work(perf_counter() + INLINE_SECONDS)
-    except Lengthy:
-        return None
 
 
 def _record(name: str, caller: str | None, began: float, refused: ServiceError | None) -> None:

@@ -57,7 +57,8 @@ class Submission(NamedTuple):
 
 def one_of(request: Model, *fields: str, required: bool = True) -> str | None:
     """Which of these fields a request gives."""
-    given = [field for field in fields if getattr(request, field) is not None]
+    values = request.__dict__
+    given = [field for field in fields if values[field] is not None]
     if len(given) > 1 or (required and not given):
         found = " and ".join(given) or "none"
         field = given[-1] if given else fields[0]

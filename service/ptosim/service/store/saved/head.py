@@ -113,7 +113,7 @@ def save_head(machine: Machine) -> bytes:
         "shared_generations": {n: f"{g.covered:x}" for n, g in state.shared.generations.items()},
         "shared_sites": {n: each.site for n, each in state.shared.tiles.items() if each.site},
         "shared_liveness": save_liveness(state.shared.liveness),
-        "site": machine.site,
+        "site": machine.site and tuple(machine.site),
         "bundle": save_header((bundle.start, *bundle.commands), revision) if bundle else [],
         "waiting": machine.waiting,
         "fault": machine.last_fault and _save_fault(machine.last_fault, revision),

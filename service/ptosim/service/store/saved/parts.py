@@ -5,7 +5,7 @@ The names are `tile/5` (that register of every PE), `shared/3`, `parent/3` (a Sh
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import compress, count
 from operator import is_not
@@ -21,6 +21,7 @@ from ptosim.engine.state import pages as engine_pages
 from ptosim.engine.state.fault import Trap
 from ptosim.engine.state.shared_file import SharedGeneration, SharedTile
 from ptosim.engine.state.tile import NO_TILE
+from ptosim.engine.state.tile_file import TileFile
 from ptosim.service.store.saved import Damaged, Part, require
 from ptosim.service.store.saved.format1 import upgraded
 from ptosim.service.store.saved.head import Head
@@ -48,13 +49,7 @@ _PLACES = {
 def changed_parts(machine: Machine, base: Machine | None = None) -> Iterator[Part]:
     """What `machine` does not share with `base`. Values are immutable, so identity tells."""
     new, old = machine.state, (base or Machine(machine.options, machine.revision)).state
-    registers = {
-        register
-        for ours, theirs in zip(new.tiles, old.tiles, strict=True)
-        if ours.registers != theirs.registers
-        for register in compress(count(), map(is_not, ours.registers, theirs.registers))
-    }
-    for register in sorted(registers):
+    for register in _changed_registers(new.tiles, old.tiles):
         held = [file.registers[register] for file in new.tiles]
         yield f"tile/{register}", None if held == _FREE else save_tiles(held)
     for number in _changed(new.shared.tiles, old.shared.tiles):
@@ -68,7 +63,8 @@ def changed_parts(machine: Machine, base: Machine | None = None) -> Iterator[Par
     (image, host), (old_image, old_host) = _program(machine), _program(base)
     if image is not old_image:
         yield "image/0", save_image(image) if image else None
-    yield from changed_host(host, old_host)
+    if host or old_host:
+        yield from changed_host(host, old_host)
     page_bytes, pages = engine_pages.PAGE_BYTES, new.memory.pages
     changed = pages.changed_since(old.memory.pages)
     for block in sorted({b for page in changed for b in _overlap(page, page_bytes, BLOCK_BYTES)}):
@@ -82,7 +78,20 @@ def _program(machine: Machine | None) -> tuple[Image | None, Host | None]:
     return (process.image, process.host) if process else (None, None)
 
 
+def _changed_registers(new: Sequence[TileFile], old: Sequence[TileFile]) -> list[int]:
+    changed: set[int] = set()
+    before = None
+    for ours, theirs in zip(new, old, strict=True):
+        pair = ours.registers, theirs.registers
+        if pair != before:  # most often the PEs are in step
+            changed.update(compress(count(), map(is_not, *pair)))
+        before = pair
+    return sorted(changed)
+
+
 def _changed(new: Mapping[int, Any], old: Mapping[int, Any]) -> list[int]:
+    if not (new or old):
+        return []
     return [*(key for key, value in new.items() if old.get(key) is not value), *old.keys() - new]
 
 
