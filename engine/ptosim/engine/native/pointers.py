@@ -13,7 +13,6 @@ _DATA = ctypes.cast(object.__basicsize__, ctypes.POINTER(ctypes.c_int64))
 """By an array's own address in words, its first field: PyArray_DATA of NumPy's C interface.
 `ctypes.data` takes ten times as long, and a kernel's call needs it for each array."""
 _WORDS = ctypes.c_int64 * (1 << 40)
-EXCHANGED = 8
 
 
 def address_of(values: NDArray[np.generic] | memoryview) -> int:
@@ -51,12 +50,6 @@ def store(address: int, kind: type[np.integer[Any]], value: int) -> None:
 
 def copy(destination: int, source: int, length: int) -> None:
     ctypes.memmove(destination, source, length)
-
-
-def exchange(low: int, high: int) -> None:
-    """Pair two runs of EXCHANGED int64s, and leave the lesser of each pair in the first."""
-    one, other = array(low, np.int64, EXCHANGED), array(high, np.int64, EXCHANGED)
-    one[:], other[:] = np.minimum(one, other), np.maximum(one, other)
 
 
 def prefetch(address: int) -> None:
@@ -141,22 +134,6 @@ def _copy(_: Any, destination: Any, source: Any, length: Any) -> Any:
         cgutils.raw_memmove(builder, ends[0], ends[1], arguments[2], 1)
 
     return types.void(types.int64, types.int64, types.int64), emit
-
-
-@intrinsic(exchange)
-def _exchange(_: Any, low: Any, high: Any) -> Any:
-    from llvmlite import ir
-    from numba import types
-
-    def emit(_: Any, builder: Any, __: Any, arguments: Any) -> None:
-        vector = ir.VectorType(ir.IntType(64), EXCHANGED)
-        ends = [builder.inttoptr(each, vector.as_pointer()) for each in arguments]
-        one, other = (builder.load(each, align=8) for each in ends)
-        less = builder.icmp_signed("<", one, other)
-        builder.store(builder.select(less, one, other), ends[0], align=8)
-        builder.store(builder.select(less, other, one), ends[1], align=8)
-
-    return types.void(types.int64, types.int64), emit
 
 
 @intrinsic(prefetch)
