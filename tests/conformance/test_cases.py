@@ -1,6 +1,7 @@
 """Every case in-process, and a sample over each transport."""
 
 import random
+import re
 from itertools import zip_longest
 
 import pytest
@@ -10,6 +11,9 @@ from ptosim.engine.replay.replayer import Replayer
 from ptosim.engine.revisions import DEFAULT
 from tests.conformance.cases import FILES, load, program, set_up
 from tests.service.wire import InProcess, Rest, Stream, Unary
+
+STEERED = re.compile("[MT]GATHER|[MT]SCATTER|TPERMUTE|TSHUF|TSORT|TMRGSORT")
+"""The operations whose payloads say where elements go. The loop takes each legal case of them."""
 
 
 def defined(rows):
@@ -65,15 +69,26 @@ def run(caller, cases):
             raise
 
 
+def is_legal_bundle(case):
+    expect = case["expect"]
+    return "commands" in case and not (expect.get("fault") or expect.get("unspecified"))
+
+
 @pytest.mark.parametrize("tier", [Tier.python, Tier.compiled], ids=lambda tier: tier.name)
 @pytest.mark.parametrize("name", FILES)
 def test_every_case(name, tier, monkeypatch):
     replayed, close, cases = [], Replayer.close, load(name)
     monkeypatch.setattr(Replayer, "close", lambda self: replayed.append(close(self)))
+    caller, kept = InProcess(), set()
     with forced(tier):
-        run(InProcess(), cases)
+        for case in cases:
+            before = sum(replayed)
+            run(caller, [case])
+            if is_legal_bundle(case) and sum(replayed) == before:
+                kept.add(case["op"])
     # On either tier Python takes faults, direct instructions and a few operations.
-    legal = sum("commands" in case and not case["expect"].get("fault") for case in cases)
+    legal = sum(map(is_legal_bundle, cases))
+    assert tier is Tier.python or not list(filter(STEERED.match, kept))
     assert sum(replayed) > legal / 2 if tier is Tier.compiled else not replayed
 
 
