@@ -94,10 +94,6 @@ class Code:
             self.address = cache.link(self._object)
         return bool(self.address)
 
-    def charge(self, seconds: float) -> None:
-        """Count time without a search, which whoever next asks will make if it is due."""
-        self._spent += seconds
-
     def _patience(self) -> float:
         return _KERNEL_SECONDS if self._kernel and cache.has_linked() else WARM_UP_SECONDS
 

@@ -1,8 +1,8 @@
 """A dispatch in compiled code. Its commands have no addresses, and all PEs stay in step."""
 
+import math
 from collections.abc import Callable, Generator, Sequence
-from functools import lru_cache, partial
-from time import perf_counter
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -39,11 +39,6 @@ from ptosim.engine.state.site import Site
 
 if TYPE_CHECKING:
     from ptosim.engine.run.machine import Machine
-
-_BETWEEN_LOOKS = 256
-"""The commands that Python takes before it looks for machine code again."""
-_WORTH_SEEKING = 0.15
-"""Seconds of Python that must lie ahead, to pay for loading machine code and recording tapes."""
 
 _FOREIGN, _OPENING, _HEADER, _STOP, _CALCULATION = range(5)
 _ITEM = np.dtype([(name, np.int64) for name in ("kind", "word", "register")])
@@ -122,22 +117,9 @@ def _commit(bench: np.void, cursor: np.void) -> bool:
     return bool(pointers.call(bench["commit"], bench["address"]))
 
 
-def _ready(seconds: float) -> bool:
-    return player.commit.code.ready(seconds) & run_commands.code.ready(seconds)
-
-
-def _foreseen(looks: list[float], commands: int) -> float:
-    """The seconds that Python would need for the rest, or 0 if that is not worth a search.
-
-    One slow look proves little, since it may have had plans to make.
-    """
-    seconds = min(looks[-2:]) * commands / _BETWEEN_LOOKS
-    return seconds if seconds >= _WORTH_SEEKING else 0.0
-
-
-def _site_at(lines: Sequence[int], word: int) -> Site:
-    position = word >> 1
-    return Site(lines[position]) if lines else Site(None, None, position)
+def is_ready() -> bool:
+    """To ask is to have the machine code sought."""
+    return player.commit.code.ready(math.inf) & run_commands.code.ready(math.inf)
 
 
 def in_turns(
@@ -146,26 +128,16 @@ def in_turns(
     observe: ManyObserver,
     agent: Agent,
     first: int,
-    lines: Sequence[int],
+    site_at: Callable[[int], Site],
+    port: int,
+    at: int,
 ) -> Generator[tuple[int, Command]]:
-    at, unrolled, ahead, looks = 0, None, 0.0, [0.0]
-    watcher, site_at = machine.watcher, partial(_site_at, lines)
+    """Take the script from index `at`, and give the commands that are left to Python."""
+    unrolled = _Unrolled(machine, Repeats.of(script), observe, agent, first, site_at)
+    unrolled.replayer.fields["watch"] = port
     try:
         while at < len(script):
             pace.tick()
-            ready = not unrolled and _ready(ahead)
-            seconds = ahead + looks[-1] * ready  # by then the watcher alone holds the loop back
-            port = watcher.port(seconds, site_at) if watcher and not unrolled else 0
-            if ready and (port or not watcher):
-                unrolled = _Unrolled(machine, Repeats.of(script), observe, agent, first, site_at)
-                unrolled.replayer.fields["watch"] = port
-            if not unrolled:
-                start = perf_counter()
-                yield from enumerate(pace.paced(script[at : at + _BETWEEN_LOOKS]), first + at)
-                looks.append(perf_counter() - start)
-                at += _BETWEEN_LOOKS
-                ahead = _foreseen(looks, len(script) - at)
-                continue
             at, stuck = unrolled.run(at)
             while stuck and at < len(script):
                 commits = isinstance(script[at], Opening | Stop) and machine.bundle
@@ -175,11 +147,8 @@ def in_turns(
                 unrolled.follow(script[at], first + at)
                 at, stuck = at + 1, unrolled.replayer.rests(bool(commits))
                 pace.tick()
-        for entry in player.commit, run_commands:
-            entry.code.charge(sum(looks))
     finally:
-        if unrolled:
-            unrolled.replayer.close()
+        unrolled.replayer.close()
 
 
 @lru_cache(maxsize=4096)
