@@ -7,7 +7,7 @@ that `ptosim --help` does not wait for NumPy.
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ptosim.engine.imports import uncollected
+from ptosim.engine.imports import defer, uncollected
 
 if TYPE_CHECKING:
     from ptosim.client.client import Client, connect
@@ -31,6 +31,8 @@ __all__ = [
     "TileType",
     "connect",
 ]
+
+defer(__name__, "display", "junit")
 
 _MODULES = "errors", "results", "program", "session", "client"
 

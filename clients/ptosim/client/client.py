@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Self, Unpack
 
 import numpy as np
 
@@ -27,15 +27,17 @@ from ptosim.client.transports import Endpoint, Transport, remote
 from ptosim.client.transports.forking import PerProcess
 from ptosim.client.transports.local import LocalTransport
 from ptosim.client.transports.retrying import Retrying
-from ptosim.schema.checks import CheckResult
-from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
 from ptosim.schema.reference import OperationInfo, RevisionInfo, RuleInfo, WarningKindInfo
 from ptosim.schema.runs import RunResult
 from ptosim.schema.tiles import DecodedArray
-from ptosim.schema.upgrades import UpgradeResult
 from ptosim.service import methods
 from ptosim.service.lab.method import Method, Reply
 from ptosim.service.wire.errors import ServiceError
+
+if TYPE_CHECKING:
+    from ptosim.schema.checks import CheckResult
+    from ptosim.schema.diagnosis import Chain, DiffResult, TracePage
+    from ptosim.schema.upgrades import UpgradeResult
 
 
 def connect(
@@ -116,7 +118,7 @@ class Client:
         """Run a whole program on a throw-away session. The result holds any fault."""
         return ExecResult.of(self._call(methods.EXEC_PROGRAM, **launch_fields(program, options)))
 
-    def why(self, subject: Subject, **options: Unpack[WhyOptions]) -> Chain:
+    def why(self, subject: Subject, **options: Unpack[WhyOptions]) -> "Chain":
         """Trace one value of a run back to the inputs: by default, a scenario's first wrong one.
 
         A program takes the options of `exec`. Printed, the chain is what `ptosim why` shows.
@@ -132,7 +134,7 @@ class Client:
         outputs: Sequence[str] | str = (),
         pe: int = 0,
         **options: Unpack[ExecOptions],
-    ) -> DiffResult:
+    ) -> "DiffResult":
         """The first result in which `a` differs from `b`, or from the commit trace `against`.
 
         Programs take the options of `exec`. If only `a` is a scenario, `b` replaces its program.
@@ -141,14 +143,15 @@ class Client:
         fields = diagnosis.diff_fields(a, b, options)
         return self._call(methods.DIFF_RUNS, **fields, against=trace, outputs=outputs, pe=pe)
 
-    def trace_pages(self, subject: Subject, **options: Unpack[TraceOptions]) -> Iterator[TracePage]:
+    def trace_pages(
+        self, subject: Subject, **options: Unpack[TraceOptions]
+    ) -> "Iterator[TracePage]":
         """A run's trace, a page of `lines` at a time. The last says what cut it short, if any."""
-        fields, page = diagnosis.trace_fields(subject, options), TracePage(lines=[], next_step=0)
-        size = 1000
-        while page.next_step is not None:
-            page = self._call(
-                methods.TRACE_RUN, **fields, first_step=page.next_step, page_size=size
-            )
+        fields, size = diagnosis.trace_fields(subject, options), 1000
+        step: int | None = 0
+        while step is not None:
+            page = self._call(methods.TRACE_RUN, **fields, first_step=step, page_size=size)
+            step = page.next_step
             size = min(4 * size, 64_000)  # each call runs up to its page anew
             yield page
 
@@ -164,7 +167,7 @@ class Client:
         allow: Sequence[str] | str = (),
         isa: str | None = None,
         deny: Sequence[str] | str = (),
-    ) -> CheckResult:
+    ) -> "CheckResult":
         """Find the bundles of a program that are illegal whatever the data."""
         options = {"gprs": gpr_fields(gprs or {}), "allow": allow, "isa": isa, "deny": deny}
         return self._call(methods.CHECK_PROGRAM, **source_fields(program), **options)
@@ -175,7 +178,7 @@ class Client:
         *,
         scenario: str | bytes | None = None,
         **options: Unpack[UpgradeOptions],
-    ) -> UpgradeResult:
+    ) -> "UpgradeResult":
         """What a later revision of the ISA breaks in a program, or in the text of one scenario.
 
         `from_isa` and `to_isa` name the revisions. With inputs, as for `exec`, both are run.

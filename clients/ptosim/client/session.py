@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from typing import Any, Literal, Protocol, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal, Protocol, Self, TypedDict, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike
@@ -21,7 +21,6 @@ from ptosim.client.launch import (
 from ptosim.client.program import Operand, Program
 from ptosim.client.results import Fault, FaultError, Result, ResumeResult, Tile
 from ptosim.engine.isa.datatypes import DataType
-from ptosim.schema.diagnosis import Chain
 from ptosim.schema.execution import QueryResult
 from ptosim.schema.programs import LoadResult
 from ptosim.schema.sessions import Scalars, SessionInfo
@@ -29,6 +28,9 @@ from ptosim.schema.tiles import TileInfo, TileList
 from ptosim.service import methods
 from ptosim.service.lab.method import Method, Reply
 from ptosim.service.wire import reports
+
+if TYPE_CHECKING:
+    from ptosim.schema.diagnosis import Chain
 
 TileName = int | str | TileInfo | Tile | Operand
 """A register's number, `t#1`, `S3`, what `allocate` gave, or a result of the last Program."""
@@ -201,7 +203,7 @@ class Session:
 
     def why(
         self, program: Program | str | None = None, **options: Unpack[SessionWhyOptions]
-    ) -> Chain:
+    ) -> "Chain":
         """Run a throw-away copy, and trace one of its values back to where the copy began.
 
         The copy dispatches `program`, or else resumes the one that is loaded.

@@ -19,7 +19,7 @@ def defer(package: str, *modules: str) -> None:
     """
     for module in modules:
         _deferred.append(name := f"{package}.{module}")
-        setattr(sys.modules[package], module, _stand_in(name))
+        setattr(sys.modules[package], module, _proxy(name))
 
 
 def import_deferred() -> None:
@@ -48,7 +48,7 @@ def _age_unvisited() -> None:
         gc.unfreeze()
 
 
-def _stand_in(name: str) -> object:
+def _proxy(name: str) -> object:
     """As importlib's LazyLoader, which threads cannot share before Python 3.12."""
     found: ModuleType | None = None
 

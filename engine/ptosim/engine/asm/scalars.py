@@ -32,10 +32,11 @@ class ScalarSyntax:
         fields = {name: f for name, f in self.form.fields.items() if isinstance(f, Field)}
         return compile_operands(self._operands, fields)
 
-    @cached_property
     def spellings(self) -> dict[str, Values]:
         """The mnemonic with each of its suffixes, and the fields as that leaves them."""
         unset = dict.fromkeys(self.form.fields, 0)
+        if not self.suffix:
+            return {self.mnemonic: unset}
         return {
             self.mnemonic + "".join(text for text, _ in choice): unset
             | {name: code for _, values in choice for name, code in values.items()}

@@ -31,7 +31,7 @@ class Syntax:
             | {
                 spelling: partial(self._scalar, each, values)
                 for each in self.scalars.values()
-                for spelling, values in each.spellings.items()
+                for spelling, values in each.spellings().items()
             }
             | Branches(revision).syntax()
             | {
