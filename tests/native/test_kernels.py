@@ -75,7 +75,7 @@ def test_a_second_folder_is_read_and_a_damaged_file_is_made_again(python, tmp_pa
 
 @pytest.fixture(params=[Tier.python, Tier.compiled])
 def either_tier(request, monkeypatch):
-    monkeypatch.setattr(routines, "_FEWEST_ELEMENTS", 0)
+    monkeypatch.setattr(routines, "_FEWEST_TAKEN", 0)
     with forced(request.param):
         yield
 

@@ -27,8 +27,8 @@ Keys = NDArray[np.signedinteger[Any]]
 """Of 32 bits."""
 Places = NDArray[np.uint32]
 
-_FEWEST_ELEMENTS = 2048
-"""NumPy is done with fewer before a call of machine code could be made ready."""
+_FEWEST_TAKEN = 4096
+"""`np.take` is done with fewer before a call of machine code could be made ready."""
 
 
 class Use(NamedTuple):
@@ -131,7 +131,7 @@ def _made(use: Use, shape: tuple[int, ...], dtype: np.dtype[_Element]) -> NDArra
     for each in arrays:
         if not isinstance(each, np.ndarray):
             return cast("NDArray[_Element]", cast("StandIn", each).undergo(use))
-    if arrays[-1].size < _FEWEST_ELEMENTS:
+    if function is np.take and arrays[-1].size < _FEWEST_TAKEN:
         return function(*arrays)
     if not routine.code.ready():
         start, result = perf_counter(), function(*arrays)

@@ -56,11 +56,11 @@ def _in_a_cell_row(indices: Tile, width: int) -> None:
 
 def _picked(left: Bits, right: Bits, indices: Bits) -> tuple[Indices, int]:
     """Each of these is a row of a cell, as one integer."""
-    width, differences, result = left.dtype.itemsize, left ^ right, left & 0
-    for start in range(0, 8 * width, 8):
-        place = indices >> start << 3 & 0xFF
-        source = left ^ differences & -(place >> width.bit_length() + 2)
-        result = result | (source >> (place & 8 * width - 1) & 0xFF) << start
+    bits, shifts, result = 8 * left.dtype.itemsize, indices << 3, left & 0
+    for start in range(0, bits, 8):
+        shift = shifts >> start & 0xFF
+        # One of these two shifts is by the whole width or more, and so gives zero.
+        result = result | ((left >> shift | right >> (shift ^ bits)) & 0xFF) << start
     return result, 0
 
 
