@@ -46,6 +46,8 @@ class Use(NamedTuple):
 
 def take(table: NDArray[_Element], places: Integers) -> NDArray[_Element]:
     """`table.take(places)`."""
+    if places.size < _FEWEST_TAKEN and type(table) is type(places) is np.ndarray:
+        return table.take(places)
     sizes = loops.TAKE, table.itemsize, 1, places.size, 1, 0, table.size
     return _made(Use(np.take, (table, _narrow(places)), sizes), places.shape, table.dtype)
 
@@ -131,8 +133,6 @@ def _made(use: Use, shape: tuple[int, ...], dtype: np.dtype[_Element]) -> NDArra
     for each in arrays:
         if not isinstance(each, np.ndarray):
             return cast("NDArray[_Element]", cast("StandIn", each).undergo(use))
-    if function is np.take and arrays[-1].size < _FEWEST_TAKEN:
-        return function(*arrays)
     if not routine.code.ready():
         start, result = perf_counter(), function(*arrays)
         routine.code.ready(perf_counter() - start)
