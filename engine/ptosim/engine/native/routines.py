@@ -46,7 +46,7 @@ class Use(NamedTuple):
 
 def take(table: NDArray[_Element], places: Integers) -> NDArray[_Element]:
     """`table.take(places)`."""
-    if places.size < _FEWEST_TAKEN and type(table) is type(places) is np.ndarray:
+    if places.size < _FEWEST_TAKEN and all(isinstance(x, np.ndarray) for x in (table, places)):
         return table.take(places)
     sizes = loops.TAKE, table.itemsize, 1, places.size, 1, 0, table.size
     return _made(Use(np.take, (table, _narrow(places)), sizes), places.shape, table.dtype)
