@@ -1,7 +1,7 @@
 """Watching each instruction of a run, which then stays in Python."""
 
 from array import array
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from ptosim.engine.bundle.watcher import Watcher
 from ptosim.engine.run.code import Code
@@ -24,8 +24,8 @@ class Stepper(Watcher):
         """
 
 
-def registers(words: "array[int]") -> "array[int]":
-    return words[: PC + 1]
+def registers(words: Sequence[int]) -> "array[int]":
+    return array("q", words[: PC + 1])
 
 
 class _Fetching:

@@ -52,7 +52,9 @@ class Cpu:
         allowed: frozenset[Departure],
         departed: Callable[[int, Departure], None],
     ) -> None:
-        self.pe, self.bus, self.r = pe, bus, bus.state.scalars[pe].words
+        self.pe, self.bus = pe, bus
+        self.r = memoryview(bus.state.scalars[pe].words)
+        """A view is quicker to store into than the array itself."""
         self.readable, self.writable = ({}, {}) if bus.teller else (bus.readable, bus.writable)
         """With no pages at hand, every access goes by the bus."""
         self.departed = departed
