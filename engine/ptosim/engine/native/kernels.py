@@ -30,6 +30,8 @@ Raised = NDArray[np.integer] | int
 Guess = Callable[..., NDArray[Any]]
 """From a fold's arguments, what the total is likely to be at first and after each step."""
 
+_CALL_SECONDS = 4e-6
+"""What it takes to call machine code. A kernel that NumPy does in less stays with NumPy."""
 _BETWEEN_LOOKS = 0.005
 """The seconds that NumPy spends on a kernel before it looks for machine code again."""
 _WIDTH = 8
@@ -121,7 +123,8 @@ class Kernel(Generic[_P, _Element]):
                         at += WORDS_OF_ARRAY
                 return result, _callable(code.address)(words.buffer_info()[0])
         start, interpreted = perf_counter(), self.interpret(arguments)
-        self._spent += perf_counter() - start
+        if (lost := perf_counter() - start - _CALL_SECONDS) > 0:
+            self._spent += lost
         if self._spent >= _BETWEEN_LOOKS:
             spent, self._spent = self._spent, 0.0
             if (found := self._prepared(arguments)) and found.code.ready(spent):
