@@ -8,7 +8,7 @@ import numpy as np
 
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Mask
-from ptosim.engine.native.kernels import Raised
+from ptosim.engine.native.kernels import Raised, seldom
 from ptosim.engine.numerics.flags import INEXACT, OVERFLOW, UNDERFLOW
 from ptosim.engine.numerics.formats import Binary, Floats
 
@@ -79,7 +79,7 @@ def round_to(
     beyond = np.abs(rounded) > form.largest
     flags = np.where(_tiny(value, form, mode), UNDERFLOW | INEXACT, INEXACT)
     flags = np.where(finite & (rounded != value), flags, 0)
-    flags = np.where(finite & beyond, OVERFLOW | INEXACT, flags)
+    flags = seldom(finite & beyond, OVERFLOW | INEXACT, flags)
     if native:
         return rounded, flags
     unbounded = form.largest if saturating else form.unbounded
