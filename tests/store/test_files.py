@@ -3,6 +3,7 @@
 import os
 import resource
 import shutil
+import time
 
 import pytest
 
@@ -37,7 +38,8 @@ def test_a_server_whose_file_is_deleted_says_so(tmp_path):
 def test_no_write_is_taken_while_any_file_is_away(tmp_path, replica, name, replaced):
     api = replica(f"sqlite:///{tmp_path}/db")
     session = api.session()
-    session.read_gprs()
+    time.sleep(0.06)  # from now on, a write looks at the files only if their folder has changed
+    session.write_memory(address=1, data=b"x")
     (tmp_path / name).rename(tmp_path / "away")
     if replaced:
         shutil.copy(tmp_path / "away", tmp_path / name)

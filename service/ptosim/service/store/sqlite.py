@@ -19,6 +19,7 @@ from ptosim.service.store.database import (
     Work,
     commit,
 )
+from ptosim.service.store.files import Files
 from ptosim.service.store.groups import Groups
 from ptosim.service.store.reserve import Reserve
 from ptosim.service.store.sessions import Conflict
@@ -54,7 +55,7 @@ class Sqlite(Database):
         except OSError as error:
             raise BadStore(f"cannot open the store: {error}; see --store") from None
         self._timeout = timeout
-        self._files: dict[str, tuple[int, int] | None] = {}
+        self._files: Files | None = None
         self._readers = threading.local()
         self._writer: _Connection | None = None
         self._groups = Groups(timeout)
@@ -66,17 +67,14 @@ class Sqlite(Database):
         self._writer.run("PRAGMA journal_mode = WAL")
         self._writer.run(self.TABLES)  # a first read makes the log
         ((self._page_bytes,),) = self._writer.run("PRAGMA page_size")
-        names = [f"{self._path}{suffix}" for suffix in ("", "-wal", "-shm")]
-        self._files = {name: _identity(name) for name in names}
+        self._files = Files(self._path)
 
     def lock_tables(self, connection: Connection) -> None:
         """Any write has the whole database to itself."""
 
     def verify(self) -> None:
-        """SQLite would go on committing to a file that has no name, until it closed it."""
-        for name, identity in self._files.items():
-            if _identity(name) != identity:
-                raise Failed(f"{name} has been deleted or replaced; restart the server")
+        if self._files:
+            self._files.verify()
 
     def keep_reserve(self) -> None:
         """Each write sees to that, since it has to know whether the database may grow."""
@@ -116,7 +114,8 @@ class Sqlite(Database):
         writer.run("BEGIN IMMEDIATE")
         try:
             # A file that goes after this look might as well have gone just after the commit.
-            self.verify()
+            if self._files:
+                self._files.verify_if_changed()
             # SQLite takes a count below the present size to mean the present size.
             most = max(1, self._reserve.most_bytes(urgent) // self._page_bytes)
             if most != self._most_pages:
@@ -156,7 +155,7 @@ class _Connection:
 
     def run(self, statement: str, *parameters: object) -> list[Row]:
         """SQLite's own wait backs off to 100 ms, and would miss the gaps that writers leave."""
-        deadline = time.monotonic() + self._timeout
+        deadline = 0.0
         while True:
             try:
                 return self._raw.execute(statement, parameters).fetchall()
@@ -166,6 +165,7 @@ class _Connection:
                 code = getattr(error, "sqlite_errorcode", 0)
                 if code & 0xFF != sqlite3.SQLITE_BUSY:
                     raise (Full if code in _NO_ROOM else Failed)(str(error)) from None
+                deadline = deadline or time.monotonic() + self._timeout
                 if time.monotonic() > deadline:
                     raise Refused(str(error)) from None
             time.sleep(_POLL_SECONDS)
@@ -180,11 +180,3 @@ class _Connection:
         """Undo whatever has not been committed."""
         if self._raw.in_transaction:
             self.run("ROLLBACK")
-
-
-def _identity(name: str) -> tuple[int, int] | None:
-    try:
-        found = os.stat(name)
-    except OSError:
-        return None
-    return found.st_dev, found.st_ino
