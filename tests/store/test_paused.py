@@ -29,7 +29,8 @@ def test_every_slot_of_a_pe_is_saved():
     for slot in range(DISCARD, SLOTS):
         registers[slot] = -256 * slot
     registers.t, registers.u = (1, 2), (3,)
-    assert SavedScalars(**save_scalars(registers)).registers().words == registers.words
+    saved = SavedScalars.model_validate_json(save_scalars(registers))
+    assert saved.registers().words == registers.words
 
 
 @pytest.mark.parametrize("steps", [7, pytest.param(1, marks=pytest.mark.full)])

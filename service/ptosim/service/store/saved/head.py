@@ -1,5 +1,6 @@
 """The head: everything in a machine that is small."""
 
+from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -12,6 +13,7 @@ from ptosim.engine.run.machine import Machine, SharedWait
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.options import Options, TileLifetime, TileNames
 from ptosim.engine.state.scalars import MOST_CALLS
+from ptosim.engine.state.shared_file import SharedFile
 from ptosim.schema.fields import Model, spelled
 from ptosim.service.store.saved import FORMAT, require
 from ptosim.service.store.saved.commands import SavedCommand, load_header, save_header
@@ -98,28 +100,46 @@ class Head(Model):
 
 
 def save_head(machine: Machine) -> bytes:
-    options, state, bundle = machine.options, machine.state, machine.bundle
-    revision = machine.revision
-    head = {
-        "format": FORMAT,
-        "isa": machine.revision.name,
-        "tile_names": options.tile_names.name,
-        "tile_lifetime": options.tile_lifetime.name,
-        "last_address": options.memory_bytes - 1,
-        "allow": sorted(each.name for each in options.allow),
-        "scalars": list(map(save_scalars, state.scalars)),
+    """The options and the scalars, which most calls leave as they were, come already encoded."""
+    state, bundle, revision = machine.state, machine.bundle, machine.revision
+    rest = {
         "tile_files": save_files(state.tiles),
-        "published": [number for number, each in state.shared.tiles.items() if each.published],
-        "shared_generations": {n: f"{g.covered:x}" for n, g in state.shared.generations.items()},
-        "shared_sites": {n: each.site for n, each in state.shared.tiles.items() if each.site},
-        "shared_liveness": save_liveness(state.shared.liveness),
+        **_save_shared(state.shared),
         "site": machine.site and tuple(machine.site),
         "bundle": save_header((bundle.start, *bundle.commands), revision) if bundle else [],
         "waiting": machine.waiting,
         "fault": machine.last_fault and _save_fault(machine.last_fault, revision),
         "process": machine.process and save_process(machine.process, revision),
     }
-    return to_json(head, fallback=int)  # a kernel may report a NumPy integer
+    return b'%b,"scalars":[%b],%b' % (
+        _save_options(machine.options, revision.name)[:-1],
+        b",".join(map(save_scalars, state.scalars)),
+        to_json(rest, fallback=int)[1:],  # a kernel may report a NumPy integer
+    )
+
+
+@lru_cache(maxsize=64)
+def _save_options(options: Options, isa: str) -> bytes:
+    saved = {
+        "format": FORMAT,
+        "isa": isa,
+        "tile_names": options.tile_names.name,
+        "tile_lifetime": options.tile_lifetime.name,
+        "last_address": options.memory_bytes - 1,
+        "allow": sorted(each.name for each in options.allow),
+    }
+    return to_json(saved)
+
+
+def _save_shared(shared: SharedFile) -> dict[str, Any]:
+    if not (shared.tiles or shared.generations or shared.liveness):
+        return {"published": [], "shared_generations": {}}
+    return {
+        "published": [number for number, each in shared.tiles.items() if each.published],
+        "shared_generations": {n: f"{g.covered:x}" for n, g in shared.generations.items()},
+        "shared_sites": {n: each.site for n, each in shared.tiles.items() if each.site},
+        "shared_liveness": save_liveness(shared.liveness),
+    }
 
 
 def _save_fault(fault: Fault, revision: Revision) -> dict[str, Any]:

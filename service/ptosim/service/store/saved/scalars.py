@@ -5,6 +5,7 @@ from functools import lru_cache
 from typing import Annotated, Any
 
 from pydantic import Field
+from pydantic_core import to_json
 
 from ptosim.engine.isa.registers import GPR_NAMES, QUEUE_DEPTH
 from ptosim.engine.state import scalars
@@ -58,12 +59,13 @@ class SavedScalars(Model):
         return registers
 
 
-def save_scalars(registers: ScalarRegisters) -> dict[str, Any]:
+def save_scalars(registers: ScalarRegisters) -> bytes:
+    """As JSON."""
     return _save_words(registers.words.tobytes())
 
 
 @lru_cache(maxsize=64)  # most calls leave most PEs' registers as they were
-def _save_words(data: bytes) -> dict[str, Any]:
+def _save_words(data: bytes) -> bytes:
     words = array(_RESET.typecode, data)
     registers = ScalarRegisters(words)
     saved: dict[str, Any] = {"gprs": registers.gprs.tolist(), "t": registers.t, "u": registers.u}
@@ -73,4 +75,4 @@ def _save_words(data: bytes) -> dict[str, Any]:
         while calls and not calls[-1]:
             calls.pop()
         saved["calls"] = calls
-    return saved
+    return to_json(saved)
