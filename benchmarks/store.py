@@ -113,10 +113,14 @@ def _many_clients(store: str) -> Iterator[Row]:
 
     with Server(store) as server, ThreadPoolExecutor(CLIENTS) as pool:
         alone = statistics.median(client(CLIENTS))
+        began = time.perf_counter()
         times = [each for one in pool.map(client, range(CLIENTS)) for each in one]
-    for percent in 50, 99:
-        name = f"{CLIENTS} clients on SQLite, p{percent}"
-        yield Row(name, float(np.percentile(times, percent)), alone, "one client's p50")
+        took = time.perf_counter() - began
+    # A median alone would favour a server that lets some clients finish before others can begin.
+    figures = {f"p{percent}": float(np.percentile(times, percent)) for percent in (50, 99)}
+    figures |= {"mean": statistics.mean(times), "whole run ÷ dispatches": took / len(times)}
+    for name, seconds in figures.items():
+        yield Row(f"{CLIENTS} clients on SQLite, {name}", seconds, alone, "one client's p50")
 
 
 def _many_sessions(store: str) -> Iterator[Row]:

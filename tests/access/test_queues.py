@@ -50,6 +50,6 @@ def test_a_call_keeps_its_place_in_a_queue_when_its_caller_hangs_up():
         assert not await queues.drain(0.01) and not ran
         gate.set()
         assert await queues.drain(60)
-        assert ran == list(range(20)) and not queues.busy("session")
+        assert ran == list(range(20)) and not queues.busy("a", "session")
 
     asyncio.run(serve())

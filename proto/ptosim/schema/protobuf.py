@@ -64,13 +64,14 @@ def to_fields(message: Message) -> dict[str, Any]:
 @cache
 def _writer(descriptor: Descriptor) -> _Convert:
     converters = {field.name: _field_writer(field) for field in descriptor.fields}
+    repeated = {field.name for field in descriptor.fields if field.is_repeated}
 
     def write(model: Model) -> dict[str, Any]:
-        return {
-            name: convert(value) if (convert := converters[name]) else value
-            for name, value in model.__dict__.items()
-            if value is not None and value != ()
-        }
+        arguments = {}
+        for name, value in model.__dict__.items():
+            if value or not (value is None or name in repeated):
+                arguments[name] = convert(value) if (convert := converters[name]) else value
+        return arguments
 
     return write
 

@@ -21,7 +21,7 @@ class _Call(NamedTuple):
 
 
 class Queues:
-    """Calls in one queue run in order, and no owner has more than a share of the threads.
+    """Calls on one session run in order, and no owner has more than a share of the threads.
 
     A thread goes straight on to its owner's next call. To be put to sleep and woken by the event
     loop would cost it as much as a small call does.
@@ -41,12 +41,14 @@ class Queues:
         """How many threads each owner has, or has asked the pool for."""
         self._asked = 0
 
-    def busy(self, queue: str) -> bool:
-        return queue in self._behind
+    def busy(self, owner: str, session_id: str | None) -> bool:
+        return _queue(owner, session_id) in self._behind
 
-    def add(self, parcel: Parcel, queue: str, work: Callable[[], bytes]) -> asyncio.Future[bytes]:
-        """A call in the queue "" waits for no other. One whose reply is cancelled still runs, since
-        a caller may hang up, but a thread cannot be stopped."""
+    def add(
+        self, parcel: Parcel, session_id: str | None, work: Callable[[], bytes]
+    ) -> asyncio.Future[bytes]:
+        """The call still runs if its reply is cancelled, as it is when a caller hangs up."""
+        queue = _queue(parcel.owner, session_id)
         call = _Call(parcel.__enter__(), queue, work, asyncio.get_running_loop().create_future())
         self.in_flight[owner := parcel.owner] += 1
         metrics.WAITING_CALLS.inc()
@@ -111,6 +113,11 @@ class Queues:
             call.reply.set_exception(outcome)
         else:
             call.reply.set_result(outcome)
+
+
+def _queue(owner: str, session_id: str | None) -> str:
+    """Each caller has a queue of its own, so no one can sense or hold up another's session."""
+    return f"{owner} {session_id}" if session_id else ""
 
 
 def _outcome(work: Callable[[], bytes]) -> bytes | BaseException:

@@ -81,25 +81,21 @@ class Scheduler:
         self,
         method: Method[Any, Any],
         parcel: Parcel,
-        session_id: str | None,
+        address: Callable[[], str | None],
         read: Callable[[], object],
         render: Callable[[Any], bytes],
     ) -> bytes:
         """Make a call from the request in a parcel, and add its reply. Raises only ServiceError.
 
         `read` gives the request's fields and `render` encodes the reply. Either may be slow, so
-        they run wherever the call does.
+        they run wherever the call does. `address` gives the session's id, if that is needed sooner.
         """
-        began, caller, size = perf_counter(), parcel.owner, parcel.size
-        queues, reply = self._queues, None
-        # Each caller has a queue of its own, so no one can sense or hold up another's session.
-        queue = f"{caller} {session_id}" if session_id else ""
+        began, caller, size, reply = perf_counter(), parcel.owner, parcel.size, None
+        queues, most = self._queues, self.service.limits.max_concurrent_calls
         try:
-            if queues.in_flight.get(caller, 0) >= (
-                most := self.service.limits.max_concurrent_calls
-            ):
+            if (others := queues.in_flight.get(caller, 0)) >= most:
                 raise refusal(LimitExceeded("max_concurrent_calls", most))
-            if self._suits_loop(method, size) and not queues.busy(queue):
+            if self._suits_loop(method, size) and not (others and queues.busy(caller, address())):
                 try:
                     reply = self._apply(method, caller, size, read, render, began + INLINE_SECONDS)
                 except Lengthy:
@@ -107,7 +103,7 @@ class Scheduler:
             if reply is None:
                 work = partial(self._apply, method, caller, size, read, render, math.inf)
                 work = partial(tidily, work) if size > _LONG_REQUEST_BYTES else work
-                reply = await queues.add(parcel, queue, work)
+                reply = await queues.add(parcel, address(), work)
             parcel.add(len(reply), refusable=not method.changes)
         except ServiceError as refused:
             _record(method.name, caller, began, refused)

@@ -51,9 +51,9 @@ def _ram(stored: Stored) -> int:
     """What a session takes if it shares nothing with another."""
     parts, state = stored.parts, stored.machine.state
     size = _SESSION_RAM + parts.size + _PART_RAM * len(parts.entries)
-    for pool in state.shared, *state.tiles:
-        if pool.liveness:
-            size += _LIVE_TILE_RAM * len(pool.liveness.spans)
+    if state.shared.liveness:  # then every pool has one
+        pools = state.shared.liveness, *(file.liveness for file in state.tiles)
+        size += _LIVE_TILE_RAM * sum(len(pool.spans) for pool in pools if pool)
     if image := stored.machine.image:
         size += _LINE_RAM * (len(image.lines) + len(image.foreign))
         size += _SYMBOL_RAM * len(image.symbols) + sum(len(each.data) for each in image.segments)

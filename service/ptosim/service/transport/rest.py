@@ -117,8 +117,8 @@ class _Endpoint:
                     return None
                 request_id = _text(given, b"idempotency-key")
                 read = partial(_fields, self._limits, method, scope, body, request_id)
-                session_id = scope["path_params"].get("session_id")
-                reply = await scheduler.run(method, parcel, session_id, read, self._render)
+                address = partial(scope["path_params"].get, "session_id")
+                reply = await scheduler.run(method, parcel, address, read, self._render)
             except (ServiceError, CancelledError) as error:
                 return await _refuse(send, error)
             return await _respond(send, 200, self._media_type, reply)

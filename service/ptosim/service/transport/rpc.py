@@ -1,7 +1,7 @@
 """The gRPC front end: a unary RPC for each method, `Stream`, health and reflection."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -117,6 +117,7 @@ class RpcServer:
             if self._stopping:
                 raise shutting_down()
             caller = await self._scheduler.identify(method.name, _authorization(context))
+            self._require_fit(data)
             parcel = self._scheduler.parcel(caller).__enter__()
             # Once the reply has left. The stubs ask for a class of their own, not any callable.
             context.add_done_callback(lambda _: parcel.__exit__())  # type: ignore[arg-type]
@@ -164,7 +165,8 @@ class RpcServer:
 
     async def _answer(self, data: bytes, parcel: Parcel) -> bytes:
         try:
-            envelope = self._parse(_ENVELOPE, data)
+            self._require_fit(data)
+            envelope = _parse(_ENVELOPE, data)
             if (key := envelope.WhichOneof("choice")) is None:
                 raise ServiceError(Reason.INVALID_ARGUMENT, "the message names no call", "call")
             render = partial(_stream_reply, key)
@@ -172,25 +174,32 @@ class RpcServer:
         except ServiceError as refused:
             return _stream_reply("error", refused.error)
 
-    def _parse(self, kind: type[_Message], data: bytes) -> _Message:
+    def _run(
+        self, method: Method[Any, Any], parcel: Parcel, data: bytes, render: Callable[[Any], bytes]
+    ) -> Awaitable[bytes]:
+        parcel.add(len(data))
+        address = partial(_address, method, data)
+        read = partial(self._fields, message_class(method.request), data)
+        return self._scheduler.run(method, parcel, address, read, render)
+
+    def _require_fit(self, data: bytes) -> None:
         if len(data) > self._limit:
             raise refusal(LimitExceeded("max_body_bytes", self._limit))
-        try:
-            return kind.FromString(data)
-        except DecodeError as error:
-            raise ServiceError(Reason.INVALID_ARGUMENT, str(error), "body") from None
-
-    async def _run(
-        self, method: Method[Any, Any], parcel: Parcel, data: bytes, render: Callable[[Any], bytes]
-    ) -> bytes:
-        session_id = getattr(self._parse(_ADDRESSES[method], data), "session_id", None)
-        read = partial(self._fields, message_class(method.request), data)
-        parcel.add(len(data))
-        return await self._scheduler.run(method, parcel, session_id, read, render)
 
     def _fields(self, kind: type[Message], data: bytes) -> dict[str, Any]:
         admit_message(self._scheduler.service.limits, kind, data)
-        return to_fields(self._parse(kind, data))
+        return to_fields(_parse(kind, data))
+
+
+def _parse(kind: type[_Message], data: bytes) -> _Message:
+    try:
+        return kind.FromString(data)
+    except DecodeError as error:
+        raise ServiceError(Reason.INVALID_ARGUMENT, str(error), "body") from None
+
+
+def _address(method: Method[Any, Any], data: bytes) -> str | None:
+    return getattr(_parse(_ADDRESSES[method], data), "session_id", None)
 
 
 def _authorization(context: _Context) -> str | None:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -79,8 +79,11 @@ class Results:
         self._budget, self._program = budget, program
         self._tracing, self._with_origins = options.trace or options.origins, options.origins
         self._operands = self._origins = 0
-        self._turns: events.Turns = Counter()
         self._image: Image | None = None
+
+    @cached_property
+    def _turns(self) -> "events.Turns":
+        return Counter()
 
     @property
     def observe_many(self) -> ManyObserver | None:
