@@ -69,6 +69,21 @@ def test_only_the_write_at_fault_is_refused(database):
     assert "".join(each.result() for each in writes) == owners(database) == "abc"
 
 
+def test_a_write_that_the_database_fails_takes_no_other_with_it(database):
+    with queued(database, ["a", "b", object(), "c"]) as writes:
+        pass
+    assert "nothing changed" in str(writes.pop(2).exception())
+    assert "".join(each.result() for each in writes) == owners(database) == "abc"
+
+
+def test_a_write_that_does_not_fit_takes_no_other_with_it(database, monkeypatch):
+    monkeypatch.setattr(database._reserve, "most_bytes", lambda urgent: 0)
+    with queued(database, ["a", "b" * 100_000, "c"]) as writes:
+        pass
+    assert writes.pop(1).exception().full
+    assert "".join(each.result() for each in writes) == owners(database) == "ac"
+
+
 def test_all_learn_that_their_commit_is_in_doubt(database, monkeypatch):
     def failing(connection, statement, *parameters):
         if statement == "COMMIT":
@@ -79,6 +94,21 @@ def test_all_learn_that_their_commit_is_in_doubt(database, monkeypatch):
         run = sqlite._Connection.run
         monkeypatch.setattr(sqlite._Connection, "run", failing)
     assert all("may have been applied" in str(each.exception()) for each in writes)
+
+
+def test_a_commit_in_doubt_spares_those_that_it_had_no_time_for(database, monkeypatch):
+    def failing(connection, statement, *parameters):
+        if statement == "COMMIT" and ("a",) in run(connection, "SELECT name FROM owners"):
+            raise Failed("disk I/O error")
+        return run(connection, statement, *parameters)
+
+    run = sqlite._Connection.run
+    monkeypatch.setattr(sqlite._Connection, "run", failing)
+    monkeypatch.setattr(groups, "_SECONDS_AT_ONCE", -1)
+    with queued(database, "abc") as (first, *others):
+        pass
+    assert "may have been applied" in str(first.exception())
+    assert "".join(each.result() for each in others) == owners(database) == "bc"
 
 
 def test_one_that_gives_up_waiting_is_never_applied(database):

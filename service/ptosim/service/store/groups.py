@@ -22,9 +22,9 @@ class _Write(Generic[Result]):
 
     def __init__(self, work: Work[Result], urgent: bool) -> None:
         self.work, self.urgent, self.alone = work, urgent, urgent
-        self.call = threading.Lock()
+        self.wake = threading.Lock()
         """Released once it is done, or is first in the queue."""
-        self.call.acquire()
+        self.wake.acquire()
 
 
 class Groups:
@@ -61,7 +61,7 @@ class Groups:
         return write.result
 
     def _wait(self, write: _Write[Any]) -> None:
-        while not write.call.acquire(timeout=self._timeout):
+        while not write.wake.acquire(timeout=self._timeout):
             with self._lock:
                 if not write.taken:
                     self._queue.remove(write)
@@ -73,22 +73,30 @@ class Groups:
             for each in group:
                 each.taken = True
 
-        def together(connection: Connection) -> int:
+        sharing = group  # those whose outcome is the transaction's
+
+        def together(connection: Connection) -> None:
+            nonlocal sharing
+            sharing, ran = [], []  # until the commit, a failure may be one write's own
             until = thread_time() + _SECONDS_AT_ONCE
-            for count, each in enumerate(group, 1):
+            for each in group:
                 each.result = each.work(connection)
+                ran.append(each)
                 if thread_time() > until:
-                    return count
-            return len(group)
+                    break
+            sharing = ran
 
         try:
-            for each in group[: transact(together, False)]:
-                each.done = True
+            transact(together, False)
         except Exception as error:
             for each in group:
-                if isinstance(error, Failed) and not isinstance(error, Full):
-                    each.failure, each.done = error, True
                 each.alone = True
+            if isinstance(error, Failed) and not isinstance(error, Full):  # some may fit alone
+                for each in sharing:
+                    each.failure, each.done = error, True
+        else:
+            for each in sharing:
+                each.done = True
         finally:
             with self._lock:
                 for each in group:
@@ -99,7 +107,7 @@ class Groups:
             self._queue.popleft()
             while self._queue:
                 (following := self._queue[0]).taken = True
-                following.call.release()
+                following.wake.release()
                 if not following.done:
                     break
                 self._queue.popleft()
