@@ -160,4 +160,5 @@ def test_on_a_full_disk_a_server_stays_ready_and_a_deletion_makes_room(small_sto
             assert written(other, 4 << 20)  # more than PostgreSQL's reserve alone would hold
         if small_store.startswith("postgresql"):
             with psycopg.connect(small_store, autocommit=True) as connection:
-                until(lambda: connection.execute("SELECT to_regclass('reserve')").fetchone()[0])
+                remade = "SELECT to_regclass('ptosim_reserve')"
+                until(lambda: connection.execute(remade).fetchone()[0])

@@ -32,6 +32,8 @@ from ptosim.service.store.sessions import Conflict
 _CONNECTIONS, _POLL_SECONDS = 10, 0.05
 _MALFORMED = "the store's URL is malformed; percent-encode its password"
 _MIGRATION_LOCK = int.from_bytes(b"ptosim")
+_RESERVE = "ptosim_reserve"
+"""It is dropped by name, and the search path may lead on to other people's tables."""
 _BALLAST = "WITH (fillfactor = 10) AS SELECT generate_series(1, 22 * 256)"
 """2 MiB, at 22 rows to a page."""
 _VACUUM = "VACUUM (SKIP_LOCKED) owners, sessions, receipts, drafts, parts, payloads"
@@ -93,12 +95,13 @@ class PostgreSql(Database):
         """SQL cannot ask what a disk has free, so a second table shows that as much is left."""
 
         def make(connection: Connection) -> None:
-            for name in "reserve", "spare":
+            for name in _RESERVE, "spare":
                 connection.run(f"CREATE TABLE {name} {_BALLAST}")
             connection.run("DROP TABLE spare")
 
+        allowed = "has_schema_privilege(current_schema(), 'CREATE')"
         with suppress(Failed, Conflict):
-            if ("reserve",) not in self._read(self.TABLES, ()):
+            if self._read(f"SELECT 1 WHERE to_regclass('{_RESERVE}') IS NULL AND {allowed}", ()):
                 self._transact(make)
 
     def reclaim(self) -> None:
@@ -140,7 +143,8 @@ class PostgreSql(Database):
             return self._transact(work)
 
     def _release_reserve(self) -> None:
-        self._transact(lambda connection: connection.run("DROP TABLE IF EXISTS reserve"))
+        with suppress(Refused):  # as it is if another role owns the table, or a backup holds it
+            self._transact(lambda connection: connection.run(f"DROP TABLE IF EXISTS {_RESERVE}"))
 
     def _transact(self, work: Work[Result]) -> Result:
         def transact(connection: Connection) -> Result:
