@@ -6,9 +6,10 @@ from typing import Any
 from attrs import evolve
 
 from ptosim.client.client import Client
+from ptosim.client.contexts import local_call
 from ptosim.client.diagnosis import Subject, trace_fields
 from ptosim.client.errors import RequestError
-from ptosim.client.transports.local import local_call, local_limits
+from ptosim.client.transports.local import local_limits
 from ptosim.engine.pace import Pacing
 from ptosim.schema.diagnosis import TracePage
 from ptosim.service import methods

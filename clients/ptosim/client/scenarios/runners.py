@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Protocol
 
+from ptosim.client.contexts import local_call
 from ptosim.client.errors import RequestError
 from ptosim.client.scenarios.files import as_json
-from ptosim.client.transports.local import local_call
 from ptosim.schema.runs import ScenarioResult
 from ptosim.service.scenarios.runs import run_one
 from ptosim.service.wire.errors import ServiceError

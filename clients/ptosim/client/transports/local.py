@@ -1,16 +1,11 @@
 """A service of the client's own, in this process."""
 
-import math
 import os
-from time import perf_counter
 
 from attrs import evolve, fields_dict
 
-from ptosim.service.lab.context import Context
 from ptosim.service.lab.method import Method, Reply, Request
 from ptosim.service.lab.service import Service
-from ptosim.service.store.memory import MemorySessions
-from ptosim.service.store.sessions import LOCAL
 from ptosim.service.wire.limits import Limits
 
 
@@ -25,11 +20,6 @@ def local_limits(seconds: int | None = None) -> Limits:
     if seconds:  # the run has a limit of its own
         given["max_dispatch_seconds"] = 0
     return Limits(**given)
-
-
-def local_call(limits: Limits) -> Context:
-    """For a handler that is called here and now, with no service around it."""
-    return Context(limits, MemorySessions(limits), math.inf, perf_counter(), LOCAL)
 
 
 class LocalTransport:

@@ -56,6 +56,8 @@ _USUAL = {
     ),
 }  # fmt: skip
 
+_NAME, _BRACED = re.compile(r"[A-Za-z]\w*"), re.compile(r"{([^}:]*)")
+_IMMEDIATE = re.compile(r"[su]?imm\d*")
 _SOURCES = "left", "right", "third", "fourth"
 _USUAL_WIRES = {
     "SrcL": "left", "SrcR": "right", "SrcD": "third", "SrcA": "third", "SrcP": "third",
@@ -152,13 +154,13 @@ def define(
 
     `modifiers` is what each SrcRType does, and a code that it leaves out is reserved.
     """
-    mnemonic = re.split("[ {]", text, maxsplit=1)[0]
+    mnemonic = text.partition(" ")[0].partition("{")[0]
     length = length_bits(match)
     known = _USUAL[length] | {field.name: field for field in unusual}
-    named = re.findall(r"[A-Za-z]\w*", " ".join(re.findall(r"{([^}:]*)", text)))
+    named = _NAME.findall(" ".join(_BRACED.findall(text)))
     fields = {name: known[name] for name in [*named, *(field.name for field in unusual)]}
     usual: dict[str, Wire] = {_USUAL_WIRES[name]: name for name in fields if name in _USUAL_WIRES}
-    if numbers := [name for name in fields if re.fullmatch(r"[su]?imm\d*", name)]:
+    if numbers := [name for name in fields if _IMMEDIATE.fullmatch(name)]:
         usual["immediate"] = numbers[0]
     if modifiers:
         codes = range(len(modifiers))
