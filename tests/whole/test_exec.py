@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import signal
 import subprocess
 import sys
 from contextlib import suppress
@@ -160,6 +161,29 @@ def test_many_files(jobs):
     cases = ElementTree.parse("r.xml").findall(".//testcase")
     tags = [[each.tag for each in case if each.tag in ("failure", "error")] for case in cases]
     assert tags == [[], ["failure"], ["error"]] and "PE0" in cases[1].find("failure").text
+
+
+@pytest.mark.full
+@pytest.mark.parametrize(
+    ("send", "number", "said"),
+    [(os.killpg, signal.SIGINT, "Aborted!"), (os.kill, signal.SIGKILL, "")],
+    ids=["ctrl-c", "kill"],
+)
+def test_jobs_end_with_their_command(send, number, said):
+    Path("a.s").write_text(HELLO)
+    Path("b.s").write_text(FOREVER)
+    for name in "cdef":
+        Path(f"{name}.s").symlink_to("b.s")
+    command = [Path(sys.executable).with_name("ptosim"), "exec", *sorted(Path().glob("*.s")), "-j2"]
+    pipes = dict.fromkeys(["stdout", "stderr"], subprocess.PIPE)
+    with subprocess.Popen(command, text=True, start_new_session=True, **pipes) as process:
+        try:
+            assert process.stderr.readline().startswith("PASS a.s")
+            send(process.pid, number)
+            assert process.communicate(timeout=20)[1].strip() == said
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 def test_many_files_cannot_share_a_dump():
