@@ -44,6 +44,12 @@ def test_options_in_the_query_of_a_raw_body(rest):  # noqa: F811
     assert (reply["status"], reply["findings"][0]["rule"]) == (1, "allocation.columns")
 
 
+@pytest.mark.parametrize("value", [64, "64", "0x40"])
+def test_a_register_in_json_is_a_number_or_its_text(rest, value):  # noqa: F811
+    (finding,) = rest.check_program(assembly=BY_A3, gprs={"a3": value})["findings"]
+    assert "a3 holds 64" in finding["message"]
+
+
 def test_a_file_may_be_the_whole_body(rest):  # noqa: F811
     saved = b"\xef\xbb\xbf" + TEXT.replace("\n", "\r\n").encode()
     assert rest.request("POST", "/v1/programs:check", saved)["findings"][0]["line"] == 2

@@ -7,6 +7,8 @@ from pathlib import Path
 import pytest
 from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSet
 
+from ptosim.client import Client
+from ptosim.client.transports.local import LocalTransport
 from ptosim.v1 import simulator_pb2
 
 ROOT = Path(__file__).parents[2]
@@ -65,3 +67,19 @@ def test_what_must_start_quickly_imports_nothing_heavy(module, unwanted):
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert module in imported
     assert not set(unwanted.split()) & set(imported)
+
+
+def test_the_client_names_no_field_that_a_released_server_would_refuse():
+    class Recording(LocalTransport):
+        def call(self, method, request):
+            sent.update((type(request).__name__, name) for name in request.model_fields_set)
+            return super().call(method, request)
+
+    sent = set()
+    with Client(Recording()).create_session() as session:
+        session.allocate([[1, 2]], "U8")
+        session.run("TADD <Row=1, Col=2, U8>, t#1, t#1, ->t<128B>")
+        session.write("t#1", session.read("t#2"))
+        session.fork().release("t#1")
+    messages = [message for file in RELEASED.file for message in file.message_type]
+    assert sent and sent <= {(each.name, field.name) for each in messages for field in each.field}

@@ -93,7 +93,8 @@ class Client:
     ) -> Session:
         """A new session. As a context manager it is deleted at the end."""
         options: dict[str, object] = {"tile_names": tile_names, "tile_lifetime": tile_lifetime}
-        options |= {"name": name, "isa": isa, "allow": allow}
+        # An older server refuses a field that it does not know, even an empty one.
+        options |= {"name": name or None, "isa": isa, "allow": allow or None}
         info = self._call(
             methods.CREATE_SESSION, **options, memory_bytes=memory_bytes, idle_seconds=idle_seconds
         )
