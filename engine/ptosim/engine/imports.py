@@ -31,14 +31,15 @@ def import_deferred() -> None:
 @contextmanager
 def uncollected() -> Iterator[None]:
     """Imports make many objects and no garbage, so to collect during them is waste."""
-    collecting = gc.isenabled()
+    if not gc.isenabled():  # whoever stopped it, perhaps on another thread, will start it again
+        yield
+        return
     gc.disable()
     try:
         yield
     finally:
-        if collecting:
-            _age_unvisited()
-            gc.enable()
+        _age_unvisited()
+        gc.enable()
 
 
 def _age_unvisited() -> None:
