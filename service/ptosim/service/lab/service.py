@@ -19,7 +19,6 @@ from ptosim.service.wire.limits import Limits
 _Rendered = TypeVar("_Rendered")
 
 _ATTEMPTS = 20
-_NONE, _, _WRITE = Access
 
 
 class Service:
@@ -64,7 +63,7 @@ class Service:
                     call.foresee(lengthy=True)
                     if earlier := ticket and ticket.earlier_reply(call):
                         return render(earlier)
-                    if method.access is _WRITE:
+                    if method.access is Access.write:
                         turn = turn or Turn(self.sessions, call.session.id)
                         turn.take(call.tick)
                 call = Context(self.limits, self.sessions, hurry_until, arrived, caller)
@@ -93,8 +92,8 @@ class Service:
         ticket: Ticket[Any, Reply] | None,
         turn: Turn | None,
     ) -> _Rendered:
-        writes = method.access is _WRITE
-        if method.access is not _NONE:
+        writes = method.access is Access.write
+        if method.access is not Access.none:
             call.session = found = self._find(call, request.session_id, writes)
             if found.damage and not method.despite_damage:
                 raise found.damage.refusal()

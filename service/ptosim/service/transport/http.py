@@ -1,4 +1,7 @@
-"""Uvicorn's HTTP/1.1, less two ways in which its parser fails a server, and a packet a reply."""
+"""Uvicorn's HTTP/1.1, less two ways in which its parser fails a server.
+
+It also sends each reply's head and body in one write.
+"""
 
 from asyncio import Transport
 from typing import cast
