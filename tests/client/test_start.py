@@ -1,5 +1,6 @@
 """A short run is mostly imports, so each makes only those that it needs."""
 
+import gc
 import os
 import re
 import subprocess
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from ptosim.engine.imports import uncollected
 from tests.server import Server
 
 PTOSIM = Path(sys.executable).with_name("ptosim")
@@ -61,3 +63,16 @@ def test_a_server_has_imported_it_all_when_it_is_ready(tmp_path):
     with (tmp_path / "log").open("w") as log, Server(stderr=log, PYTHONVERBOSE="1"):
         found = imported((tmp_path / "log").read_text())
     assert found >= RARE | SERVING | {LINTER, LOOP, YAML, "ptosim.engine.diagnose.patterns"}
+
+
+def test_the_collector_runs_again_after_imports_that_overlap(monkeypatch):
+    def as_the_other_ends():
+        other.__exit__(None, None, None)
+        return False
+
+    (other := uncollected()).__enter__()
+    with monkeypatch.context() as patch:
+        patch.setattr(gc, "isenabled", as_the_other_ends)
+        with uncollected():
+            pass
+    assert gc.isenabled()
