@@ -9,6 +9,7 @@ from google.protobuf.descriptor_pb2 import FileDescriptorProto, FileDescriptorSe
 
 from ptosim.client import Client
 from ptosim.client.transports.local import LocalTransport
+from ptosim.schema.protobuf import MODELS
 from ptosim.v1 import simulator_pb2
 
 ROOT = Path(__file__).parents[2]
@@ -67,6 +68,14 @@ def test_what_must_start_quickly_imports_nothing_heavy(module, unwanted):
     imported = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert module in imported
     assert not set(unwanted.split()) & set(imported)
+
+
+def test_a_field_that_was_added_has_a_default():
+    """Or what a released client or server sends could not be read."""
+    for message in (each for file in RELEASED.file for each in file.message_type):
+        fields = MODELS[message.name].model_fields if message.name in MODELS else {}
+        required = {name for name, field in fields.items() if field.is_required()}
+        assert required <= {field.name for field in message.field}, message.name
 
 
 def test_the_client_names_no_field_that_a_released_server_would_refuse():

@@ -67,11 +67,11 @@ class OperationInfo(Model):
     """The fields of B.DATR that may be nonzero."""
     rules: list[str]
     """The ids of the rules that it can break."""
-    basis: str
+    basis: str = ""
     """What ptosim's version rests on: "cases", "asl", "nearby" (the ASL of a nearby date),
     "prose", "carried" (over from the revision before) or "unimplemented".
     """
-    gaps: list[str]
+    gaps: list[str] = []
     """The uses of it that are refused as not implemented."""
 
 
