@@ -21,12 +21,19 @@ class DataType(Named):
 
     bits: int
     carrier: np.dtype[np.unsignedinteger[Any]]
+    is_signed: bool
+    """Whether this is a signed integer type."""
+    is_integer: bool
+    is_floating: bool
 
     def __new__(cls, code: int, bits: int = 0) -> Self:
         member = object.__new__(cls)
         member._value_ = code
         member.bits = bits
         member.carrier = np.dtype(f"u{max(1, bits // 8)}")
+        member.is_signed = 16 <= code <= 20
+        member.is_integer = member.is_signed or code >= 24
+        member.is_floating = not member.is_integer
         return member
 
     FP64 = 0, 64
@@ -60,19 +67,6 @@ class DataType(Named):
     @property
     def code(self) -> int:
         return int(self._value_)
-
-    @property
-    def is_floating(self) -> bool:
-        return not self.is_integer
-
-    @property
-    def is_integer(self) -> bool:
-        return self.code >= 16 and self is not DataType.RCPE6M2
-
-    @property
-    def is_signed(self) -> bool:
-        """Whether this is a signed integer type."""
-        return 16 <= self.code <= 20
 
     @property
     def element_bytes(self) -> int:
