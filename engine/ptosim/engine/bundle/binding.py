@@ -34,8 +34,9 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
     if bundle.plain and not operation.collective and _resolve_plain(working):
         return
 
+    local = any(part.bundle.tile_bindings for part in cast.acting.values())
     try:
-        for part in cast.parts.values():
+        for part in cast.parts.values() if local else ():
             generations.require_reversible(operation, part.bundle)
     except Trap as trap:
         raise on_pe(trap, part) from None
@@ -56,9 +57,10 @@ def bind(state: State, cast: Cast, bundle: Bundle) -> None:
         cast.runners = cast.among(participants("all", bundle.pe_mask))
 
     if working or not cooperative:
-        _bind_local(cast, working, cooperative)
+        if local:
+            _bind_local(cast, working, cooperative)
         cast.targets = _targets(state, operation, working)
-    if bundle.shared_bindings and cast.runners:
+    if bundle.shared_sources and cast.runners:
         read = read or _read_shared(state, cast, bundle, working[0])
         for part in cast.runners:
             part.tiles = [*part.tiles, *read[part.pe]]

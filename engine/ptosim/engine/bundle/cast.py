@@ -66,7 +66,8 @@ class Cast:
         self.acting, self.followers = dict(sorted((self.acting | parts).items())), ()
 
     def among(self, pes: Sequence[int]) -> list[Part]:
-        return [part for pe, part in self.parts.items() if pe in pes]
+        parts = self.acting if self.acting.keys() >= {*pes} else self.parts
+        return [part for pe, part in parts.items() if pe in pes]
 
 
 def lockstep_cast(

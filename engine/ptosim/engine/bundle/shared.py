@@ -1,6 +1,7 @@
 """A bundle's Shared operands: what each PE reads, and how a result reaches its Sn."""
 
 from collections.abc import Mapping
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -165,6 +166,12 @@ def require_unchanged(name: str, old: Mapping[str, Any], new: Mapping[str, Any])
     require_same(SAME_DESCRIPTOR, name, old, new)
 
 
+@lru_cache(maxsize=256)
+def _require_replaceable(name: str, old: Descriptor, new: Descriptor) -> None:
+    """A loop writes the same kind of tile again and again, so what has passed is remembered."""
+    require_unchanged(name, vars(old), vars(new))
+
+
 class Destination:
     """A write to a Shared tile. Each step checks what the specification checks at that point."""
 
@@ -218,8 +225,7 @@ class Destination:
             require_elements(self.name, new.valid_shape)
         elif old:
             try:
-                if old.tile.descriptor != new:
-                    require_unchanged(self.name, vars(old.tile.descriptor), vars(new))
+                _require_replaceable(self.name, old.tile.descriptor, new)
             except Trap as trap:
                 raise Trap(evolve(trap.fault, made=old.site)) from None
         whole = self.assemble and (self.assemble.last or self.shared.reserves)
