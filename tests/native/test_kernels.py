@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from ptosim.engine.native import routines
-from ptosim.engine.native.kernels import apply, fold
+from ptosim.engine.native.kernels import apply, fold, seldom
 from ptosim.engine.native.pointers import address_of
 from ptosim.engine.native.tiers import Tier, forced
 
@@ -105,6 +105,28 @@ def test_rows_are_taken_and_put_within_their_table(dtype, either_tier):
         routines.take_rows(table, rows + 1)
     with pytest.raises(IndexError):
         routines.put_rows(table[:, 1:], rows, 1)
+
+
+def halved_if_large(values):
+    large = values > 100
+    return seldom(large, lambda: seldom(values > 200, 0, values >> 1), values), seldom(large, 1, 0)
+
+
+@pytest.mark.parametrize("length", [1, 9, 37])
+def test_a_rare_case_is_met_in_any_lane(length, either_tier):
+    for place in range(length):
+        for value, result, flag in (100, 100, 0), (102, 51, 1), (201, 0, 1):
+            given, expected = list(range(length)), list(range(length))
+            given[place], expected[place] = value, result
+            found, flags = apply(halved_if_large)(np.int32(given))
+            assert (found.tolist(), flags) == (expected, flag)
+
+
+def test_values_are_counted_up_to_each_bin(either_tier):
+    values = np.random.default_rng(0).integers(0, 22, (3, 45), np.uint32)
+    assert routines.count_up_to(values, 21).tolist() == [
+        [sum(value <= most for value in row) for most in range(21)] for row in values.tolist()
+    ]
 
 
 @pytest.mark.parametrize("wrong", [None, 0, 1, 2, 3])

@@ -35,6 +35,8 @@ class Job(NamedTuple):
     cpu: str
     text: str = ""
     entry: str = ""
+    tight: bool = False
+    """LLVM is to unroll and vectorise its loops. A kernel comes with its vectors."""
 
 
 @cache

@@ -31,7 +31,7 @@ def compile_job(job: Job) -> bytes:
             value.linkage = "internal"
     module.verify()
     tuning = binding.create_pipeline_tuning_options(speed_level=3)
-    tuning.loop_vectorization = tuning.loop_unrolling = False  # kernels come with their vectors
+    tuning.loop_vectorization = tuning.loop_unrolling = job.tight
     passes = binding.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
     code: bytes = machine.emit_object(module)

@@ -79,8 +79,8 @@ def is_interpreted(function: object) -> bool:
 class Entry(Generic[_P]):
     """A module's function from int64s to an int64, to be called compiled and without the GIL."""
 
-    def __init__(self, function: Callable[_P, int]) -> None:
-        self.function = function
+    def __init__(self, function: Callable[_P, int], tight: bool = False) -> None:
+        self.function, self.tight = function, tight
         self.code = Code(self.job)
         ENTRIES.append(self)
 
@@ -97,8 +97,14 @@ class Entry(Generic[_P]):
     def job(self) -> Job:
         """The key is of the code as it was loaded, whatever has become of its files since."""
         cpu = cache.cpu(avx512=False)
-        key = cache.key_of("\n".join(spell(self.function, {})), cpu)
-        return Job(key, cpu, entry=f"{self.function.__module__}:{self.function.__name__}")
+        key = cache.key_of("\n".join(spell(self.function, {})) + "tight" * self.tight, cpu)
+        name = f"{self.function.__module__}:{self.function.__name__}"
+        return Job(key, cpu, entry=name, tight=self.tight)
+
+
+def tight_entry(function: Callable[_P, int]) -> Entry[_P]:
+    """An entry that spends its time in short loops over elements."""
+    return Entry(function, tight=True)
 
 
 def spell(value: object, reached: dict[FunctionType, int]) -> Iterator[str]:

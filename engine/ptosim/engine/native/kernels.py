@@ -10,20 +10,21 @@ from array import array
 from collections.abc import Callable, Sequence
 from functools import cache, lru_cache, partial
 from time import perf_counter
-from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar
+from typing import Any, Generic, NamedTuple, ParamSpec, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.native import tiers
 from ptosim.engine.native.cache import AVX512, Job, cpu, key_of
-from ptosim.engine.native.lanes import Type
+from ptosim.engine.native.lanes import Lanes, Type
 from ptosim.engine.native.loops import COUNTS, WORDS_OF_ARRAY, Array, Loop, Spacing, translate
-from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.pointers import put_addresses
 from ptosim.engine.native.tiers import Code, Tier
 
 _P = ParamSpec("_P")
 _Element = TypeVar("_Element", bound=np.generic, covariant=True)
+_Usual = TypeVar("_Usual")
 
 Raised = NDArray[np.integer] | int
 """The flags of each element, or of all alike."""
@@ -39,7 +40,6 @@ _PRODUCT_BLOCK = 4, 16
 """Enough totals to hide the latency of a multiply-add, and few enough to stay in registers.
 AVX-512 has room for twice either width."""
 _PYTHON, _COMPILED = Tier.python, Tier.compiled  # an Enum is slow to look into
-_strided = tuple.__new__
 _callable = cache(ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p))
 
 
@@ -113,31 +113,31 @@ class Kernel(Generic[_P, _Element]):
                 return each.meet(self, arguments)
         if (tier := tiers.current) is _PYTHON:
             return self.interpret(arguments)
-        if (self._hot or tier is _COMPILED) and (found := self._prepared(arguments)):
-            shape, dtype, usual, code = found
-            if code.address or code.ready():
-                self._hot, result, words, at = True, np.empty(shape, dtype), usual[:], COUNTS
-                for each in result, *arguments:
-                    if isinstance(each, np.ndarray):
-                        words[at] = address_of(each)
-                        at += WORDS_OF_ARRAY
+        if self._hot or tier is _COMPILED:
+            found, arrays = self._prepared(arguments)
+            if found and (found.code.address or found.code.ready()):
+                shape, dtype, usual, code = found
+                self._hot, result, words = True, np.empty(shape, dtype), usual[:]
+                put_addresses((result, *arrays), words, COUNTS, WORDS_OF_ARRAY)
                 return result, _callable(code.address)(words.buffer_info()[0])
         start, interpreted = perf_counter(), self.interpret(arguments)
         if (lost := perf_counter() - start - _CALL_SECONDS) > 0:
             self._spent += lost
         if self._spent >= _BETWEEN_LOOKS:
             spent, self._spent = self._spent, 0.0
-            if (found := self._prepared(arguments)) and found.code.ready(spent):
+            if (found := self._prepared(arguments)[0]) and found.code.ready(spent):
                 self._hot = True
         return interpreted
 
-    def _prepared(self, arguments: Sequence[object]) -> _Prepared | None:
-        forms = []
+    def _prepared(self, arguments: Sequence[object]) -> tuple[_Prepared | None, list[NDArray[Any]]]:
+        """With the arrays among the arguments."""
+        forms, arrays = [], []
         for each in arguments:
             if isinstance(each, np.ndarray):
-                each = _strided(Strided, (each.dtype, each.shape, each.strides))
+                arrays.append(each)
+                each = Strided, each.dtype, each.shape, each.strides  # to make one takes longer
             forms.append(each)
-        return _prepare(self, *forms)
+        return _prepare(self, *forms), arrays
 
     def interpret(self, arguments: Sequence[object]) -> tuple[NDArray[_Element], int]:
         if self.folds:
@@ -199,7 +199,8 @@ def _spacing(dtype: Type, stride: int) -> Spacing:
 
 
 @lru_cache(maxsize=4096)
-def _prepare(kernel: Kernel[..., np.generic], *arguments: object) -> _Prepared | None:
+def _prepare(kernel: Kernel[..., np.generic], *forms: object) -> _Prepared | None:
+    arguments = [Strided(*x[1:]) if type(x) is tuple and x[0] is Strided else x for x in forms]
     first, *others = (each for each in arguments if isinstance(each, Strided))
     shape = np.broadcast_shapes(first.shape, *(each.shape[kernel.folds :] for each in others))
     sample = [np.zeros(1, x.dtype) if isinstance(x, Strided) else x for x in arguments]
@@ -249,10 +250,23 @@ def fold(
     return _kernel(function, flags, True, guess)  # type: ignore[return-value]
 
 
+def anywhere(mask: NDArray[np.bool_]) -> bool:
+    """`mask.any()`, in a third of the time."""
+    return 1 in mask.tobytes() if type(mask) is np.ndarray else bool(mask.any())
+
+
 def seldom(
-    condition: NDArray[np.bool_], then: int, otherwise: NDArray[_Element]
-) -> NDArray[_Element]:
-    """`np.where`, for a condition of the same shape as `otherwise` that as a rule holds nowhere."""
-    if type(condition) is np.ndarray and 1 not in condition.tobytes():
+    condition: NDArray[np.bool_], then: int | Callable[[], Any], otherwise: _Usual
+) -> _Usual:
+    """`np.where`, for a condition that as a rule holds nowhere. It gives `otherwise` as it is then.
+
+    `then` may be a function, whose work either tier does only if an element needs it.
+    """
+    if type(condition) is np.ndarray and not anywhere(condition):
         return otherwise
-    return np.where(condition, then, otherwise)
+
+    def chosen() -> Any:
+        return np.where(condition, then() if callable(then) else then, cast("Any", otherwise))
+
+    lanes: object = condition
+    return cast("_Usual", lanes.if_any(chosen, otherwise) if isinstance(lanes, Lanes) else chosen())

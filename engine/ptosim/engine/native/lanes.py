@@ -137,6 +137,21 @@ class Lanes(NDArrayOperatorsMixin):
             return self._cast("trunc", new)
         return self._cast("sext" if old.kind == "i" else "zext", new)
 
+    def if_any(self, then: Callable[[], "Lanes"], otherwise: object) -> "Lanes":
+        """A branch, which is seldom taken. Nothing else that `then` makes may be used later."""
+        listing, bits = self.listing, f"i{self.listing.width}"
+        found = listing.emit(f"icmp ne {bits} {listing.emit(f'bitcast {self} to {bits}')}, 0")
+        lines, label = listing.lines, f"any{len(listing.lines)}"
+        weights = '!{!"branch_weights", i32 1, i32 2000}'
+        lines += f"br i1 {found}, label %{label}, label %{label}.not, !prof {weights}", f"{label}:"
+        rare = then()
+        lines += f"br label %{label}.end", f"{label}.end:", f"br label %{label}.out"
+        lines.append(f"{label}.not:")
+        usual = listing.of(otherwise, rare.dtype)
+        lines += f"br label %{label}.out", f"{label}.out:"
+        ways = f"[{rare.name}, %{label}.end], [{usual.name}, %{label}.not]"
+        return listing.lanes(rare.dtype, f"phi {rare.type} {ways}")
+
     def _cast(self, how: str, dtype: Type) -> "Lanes":
         return self.listing.lanes(dtype, f"{how} {self} to {self.listing.vector(dtype)}")
 

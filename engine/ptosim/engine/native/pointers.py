@@ -1,6 +1,7 @@
 """Memory by address, in Python and in compiled code alike. Nothing checks an address."""
 
 import ctypes
+from collections.abc import Iterable, MutableSequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +20,15 @@ def address_of(values: NDArray[np.generic] | memoryview) -> int:
     """Of the first element. It holds for as long as the array lives."""
     held = np.asarray(values)
     return _DATA[id(held) // 8]  # type: ignore[no-any-return]
+
+
+def put_addresses(
+    arrays: Iterable[NDArray[np.generic]], words: MutableSequence[int], at: int, step: int = 1
+) -> None:
+    """The same for each of several, into the words of a call."""
+    for each in arrays:
+        words[at] = _DATA[id(each) // 8]
+        at += step
 
 
 def array(address: int, kind: DTypeLike, count: int) -> NDArray[Any]:

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from ptosim.engine.native import pointers, sorting
-from ptosim.engine.native.entries import Entry, inline
+from ptosim.engine.native.entries import inline, tight_entry
 from ptosim.engine.native.pointers import load, store, words
 
 ADDRESSES = 7
@@ -14,7 +14,7 @@ The next says which loop is wanted."""
 TAKE, PUT, SORT, MERGE, COUNT = range(5)
 
 
-@Entry
+@tight_entry
 def routine(address: int) -> int:
     """Gives 1 where NumPy would raise."""
     given, sizes = words(address), words(address + 8 * (ADDRESSES + 1))
@@ -38,17 +38,26 @@ def routine(address: int) -> int:
     return 0
 
 
+def _highest(values: int, count: int) -> int:
+    """Of some uint32s. With this known first, the loop that uses them need test none."""
+    highest = np.uint32(0)
+    for n in range(count):
+        highest = max(highest, pointers.array(values, np.uint32, count)[n])
+    return int(highest)
+
+
 @inline
 def _take(result: int, table: int, places: int, sizes: Any, size: int) -> int:
-    rows, columns, pitch, step, limit = sizes[1], sizes[2], sizes[3], sizes[4], sizes[5]
-    for first in range(rows):
-        first *= columns
+    """With a pitch, each place is a row, and an element keeps its column."""
+    rows, columns, pitch, limit = sizes[1], sizes[2], sizes[3], sizes[4]
+    if rows * columns and _highest(places, rows * columns) >= limit:
+        return 1
+    for row in range(rows):
         for column in range(columns):
-            place = load(places + 4 * (first + column), np.uint32)
-            if place >= limit:
-                return 1
-            source = table + size * (place * pitch + column * step)
-            pointers.copy(result + size * (first + column), source, size)
+            n = row * columns + column
+            place = load(places + 4 * n, np.uint32)
+            source = place * pitch + column if pitch else place
+            pointers.copy(result + size * n, table + size * source, size)
     return 0
 
 
@@ -81,17 +90,17 @@ def copy_element(destination: int, source: int, size: int) -> None:
 
 def _count(result: int, room: int, values: int, rows: int, columns: int, bins: int) -> int:
     counts = pointers.array(room, np.uint32, bins + 1)
-    for n in range(bins):
-        counts[n] = 0
+    if _highest(values, rows * columns) > bins:
+        return 1
     for row in range(rows):
-        for value in pointers.array(values + 4 * row * columns, np.uint32, columns):
-            if value > bins:
-                return 1
-            counts[value] += 1
+        for n in range(bins):
+            counts[n] = 0
+        for column in range(columns):
+            counts[load(values + 4 * (row * columns + column), np.uint32)] += 1
         totals, total = pointers.array(result + 4 * row * bins, np.uint32, bins), 0
         for n in range(bins):
             total += counts[n]
-            totals[n], counts[n] = total, 0
+            totals[n] = total
     return 0
 
 

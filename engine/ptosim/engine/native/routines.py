@@ -18,7 +18,7 @@ from ptosim.engine.native import routine_loops as loops
 from ptosim.engine.native.entries import Entry
 from ptosim.engine.native.kernels import StandIn
 from ptosim.engine.native.loops import Loop
-from ptosim.engine.native.pointers import address_of
+from ptosim.engine.native.pointers import put_addresses
 from ptosim.engine.native.routine_loops import ADDRESSES, routine
 
 _Element = TypeVar("_Element", bound=np.generic)
@@ -37,7 +37,7 @@ class Use(NamedTuple):
     function: Callable[..., NDArray[Any]]
     """Of the arrays, in NumPy."""
     arrays: Sequence[NDArray[Any]]
-    sizes: Sequence[int | Loop]
+    sizes: tuple[int | Loop, ...]
     """The words that follow the addresses. A Loop stands for the address of its machine code."""
     room: int = 0
     """The bytes that the entry needs to work in."""
@@ -46,15 +46,16 @@ class Use(NamedTuple):
 
 def take(table: NDArray[_Element], places: Integers) -> NDArray[_Element]:
     """`table.take(places)`."""
-    if places.size < _FEWEST_TAKEN and all(isinstance(x, np.ndarray) for x in (table, places)):
+    plain = isinstance(table, np.ndarray) and isinstance(places, np.ndarray)
+    if plain and places.size < _FEWEST_TAKEN:
         return table.take(places)
-    sizes = loops.TAKE, table.itemsize, 1, places.size, 1, 0, table.size
+    sizes = loops.TAKE, table.itemsize, 1, places.size, 0, table.size
     return _made(Use(np.take, (table, _narrow(places)), sizes), places.shape, table.dtype)
 
 
 def take_rows(table: NDArray[_Element], rows: Integers) -> NDArray[_Element]:
     """Each element from the row that is named, in the same column."""
-    sizes = loops.TAKE, table.itemsize, *rows.shape, table.shape[1], 1, len(table)
+    sizes = loops.TAKE, table.itemsize, *rows.shape, table.shape[1], len(table)
 
     def taken(table: NDArray[_Element], rows: Places) -> NDArray[_Element]:
         return table.take(_flat(rows, table.shape[1]))
@@ -137,8 +138,8 @@ def _made(use: Use, shape: tuple[int, ...], dtype: np.dtype[_Element]) -> NDArra
         start, result = perf_counter(), function(*arrays)
         routine.code.ready(perf_counter() - start)
         return result
-    result, spare = np.empty(shape, dtype), array("b", bytes(room))
-    dense = list(map(np.ascontiguousarray, arrays))
-    words = [address_of(result), spare.buffer_info()[0], *map(address_of, dense)]
-    call = array("q", [*words, *[0] * (ADDRESSES - len(words)), *cast("Sequence[int]", sizes)])
+    result = np.empty(shape, dtype)
+    call = array("q", (0,) * ADDRESSES + cast("tuple[int, ...]", sizes))
+    held = result, np.empty(room, np.uint8), *map(np.ascontiguousarray, arrays)
+    put_addresses(held, call, 0)
     return function(*arrays) if routine(call.buffer_info()[0]) else result

@@ -5,8 +5,8 @@ from numpy.typing import NDArray
 
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Bits, DataType
-from ptosim.engine.native.kernels import apply
-from ptosim.engine.numerics.flags import INEXACT, INVALID, OVERFLOW, Flagged, Outcome
+from ptosim.engine.native.kernels import Raised, apply, seldom
+from ptosim.engine.numerics.flags import INEXACT, INVALID, OVERFLOW, Flagged, Outcome, flag_if
 from ptosim.engine.numerics.formats import BINARY, Floats, integers, pack, unpack
 from ptosim.engine.numerics.rounding import integral, mode_of, round_to, sum_to_odd
 
@@ -38,18 +38,26 @@ def _quantise(
     code: Bits, multiplier: Bits, zero_point: Floats, lowest: int, mode: Rounding, saturating: bool
 ) -> Outcome:
     product = unpack(code, _FP32) * unpack(multiplier, _FP32)
-    finite = np.abs(product) < np.inf
-    # Past 2^48 the product is whole, and only its sign and its low byte matter.
-    reduced = product - np.trunc(product / 256) * 256 + np.copysign(1024.0, product)
-    exact = sum_to_odd(np.where(np.abs(product) < 2.0**48, product, reduced), zero_point)
+    special = ~(np.abs(product) < np.inf)
+
+    def reduced() -> Floats:
+        """Past 2^48 the product is whole, and only its sign and its low byte matter."""
+        low_byte: Floats = product - np.trunc(product / 256) * 256
+        return low_byte + np.copysign(1024.0, product)
+
+    def limit() -> NDArray[np.integer]:
+        return np.where(product > 0, lowest + 255, np.where(product < 0, lowest, 0))
+
+    def special_flags() -> Raised:
+        return np.where(product != product, INVALID, OVERFLOW | INEXACT)
+
+    exact = sum_to_odd(seldom(np.abs(product) >= 2.0**48, reduced, product), zero_point)
     whole = integral(exact, mode)
-    flags = np.where(whole != exact, INEXACT, 0)
-    byte = np.where(finite, whole, 0.0).astype(np.int64)
+    byte = seldom(special, 0, whole).astype(np.int64)
     if saturating:
         byte = np.minimum(np.maximum(byte, lowest), lowest + 255)
-    limit = np.where(product > 0, lowest + 255, np.where(product < 0, lowest, 0))
-    special = np.where(product != product, INVALID, OVERFLOW | INEXACT)
-    return np.where(finite, byte, limit).astype(np.uint8), np.where(finite, flags, special)
+    flags = seldom(special, special_flags, flag_if(whole != exact, INEXACT))
+    return seldom(special, limit, byte).astype(np.uint8), flags
 
 
 def _dequantise(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ptosim.engine.isa.datatypes import Bits, DataType, Mask
-from ptosim.engine.native.kernels import apply
+from ptosim.engine.native.kernels import Raised, apply, seldom
 from ptosim.engine.numerics import binary64
 from ptosim.engine.numerics.flags import (
     DIVIDE_BY_ZERO,
@@ -20,6 +20,7 @@ from ptosim.engine.numerics.flags import (
     OVERFLOW,
     Flagged,
     Outcome,
+    flag_if,
     union,
 )
 from ptosim.engine.numerics.formats import (
@@ -168,9 +169,24 @@ def finish64(
 def finish(value: Floats, left: Bits, right: Bits, form: Binary) -> Outcome:
     """Round and encode a float64 result, and add the flags that follow from its operands."""
     rounded, flags = round_to(value, form, RNE, False)
-    finite = _finite(left, form) & _finite(right, form)
-    flags = np.where(finite & (np.abs(value) == np.inf), DIVIDE_BY_ZERO, flags)
-    return pack(rounded, form), np.where(_invalid(value, left, right, form), INVALID, flags)
+    return pack(rounded, form), _unless_finite(flags, DIVIDE_BY_ZERO, value, left, right, form)
+
+
+def _unless_finite(
+    flags: Raised,
+    at_infinity: int,
+    value: NDArray[np.floating],
+    left: Bits,
+    right: Bits,
+    form: Binary,
+) -> Raised:
+    """The flags of a result, which are `flags` where it is finite. A NaN operand gives a NaN."""
+
+    def special() -> Raised:
+        infinite = flag_if(_finite(left, form) & _finite(right, form), at_infinity)
+        return np.where(_invalid(value, left, right, form), INVALID, infinite)
+
+    return seldom(~(np.abs(value) < np.inf), special, flags)
 
 
 def _finite(code: Bits, form: Binary) -> Mask:
@@ -186,10 +202,8 @@ def _add_singles(left: Bits, right: Bits, form: Binary) -> Outcome:
     """A sum is exact if taking either term from it leaves the other, and is never tiny if not."""
     x, y = left.view(np.float32), right.view(np.float32)
     total = x + y
-    inexact = (total - x != y) | (total - y != x)
-    flags = np.where(np.abs(total) == np.inf, OVERFLOW | INEXACT, np.where(inexact, INEXACT, 0))
-    flags = np.where(_finite(left, form) & _finite(right, form), flags, 0)
-    return pack(total, form), np.where(_invalid(total, left, right, form), INVALID, flags)
+    flags = flag_if((total - x != y) | (total - y != x), INEXACT)
+    return pack(total, form), _unless_finite(flags, OVERFLOW | INEXACT, total, left, right, form)
 
 
 def add_codes(left: Bits, right: Bits, form: Binary) -> Outcome:

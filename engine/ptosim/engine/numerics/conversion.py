@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import SCALE_TYPES, Bits, DataType
 from ptosim.engine.native.host import exactly
-from ptosim.engine.native.kernels import Raised, StandIn, apply
+from ptosim.engine.native.kernels import Raised, StandIn, apply, seldom
 from ptosim.engine.numerics.flags import (
     INEXACT,
     INVALID,
@@ -27,6 +27,7 @@ from ptosim.engine.numerics.formats import (
     Floats,
     decode,
     integers,
+    nans,
     pack,
     signaling_nans,
     unpack,
@@ -126,7 +127,11 @@ def _binary_to_binary(
     code: Bits, source: Binary, destination: Binary, mode: Rounding, saturating: bool
 ) -> Outcome:
     result, flags = _to_binary(unpack(code, source), destination, mode, saturating)
-    return result, np.where(signaling_nans(code, source), INVALID, flags)
+
+    def of_nans() -> Raised:
+        return np.where(signaling_nans(code, source), INVALID, flags)
+
+    return result, seldom(nans(code, source), of_nans, flags)
 
 
 def _to_integer(value: Floats, data_type: DataType, mode: Rounding, saturating: bool) -> Outcome:

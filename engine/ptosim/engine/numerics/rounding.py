@@ -9,7 +9,7 @@ import numpy as np
 from ptosim.engine.isa.controls import Rounding
 from ptosim.engine.isa.datatypes import Mask
 from ptosim.engine.native.kernels import Raised, seldom
-from ptosim.engine.numerics.flags import INEXACT, OVERFLOW, UNDERFLOW
+from ptosim.engine.numerics.flags import INEXACT, OVERFLOW, UNDERFLOW, flag_if
 from ptosim.engine.numerics.formats import Binary, Floats
 
 RNE, RTZ, RTM, RTP = Rounding.RNE, Rounding.RTZ, Rounding.RTM, Rounding.RTP
@@ -75,16 +75,21 @@ def round_to(
     """The value that a format narrower than FP64 holds for this one, and the flags raised."""
     native = form.fraction_bits == 23 and mode is RNE and not saturating
     rounded = value.astype(np.float32).astype(np.float64) if native else on_grid(value, form, mode)
-    finite = np.abs(value) < np.inf
-    beyond = np.abs(rounded) > form.largest
-    flags = np.where(_tiny(value, form, mode), UNDERFLOW | INEXACT, INEXACT)
-    flags = np.where(finite & (rounded != value), flags, 0)
+    size = np.abs(value)
+    finite, beyond = size < np.inf, np.abs(rounded) > form.largest
+    inexact = finite & (rounded != value)
+
+    def when_small() -> Raised:
+        return flag_if(_tiny(value, form, mode), UNDERFLOW) | INEXACT
+
+    def limit() -> Floats:
+        unbounded = form.largest if saturating else form.unbounded
+        fully = overflows_fully(value, mode) | ~finite
+        return np.copysign(np.where(fully, unbounded, form.largest), value)
+
+    flags = seldom(inexact & (size < form.smallest_normal), when_small, flag_if(inexact, INEXACT))
     flags = seldom(finite & beyond, OVERFLOW | INEXACT, flags)
-    if native:
-        return rounded, flags
-    unbounded = form.largest if saturating else form.unbounded
-    limit = np.where(overflows_fully(value, mode) | ~finite, unbounded, form.largest)
-    return np.where(beyond, np.copysign(limit, value), rounded), flags
+    return rounded if native else seldom(beyond, limit, rounded), flags
 
 
 def two_sum(left: Floats, right: Floats | float) -> tuple[Floats, Floats]:

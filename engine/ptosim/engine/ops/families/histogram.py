@@ -22,6 +22,7 @@ from ptosim.engine.state.fault import Rule
 from ptosim.engine.state.tile import Tile
 
 BINS = 256
+_NO_PREFIX = np.zeros((1, 1), np.uint32)
 
 BYTE = Rule(
     "thistogram.byte-id",
@@ -114,7 +115,7 @@ def thistogram(call: Call, destination: Operand, source: Operand, prefix: Operan
     higher = [slice(rows)] if by_row else [slice(n, n + 1) for n in range(rows)]
 
     def kernel(run: Run) -> None:
-        prefixes: Bits = np.zeros((1, 1), np.uint32)
+        prefixes: Bits = _NO_PREFIX
         for each in higher:
             prefixes = np.left_shift(prefixes, 8) | run[prefix].valid[each, :1]
         bins, _ = apply(_bin, False)(run[source].valid, prefixes, byte)

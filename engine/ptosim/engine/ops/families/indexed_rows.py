@@ -13,6 +13,7 @@ from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE, Role
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import FIRST_TYPES, data_types
+from ptosim.engine.native.kernels import anywhere
 from ptosim.engine.native.routines import put_rows, take_rows
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
@@ -71,7 +72,7 @@ def _in_range(indices: Tile, rows: int, indexed: Place) -> None:
     bits, index_type = indices.valid, indices.descriptor.data_type
     # As raw bits, a negative index is above every other.
     limit = min(rows, 1 << index_type.bits - index_type.is_signed)
-    if not limit or (bits > limit - 1).any():
+    if not limit or anywhere(bits > limit - 1):
         values = bits.view(f"i{bits.itemsize}") if index_type.is_signed else bits
         expected = range(rows) if rows else f"a valid row in {indexed}"
         ROW.require_all(bits < limit, None, expected, values)

@@ -18,6 +18,7 @@ from ptosim.engine.bundle.roles import DESTINATION, INDICES, SOURCE
 from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Axis
 from ptosim.engine.isa.datatypes import Bits, DataType, data_types
+from ptosim.engine.native.kernels import anywhere
 from ptosim.engine.numerics import Flagged
 from ptosim.engine.numerics.formats import BINARY
 from ptosim.engine.ops import rules
@@ -28,6 +29,8 @@ Fold = Callable[[DataType, Bits, int], Flagged]
 """Folds along a NumPy axis, which stays with length one."""
 
 _SEARCHABLE = data_types("FP32 FP16 BF16 S32 S16 S8 U32 U16 U8")
+_FIRST_TWO = (np.s_[:1], np.s_[1:2]), (np.s_[:, :1], np.s_[:, 1:2])
+"""Elements of each line, by axis."""
 
 
 def _ranked(
@@ -47,8 +50,8 @@ def _ranked(
 def _extreme_index(data_type: DataType, bits: Bits, axis: int, *, greatest: bool) -> Flagged:
     keys, nan_key, flags = _ranked(data_type, bits, axis, greatest)
     index = (keys.argmax if greatest else keys.argmin)(axis, keepdims=True).astype(np.uint32)
-    head, neck = ((*[slice(None)] * axis, slice(n, n + 1)) for n in (0, 1))
-    if nan_key is not None and (nan_first := keys[head] == nan_key).any():
+    head, neck = _FIRST_TWO[axis]
+    if nan_key is not None and anywhere(nan_first := keys[head] == nan_key):
         # A step selects its element if the running value changes to that. Two NaNs give the
         # canonical one, so among NaNs only the second element can be selected.
         first, second = (bits[at] == BINARY[data_type].nan_code for at in (head, neck))

@@ -9,6 +9,7 @@ from ptosim.engine.bundle.header import SCALAR0
 from ptosim.engine.bundle.roles import SOURCE, role
 from ptosim.engine.bundle.run import Kernel, Operand, Origins, Run
 from ptosim.engine.isa.datatypes import Bits, DataType
+from ptosim.engine.native.kernels import apply
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.families.cells.operands import (
     CONTROL,
@@ -38,15 +39,22 @@ def words_in(columns: int, data_type: DataType) -> int:
     return -(-row_bytes(columns, data_type) // 4)
 
 
-def _field(run: Run, source: Operand, offset: int, count: int) -> Bits:
-    """These bytes of each word of a tile's rows, whatever its type."""
+def _words(run: Run, source: Operand) -> Bits:
+    """The 32-bit words of a tile's rows, whatever its type."""
     data = to_bytes(run[source].valid, source.data_type)
     if short := -data.shape[1] % 4:
         data = np.concatenate([data, np.zeros((len(data), short), np.uint8)], 1)
-    words = data.view(np.uint32)
-    shifted = words >> np.uint32(8 * offset) if offset else words
-    field: Bits = shifted & np.uint32((1 << 8 * count) - 1)
-    return field
+    return data.view(np.uint32)
+
+
+def _field(word: Bits, offset: int, count: int) -> tuple[Bits, int]:
+    shifted = np.right_shift(word, 8 * offset) if offset else word
+    return np.bitwise_and(shifted, (1 << 8 * count) - 1), 0
+
+
+def _packed(low: Bits, high: Bits, first: int, second: int) -> tuple[Bits, int]:
+    upper = np.left_shift(_field(high, 0, second)[0], 8 * first)
+    return upper | _field(low, 0, first)[0], 0
 
 
 def _origins(destination: Operand, fields: list[tuple[Operand, int]]) -> Origins:
@@ -80,9 +88,7 @@ def tpack(_: Call, destination: Operand, low: Operand, high: Operand) -> Kernel:
 
     def kernel(run: Run) -> None:
         first, second, _ = control_fields(run.scalars["scalar0"])
-        packed = _field(run, high, 0, second)
-        packed <<= 8 * first
-        packed |= _field(run, low, 0, first)
+        packed, _ = apply(_packed, False)(_words(run, low), _words(run, high), first, second)
         run.write(destination, packed.view(destination.data_type.carrier))
         run.origins = lambda: _origins(
             destination, [(low, n) for n in range(first)] + [(high, n) for n in range(second)]
@@ -112,7 +118,7 @@ def tunpack(_: Call, destination: Operand, source: Operand) -> Kernel:
 
     def kernel(run: Run) -> None:
         offset, count, _ = control_fields(run.scalars["scalar0"])
-        field = _field(run, source, offset, count)
+        field, _ = apply(_field, False)(_words(run, source), offset, count)
         run.write(destination, field.view(destination.data_type.carrier))
         run.origins = lambda: _origins(destination, [(source, offset + n) for n in range(count)])
 
