@@ -96,6 +96,11 @@ def test_masks_that_disagree_are_one_mistake():
     assert found == ["header.mask-mismatch"]
 
 
+def test_a_bundle_that_no_pe_runs_breaks_only_the_rules_of_any_header():
+    start, binding = "BSTART.VEC TADD, FP32", "B.IOT t#2, t#1, mask=0000, last, ->u<128B>"
+    assert verdict(start, binding, "B.IOR [zero]", "B.IOR [zero]") == ["header.repeated"]
+
+
 ONLY_BY_TRYING = {("v1/TEXTRACT/bundle-113", 1)}
 """Its LB1 is an offset and a number of rows, and each value breaks one of several rules."""
 

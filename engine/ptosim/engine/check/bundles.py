@@ -91,6 +91,8 @@ class Judgement:
         allowed: Allowed,
     ) -> None:
         """For a header with a command that is refused: the rules that do not depend on it."""
+        if self.bundle.pe_mask == 0:
+            return
         with suppress(Unimplemented):
             for pe in self.runners:
                 read = sources.read(operation, arrivals[pe], self.known.shared, doubted, allowed)
