@@ -202,6 +202,16 @@ def test_a_comparison_into_a_gpr_merges_with_its_old_bits(core, sat, zero, expec
     assert core.gpr(4) == expected
 
 
+@pytest.mark.parametrize(("zero", "expected"), [(0, 1 << 16 | 1), (1, 1)])
+def test_a_comparison_that_fills_half_a_gpr(core, zero, expected):
+    """Two columns of sixteen rows. Only the first is active, and only it is equal."""
+    core.put("U32", [1, 2], M16)
+    core.put("U32", [1, 0], M16)
+    core.set_gprs({2: 1, 4: (1 << 64) - 1})
+    core.ok(masked("TEPL TCMP, U32", 2, PAIR, "NORM", to="", into="->a2", zero=zero))
+    assert core.gpr(4) == expected
+
+
 @upstream("0.59.0", "block-bound-exec-mask-rowmajor-excluded-001")
 @pytest.mark.parametrize(
     ("name", "sources"), [("TGATHER", PAIR), ("TSCATTER", PAIR), ("TTRI", ""), ("TADD", PAIR)]

@@ -142,7 +142,6 @@ def test_a_fetched_program(name, lifetime):
 
 @pytest.mark.parametrize("name", IN_MEMORY)
 def test_a_mask_and_an_address_that_change(name):
-    """Python takes the masked bundle, between replayed ones."""
     start = (
         "hl.lui 0x2545F491, ->t; madd a3, t#1, t#1, ->a3; srli a3, 9, ->a0; addi a1, 4, ->a1;"
         "addi zero, 32, ->a2; BSTART.TEPL TEXPANDS, U32; B.DATR CUBE_M16, Null; B.DIM 2, ->lb0;"
@@ -155,6 +154,7 @@ def test_a_mask_and_an_address_that_change(name):
         with forced(tier):
             outcome = machine.resume(max_steps=100_000)
         assert outcome.kind == "returned", outcome.fault
+        assert tier is Tier.python or outcome.bundles - outcome.compiled_bundles <= 1
         left.append(snapshot(machine))
     assert_same(*left)
 

@@ -119,4 +119,5 @@ BENCH = _fields(
     nodes=PE_COUNT,
     sites=PE_COUNT,
 )
-"""`places` has, for each word of the key that is a kind, its file and its register, or else -1."""
+"""`places` has, for each word of the key that is a kind, its file and its register, or else -1.
+After a miss of MANY_PAGES, `page` is the address of a count and of that many pages' numbers."""
