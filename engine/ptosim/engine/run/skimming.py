@@ -1,7 +1,7 @@
 """Taking a header's commands in one go, where its bytes are those that made it before.
 
-They are compared at every use, so code that changes needs no care. A BSTART skims only as far as
-compiled code has since fetched after it, so it passes no address at which the run should halt.
+They are compared at every use, so code that changes needs no care. A BSTART skims only commands
+that compiled code has fetched one by one in this run, so it passes no address at which to halt.
 """
 
 from typing import Any
