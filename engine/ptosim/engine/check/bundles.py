@@ -28,8 +28,17 @@ from ptosim.engine.state.site import Site
 
 
 class Judgement:
-    def __init__(self, known: Knowledge, bundle: Bundle, site: Site) -> None:
+    def __init__(
+        self,
+        known: Knowledge,
+        bundle: Bundle,
+        site: Site,
+        arrivals: Mapping[int, Visit],
+        doubted: Doubted,
+        allowed: Allowed,
+    ) -> None:
         self.known, self.bundle, self.site = known, bundle, site
+        self._arrivals, self._doubted, self._allowed = arrivals, doubted, allowed
         self.runners = [pe for pe in participants("all", bundle.pe_mask) if pe in known.pes]
         """The PEs in the mask that may get here."""
         self.faults: list[Fault] = []
@@ -43,22 +52,14 @@ class Judgement:
         self._readings: dict[int, sources.Reading] = {}
         self._by_rows = False
 
-    def judge(
-        self,
-        operation: Operation,
-        arrivals: Mapping[int, Visit],
-        doubted: Doubted,
-        allowed: Allowed,
-    ) -> None:
+    def judge(self, operation: Operation) -> None:
         if self.bundle.pe_mask == 0:
             return
         self._own_ranges = Trait.own_ranges in operation.traits
         self._by_rows = operation.bindings.by_rows(self.bundle)
         try:
             for pe in self.runners:
-                self._readings[pe] = sources.read(
-                    operation, arrivals[pe], self.known.shared, doubted, allowed
-                )
+                self._readings[pe] = self._read(operation, pe)
         except Unimplemented:
             self.reasons.add(Reason.unimplemented)
             self.known = Knowledge(self.known.pes)
@@ -75,7 +76,7 @@ class Judgement:
             self.reasons |= reasons
             self.departures = dict.fromkeys(review.departures, pe) | self.departures
         self._free()
-        self._write({pe: writers.targets(each.bundle) for pe, each in arrivals.items()})
+        self._write({pe: writers.targets(each.bundle) for pe, each in self._arrivals.items()})
         calls = {pe: each.review.call for pe, each in self._readings.items()}
         self.faults = [of_writer(x, c) if (c := calls.get(x.pe or 0)) else x for x in self.faults]
 
@@ -83,20 +84,17 @@ class Judgement:
     def reviews(self) -> tuple[Review, ...]:
         return tuple(each.review for each in self._readings.values())
 
-    def judge_the_rest(
-        self,
-        operation: Operation,
-        arrivals: Mapping[int, Visit],
-        doubted: Doubted,
-        allowed: Allowed,
-    ) -> None:
+    def judge_the_rest(self, operation: Operation) -> None:
         """For a header with a command that is refused: the rules that do not depend on it."""
         if self.bundle.pe_mask == 0:
             return
         with suppress(Unimplemented):
             for pe in self.runners:
-                read = sources.read(operation, arrivals[pe], self.known.shared, doubted, allowed)
-                self.faults += [evolve(each, pe=pe) for each in read.faults]
+                self.faults += [evolve(each, pe=pe) for each in self._read(operation, pe).faults]
+
+    def _read(self, operation: Operation, pe: int) -> sources.Reading:
+        visit = self._arrivals[pe]
+        return sources.read(operation, visit, self.known.shared, self._doubted, self._allowed)
 
     def pass_over(self) -> None:
         """For a header that is refused. Its destinations still take names."""

@@ -75,12 +75,12 @@ class Walker:
         if not block.bundle:
             return outcome._replace(after=after)
 
-        judgement = Judgement(after, block.bundle, site)
+        judgement = Judgement(after, block.bundle, site, arrivals, block.doubted, self.allowed)
         if block.operation and not block.refused:
-            judgement.judge(block.operation, arrivals, block.doubted, self.allowed)
+            judgement.judge(block.operation)
         else:
             if block.operation and not block.broken:
-                judgement.judge_the_rest(block.operation, arrivals, block.doubted, self.allowed)
+                judgement.judge_the_rest(block.operation)
             judgement.pass_over()
         findings += self._findings(block, site, judgement)
         # While the PEs are apart, the others may change a Shared tile at any time.
