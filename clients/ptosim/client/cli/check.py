@@ -9,6 +9,7 @@ import click
 from pydantic import ValidationError
 
 from ptosim.client.cli.common import REPORT, Assignment, Unusable, isa_option
+from ptosim.client.cli.process import collect_seldom
 from ptosim.client.findings import cases_of, lines_of
 from ptosim.client.junit import Case, as_junit
 from ptosim.client.programs import outputs
@@ -59,6 +60,7 @@ def command(files: tuple[str, ...], as_json: bool, junit: Path | None, **flags: 
     """
     if as_json and junit == outputs.STDOUT:
         raise click.UsageError("--json and --junit - cannot both take standard output")
+    collect_seldom()
     results = []
     try:
         outputs.discard([junit] if junit else [], map(Path, files))

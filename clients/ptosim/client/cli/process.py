@@ -17,6 +17,11 @@ def prepare() -> None:
     atexit.register(gc.freeze)  # the system frees what is left, much sooner than the collector
 
 
+def collect_seldom() -> None:
+    """For a command that keeps most of the objects that it makes."""
+    gc.set_threshold(200_000)
+
+
 @contextmanager
 def importing() -> Iterator[None]:
     """What is imported stays to the end, so the collector need never visit it."""

@@ -14,7 +14,7 @@ from ptosim.engine.bundle.part import participants
 from ptosim.engine.bundle.plan import Allowed
 from ptosim.engine.bundle.review import Review
 from ptosim.engine.check import sources, writers
-from ptosim.engine.check.knowledge import Held, Knowledge, common
+from ptosim.engine.check.knowledge import Held, Knowledge, Local, common, for_each_pe
 from ptosim.engine.check.report import Reason
 from ptosim.engine.check.sources import Doubted, Visit, offset_of
 from ptosim.engine.check.writers import Target
@@ -58,8 +58,7 @@ class Judgement:
         self._own_ranges = Trait.own_ranges in operation.traits
         self._by_rows = operation.bindings.by_rows(self.bundle)
         try:
-            for pe in self.runners:
-                self._readings[pe] = self._read(operation, pe)
+            self._readings.update(self._read(operation))
         except Unimplemented:
             self.reasons.add(Reason.unimplemented)
             self.known = Knowledge(self.known.pes)
@@ -89,12 +88,12 @@ class Judgement:
         if self.bundle.pe_mask == 0:
             return
         with suppress(Unimplemented):
-            for pe in self.runners:
-                self.faults += [evolve(each, pe=pe) for each in self._read(operation, pe).faults]
+            for pe, reading in self._read(operation):
+                self.faults += [evolve(each, pe=pe) for each in reading.faults]
 
-    def _read(self, operation: Operation, pe: int) -> sources.Reading:
-        visit = self._arrivals[pe]
-        return sources.read(operation, visit, self.known.shared, self._doubted, self._allowed)
+    def _read(self, operation: Operation) -> Iterator[tuple[int, sources.Reading]]:
+        visits = [self._arrivals[pe] for pe in self.runners]
+        return sources.read(operation, visits, self.known.shared, self._doubted, self._allowed)
 
     def pass_over(self) -> None:
         """For a header that is refused. Its destinations still take names."""
@@ -116,7 +115,7 @@ class Judgement:
     def _free(self) -> None:
         """A tile that the bundle also names with `.reuse` stays."""
         bundle, pes, tiles = self.bundle, dict(self.known.pes), dict(self.known.shared)
-        for pe, reading in self._readings.items():
+        for pe, reading in self._readings.items() if bundle.last_uses else ():
             spent = [n for n in bundle.last_uses if n != reading.review.kept]
             kept = [name for n, name in enumerate(bundle.sources) if n not in spent]
             for name in {bundle.sources[n] for n in spent}.difference(kept):
@@ -166,29 +165,43 @@ class Judgement:
         elif working and len(reviews) == target.mask.bit_count():
             settled = all(each.takes_part is not None for each in reviews.values())
             mask = {"pe_mask": sum(map(pe_bit, working))} if settled else {}
-        results = {}
+        results, last = {}, None
         for pe in self.known.pes:
-            tile = {name: part for name, part in tiles.get(pe, {}).items() if name != "pe_mask"}
-            # Whether an element is defined depends on data, so no rule on that is taken as broken.
-            tile |= {**mask, "contents_defined": True}
-            results[pe] = Held(tile, target.size if pe in working else 0, self.site)
+            if (own := (tiles.get(pe, {}), target.size if pe in working else 0)) != last:
+                tile = {name: part for name, part in own[0].items() if name != "pe_mask"}
+                # Whether an element is defined depends on data, so no rule on that is broken.
+                last, held = (
+                    own,
+                    Held({**tile, **mask, "contents_defined": True}, own[1], self.site),
+                )
+            results[pe] = held
         return results
 
     def _write_local(
         self, hand: Hand, targets: Mapping[int, Target], results: Mapping[int, Held]
     ) -> None:
-        pes = {}
-        for pe, local in self.known.pes.items():
-            target, result = targets[pe], results[pe]
-            # A PE that computes nothing only follows the life cycle, as its offset means nothing.
-            offset = offset_of(target.assemble, pe) if target.assemble and result.charge else None
+        def write(
+            local: Local, target: Target, result: Held, offset: int | None
+        ) -> tuple[Local, writers.Written]:
             written = writers.write(local.generations, target, result, offset)
+            if written.generations is not local.generations:
+                local = evolve(local, generations=written.generations)
+            return local.pushed(hand, written.tile) if target.publishes else local, written
+
+        # A PE that computes nothing only follows the life cycle, as its offset means nothing.
+        offsets = {
+            pe: offset_of(each.assemble, pe) if each.assemble and results[pe].charge else None
+            for pe, each in targets.items()
+        }
+        known, pes = self.known, {}
+        for pe, (local, written) in for_each_pe(
+            write, known.pes, targets, results, offsets
+        ).items():
+            pes[pe], result = local, results[pe]
             if result.charge:
                 self._count(written, [pe])
-                self.asked[pe] += target.takes if "capacity_bytes" in result.tile else 0
-            local = evolve(local, generations=written.generations)
-            pes[pe] = local.pushed(hand, written.tile) if target.publishes else local
-        self.known = evolve(self.known, pes=pes)
+                self.asked[pe] += targets[pe].takes if "capacity_bytes" in result.tile else 0
+        self.known = Knowledge(pes, known.shared, known.generations)
 
     def _write_named(self, targets: Mapping[int, Target], results: Mapping[int, Held]) -> None:
         pes, name = {}, self.bundle.parent
@@ -281,8 +294,10 @@ class Judgement:
         return given[first] if len(set(given.values())) == 1 and first == self.runners[0] else None
 
     def _count(self, written: writers.Written, pes: Sequence[int]) -> None:
-        self.reasons |= {written.reason} if written.reason else set()
-        self.faults += [evolve(written.fault, pe=pe) for pe in pes] if written.fault else []
+        if written.reason:
+            self.reasons.add(written.reason)
+        if written.fault:
+            self.faults += [evolve(written.fault, pe=pe) for pe in pes]
 
 
 def may_not_push(bundle: Bundle) -> bool:

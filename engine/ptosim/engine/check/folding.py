@@ -58,7 +58,9 @@ class Folder:
     """One PE's way through one block."""
 
     def __init__(self, revision: Revision, constants: Constants, pe: int, before: Scalars) -> None:
-        self.revision, self.pe = revision, pe
+        self.revision, self.pe, self.before = revision, pe, before
+        self.personal = False
+        """It has run an instruction that could tell which PE it is on."""
         self.registers: dict[int, Value] = {**before.registers, 0: 0}
         self.memory = KnownMemory(constants, before)
         self.taken: bool | None = None
@@ -71,6 +73,10 @@ class Folder:
     def word(self, register: int) -> int | None:
         value = self.registers.get(register)
         return value & WORD_MASK if isinstance(value, int) else None
+
+    def gprs(self) -> dict[int, int]:
+        known = self.registers.items()
+        return {n: each & WORD_MASK for n, each in known if n < T1 and isinstance(each, int)}
 
     def forget(self) -> None:
         self.registers = {0: 0, SP: OnStack(0)}
@@ -130,6 +136,7 @@ class Folder:
             with suppress(Unknown, Trap, Unimplemented):
                 if op.reach is Reach.operands:
                     return None, wrap(op.meaning(left, op.second(right)))
+                self.personal = True
                 cpu, results = _Reachable(self.pe, self.memory, self.registers), set()
                 # The rounding mode is never known, so a result must be the same in each.
                 for rounding in _ROUNDINGS if op.reach is Reach.status else [None]:

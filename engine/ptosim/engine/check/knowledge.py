@@ -1,7 +1,8 @@
 """What holds at a point of a program on every path to it. What is absent is unknown."""
 
-from collections.abc import Collection, Mapping
-from typing import NamedTuple, Self, TypeVar
+from collections.abc import Callable, Collection, Mapping
+from operator import is_
+from typing import Any, NamedTuple, Self, TypeVar
 
 from attrs import Factory, evolve, field, frozen
 
@@ -121,7 +122,7 @@ class Local:
         return self.hands[hand][age] if age < len(self.hands[hand]) else Held()
 
     def pushed(self, hand: Hand, tile: Held) -> "Local":
-        return self.with_hand(hand, (tile, *self.hands[hand.value])[:HAND_SIZE])
+        return self.with_hand(hand, (tile, *self.hands[hand.number])[:HAND_SIZE])
 
     def replaced(self, name: TileName, tile: Held) -> "Local":
         hand, age = divmod(value_of(name), HAND_SIZE)
@@ -129,8 +130,12 @@ class Local:
         return self.with_hand(Hand(hand), (*newer, tile, *self.hands[hand][age + 1 :]))
 
     def with_hand(self, hand: Hand, tiles: tuple[Held, ...]) -> "Local":
-        hands = (*self.hands[: hand.value], tiles, *self.hands[hand.value + 1 :])
-        return evolve(self, hands=hands)
+        hands = (*self.hands[: hand.number], tiles, *self.hands[hand.number + 1 :])
+        return Local(self.scalars, hands, self.generations, self.sure)
+
+    def with_scalars(self, scalars: Scalars) -> "Local":
+        same = scalars == self.scalars
+        return self if same else Local(scalars, self.hands, self.generations, self.sure)
 
     def join(self, other: "Local") -> "Local":
         if self == other:
@@ -179,6 +184,18 @@ class Knowledge:
             for pe, each in self.pes.items()
         }
         return evolve(self, pes=pes)
+
+
+def for_each_pe(function: Callable[..., _Value], *by_pe: Mapping[int, Any]) -> dict[int, _Value]:
+    """PEs as a rule hold the very same objects, and then one call serves them all."""
+    results: dict[int, _Value] = {}
+    last = None
+    for pe in by_pe[0]:
+        given = [each[pe] for each in by_pe]
+        if last is None or not all(map(is_, given, last)):
+            last, result = given, function(*given)
+        results[pe] = result
+    return results
 
 
 def whole(tile: Known) -> Descriptor | None:

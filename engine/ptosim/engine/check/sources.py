@@ -1,7 +1,8 @@
 """What one PE knows of a bundle's sources, and what the operation's rules say of them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import lru_cache
+from operator import is_
 from typing import Any, NamedTuple
 
 from attrs import evolve
@@ -62,17 +63,41 @@ def offset_of(modifier: Modifier, pe: int) -> int | None:
     return latched_offset(modifier, pe) if modifier.latched or not modifier.register else None
 
 
+class _Sources(NamedTuple):
+    held: list[Held]
+    tiles: list[Known]
+    """As the operation gets them: cut by their views."""
+    refused: list[tuple[Place, Fault]]
+    reasons: set[Reason]
+
+
 def read(
     operation: Operation,
-    arrival: Visit,
+    arrivals: Iterable[Visit],
     shared: Mapping[int, Held],
     doubted: Doubted,
     allowed: Allowed,
-) -> Reading:
-    """`doubted` are facts to leave unread. Raises Unimplemented in a revision's gap."""
-    pe, bundle, gprs, local = arrival
+) -> Iterator[tuple[int, Reading]]:
+    """By PE. `doubted` are facts to leave unread. Raises Unimplemented in a revision's gap."""
+    last: tuple[object, ...] = ()
+    for arrival in arrivals:
+        pe, bundle, gprs, local = arrival
+        if not (last and all(map(is_, last, (bundle, gprs, local)))):
+            last, sources = (bundle, gprs, local), _sources(arrival, shared)
+            described = tuple(tuple(each.items()) for each in sources.tiles)
+            unknown = doubted.union(_unlatched(bundle))
+            binding = bundle.scalar_binding
+            registers = binding.sources if binding and _reads_gprs(operation) else ()
+            inputs = tuple((n, gprs[n]) for n in registers if n in gprs)
+        found = reviewed(operation, bundle, pe, described, unknown, inputs, allowed)
+        faults = _faults(operation, arrival, sources, unknown, found)
+        yield pe, Reading(faults, sources.reasons | _doubts(bundle, sources, unknown, found), found)
+
+
+def _sources(arrival: Visit, shared: Mapping[int, Held]) -> _Sources:
+    bundle = arrival.bundle
     held = [
-        *map(local.held, bundle.sources),
+        *map(arrival.local.held, bundle.sources),
         *(shared.get(n, Held()) for n in bundle.shared_ids[0]),
     ]
     tiles, refused, reasons = [each.tile for each in held], [], set()
@@ -98,30 +123,36 @@ def read(
             tiles[slot] = {}
         if not whole(tiles[slot]):
             reasons.add(Reason.shared_tile if place.shared else Reason.tile)
+    return _Sources(held, tiles, refused, reasons)
 
+
+def _unlatched(bundle: Bundle) -> Iterator[Fact[Any]]:
     dimensions = (each for each in bundle.commands if isinstance(each, Dimension))
-    unknown = doubted.union(DIMENSIONS[x.index] for x in dimensions if x.register and not x.latched)
-    binding = bundle.scalar_binding
-    registers = binding.sources if binding and _reads_gprs(operation) else ()
-    inputs = tuple((n, gprs[n]) for n in registers if n in gprs)
-    described = tuple(tuple(each.items()) for each in tiles)
-    found = reviewed(operation, bundle, pe, described, unknown, inputs, allowed)
+    return (DIMENSIONS[each.index] for each in dimensions if each.register and not each.latched)
 
-    if found.takes_part is None or any(not check.live for check, _ in found.skipped):
-        vague = (slot for slot, each in enumerate(tiles) if len(each) < len(PARTS))
-        reasons |= {
-            Reason.tile if slot < len(bundle.sources) else Reason.shared_tile for slot in vague
-        }
-        reasons |= {Reason.dimension} if unknown else set()
+
+def _doubts(bundle: Bundle, sources: _Sources, unknown: Doubted, found: Review) -> set[Reason]:
+    """What may be to blame for a check that was left out."""
+    if found.takes_part is not None and all(check.live for check, _ in found.skipped):
+        return set()
+    vague = (slot for slot, each in enumerate(sources.tiles) if len(each) < len(PARTS))
+    reasons = {Reason.tile if slot < len(bundle.sources) else Reason.shared_tile for slot in vague}
+    return reasons | {Reason.dimension} if unknown else reasons
+
+
+def _faults(
+    operation: Operation, arrival: Visit, sources: _Sources, unknown: Doubted, found: Review
+) -> list[Fault]:
+    (pe, bundle, gprs, _), (held, tiles, refused, _) = arrival, sources
     # A PE with nothing to do binds no Local source.
-    faults = [_named(each, bundle, held) for at, each in refused if found.takes_part or at.shared]
-    call = Call(operation, pe, bundle, tiles, unknown, gprs)
-    faults += [_named(in_views(each, call), bundle, held) for each in found.faults]
+    faults = [each for at, each in refused if found.takes_part or at.shared]
+    if found.faults:
+        call = Call(operation, pe, bundle, tiles, unknown, gprs)
+        faults += [in_views(each, call) for each in found.faults]
     for slot in range(len(bundle.sources)) if found.takes_part else ():
         if not (mask := held[slot].tile.get("pe_mask", pe_bit(pe))) & pe_bit(pe):
-            absent = ON_PE.broken(_place(bundle, slot), f"a mask with PE{pe}", f"{mask:04b}")
-            faults.append(_named(absent, bundle, held))
-    return Reading(faults, reasons, found)
+            faults.append(ON_PE.broken(_place(bundle, slot), f"a mask with PE{pe}", f"{mask:04b}"))
+    return [_named(each, bundle, held) for each in faults]
 
 
 def _views(arrival: Visit) -> Iterator[tuple[int, Subview, int | None]]:
@@ -139,6 +170,7 @@ def _views(arrival: Visit) -> Iterator[tuple[int, Subview, int | None]]:
             )
 
 
+@lru_cache(maxsize=4096)
 def _place(bundle: Bundle, slot: int) -> Place:
     shared = slot >= len(bundle.sources)
     name = f"S{bundle.shared_ids[0][slot - len(bundle.sources)]}" if shared else f"source{slot}"

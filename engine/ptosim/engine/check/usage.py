@@ -6,14 +6,15 @@ read. So only live tiles that overflow a pool are an error. That dead ones would
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import reduce
-from operator import and_, or_
+from functools import lru_cache, partial, reduce
+from itertools import chain
+from operator import and_, attrgetter, or_
 
 from ptosim.engine.bundle.bundle import Bundle
 from ptosim.engine.bundle.part import participants
 from ptosim.engine.check.blocks import Block
 from ptosim.engine.check.bundles import may_not_push
-from ptosim.engine.check.knowledge import Held, Knowledge, Local
+from ptosim.engine.check.knowledge import Held, Knowledge, Local, for_each_pe
 from ptosim.engine.check.report import Finding, Severity, Usage, named
 from ptosim.engine.check.walker import Walked, Walker
 from ptosim.engine.check.writers import targets
@@ -40,7 +41,7 @@ def outliving(block: Block, before: Knowledge, later: Names) -> frozenset[str]:
     """The sources of a block that may be read after it, in the text or outside."""
     if not (bundle := block.bundle):
         return frozenset()
-    read, pes = _renamed(block, later), before.pes.values()
+    read, pes = _renamed(bundle, later), before.pes.values()
     local = (
         str(name)
         for name in bundle.names
@@ -64,13 +65,10 @@ def measure(
     for number, (block, outcome) in enumerate(paced(zip(blocks, outcomes, strict=True), 64)):
         if not block.bundle:
             continue
-        names, in_all = pools.maybe_read[number] | _made(block), {}
-        for pe, local in outcome.after.pes.items():
-            in_all[pe] = _bytes(_tiles(local, -1))
-            live[pe], held[pe] = (
-                max(live[pe], _bytes(_tiles(local, names))),
-                max(held[pe], in_all[pe]),
-            )
+        names, pes = pools.maybe_read[number] | _made(block.bundle), outcome.after.pes
+        in_all, in_use = for_each_pe(_all_bytes, pes), for_each_pe(partial(_bytes_of, names), pes)
+        for pe in pes:
+            live[pe], held[pe] = max(live[pe], in_use[pe]), max(held[pe], in_all[pe])
         shared = max(shared, in_shared := _bytes(_shared_tiles(outcome.after, -1)))
         findings[number] = [
             *pools.local(number, outcome, in_all),
@@ -96,12 +94,13 @@ class _Pools:
 
     def local(self, number: int, outcome: Walked, held: dict[int, int]) -> Iterator[Finding]:
         block, rule, needs = self.blocks[number], claim.POOL_FULL, {}
-        if not any(outcome.asked.values()):
+        if not (block.bundle and any(outcome.asked.values())):
             return
+        before = for_each_pe(_all_bytes, outcome.before.pes)
         for pe, asked in outcome.asked.items():
-            local = outcome.before.pes[pe]
-            if asked and asked + _bytes(_tiles(local, -1)) > self.size:
-                names = _live_before(block, self.surely_read(number, pe), pe) & ~_recycled(block)
+            if asked and asked + before[pe] > self.size:
+                local, names = outcome.before.pes[pe], self.surely_read(number, pe)
+                names = _live_before(block, names, pe) & ~_recycled(block.bundle)
                 if asked + _bytes(tiles := _certain(_tiles(local, names))) > self.size:
                     needs[pe] = asked, tiles
         asking = [pe for pe, asked in outcome.asked.items() if asked]
@@ -114,7 +113,7 @@ class _Pools:
     def shared(self, number: int, after: Knowledge, held: int) -> Iterator[Finding]:
         block, rule = self.blocks[number], shared_file.POOL_FULL
         if block.refused or not (
-            block.bundle and (new := _made(block) >> TILE_REGISTERS << TILE_REGISTERS)
+            block.bundle and (new := _made(block.bundle) >> TILE_REGISTERS << TILE_REGISTERS)
         ):
             return
         pes = tuple(participants("all", block.bundle.pe_mask))
@@ -169,7 +168,8 @@ def _made_at(site: Site | None) -> str:
 def _tiles(local: Local, names: Names) -> Iterator[tuple[str, Held]]:
     """Those of these names, and the open generations."""
     for hand, tiles in enumerate(local.hands):
-        for value, tile in enumerate(tiles, HAND_SIZE * hand):
+        oldest = (names >> HAND_SIZE * hand & _HAND).bit_length()
+        for value, tile in enumerate(tiles[:oldest], HAND_SIZE * hand):
             if names >> value & 1:
                 yield _LOCAL_NAMES[value], tile
     for (place, _), generation in local.generations.opened.items():
@@ -193,27 +193,36 @@ def _bytes(tiles: Iterable[tuple[str, Held]]) -> int:
     return sum(each.charge for _, each in tiles)
 
 
-def _pushes(block: Block) -> Counter[Hand]:
+def _bytes_of(names: Names, local: Local) -> int:
+    return _bytes(_tiles(local, names))
+
+
+def _all_bytes(local: Local) -> int:
+    parents = (each.parent for each in local.generations.opened.values())
+    return sum(map(attrgetter("charge"), chain(*local.hands, parents)))
+
+
+@lru_cache(maxsize=4096)
+def _pushes(bundle: Bundle) -> Counter[Hand]:
     """How many new names each hand gets."""
-    published = (
-        (each.place for each in targets(block.bundle) if each.publishes) if block.bundle else ()
-    )
+    published = (each.place for each in targets(bundle) if each.publishes)
     return Counter(place for place in published if isinstance(place, Hand))
 
 
-def _made(block: Block) -> Names:
-    names = sum(
-        (1 << min(n, HAND_SIZE)) - 1 << HAND_SIZE * hand.value for hand, n in _pushes(block).items()
-    )
-    for target in targets(block.bundle) if block.bundle else ():
+@lru_cache(maxsize=4096)
+def _made(bundle: Bundle) -> Names:
+    pushes = _pushes(bundle).items()
+    names = sum((1 << min(n, HAND_SIZE)) - 1 << HAND_SIZE * hand.number for hand, n in pushes)
+    for target in targets(bundle):
         if target.publishes and not isinstance(target.place, Hand):
             names |= 1 << TILE_REGISTERS + target.place
     return names
 
 
-def _recycled(block: Block) -> Names:
+def _recycled(bundle: Bundle) -> Names:
     """The oldest names, whose tiles a full hand frees to make room."""
-    return sum((_HAND ^ _HAND >> n) << HAND_SIZE * hand.value for hand, n in _pushes(block).items())
+    pushes = _pushes(bundle).items()
+    return sum((_HAND ^ _HAND >> n) << HAND_SIZE * hand.number for hand, n in pushes)
 
 
 def _live(
@@ -248,18 +257,19 @@ def _live_before(block: Block, after: Names, pe: int | None) -> Names:
     if not bundle:
         return after
     reads = pe is None or pe in participants("all", bundle.pe_mask)
-    return _renamed(block, after) | (_read(bundle) if reads else 0)
+    return _renamed(bundle, after) | (_read(bundle) if reads else 0)
 
 
-def _renamed(block: Block, after: Names) -> Names:
-    """The same tiles by their names before the block, less those that it makes."""
-    names = after & ~_made(block)
-    for hand, count in _pushes(block).items():
-        shift = HAND_SIZE * hand.value
+def _renamed(bundle: Bundle, after: Names) -> Names:
+    """The same tiles by their names before the bundle, less those that it makes."""
+    names = after & ~_made(bundle)
+    for hand, count in _pushes(bundle).items():
+        shift = HAND_SIZE * hand.number
         names = names & ~(_HAND << shift) | (after >> shift & _HAND) >> count << shift
     return names
 
 
+@lru_cache(maxsize=4096)
 def _read(bundle: Bundle) -> Names:
     read = {*map(value_of, bundle.names), *(TILE_REGISTERS + n for n in bundle.shared_ids[0])}
     return sum(1 << each for each in read)

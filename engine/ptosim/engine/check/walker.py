@@ -15,13 +15,13 @@ from ptosim.engine.bundle.review import Review
 from ptosim.engine.check.blocks import Block, spares_registers
 from ptosim.engine.check.bundles import Judgement
 from ptosim.engine.check.folding import Folder
-from ptosim.engine.check.knowledge import Knowledge, Local
+from ptosim.engine.check.knowledge import Knowledge, Local, for_each_pe
 from ptosim.engine.check.memory import Constants
 from ptosim.engine.check.report import Finding, Reason, named
 from ptosim.engine.check.sources import Visit
 from ptosim.engine.isa.commands import Latching, ScalarInstruction
 from ptosim.engine.isa.departures import Departure
-from ptosim.engine.isa.registers import PES, T1
+from ptosim.engine.isa.registers import PES
 from ptosim.engine.pace import paced
 from ptosim.engine.state.fault import Fault
 from ptosim.engine.state.site import Site
@@ -55,17 +55,21 @@ class Walker:
         return Site(lines[position]) if lines else Site(pc=self.program.addresses[position])
 
     def walk(self, block: Block, before: Knowledge) -> Walked:
-        arrivals, taken = {}, {}
-        pes: dict[int, Local] = {}
+        arrivals, scalars, taken, folder = {}, {}, {}, None
         for pe, local in before.pes.items():
-            folder = Folder(self.program.revision, self.constants, pe, local.scalars)
-            latched = self._fold(block, folder)
-            if bundle := block.bundle:
-                gprs = {n: word for n in range(T1) if (word := folder.word(n)) is not None}
-                arrivals[pe] = Visit(pe, _latching(block, bundle, latched), gprs, local)
-                _commit(block, bundle, folder)
-            pes[pe], taken[pe] = evolve(local, scalars=folder.known()), folder.taken
-        after, site = evolve(before, pes=pes), self.site(block.positions.start)
+            if not folder or folder.personal or folder.before is not local.scalars:
+                folder = Folder(self.program.revision, self.constants, pe, local.scalars)
+                latched = self._fold(block, folder)
+                if bundle := block.bundle:
+                    header, gprs = _latching(block, bundle, latched), folder.gprs()
+                    _commit(block, bundle, folder)
+                known = folder.known()
+            if block.bundle:
+                arrivals[pe] = Visit(pe, header, gprs, local)
+            scalars[pe], taken[pe] = known, folder.taken
+        pes = for_each_pe(Local.with_scalars, before.pes, scalars)
+        after = Knowledge(pes, before.shared, before.generations)
+        site = self.site(block.positions.start)
         findings = [self._finding(block, self.site(at), fault) for at, fault in block.faults]
         outcome = Walked(before, after, taken, tuple(findings), block.obstacle, {}, {})
         if block.opaque:

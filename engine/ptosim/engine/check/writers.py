@@ -1,5 +1,6 @@
 """Destinations: the names that they take, and the generations that B.ASSEMBLE builds."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from attrs import evolve
@@ -64,6 +65,7 @@ class Written(NamedTuple):
     fault: Fault | None = None
 
 
+@lru_cache(maxsize=4096)
 def targets(bundle: Bundle) -> list[Target]:
     """The Local ones, then the Shared."""
     mask = bundle.pe_mask or 0
@@ -79,13 +81,14 @@ def targets(bundle: Bundle) -> list[Target]:
 
 def write(known: Generations, target: Target, result: Held, offset: int | None) -> Written:
     try:
-        if _can_tell(known, target):
+        if (known.opened or target.assemble) and _can_tell(known, target):
             _require_turn(known, target)
         if target.assemble:
             return _assembled(known, target, target.assemble, result, offset)
     except Trap as trap:
         return Written(known.unsettled(target.place), Held(site=result.site), fault=trap.fault)
-    if isinstance(target.place, Hand):  # it would have faulted if a generation were open
+    # It would have faulted if a generation were open.
+    if isinstance(target.place, Hand) and target.place not in known.settled:
         known = evolve(known, settled=known.settled | {target.place})
     return Written(known, result)
 
