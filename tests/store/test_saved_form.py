@@ -6,6 +6,7 @@ import re
 
 import pytest
 
+from ptosim.engine.revisions import NAMES
 from ptosim.engine.state import memory, pages
 from ptosim.service.store.saved.export import read_file
 from ptosim.service.wire.errors import Reason, ServiceError
@@ -57,6 +58,17 @@ def test_whatever_a_case_leaves_comes_back_the_same(name, size):
         assert dump(machine_of(api, copy)) == dump(machine_of(api, session.id)), case["id"]
         session.delete_session()
         api.delete_session(session_id=copy)
+
+
+@pytest.mark.parametrize("isa", NAMES)
+@pytest.mark.parametrize("data_type", ["E2M1X2", "E1M2X2", "U4X2", "FP16"])
+def test_a_tile_of_one_column_comes_back(isa, data_type):
+    """Later revisions give some four-bit rows a whole byte, so their tiles have fewer rows."""
+    session = (api := InProcess()).session(isa=isa)
+    session.allocate_tile(data_type=data_type, columns=1, elements=[[3], [5]])
+    session.allocate_tile(data_type=data_type, columns=1, elements=[[3], [5]], shared_id=0)
+    copy = api.import_session(data=session.export_session())["session_id"]
+    assert dump(machine_of(api, copy)) == dump(machine_of(api, session.id))
 
 
 @pytest.mark.parametrize("page_bytes", [4096, 65536])

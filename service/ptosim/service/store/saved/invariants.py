@@ -12,7 +12,7 @@ from ptosim.engine.run.machine import Machine
 from ptosim.engine.run.process import Process
 from ptosim.engine.state import scalars as slots
 from ptosim.engine.state.allocation import LARGEST_LOCAL_TILE, describe
-from ptosim.engine.state.descriptor import ANY_FORM, Descriptor
+from ptosim.engine.state.descriptor import ANY_FORM, Descriptor, TileForms
 from ptosim.engine.state.liveness import Liveness
 from ptosim.engine.state.scalars import ScalarRegisters
 from ptosim.engine.state.shared_file import LARGEST_SHARED_TILE, SharedFile
@@ -38,6 +38,8 @@ _RANGES: dict[str, tuple[int, Container[int]]] = {
 def check(machine: Machine) -> None:
     """Raises Damaged."""
     state = machine.state
+    # How many rows a tile has depends on this, so no one answer covers every revision.
+    forms = evolve(ANY_FORM, odd_widths=machine.revision.tile_forms.odd_widths)
     for registers in state.scalars:
         _check_scalars(registers)
     require(all(each.room >= 0 for each in state.queues.values()), "a queue is overfull")
@@ -46,10 +48,10 @@ def check(machine: Machine) -> None:
     held = {tile: n for file in state.tiles for n, tile in enumerate(file.registers)}
     for tile, register in held.items():
         if tile is not NO_TILE:
-            _check_tile(f"tile/{register}", tile, LARGEST_LOCAL_TILE)
+            _check_tile(f"tile/{register}", tile, LARGEST_LOCAL_TILE, forms)
     for file in state.tiles:
         _check_local(file)
-    _check_shared(state.shared)
+    _check_shared(state.shared, forms)
 
 
 def _check_scalars(registers: ScalarRegisters) -> None:
@@ -89,11 +91,11 @@ def _check_liveness(liveness: Liveness | None, places: Iterable[int], pool_bytes
         require(max(liveness.peaks, default=0) <= pool_bytes, "the live tiles overfill a pool")
 
 
-def _check_shared(shared: SharedFile) -> None:
+def _check_shared(shared: SharedFile, forms: TileForms) -> None:
     held = {f"shared/{number}": each.tile for number, each in shared.tiles.items()}
     parents = {f"parent/{number}": each.parent for number, each in shared.generations.items()}
     for name, tile in (held | parents).items():
-        _check_tile(name, tile, LARGEST_SHARED_TILE)
+        _check_tile(name, tile, LARGEST_SHARED_TILE, forms)
         descriptor = tile.descriptor
         ordinary = descriptor.storage_kind is StorageKind.Numeric and not descriptor.layout.is_cube
         require(ordinary and whole_blocks(descriptor), f"{name}: no Shared tile has this form")
@@ -109,11 +111,11 @@ def _check_covered(name: str, parent: Tile, covered: int) -> None:
     require(covered.bit_length() <= cells, f"{name}: cells past its end are covered")
 
 
-def _check_tile(name: str, tile: Tile, largest: int) -> None:
+def _check_tile(name: str, tile: Tile, largest: int, forms: TileForms) -> None:
     descriptor, bits = tile.descriptor, tile.bits
     predicate = descriptor.storage_kind is StorageKind.Predicate
     try:
-        _check_descriptor(descriptor, predicate, largest)
+        _check_descriptor(descriptor, predicate, largest, forms)
     except InvalidInput as error:
         raise Damaged(f"{name}: {error}") from None
     _check_covered(name, tile, descriptor.covered or 0)
@@ -128,7 +130,9 @@ def _check_tile(name: str, tile: Tile, largest: int) -> None:
         require(tile.valid_defined.all() or not descriptor.contents_defined, cause)
 
 
-def _check_descriptor(descriptor: Descriptor, predicate: bool, largest: int) -> None:
+def _check_descriptor(
+    descriptor: Descriptor, predicate: bool, largest: int, forms: TileForms
+) -> None:
     """It is one that the host could allocate."""
     if predicate and descriptor.rows > 1:  # an assembled predicate may end within its last row
         rows = descriptor.rows - 1
@@ -143,7 +147,7 @@ def _check_descriptor(descriptor: Descriptor, predicate: bool, largest: int) -> 
         columns=descriptor.columns,
         predicate_basis=descriptor.predicate_basis,
         largest=largest,
-        forms=ANY_FORM,
+        forms=forms,
     )
     if derived.shape != descriptor.shape:
         raise InvalidInput("columns", f"the rest of the descriptor makes it {derived.columns}")
