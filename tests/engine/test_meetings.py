@@ -164,7 +164,7 @@ def test_a_pe_that_is_left_behind_gets_a_warning_and_still_its_tile(turn, monkey
 @pytest.mark.parametrize(("steps", "warned"), [(95_000, False), (115_000, True)])
 def test_the_others_get_100_000_steps(tier, steps, warned):
     core = prepared()
-    core.set_gprs({11: steps // 3}, pe=1)
+    core.set_gprs({11: steps // 4}, pe=1)  # a round also fetches the BSTART that ends its block
     with forced(tier):
         _, outcome = run(slow(1, "s0, 0") + publish(OLD) + store("0100"), 10_000, core=core)
     assert (bool(outcome.warnings), stored(core, 1)[1]) == (warned, [1])
