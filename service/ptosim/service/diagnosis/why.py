@@ -37,6 +37,7 @@ def explain_run(call: Context, request: ExplainRunRequest) -> Chain:
         assert request.exec
         watched = request.exec.model_copy(update={"warnings": True, "dump": []})
         warnings = programs.exec_program(call, watched).warnings
+    call.end_grace()
     call.machine = run.history.start.machine  # so that the finished one's memory is freed
     unusual = [each for each in warnings if not is_departure(each.id)]
     return _explain(call, run, request, failures, unusual)

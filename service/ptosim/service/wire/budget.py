@@ -36,6 +36,10 @@ class Budget:
         self._until = self._deadline + _GRACE_SECONDS
         return self._deadline
 
+    def end_grace(self) -> None:
+        """For a call that goes on from such work to more."""
+        self._until = min(self._until, self._deadline)
+
     def require(self, limit: str, amount: int) -> None:
         self.limits.require(limit, amount)
 
