@@ -13,7 +13,16 @@ import numpy as np
 
 from ptosim.client import connect
 from ptosim.service.wire.limits import Limits
-from tests.extremes.programs import COMMANDS, ENCODED, FILES, NEGATE, RUNS, SORT, TEXTS
+from tests.extremes.programs import (
+    COMMANDS,
+    ENCODED,
+    FILES,
+    NEGATE,
+    RUNS,
+    SORT,
+    TEXTS,
+    foreign_words,
+)
 from tests.extremes.requests import BYTES, RECORDS, numbered, repeated
 
 CODE = {
@@ -24,6 +33,10 @@ CODE = {
 }
 ASSEMBLY = {name: lambda text=text: {"assembly": text().decode()} for name, text in TEXTS.items()}
 PROGRAMS = {name: lambda file=file: {"program": file()} for name, file in FILES.items()}
+BLOCKS = {
+    "findings": lambda: blocks(b"BSTART.TEPL TADD, FP32\n"),
+    "most bundles": lambda: blocks(b"TEXPANDS <FP32, Row=8, Col=8>, [zero], ->t<256B>\n"),
+}
 TRACED = Limits().max_trace_operands // 2
 SECONDS = 10
 """Long enough for the compiled loop to fill whatever a program can."""
@@ -35,6 +48,10 @@ ROUNDED = {"format": "npy", "data_type": "FP16", "data": True}
 def only(cases, *names):
     """For a method that reads its input with the same code as another."""
     return {name: cases[name] for name in names}
+
+
+def blocks(line):
+    return {"assembly": repeated(line, RECORDS // 16).decode()}
 
 
 def runs(make):
@@ -96,11 +113,13 @@ HEAVY = {
     },
     "assemble": only(ASSEMBLY, "scalars", "too many commands", "raw code"),
     "check_program": only(ASSEMBLY, "scalars", "labels", "branches", "undefined symbols", "bundles")
-    | {"findings": lambda: {"assembly": repeated(b"BSTART.TEPL TADD, FP32\n", COMMANDS).decode()}},
+    | BLOCKS,
     "upgrade_program": only(ASSEMBLY, "scalars", "bundles")
+    | BLOCKS
     | runs(lambda text: {"assembly": text, "max_seconds": SECONDS, "run": True}),
     "load_program": PROGRAMS
     | only(ASSEMBLY, "labels", "much data")
+    | {"longest listing": lambda: {"program": foreign_words(RECORDS // 4), "with_code": True}}
     | {"fragment": lambda: {**ASSEMBLY["scalars"](), "pe": "all", "with_code": True}}
     | {
         f"{name}, listed": lambda fields=fields: {**fields(), "with_code": True}

@@ -38,6 +38,10 @@ def _executable(code, symbols=()):
     return elves.elf([elves.Section(".text", code, address=0x10000)], symbols, entry=0x10000)
 
 
+def foreign_words(count):
+    return _executable((np.arange(count, dtype="<u4") << 7 | 0x13).tobytes())
+
+
 def _object():
     data = elves.Section(".data", bytes(1_600_000), elves.DATA)
     symbols = [(f"s{n}", 2, 8 * n, 8, elves.OBJECT) for n in range(99_000)]
@@ -47,9 +51,7 @@ def _object():
 
 FILES = {
     "ELF code": lambda: _executable(repeated(b"\0\x08", size=ENCODED)),
-    "ELF foreign words": lambda: _executable(
-        (np.arange(COMMANDS, dtype="<u4") << 7 | 0x13).tobytes()
-    ),
+    "ELF foreign words": lambda: foreign_words(COMMANDS),
     "ELF relocations": _object,
 }
 

@@ -13,6 +13,7 @@ from ptosim.service.lab.service import Service
 from ptosim.service.wire import budget
 from ptosim.service.wire.errors import ServiceError
 from ptosim.service.wire.limits import Limits
+from tests.check.tools import executable
 from tests.server import Server
 from tests.service.programs import SORT, sortable
 from tests.service.wire import InProcess, Refused, Rest, Stream, Unary
@@ -85,6 +86,27 @@ def test_a_packed_list_is_counted_by_its_numbers(strict, transport):
         with pytest.raises(Refused) as refused:
             session.write_scalars(t=[1] * 30)
         assert refused.value.error["limit"] == "max_records"
+
+
+def test_blocks_and_listed_lines_count_as_records():
+    api, block = InProcess(Service(Limits(max_records=64))), "C.BSTART.STD\n"
+    assert api.check_program(assembly=block * 4)["status"] == 0
+    code = api.session().load_program(program=executable(block * 14), with_code=True)["code"]
+    assert len(code["addresses"]) == 14
+    for call in (
+        lambda: api.check_program(assembly=block * 5),
+        lambda: api.upgrade_program(assembly=block * 5),
+        lambda: api.session().load_program(program=executable(block * 17), with_code=True),
+    ):
+        with pytest.raises(ServiceError, match="max_records"):
+            call()
+
+
+def test_why_has_no_more_time_once_its_first_run_has_used_it_all(monkeypatch):
+    monkeypatch.setattr(budget, "_GRACE_SECONDS", 1e9)
+    api = InProcess(Service(Limits(max_dispatch_seconds=1)))
+    with pytest.raises(ServiceError, match="max_dispatch_seconds"):
+        api.explain_run(exec={"assembly": "again: j again", "max_seconds": 20}, nan=True)
 
 
 @pytest.fixture

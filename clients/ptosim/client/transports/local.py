@@ -12,6 +12,7 @@ from ptosim.service.wire.limits import Limits
 def local_limits(seconds: int | None = None) -> Limits:
     """For a command that runs programs here: roomier than a server's, and set as a server's are."""
     given = {"max_body_bytes": 1 << 30, "max_file_bytes": 1 << 30, "max_memory_bytes": 2 << 30}
+    given["max_records"] = 16 << 20
     for name in fields_dict(Limits):
         if text := os.environ.get(variable := f"PTOSIM_{name.upper()}"):
             if not text.isdecimal():

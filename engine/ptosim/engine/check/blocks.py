@@ -33,7 +33,7 @@ from ptosim.engine.isa.commands import (
     Stop,
 )
 from ptosim.engine.isa.registers import Hand
-from ptosim.engine.pace import paced
+from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.fetching import AFTER_BODY
 from ptosim.engine.revisions.revision import Revision, opened
 from ptosim.engine.run.decoding import encoding_fault
@@ -41,6 +41,8 @@ from ptosim.engine.run.headers import require_control
 from ptosim.engine.scalar.entry import ScalarTrait
 from ptosim.engine.state.fault import Fault, Rule, Trap
 
+_RECORDS_PER_BLOCK = 16
+"""What is known after each block is kept, and may take 10 KiB."""
 _PADDING = Stop(16)
 """Its word is zero, which is what linkers put between functions."""
 
@@ -121,6 +123,7 @@ def divide(program: Assembly) -> list[Block]:
             opens = _opens(program.revision, command)
         if opens or position == 0 or isinstance(commands[position - 1], Stop):
             starts.append(position)
+    require("max_records", _RECORDS_PER_BLOCK * len(starts))
     spans = paced(pairwise([*starts, len(commands)]), 64)
     return [_block(program, range(*span)) for span in spans]
 

@@ -10,6 +10,7 @@ from ptosim.engine.imports import defer
 from ptosim.engine.loader.files import is_elf, require_size, text_of, unusable
 from ptosim.engine.loader.notes import overruled, release_of
 from ptosim.engine.loader.texts import load_text
+from ptosim.engine.pace import require
 from ptosim.engine.revisions.catalog import NAMES, named
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image, Segment
@@ -18,6 +19,8 @@ if TYPE_CHECKING:
     from ptosim.engine.loader import elf, executables, objects
 
 defer(__name__, "elf", "executables", "objects")
+
+_RECORDS_PER_LINE = 4
 
 __all__ = [
     "choose",
@@ -89,7 +92,11 @@ def dissect(data: bytes, name: str, revision: Revision) -> Dissection:
 def listing(data: bytes, name: str, revision: Revision, dialect: Dialect = Dialect.v5) -> str:
     """The code of an ELF file as text, with its symbols."""
     image, code, _ = dissect(data, name, revision)
-    return "".join(f"{line}\n" for line in list_code(code, image, revision, dialect))
+    lines = []
+    for line in list_code(code, image, revision, dialect):
+        lines.append(f"{line}\n")
+        require("max_records", _RECORDS_PER_LINE * len(lines))
+    return "".join(lines)
 
 
 def _entered(image: Image) -> Image:
