@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache, reduce
+from functools import cache, lru_cache, reduce
 from typing import Any, NamedTuple
 
-from attrs import evolve, frozen
+from attrs import evolve
 
 from ptosim.client.building.types import Extent, Sketch, TileType, sketch_of
 from ptosim.engine import asm
@@ -32,8 +32,7 @@ _SCALE_TYPES = (DataType.E8M0, DataType.U32)
 _DESCRIBED = ("data_type", "layout", "rows", "columns", "valid_rows", "valid_columns")
 
 
-@frozen(cache_hash=True)
-class Use:
+class Use(NamedTuple):
     """All of one call that decides its header and its results."""
 
     operation: Operation
@@ -75,9 +74,10 @@ def header_of(use: Use) -> Chosen:
     return Chosen(draft.text({}), data_type, results, types[: len(results)])
 
 
-def carried(operation: Operation) -> list[str]:
+@cache
+def carried(operation: Operation) -> tuple[str, ...]:
     """The roles of the inputs that a bundle gives in its dimensions."""
-    return [each for each in operation.dimensions if each in operation.inputs.values()]
+    return tuple(each for each in operation.dimensions if each in operation.inputs.values())
 
 
 def _sides(use: Use) -> list[Sketch]:
