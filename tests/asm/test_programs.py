@@ -37,6 +37,14 @@ def test_symbols_stand_for_their_values(text, same_as):
     assert words(text) == words(same_as)
 
 
+@pytest.mark.parametrize("line", ["c.movi N, ->t", "TABS <Row=N, Col=8, FP32>, T#1, ->T<512B>"])
+def test_a_line_takes_nothing_from_an_earlier_text(line):
+    for value in "48":
+        assert words(f".equ N, {value}|{line}") == words(line.replace("N", value))
+    with pytest.raises(AssemblyError, match=r"N is not defined|a symbol that a \.equ above gives"):
+        words(line)
+
+
 @pytest.mark.parametrize(
     ("expression", "value"),
     [

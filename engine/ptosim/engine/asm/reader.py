@@ -60,10 +60,11 @@ class Reader:
         self.unreadable: dict[int, str] = {}
         """Their statements, by the piece that stands for each."""
         self.data_is_whole = True
-        self._parsed: dict[str, Statement] = {}
-        """Each statement that means the same wherever it stands. Kernels repeat a few."""
+        self._known = self.syntax.known
+        if len(self._known) > _CACHED_STATEMENTS // 2:
+            self._known.clear()
         self._plain: dict[str, Statement] = {}
-        """The same by whole lines, for those that hold no more, unless the text is a listing."""
+        """By whole lines, those that hold just a known statement, unless the text is a listing."""
         self._held: tuple[int, Line, bytearray] | None = None
         """A line with code, and what has spilled below it, as the code of a folded bundle does."""
         self._unknown: set[int] = set()
@@ -138,9 +139,9 @@ class Reader:
             self._held = number, line, bytearray()
             return
         self._try_line(number, line)
-        room = len(self._plain) < _CACHED_STATEMENTS and len(text) <= _QUICK_LINE
-        if room and statement in self._parsed and not (self.listed or labels):
-            self._plain[text] = self._parsed[statement]
+        room = _has_room(self._plain, text)
+        if room and not (self.listed or labels) and (known := self._known.get(statement)):
+            self._plain[text] = known
 
     def _release(self) -> None:
         if self._held:
@@ -187,7 +188,7 @@ class Reader:
                 raise Refusal(0, f"an instruction cannot run in {source.section.name}", ".text")
             source.enter(".text", executable=True, loaded=True)
         try:
-            if not (statement := self._parsed.get(text)):
+            if not (statement := self._known.get(text)):
                 scope = self._scope(number, address)
                 scope.suggests = self._advising
                 statement = self.syntax.parse(Tokens(text, scope))
@@ -196,8 +197,8 @@ class Reader:
                     return
                 if scope.waits:  # the tool that printed this knew the symbols
                     statement = self.column.trust(code)
-                elif not scope.consulted and len(self._parsed) < _CACHED_STATEMENTS:
-                    self._parsed[text] = statement
+                elif not scope.consulted and _has_room(self._known, text):
+                    self._known[text] = statement
             if self.listed or code:
                 statement = self.column.compare(statement, code, source.section)
         except Refusal as refusal:
@@ -258,6 +259,10 @@ class Reader:
                 self.source.section.add(self._slack * (gap // 2))
             self._slack = b""
         self.source.move_to(address)
+
+
+def _has_room(statements: dict[str, Statement], text: str) -> bool:
+    return len(statements) < _CACHED_STATEMENTS and len(text) <= _QUICK_LINE
 
 
 def _reads_all(text: str, revision: Revision) -> bool:

@@ -19,6 +19,8 @@ from ptosim.engine.revisions.revision import Revision
 
 class Syntax:
     def __init__(self, revision: Revision) -> None:
+        self.known: dict[str, Statement] = {}
+        """Statements that mean the same in any place of any text. Kernels repeat a few."""
         self.encode = revision.encodings.encode
         self.scalars = {name: ScalarSyntax(each) for name, each in revision.instructions.items()}
         self.mnemonics = Vocabulary[Parser](
