@@ -116,6 +116,8 @@ HEAVY = {
     | BLOCKS,
     "upgrade_program": only(ASSEMBLY, "scalars", "bundles")
     | BLOCKS
+    | {"most commands": lambda: {"assembly": repeated(NEGATE, RECORDS // 20).decode()}}
+    | {"most scalars": lambda: {"assembly": numbered(b"hl.lui %d, ->a0\n", RECORDS // 4).decode()}}
     | runs(lambda text: {"assembly": text, "max_seconds": SECONDS, "run": True}),
     "load_program": PROGRAMS
     | only(ASSEMBLY, "labels", "much data")

@@ -7,6 +7,7 @@ Time is the server's own CPU time, so that a busy machine fails nothing.
 import os
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from functools import partial
@@ -160,9 +161,10 @@ def test_a_request_at_the_limit(labs, method, transport, make, deadline):
         neighbour = pool.submit(lab.small_calls, started, done)
         try:
             assert started.wait(60)
-            began = lab.seconds()
+            began, clock = lab.seconds(), time.monotonic()
             outcome = lab.send(method, transport, session.id, body)
-            seconds = lab.seconds() - began
+            # Over two minutes, the neighbour's calls add seconds to the CPU's time.
+            seconds = min(lab.seconds() - began, time.monotonic() - clock)
         finally:
             done.set()
     stall = neighbour.result()

@@ -96,6 +96,7 @@ def test_blocks_and_listed_lines_count_as_records():
     for call in (
         lambda: api.check_program(assembly=block * 5),
         lambda: api.upgrade_program(assembly=block * 5),
+        lambda: api.upgrade_program(assembly="addi a0, 1, ->a0\n" * 17),
         lambda: api.session().load_program(program=executable(block * 17), with_code=True),
     ):
         with pytest.raises(ServiceError, match="max_records"):

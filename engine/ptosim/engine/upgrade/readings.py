@@ -11,10 +11,13 @@ from ptosim.engine.check import Report, Verdict, check
 from ptosim.engine.check.files import read_file
 from ptosim.engine.check.knowledge import Local
 from ptosim.engine.isa.commands import Command
-from ptosim.engine.pace import paced
+from ptosim.engine.pace import paced, require
 from ptosim.engine.revisions.revision import Revision
 from ptosim.engine.run.image import Image
 from ptosim.engine.state.site import Site
+
+_RECORDS_PER_COMMAND = 4
+"""Three readings of a program may be held at once."""
 
 
 class Reading(NamedTuple):
@@ -39,6 +42,7 @@ class Subject:
 
     def under(self, revision: Revision, advising: bool = False) -> Reading:
         program, image = read_file(self.data, self.name, revision, self.allowed, advising)
+        require("max_records", _RECORDS_PER_COMMAND * len(program.commands))
         report = check(program, self.given, self.allowed)
         verdicts = {each.site: each for each in report.bundles}
         commands: dict[Site, list[Command]] = {}
