@@ -61,18 +61,16 @@ class Syntax:
         at = tokens.at
         command = read(tokens)
         tokens.finish()
-        try:
-            word = self.encode(command)
-        except ValueError as error:  # a limit that spans operands: only TMOV takes DTYPE_NONE
-            raise tokens.refusal(str(error), at=at) from None
-        return Statement((command,), (word,), bytes(word))
+        return self._encoded((command,), tokens, at)
 
     def _bundle(self, read: Callable[[Tokens], list[Command]], tokens: Tokens) -> Statement:
         at = tokens.at
-        commands = tuple(read(tokens))
+        return self._encoded(tuple(read(tokens)), tokens, at)
+
+    def _encoded(self, commands: tuple[Command, ...], tokens: Tokens, at: int) -> Statement:
         try:
             words = tuple(map(self.encode, commands))
-        except ValueError as error:
+        except ValueError as error:  # a limit that spans operands: only TMOV takes DTYPE_NONE
             raise tokens.refusal(str(error), at=at) from None
         return Statement(commands, words, b"".join(map(bytes, words)))
 

@@ -167,13 +167,12 @@ class Judgement:
             mask = {"pe_mask": sum(map(pe_bit, working))} if settled else {}
         results, last = {}, None
         for pe in self.known.pes:
-            if (own := (tiles.get(pe, {}), target.size if pe in working else 0)) != last:
-                tile = {name: part for name, part in own[0].items() if name != "pe_mask"}
+            own, charge = tiles.get(pe, {}), target.size if pe in working else 0
+            if (own, charge) != last:
+                last = own, charge
+                tile = {name: part for name, part in own.items() if name != "pe_mask"}
                 # Whether an element is defined depends on data, so no rule on that is broken.
-                last, held = (
-                    own,
-                    Held({**tile, **mask, "contents_defined": True}, own[1], self.site),
-                )
+                held = Held({**tile, **mask, "contents_defined": True}, charge, self.site)
             results[pe] = held
         return results
 

@@ -58,7 +58,7 @@ def take_rows(table: NDArray[_Element], rows: Integers) -> NDArray[_Element]:
     sizes = loops.TAKE, table.itemsize, *rows.shape, table.shape[1], len(table)
 
     def taken(table: NDArray[_Element], rows: Places) -> NDArray[_Element]:
-        return table.take(_flat(rows, table.shape[1]))
+        return table.take(flat_places(rows, table.shape[1]))
 
     return _made(Use(taken, (table, _narrow(rows)), sizes), rows.shape, table.dtype)
 
@@ -69,7 +69,7 @@ def put_rows(values: NDArray[_Element], rows: Integers, height: int) -> NDArray[
 
     def put(values: NDArray[_Element], rows: Places) -> NDArray[_Element]:
         result = np.zeros(shape, values.dtype)
-        result.reshape(-1)[_flat(rows, shape[1])] = values
+        result.reshape(-1)[flat_places(rows, shape[1])] = values
         return result
 
     sizes = loops.PUT, values.itemsize, *rows.shape, height
@@ -80,7 +80,8 @@ def _narrow(places: Integers) -> Places:
     return places.astype(np.uint32, copy=False)
 
 
-def _flat(rows: Places, width: int) -> NDArray[np.intp]:
+def flat_places(rows: Integers, width: int) -> NDArray[np.intp]:
+    """Where each named row meets its own column, in a flattened table of this width."""
     places = rows.astype(np.intp)
     places *= width
     places += np.arange(rows.shape[1])

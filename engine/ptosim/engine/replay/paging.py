@@ -4,12 +4,27 @@ A page that is made ahead of its first store has a negative address in the table
 puts right. Those that stay negative are dropped again, so memory never shows that they were there.
 """
 
+import numpy as np
+
 from ptosim.engine.errors import LimitExceeded
-from ptosim.engine.native.tables import Table
+from ptosim.engine.native import pointers
+from ptosim.engine.native.entries import inline
+from ptosim.engine.native.tables import Table, locate
 from ptosim.engine.scalar.bus import Bus
 from ptosim.engine.state.pages import PAGE_BYTES, ZEROS
 
 _MOST_AHEAD = 32
+
+
+@inline
+def use_page(table: int, number: int) -> int:
+    """Its address, or 0 if the table lacks it. A page that was made ahead is now to stay."""
+    found = locate(table, number)
+    page = pointers.load(found, np.int64)
+    if page < 0:
+        page = -page
+        pointers.store(found, np.int64, page)
+    return page
 
 
 class Pager:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from ptosim.engine.isa.registers import HAND_SIZE
-from ptosim.engine.native import pointers, tables
+from ptosim.engine.native import pointers
 from ptosim.engine.native.entries import Entry, inline
 from ptosim.engine.native.pointers import array, record
 from ptosim.engine.replay import files, keys, scattered, telling
@@ -35,6 +35,7 @@ from ptosim.engine.replay.layout import (
     STORE,
     TRANSFER,
 )
+from ptosim.engine.replay.paging import use_page
 from ptosim.engine.state.pages import PAGE_BITS, PAGE_BYTES
 
 _REFUSED, _DONE, _OTHER_WAY = range(3)
@@ -172,11 +173,7 @@ def _transfer(bench: np.void, words: int, action: int) -> bool:
         while left:
             if address >> PAGE_BITS != number:
                 number = address >> PAGE_BITS
-                found = tables.locate(table, number)
-                page = pointers.load(found, np.int64)
-                if page < 0:  # the Pager made it ahead, and now it is to stay
-                    page = -page
-                    pointers.store(found, np.int64, page)
+                page = use_page(table, number)
                 if not page:
                     bench["miss"], bench["page"], bench["storing"] = PAGES, number, action != LOAD
                     return False

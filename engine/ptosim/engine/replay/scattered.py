@@ -11,6 +11,7 @@ from ptosim.engine.native.entries import Entry, inline
 from ptosim.engine.native.pointers import load, record, words
 from ptosim.engine.native.routine_loops import copy_element
 from ptosim.engine.replay.layout import BENCH, MANY_PAGES, SCATTERING
+from ptosim.engine.replay.paging import use_page
 from ptosim.engine.state import events
 from ptosim.engine.state.events import ADDRESS, DATA, LANES, LENGTH, ROWS, STRIDE
 from ptosim.engine.state.pages import PAGE_BITS, PAGE_BYTES
@@ -84,11 +85,7 @@ def _store(bench: np.void, given: np.void) -> None:
     size, table = given["size"], bench["writable"]
     for lane in range(given["count"]):
         if _is_active(active, lane):
-            found = tables.locate(table, addresses[lane] >> PAGE_BITS)
-            page = load(found, np.int64)
-            if page < 0:  # the Pager made it ahead, and now it is to stay
-                page = -page
-                pointers.store(found, np.int64, page)
+            page = use_page(table, addresses[lane] >> PAGE_BITS)
             copy_element(page + (addresses[lane] & PAGE_BYTES - 1), data + size * lane, size)
 
 

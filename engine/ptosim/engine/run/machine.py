@@ -246,9 +246,7 @@ class Machine:
     ) -> None:
         kind = type(command)  # `match` and `isinstance` take several times as long
         if kind in _HEADER:
-            if kind in _LATCHING and command.register:
-                command = self._latched(command)
-            self.bundle = extend(self.bundle, command)
+            self.bundle = self._extended(command)
         elif kind in _OPENING:
             bundle = _opened(self.revision, command)
             if self.bundle:
@@ -267,10 +265,8 @@ class Machine:
         """The open bundle after a BSTART or a header command. Nothing changes."""
         if isinstance(command, Opening):
             return _opened(self.revision, command)
-        if isinstance(command, Latching) and command.register:
-            command = self._latched(command)
         assert isinstance(command, HeaderCommand)
-        return extend(self.bundle, command)
+        return self._extended(command)
 
     def _calculate(
         self, command: ScalarInstruction, agent: Agent, line: int | None, position: int
@@ -296,15 +292,16 @@ class Machine:
         self.notices = self.notices or Notices()
         self.notices.add(departure.id, departure.value, pe, None, line, count)
 
-    def _latched(self, command: Latching) -> HeaderCommand:
-        """The command with its register's value on each PE."""
-        values = tuple([scalars.gprs[command.register] for scalars in self.state.scalars])
-        return _with_values(command, values)
+    def _extended(self, command: Any) -> Bundle | None:
+        """The open bundle with a header command, which latches its register's value on each PE."""
+        if type(command) in _LATCHING and command.register:
+            values = tuple([scalars.gprs[command.register] for scalars in self.state.scalars])
+            command = _with_values(command, values)
+        return extend(self.bundle, command)
 
     def _commit(self, bundle: Bundle, position: int, observe: Observer, agent: Agent) -> None:
-        start, control = bundle.start, bundle.control
-        if control.dimension_reduction:
-            require_control(bundle)
+        require_control(bundle)
+        start = bundle.start
         if isinstance(start, Start):
             operation = self.revision.select(start)
             cast = lockstep_cast(self.state, operation, bundle, agent, self.site)
@@ -314,7 +311,7 @@ class Machine:
             if self.watcher:
                 self.watcher.committed(step)
             observe(step)
-        if control.trap_enabled:
+        if bundle.control.trap_enabled:
             POST_COMMIT.fail()
         self.bundle = None
 

@@ -33,5 +33,5 @@ class State:
         tiles, scalars = [], []
         for file in self.tiles:
             tiles.append(file.fork())
-            scalars.append(ScalarRegisters(self.scalars[file.pe].words))
+            scalars.append(self.scalars[file.pe].fork())
         return State(tiles, scalars, self.memory.fork(), self.shared.fork(), self.queues.copy())

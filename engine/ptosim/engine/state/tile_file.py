@@ -199,8 +199,7 @@ class TileFile:
 
     def release(self, register: int) -> None:
         self._unname(register, None)
-        self.used -= self.registers[register].descriptor.charges[self.pe]
-        self.registers[register] = NO_TILE
+        self.write(register, NO_TILE)
         if self.generations:
             self.generations = {k: g for k, g in self.generations.items() if g.register != register}
 

@@ -14,7 +14,7 @@ from ptosim.engine.bundle.run import Kernel, Operand, Run
 from ptosim.engine.isa.controls import Pad
 from ptosim.engine.isa.datatypes import FIRST_TYPES, data_types
 from ptosim.engine.native.kernels import anywhere
-from ptosim.engine.native.routines import put_rows, take_rows
+from ptosim.engine.native.routines import flat_places, put_rows, take_rows
 from ptosim.engine.ops import rules
 from ptosim.engine.ops.entry import ORDINARY_LAYOUTS, operation
 from ptosim.engine.state.fault import Place, Rule
@@ -114,7 +114,7 @@ def _unique(indices: Tile, height: int) -> None:
     rows = indices.valid
     named = put_rows(np.ones(rows.shape, np.uint32), rows, height)
     if (np.add.reduce(named, 0, np.uint32, keepdims=True) < len(rows)).any():
-        places = rows.astype(np.intp) * rows.shape[1] + np.arange(rows.shape[1])
+        places = flat_places(rows, rows.shape[1])
         first = np.zeros(rows.shape, bool)
         first.put(np.unique(places, return_index=True)[1], True)
         UNIQUE.require_all(first, None, "a row not named above it", rows)
